@@ -1,0 +1,10 @@
+base_dep = declare_dependency(
+  link_with: static_library(
+    'base',
+    files('error.c', 'event.c', 'file.c', 'index.c', 'machine.c', 'notice.c'),
+    include_directories: root_include,
+    dependencies: glib,
+  ),
+  include_directories: root_include,
+  dependencies: [glib, libm],
+)

@@ -1,0 +1,70 @@
+/* Runs side by side, with changes against the first. */
+#pragma once
+
+#include "metrics/report.h"
+
+typedef struct {
+    char *label;
+    size_t repeats;   /* files that shared the label */
+    TdReport *report; /* of all its repeats */
+} TdRun;
+
+/* One quantity of one row in one run. */
+typedef struct {
+    TdValue value; /* NAN if absent; the interval allows for the spread of repeats */
+    double delta;  /* against the first run, in points for nodes; NAN if there is none */
+    bool significant;
+    double delta_cycles; /* for nodes: change in value times weight, per repeat; else NAN */
+    bool cycles_significant;
+} TdChange;
+
+/* One row in one run. */
+typedef struct {
+    const TdRow *row; /* NULL if the run does not have it */
+    double weight;    /* per repeat */
+    double delta_weight;
+    bool weight_significant;
+    TdChange *changes; /* for each of the comparison's quantities */
+} TdComparedCell;
+
+typedef struct {
+    const char *name; /* NULL for the whole program */
+    const char *dso;
+    TdComparedCell *cells; /* for each run */
+} TdComparedRow;
+
+/* One core type of each run. */
+typedef struct {
+    const TdCore **cores;   /* for each run; NULL if it has no such core */
+    TdQuantity *quantities; /* those that the runs share, ordered and linked as in a binding */
+    size_t n_nodes;
+    size_t n_quantities;
+    TdComparedRow total;
+    size_t n_rows;
+    TdComparedRow *rows; /* by falling largest share */
+    char **summaries;    /* for each run, a sentence on what changed; NULL for the first */
+} TdComparedCore;
+
+typedef struct {
+    size_t n_runs;
+    TdRun *runs;
+    size_t n_cores;
+    TdComparedCore *cores;
+    bool simulated;
+    GPtrArray *notices; /* of TdNotice; about the comparison, beside those of each run */
+} TdComparison;
+
+typedef struct {
+    const char *label;
+    TdProfile *profile;
+} TdComparisonInput;
+
+/* Takes the profiles. Inputs that share a label are repeats of one run. */
+TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs,
+                                const TdReportOptions *options, GError **error);
+void td_comparison_free(TdComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdComparison, td_comparison_free)
+
+/* For each frame of `run`'s call tree, the frame of the first run that has the same path of
+ * functions, or TD_NONE. The caller frees it. */
+uint32_t *td_compared_frames(const TdComparedCore *core, size_t run);

@@ -1,0 +1,53 @@
+/* A model applied to a recording's events: which quantities they support, and how to compute them.
+ * It matches events by encoding and name, picks each formula's form for the SMT state and the
+ * events at hand, and normalises each group by its own cycles before groups meet. */
+#pragma once
+
+#include "base/event.h"
+#include "base/machine.h"
+#include "metrics/engine/quantity.h"
+
+#include <glib.h>
+
+typedef struct TdBinding TdBinding;
+
+typedef struct {
+    const char *model;      /* --model: a name, CPUID or file; NULL for the recording's CPU */
+    char *const *constants; /* --set NAME=VALUE; NULL-terminated, or NULL */
+} TdModelChoice;
+
+typedef struct {
+    const char *pmu;
+    const char *model;       /* NULL where none applies */
+    const char *model_title; /* "Intel Sapphire Rapids"; NULL likewise */
+    const char *validation;  /* how far the model was checked, in a few words; NULL likewise */
+    bool coarse;             /* the generic model */
+
+    /* Nodes come first, in display order, each followed by its descendants. Then the metrics. */
+    const TdQuantity *quantities;
+    size_t n_nodes;
+    size_t n_quantities;
+
+    const bool *owns;        /* for each event: exactly one binding owns it */
+    const bool *weighs;      /* for each event: these add up to a row's time */
+    const char *weight_name; /* "cycles", else the leading event's name */
+} TdBindingInfo;
+
+/* One TdBinding for each core PMU, and at least one, in an array that frees them. Events for which
+ * `counted` is false were never read, and are treated as absent. Adds to `notices` what the choice
+ * of model and events implies: unknown-cpu, no-topdown-events, doubts about SMT or scheduling. */
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *counted,
+                   size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
+                   GError **error);
+
+const TdBindingInfo *td_binding_info(const TdBinding *binding);
+
+/* From a count for each event to a value for each quantity, unclamped. A value is NAN where the
+ * counts cannot give it. Allocates nothing. */
+void td_binding_evaluate(TdBinding *binding, const double *counts, double *values);
+
+/* Whether each quantity is past its threshold. */
+void td_binding_flag(TdBinding *binding, const double *values, bool *flagged);
+
+/* Whether the formula of `quantity` reads `event`. */
+bool td_binding_reads(const TdBinding *binding, size_t quantity, size_t event);

@@ -1,0 +1,173 @@
+/* An analysed profile: all that any output shows. Rows and frames are worked out when first asked
+ * for, so a table of twenty rows pays for twenty.
+ *
+ * The report owns everything that it gives out. Names are valid UTF-8 without control characters,
+ * but are otherwise users' text, which each format must escape. */
+#pragma once
+
+#include "base/notice.h"
+#include "metrics/estimate/estimate.h"
+#include "profile/profile.h"
+
+typedef struct TdCoreState TdCoreState;
+
+typedef struct {
+    double value;     /* NAN where this row's counts cannot give it */
+    double low, high; /* the 95% interval; NAN in time slices and sources, which have none */
+    bool flagged;
+} TdValue;
+
+typedef struct {
+    const char *name;
+    const char *dso;      /* a base name; NULL where rows have none */
+    const char *unit;     /* tells apart equal names of one binary, else NULL */
+    const char *file;     /* source path in file and line rows, else NULL; has directories */
+    const char *function; /* in line rows, else NULL */
+    int32_t number;       /* line, process, thread or CPU */
+    const TdLabel *label; /* for matching rows between reports; NULL for the whole */
+
+    uint64_t samples;
+    uint64_t weight;  /* its time, in the core's `weight_name` */
+    double share;     /* percent of the core's weight */
+    uint64_t *counts; /* plain, for each of the report's events */
+    TdValue *values;  /* for each of the core's quantities */
+
+    TdQuality quality;
+    int bound;                /* index of the deepest flagged bottleneck, or -1 */
+    int rivals[2];            /* the nodes that are too close to call, or -1 */
+    bool out_of_range;        /* a node is impossible, so there is no verdict */
+    const char *sound_caller; /* of a blended row: the nearest caller that is ok, or NULL */
+} TdRow;
+
+/* "ok", "thin", "blended". */
+const char *td_quality_name(TdQuality quality);
+
+/* A node of the call tree. Frame 0 is the root, parents come before their children, and siblings
+ * are in an order that depends on their names alone. Links are TD_NONE where there is none. */
+typedef struct {
+    uint32_t parent, first_child, next_sibling;
+    uint32_t depth;
+    uint32_t function; /* equal for frames of one function; see td_core_function() */
+    uint64_t weight;   /* with its callees */
+    uint64_t self_weight;
+} TdFrame;
+
+typedef struct {
+    const char *name; /* a thread's; NULL in the lane for the whole program */
+    size_t n_slices;
+    TdRow *slices; /* with weight, counts and values; a weight of 0 means that nothing ran */
+} TdTimeLane;
+
+/* How one recording of a merged report stands among the others. */
+typedef struct {
+    TdRow row; /* named after the file, with samples, weight, share and values */
+    double seconds;
+    char *outlier; /* why it stands out, or NULL */
+} TdRank;
+
+typedef struct {
+    double min, median, max;
+} TdSpread;
+
+typedef struct {
+    size_t n_ranks;
+    TdRank *ranks; /* by name */
+    TdSpread weight;
+    TdSpread *values; /* for each quantity */
+} TdRanks;
+
+/* One core PMU under its own model. */
+typedef struct {
+    const TdBindingInfo *info;
+    TdRow total;
+    size_t n_rows;
+    TdRanks *ranks; /* NULL unless several recordings were merged */
+    TdCoreState *state;
+} TdCore;
+
+typedef struct {
+    char *name; /* unique: cycles, cycles#2 */
+    uint64_t total;
+    bool shown; /* false for perf's bookkeeping event, which only JSON and CSV list */
+} TdReportEvent;
+
+typedef struct {
+    char *name;
+    int32_t tid;
+    double running, blocked, preempted; /* seconds */
+} TdThreadWait;
+
+typedef struct {
+    TdModelChoice model;
+    TdBy by;
+    bool children;
+    bool raw;
+} TdReportOptions;
+
+typedef struct {
+    char *program;      /* or NULL */
+    char *cpu;          /* or NULL */
+    const char *method; /* how the figures were obtained, in a few words */
+    char *filters;      /* or NULL */
+    bool simulated;     /* every output must say so */
+    bool has_stacks;
+    TdBy by;
+    bool children;
+    bool raw;
+    uint64_t samples;
+    double seconds;        /* 0 if unknown */
+    double excluded_share; /* percent of time in windows that ratios leave out */
+    size_t n_events;
+    TdReportEvent *events;
+    size_t n_cores;
+    TdCore *cores;
+    size_t n_waits;
+    TdThreadWait *waits; /* where context switches were recorded; longest wait first */
+    GPtrArray *notices;  /* of TdNotice */
+} TdReport;
+
+/* Borrows `profile`, which must outlive the report. */
+TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error);
+void td_report_free(TdReport *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdReport, td_report_free)
+
+/* Index of the quantity called `id`, or -1. */
+int td_core_quantity(const TdCore *core, const char *id);
+
+/* Rows by falling share. */
+const TdRow *td_core_row(const TdCore *core, size_t rank);
+
+/* All rows but those whose ranks are listed, as one. NULL if there are no others, and where rows
+ * include their callees. */
+const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_ranks);
+
+/* The call tree. Without call stacks it is binary over function. Empty for counting input. */
+const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames);
+/* A frame's figures, callees included. */
+const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame);
+/* Writes a frame's own plain counts, callees left out, and gives its own samples. */
+uint64_t td_core_frame_self(const TdCore *core, uint32_t frame, uint64_t *counts);
+
+/* The function of a frame: its name alone, which is cheap, or its own figures in the whole run. */
+const char *td_core_function_name(const TdCore *core, uint32_t function);
+const TdRow *td_core_function(const TdCore *core, uint32_t function);
+
+/* Lane 0 is the whole program, and the threads follow by falling weight. There are none if the
+ * profile has no timeline. All lanes have the same slices. */
+size_t td_core_n_lanes(const TdCore *core);
+const TdTimeLane *td_core_lane(const TdCore *core, size_t lane);
+double td_core_slice_seconds(const TdCore *core);
+
+/* Line rows of one function by falling share, if the profile kept lines. The caller frees the
+ * array, which holds const TdRow pointers. */
+GPtrArray *td_core_lines(const TdCore *core, const TdRow *function_row);
+
+/* A sentence on a row that deserves attention. */
+typedef struct {
+    const TdRow *row;
+    char *text;         /* what was found and what it means */
+    const char *advice; /* or NULL */
+} TdFinding;
+
+/* The few most costly sound findings. */
+const TdFinding *td_core_findings(const TdCore *core, size_t *n_findings);

@@ -1,0 +1,9 @@
+profile_sources = []
+profile_needs = [reader_dep, symbols_dep]
+subdir('tally')
+subdir('store')
+
+profile_dep = declare_dependency(
+  link_with: static_library('profile', profile_sources, dependencies: profile_needs),
+  dependencies: profile_needs,
+)

@@ -1,0 +1,9 @@
+/* Several profiles into one, with the same result in any order and grouping. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Takes `from`, and adds it to `*into`, which may be NULL at first and may be replaced. The result
+ * keeps the parts that both have. Fails, with the reason, on profiles that do not belong together.
+ */
+bool td_profile_merge(TdProfile **into, TdProfile *from, GError **error);

@@ -1,0 +1,63 @@
+/* Sums of counter windows under a tree of keys: all that ratios, their correction for blending and
+ * their intervals need. The sums are integers, so tallies merge exactly in any order.
+ *
+ * A table of functions is a tally whose keys all hang from the root. The call tree is a deep one.
+ * What is read from a key includes the keys below it. */
+#pragma once
+
+#include "base/event.h"
+#include "base/index.h"
+
+#include <glib.h>
+
+typedef struct TdTally TdTally;
+
+#define TD_TALLY_ROOT 0U
+
+/* Events whose counts arrive together: a `:S` group, or one event that samples itself. */
+typedef struct {
+    uint32_t first_event;
+    uint32_t n_events;
+    TdMethod method;
+} TdSeries;
+
+/* What a series counted between two samples. */
+typedef struct {
+    const uint64_t *counts; /* one for each event of the series */
+    uint64_t time;          /* of its end, in nanoseconds since the first sample; 0 if unknown */
+    uint32_t series;
+    uint32_t track; /* small number for the counters that were read; its windows come in order */
+    bool sound;     /* false if it would corrupt a ratio: it then adds to plain counts alone */
+} TdWindow;
+
+/* `series` cover the events in order, and are copied. */
+TdTally *td_tally_new(const TdSeries *series, size_t n_series);
+void td_tally_free(TdTally *tally);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTally, td_tally_free)
+
+/* The key for `label` under `parent`, made if new. Keys are numbered from 0, parents first. */
+uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label);
+uint32_t td_tally_n_keys(const TdTally *tally);
+uint32_t td_tally_parent(const TdTally *tally, uint32_t key); /* TD_NONE for the root */
+uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the root */
+
+/* Adds a window that ended in `key`. TD_NONE is for one that a filter dropped: it adds nothing, but
+ * the track's next window began elsewhere. */
+void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key);
+
+/* Adds `from` to `into`, after the last window of both. The maps give, for each of from's labels
+ * and series, the number that it has in `into`. */
+void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
+                    const uint32_t *series_map);
+
+/* Appends the tally to `words`. The bytes on disk are the store's business. */
+void td_tally_save(const TdTally *tally, GArray *words /* of uint64_t */);
+/* The reverse, for words that may be damaged. Labels must be below `n_labels`. */
+TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_labels,
+                       const uint64_t *words, size_t n_words, GError **error);
+
+/* Reading comes after the last window or merge. */
+
+/* Adds the plain counts of each event, and the samples of each series, of the windows that ended
+ * in or below `key`. */
+void td_tally_add_plain(TdTally *tally, uint32_t key, uint64_t *counts, uint64_t *samples);

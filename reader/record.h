@@ -1,0 +1,131 @@
+/* The records that the reader hands out, in the host's byte order. Their pointers hold until the
+ * next record is asked for. */
+#pragma once
+
+#include "base/build_id.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TD_NO_TIME UINT64_MAX
+
+/* Files do not promise alignment. */
+typedef uint64_t TdUnaligned64 __attribute__((aligned(1), may_alias));
+
+typedef enum {
+    TD_MODE_UNKNOWN,
+    TD_MODE_KERNEL,
+    TD_MODE_USER,
+    TD_MODE_HYPERVISOR,
+    TD_MODE_GUEST_KERNEL,
+    TD_MODE_GUEST_USER,
+} TdCpuMode;
+
+/* One counter's running total. */
+typedef struct {
+    uint64_t value;
+    uint64_t lost;    /* running total of its lost samples; 0 if not recorded */
+    uint32_t event;   /* index among the recording's events */
+    uint32_t counter; /* small number for the opened descriptor (the file's id) */
+} TdReading;
+
+typedef struct {
+    uint64_t ip;
+    uint64_t period;
+    uint32_t event;   /* the event that sampled */
+    uint32_t counter; /* its descriptor, numbered as in TdReading */
+
+    const TdReading *readings; /* none unless the event's method is TD_METHOD_LEADER */
+    uint32_t n_readings;
+    bool per_thread_readings; /* inherited: each thread has running totals of its own */
+    bool has_running_time;
+    uint64_t time_enabled;
+    uint64_t time_running;
+
+    /* Leaf first, with PERF_CONTEXT_* markers. A deferred user part is already joined on, and an
+     * LBR call stack is already in this form. */
+    const TdUnaligned64 *callchain;
+    uint32_t n_callchain;
+
+    bool user_regs_32bit;
+    uint64_t user_regs_mask; /* perf's register numbers; 0 if there are none */
+    const TdUnaligned64 *user_regs;
+    const uint8_t *user_stack;
+    size_t user_stack_size; /* the part that the kernel filled */
+
+    /* Set for sched:sched_switch. */
+    bool is_switch;
+    bool prev_runnable; /* preempted, and not blocked */
+    bool prev_exited;
+    int32_t prev_tid;
+    int32_t next_tid;
+} TdSample;
+
+typedef enum {
+    TD_RECORD_SAMPLE,
+    TD_RECORD_MMAP,
+    TD_RECORD_COMM,
+    TD_RECORD_FORK,
+    TD_RECORD_EXIT,
+    TD_RECORD_SWITCH,
+    TD_RECORD_LOST,         /* a ring overflowed here */
+    TD_RECORD_LOST_SAMPLES, /* a total that may repeat TD_RECORD_LOST's; no BPF filter drops */
+    TD_RECORD_THROTTLE,
+    TD_RECORD_UNTHROTTLE,
+    TD_RECORD_KERNEL_SYMBOL,
+    TD_RECORD_BUILD_ID, /* before the mappings that it is for, wherever the file allows */
+    TD_RECORD_COUNT,    /* from perf stat */
+} TdRecordType;
+
+typedef struct {
+    TdRecordType type;
+    TdCpuMode mode;
+    int32_t pid; /* -1 where unknown, as for tid and cpu */
+    int32_t tid;
+    int32_t cpu;
+    uint64_t time; /* nanoseconds, or TD_NO_TIME */
+    union {
+        TdSample sample;
+        struct {
+            uint64_t start, length, offset;
+            const char *path;
+            TdBuildId build_id;
+            bool executable;
+        } mmap;
+        struct {
+            const char *name;
+            bool exec;
+        } comm;
+        struct {
+            int32_t parent_pid, parent_tid;
+            bool synthesized; /* perf's note of a task that was already running */
+        } task;
+        struct {
+            bool out, preempted;
+        } context_switch;
+        struct {
+            uint64_t count;
+            uint32_t counter; /* TD_NONE if unknown */
+        } lost;
+        struct {
+            uint32_t counter; /* TD_NONE if unknown */
+        } throttle;
+        struct {
+            uint64_t start, length;
+            const char *name;
+            bool removed;
+        } kernel_symbol;
+        struct {
+            const char *path;
+            TdBuildId id;
+        } build_id;
+        /* What one counter added in the interval that ends at `time`, since the run began. Events
+         * that were not counted have no such record. */
+        struct {
+            uint32_t event;
+            uint64_t value;  /* already scaled up for multiplexing */
+            double coverage; /* the part of its enabled time that it ran, from 0 to 1 */
+        } count;
+    };
+} TdRecord;

@@ -1,0 +1,40 @@
+/* What every writer is told. */
+#pragma once
+
+#include "metrics/compare/compare.h"
+
+typedef enum {
+    TD_CHART_REPORT,
+    TD_CHART_BREAKDOWN,
+    TD_CHART_FLAME,
+    TD_CHART_TREE,
+    TD_CHART_TIMELINE,
+} TdChart;
+
+typedef struct {
+    TdChart chart;
+    int level;          /* deepest level shown; 0 for the format's default */
+    int top;            /* rows shown; 0 for the format's default */
+    const char *sort;   /* --sort NODE: rank rows by the slots lost to it; NULL for time */
+    const char *weight; /* --weight NODE: flame width, or the node of a differential flame graph */
+    const char *function; /* --function NAME: the row of a tree chart; NULL for the program */
+    bool fill;            /* --fill: flame frames hold their whole breakdown */
+    bool inverted;        /* --inverted: leaves at the base */
+    bool icicle;          /* --icicle: the base at the top */
+
+    const char *width; /* as typed, or NULL */
+    int dpi;           /* 0 for the default */
+    bool grey;
+    const char *title; /* or NULL */
+
+    bool sources; /* --source: the HTML report may read and hold source lines */
+    int columns;  /* of the terminal; 0 if the output is not one */
+    bool colour;
+} TdRenderOptions;
+
+/* Each format has one of each. They append to `out`. Node names in `options` are known to exist in
+ * at least one core. */
+typedef bool TdReportWriter(const TdReport *report, const TdRenderOptions *options, GString *out,
+                            GError **error);
+typedef bool TdComparisonWriter(const TdComparison *comparison, const TdRenderOptions *options,
+                                GString *out, GError **error);

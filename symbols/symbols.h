@@ -1,0 +1,111 @@
+/* From a process's addresses to names, in two steps. Locating an address depends on the time and
+ * reads no files. Naming a location does not depend on the time, and reads files when first asked.
+ * One thread may map, locate and unwind while another names. */
+#pragma once
+
+#include "base/build_id.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct TdSymbols TdSymbols;
+typedef struct TdBinary TdBinary;
+typedef struct TdAddressSpace TdAddressSpace;
+
+/* Strings may be NULL, and are copied. */
+typedef struct {
+    const char *symfs;
+    const char *buildid_dir;
+    const char *kallsyms;
+    const char *vmlinux;
+    const char *kcore_dir;
+    const char *arch;           /* of the recording */
+    const char *kernel_release; /* of the recording */
+} TdSymbolOptions;
+
+/* Owns every binary, address space and string that the functions below give out. */
+TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error);
+void td_symbols_free(TdSymbols *symbols);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdSymbols, td_symbols_free)
+
+/* Following the recording */
+
+typedef struct {
+    uint64_t start, length, offset;
+    const char *path;
+    TdBuildId build_id;
+} TdMapping;
+
+#define TD_KERNEL_PID (-1)
+
+/* Made empty on first use. The pointer stays the same through fork and exec. */
+TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid);
+void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping);
+void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid);
+void td_symbols_exec(TdSymbols *symbols, int32_t pid);
+void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBuildId *id);
+/* BPF programs and trampolines. */
+void td_symbols_add_kernel_symbol(TdSymbols *symbols, uint64_t start, uint64_t length,
+                                  const char *name);
+
+/* Equal versions, in any two spaces, locate every address alike. */
+uint64_t td_address_space_version(const TdAddressSpace *space);
+
+/* Locating */
+
+typedef struct {
+    TdBinary *binary; /* NULL if nothing is mapped there */
+    uint64_t offset;
+} TdLocation;
+
+/* A binary's symbols begin to load in the background when it is first located. */
+TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address);
+
+/* A thread's user state when it was sampled. */
+typedef struct {
+    uint64_t regs_mask; /* perf's register numbers for the recording's architecture */
+    const void *regs;   /* a 64-bit value for each set bit, in the host's order, maybe unaligned */
+    const uint8_t *stack;
+    size_t stack_size;
+} TdUserState;
+
+/* Writes the instruction pointer and then the return addresses, and gives their number. */
+size_t td_symbols_unwind(TdSymbols *symbols, TdAddressSpace *space, const TdUserState *state,
+                         uint64_t *addresses, size_t limit);
+
+/* On arm64, the return address of a function at `ip` that has no frame record of its own, which a
+ * frame-pointer chain therefore misses. 0 if the chain is whole, or on other architectures. */
+uint64_t td_symbols_leaf_caller(TdSymbols *symbols, TdAddressSpace *space, uint64_t ip,
+                                const TdUserState *state);
+
+/* Naming */
+
+typedef struct {
+    const char *symbol; /* mangled, without clone and outlining suffixes; NULL if unknown */
+    const char *unit;   /* tells apart functions of one binary that share `symbol`, else NULL */
+    const char *file;   /* source path from DWARF, or NULL */
+    uint32_t line;
+} TdSourceFrame;
+
+typedef enum {
+    TD_DETAIL_LINES = 1 << 0,
+    TD_DETAIL_INLINES = 1 << 1,
+} TdDetail;
+
+/* Writes the innermost frame first, and gives their number: at least one, and just one without
+ * TD_DETAIL_INLINES. For a return address, ask about the byte before it. */
+size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+                         size_t limit);
+
+/* The recorded path, or perf's name for what has none: [kernel.kallsyms], [vdso], [ext4]. */
+const char *td_binary_path(const TdBinary *binary);
+
+typedef enum {
+    TD_BINARY_OK,
+    TD_BINARY_MISSING,    /* no file, kernel symbol table or JIT map was found */
+    TD_BINARY_MISMATCH,   /* only another build was found, and it was not used */
+    TD_BINARY_STRIPPED,   /* found, without a full symbol table */
+    TD_BINARY_RESTRICTED, /* the kernel hid its addresses */
+} TdBinaryStatus;
+
+TdBinaryStatus td_binary_status(TdBinary *binary);

@@ -1,0 +1,7 @@
+/* What a fuzz target defines, for libFuzzer or for replay.c. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
