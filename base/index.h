@@ -7,6 +7,9 @@
 
 #define TD_NONE UINT32_MAX
 
+/* -1, 0 or 1, for sorting numbers. */
+#define TD_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 typedef struct {
     uint64_t key;
     uint32_t value; /* TD_NONE in a free slot */

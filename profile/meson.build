@@ -1,4 +1,4 @@
-profile_sources = []
+profile_sources = files('labels.c', 'profile.c', 'timeline.c')
 profile_needs = [reader_dep, symbols_dep]
 subdir('tally')
 subdir('store')

@@ -1,0 +1,73 @@
+#include "profile/profile.h"
+
+const char *const td_by_names[] = {
+    "function", "dso", "process", "thread", "cpu", "file", "line", "total", NULL,
+};
+
+static void source_clear(void *data) {
+    TdSource *source = data;
+    g_free(source->name);
+    g_free(source->totals);
+    g_free(source->sound);
+}
+
+static bool read_together(const TdEvent *a, const TdEvent *b) {
+    return a->method == TD_METHOD_LEADER && b->method == TD_METHOD_LEADER && a->group == b->group;
+}
+
+static void derive_series(TdProfile *profile) {
+    profile->series = g_new0(TdSeries, profile->n_events);
+    for (uint32_t i = 0; i < profile->n_events; i++) {
+        const TdEvent *event = &profile->events[i];
+        if (i == 0 || !read_together(event - 1, event))
+            profile->series[profile->n_series++] = (TdSeries){i, 0, event->method};
+        profile->series[profile->n_series - 1].n_events++;
+    }
+}
+
+TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_t n_events) {
+    TdProfile *profile = g_new0(TdProfile, 1);
+    profile->machine = td_machine_copy(machine);
+    profile->n_events = n_events;
+    profile->events = g_new(TdEvent, n_events);
+    for (size_t i = 0; i < n_events; i++)
+        profile->events[i] = td_event_copy(&events[i]);
+    profile->sums = g_new0(TdEventSums, n_events);
+    derive_series(profile);
+    profile->labels = td_labels_new();
+    profile->unnamed = g_array_new(FALSE, TRUE, sizeof(TdUnnamedBinary));
+    profile->thread_times = g_array_new(FALSE, TRUE, sizeof(TdThreadTimes));
+    profile->sources = g_array_new(FALSE, TRUE, sizeof(TdSource));
+    g_array_set_clear_func(profile->sources, source_clear);
+    return profile;
+}
+
+void td_profile_free(TdProfile *profile) {
+    td_machine_clear(&profile->machine);
+    g_free(profile->program);
+    g_free(profile->filters);
+    for (size_t i = 0; i < profile->n_events; i++)
+        td_event_clear(&profile->events[i]);
+    g_free(profile->events);
+    g_free(profile->sums);
+    g_free(profile->series);
+    td_labels_free(profile->labels);
+    for (int by = 0; by < TD_N_BY; by++)
+        g_clear_pointer(&profile->rows[by], td_tally_free);
+    g_clear_pointer(&profile->stacks, td_tally_free);
+    g_clear_pointer(&profile->timeline, td_timeline_free);
+    g_array_unref(profile->unnamed);
+    g_array_unref(profile->thread_times);
+    g_array_unref(profile->sources);
+    g_free(profile);
+}
+
+TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
+    TdSource source = {
+        .name = g_strdup(name),
+        .totals = g_new0(uint64_t, profile->n_events),
+        .sound = g_new0(uint64_t, profile->n_events),
+    };
+    g_array_append_val(profile->sources, source);
+    return &g_array_index(profile->sources, TdSource, profile->sources->len - 1);
+}
