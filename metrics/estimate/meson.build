@@ -1,1 +1,1 @@
-
+metrics_sources += files('estimate.c')

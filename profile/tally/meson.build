@@ -1,1 +1,1 @@
-
+profile_sources += files('tally.c')

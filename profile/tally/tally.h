@@ -61,3 +61,7 @@ TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_label
 /* Adds the plain counts of each event, and the samples of each series, of the windows that ended
  * in or below `key`. */
 void td_tally_add_plain(TdTally *tally, uint32_t key, uint64_t *counts, uint64_t *samples);
+
+/* For the estimator. */
+size_t td_tally_n_events(const TdTally *tally);
+const uint64_t *td_tally_sums(const TdTally *tally, uint32_t key);
