@@ -1,0 +1,108 @@
+/* One kind of core: its counters, its events and the quantities computed from them. The same model
+ * drives analysis, `record`, `explain` and the formula pages. docs/adding-a-cpu.md gives the file
+ * format. */
+#pragma once
+
+#include "base/event.h"
+#include "base/machine.h"
+#include "metrics/engine/quantity.h"
+
+#include <glib.h>
+
+typedef struct TdModelSource TdModelSource;
+
+typedef enum {
+    TD_LAYOUT_NONE, /* no raw events: the generic model */
+    TD_LAYOUT_INTEL,
+    TD_LAYOUT_AMD,
+    TD_LAYOUT_ARM,
+} TdEventLayout;
+
+typedef struct {
+    const char *name;    /* the vendor's, in lower case; may hold dots and hyphens */
+    const char *generic; /* perf's portable name for it ("cycles", "branch-misses"), or NULL */
+    const char *pmu;     /* for TD_EVENT_OTHER_PMU, else NULL */
+    TdEventKind kind;    /* TD_EVENT_CORE is raw; TD_EVENT_NAME_ONLY cannot be recorded */
+    uint64_t config;
+    uint64_t config1;
+    uint32_t counters;     /* programmable counters that take it; see td_model_event_counters() */
+    int fixed;             /* the fixed counter that takes it, or -1 */
+    bool metrics_register; /* topdown-*: needs no counter, cannot sample, and `slots` must lead */
+    bool leads_metrics;    /* that `slots` event, which cannot sample in such a group either */
+    bool any_thread;       /* counts the sibling thread too, and needs privilege */
+} TdModelEvent;
+
+/* Quantities that can be asked for by name, beside the levels of the tree. */
+typedef struct {
+    const char *name; /* uop-sources, resource-stalls */
+    const char *title;
+    size_t n_quantities;
+    size_t *quantities;
+} TdMetricSet;
+
+/* A core type of a hybrid CPU. */
+typedef struct {
+    const char *pmu;   /* cpu_core, cpu_atom, cpu_lowpower */
+    const char *model; /* for td_model_load() */
+} TdCoreType;
+
+typedef enum {
+    TD_CHECKED_NOT,      /* a user's or a vendor's file */
+    TD_CHECKED_PROPOSAL, /* our own formulas */
+    TD_CHECKED_FORMULAS, /* against the vendor's formulas */
+    TD_CHECKED_COUNTS,   /* against published counts too */
+} TdChecked;
+
+typedef struct {
+    const char *name;
+    const char *title;
+    TdChecked checked;
+    bool coarse; /* the generic model, for CPUs that have none of their own */
+    int depth;   /* its deepest level */
+    TdEventLayout layout;
+    unsigned counters;         /* programmable, for each thread, with SMT on */
+    unsigned counters_smt_off; /* the same with SMT off */
+
+    size_t n_events;
+    TdModelEvent *events;
+    size_t cycles; /* index of the cycles event, which every model has */
+
+    /* Nodes come first, in display order, each followed by its descendants. Then the metrics. */
+    size_t n_quantities, n_nodes;
+    TdQuantity *quantities;
+
+    size_t n_sets;
+    TdMetricSet *sets;
+    size_t n_core_types; /* 0 unless it is a hybrid CPU's big core, which is then the first */
+    TdCoreType *core_types;
+
+    TdModelSource *source; /* private to the engine */
+} TdModel;
+
+/* `spec` is a built-in name, a CPUID or a file. A CPUID that no model claims gives the generic
+ * model. For a hybrid CPU this is its big core. */
+TdModel *td_model_load(const char *spec, GError **error);
+
+/* The model for the core PMU called `pmu` (NULL if unknown) of `machine`, or the generic one.
+ * `spec` is --model, or NULL. Where it names a hybrid CPU, each PMU gets its own core type. */
+TdModel *td_model_choose(const char *spec, const TdMachine *machine, const char *pmu,
+                         GError **error);
+
+void td_model_free(TdModel *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdModel, td_model_free)
+
+/* A bit for each programmable counter that can take `event`; 0 if none can. */
+uint32_t td_model_event_counters(const TdModel *model, const TdModelEvent *event, TdSmt smt);
+
+typedef enum {
+    TD_SUPPORT_NONE,   /* no form of the quantity does with the usable events */
+    TD_SUPPORT_CAVEAT, /* one does, but reports will carry a notice */
+    TD_SUPPORT_FULL,
+} TdSupport;
+
+/* Sets `needed`, and never clears it, for each event of the first form of `quantity` that suits
+ * `machine` (its SMT state, scope and CPUID) and reads only events that are `usable`. Both arrays
+ * follow `model->events`; a NULL `usable` allows every event that can be recorded. A recording of
+ * just those events yields the quantity. */
+TdSupport td_model_needs(const TdModel *model, size_t quantity, const TdMachine *machine,
+                         const bool *usable, bool *needed);
