@@ -1,5 +1,6 @@
 render_sources = []
 render_needs = [metrics_dep]
+subdir('common')
 subdir('tables')
 subdir('figures')
 subdir('html')

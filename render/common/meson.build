@@ -1,0 +1,1 @@
+render_sources += files('names.c', 'numbers.c', 'palette.c', 'rows.c', 'wording.c')

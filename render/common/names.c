@@ -1,0 +1,305 @@
+/* Each byte of a name gets a worth, and the name is cut at the least worth that lets it fit. */
+#include "render/common/names.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum {
+    WORTH_NOISE,     /* return types, inline namespaces, ABI tags */
+    WORTH_NESTED,    /* inside two or more brackets */
+    WORTH_PARAMETER, /* inside round brackets */
+    WORTH_ARGUMENT,  /* inside other brackets */
+    WORTH_QUALIFIER, /* const, after the parameters */
+    WORTH_PARAMETER_LIST,
+    WORTH_FIRST_SCOPE,
+    WORTH_LAST_SCOPE = WORTH_FIRST_SCOPE + 8,
+    WORTH_ARGUMENT_LIST,
+    WORTH_CLASS,
+    WORTH_MIDDLE, /* of the function's own name; its ends are worth more */
+    WORTH_END = WORTH_MIDDLE + 256,
+    WORTH_DIFFERENCE = WORTH_END - 4,
+};
+
+enum {
+    DIFFERENCE_BEFORE = 8, /* characters kept on each side of a difference */
+    DIFFERENCE_AFTER = 12,
+    MAX_DIFFERENCES = 4,
+};
+
+typedef struct {
+    const char *text;
+    size_t length;
+    guint16 *worth;
+    guint8 *depth; /* brackets around each byte; a bracket lies outside itself */
+} Name;
+
+double td_measure_cells(const char *text, G_GNUC_UNUSED void *data) {
+    int cells = 0;
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        if (character < 0x80 || !g_unichar_iszerowidth(character))
+            cells += character >= 0x80 && g_unichar_iswide(character) ? 2 : 1;
+    }
+    return cells;
+}
+
+static bool is_word(char byte) {
+    return g_ascii_isalnum(byte) || (byte & 0x80);
+}
+
+static void set_worth(Name *name, size_t from, size_t to, int worth) {
+    for (size_t at = from; at < to; at++)
+        name->worth[at] = (guint16)worth;
+}
+
+/* The length of text at `at` whose brackets are part of a name, or 0. */
+static size_t literal_length(const char *at) {
+    static const char *const literals[] = {
+        "operator()", "operator<=>", "operator<<",
+        "operator>>", "operator<",   "operator>",
+        "operator->", "->",          "(anonymous namespace)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(literals); i++)
+        if (*at == *literals[i] && g_str_has_prefix(at, literals[i]))
+            return strlen(literals[i]);
+    return 0;
+}
+
+/* Leaves WORTH_MIDDLE on all that lies outside brackets. */
+static void weigh_brackets(Name *name) {
+    size_t depth = 0, literal_end = 0;
+    bool round = false;
+    for (size_t at = 0; at < name->length; at++) {
+        literal_end = MAX(literal_end, at + literal_length(name->text + at));
+        char byte = name->text[at];
+        bool opens = at >= literal_end && (byte == '(' || byte == '<');
+        bool closes = at >= literal_end && (byte == ')' || byte == '>') && depth > 0;
+        depth -= closes;
+        if (opens && depth == 0)
+            round = byte == '(';
+        if (depth > 0)
+            name->worth[at] = depth > 1 ? WORTH_NESTED : round ? WORTH_PARAMETER : WORTH_ARGUMENT;
+        else if (opens || closes)
+            name->worth[at] = round ? WORTH_PARAMETER_LIST : WORTH_ARGUMENT_LIST;
+        else
+            name->worth[at] = WORTH_MIDDLE;
+        name->depth[at] = (guint8)MIN(depth, G_MAXUINT8);
+        depth += opens;
+    }
+}
+
+/* Only a function template's name starts with a return type. */
+static void weigh_return_type(Name *name) {
+    size_t space = 0;
+    for (size_t at = 1; at < name->length && name->worth[at] != WORTH_PARAMETER_LIST; at++) {
+        if (name->depth[at] == 0 && g_str_has_prefix(name->text + at, "operator"))
+            break;
+        if (name->depth[at] == 0 && g_str_has_prefix(name->text + at, "(anonymous namespace)"))
+            at += strlen("(anonymous namespace)") - 1;
+        else if (name->depth[at] == 0 && name->text[at] == ' ')
+            space = at + 1;
+    }
+    if (strstr(name->text + space, ">("))
+        set_worth(name, 0, space, WORTH_NOISE);
+}
+
+static void weigh_noise(Name *name) {
+    static const char *const noise[] = {
+        "(anonymous namespace)::", "__cxx11::", "__1::", "[abi:cxx11]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(noise); i++)
+        for (const char *at = name->text; (at = strstr(at, noise[i])); at++) {
+            size_t from = (size_t)(at - name->text);
+            set_worth(name, from, from + strlen(noise[i]), WORTH_NOISE);
+        }
+    for (const char *at = name->text; (at = strstr(at, ") const")); at++) {
+        size_t from = (size_t)(at - name->text) + 1;
+        if (name->worth[from] == WORTH_MIDDLE)
+            set_worth(name, from, from + strlen(" const"), WORTH_QUALIFIER);
+    }
+}
+
+/* A lambda or an operator means little without the scope before it. */
+static bool ends_scope(const Name *name, size_t at) {
+    const char *next = name->text + at + 1;
+    return at > 0 && name->worth[at] == WORTH_MIDDLE && name->text[at] == ':' &&
+           name->text[at - 1] == ':' && *next != '{' && !g_str_has_prefix(next, "operator");
+}
+
+static void weigh_scopes(Name *name) {
+    int worth = WORTH_END;
+    for (size_t at = name->length; at-- > 0;) {
+        if (ends_scope(name, at))
+            worth = worth == WORTH_END     ? WORTH_CLASS
+                    : worth == WORTH_CLASS ? WORTH_LAST_SCOPE
+                                           : MAX(worth - 1, WORTH_FIRST_SCOPE);
+        name->worth[at] = (guint16)MIN(name->worth[at], worth);
+    }
+}
+
+/* The start says more than the end, so twice as much of it stays. */
+static void weigh_own_name(Name *name) {
+    int length = 0, place = -1;
+    for (const char *at = name->text; *at; at = g_utf8_next_char(at))
+        length += name->worth[at - name->text] == WORTH_MIDDLE;
+    for (const char *at = name->text; *at; at = g_utf8_next_char(at)) {
+        size_t from = (size_t)(at - name->text);
+        if (name->worth[from] != WORTH_MIDDLE)
+            continue;
+        place++;
+        int distance = MIN(place, 2 * (length - place) + 2);
+        set_worth(name, from, (size_t)(g_utf8_next_char(at) - name->text),
+                  MAX(WORTH_END - distance, WORTH_MIDDLE));
+    }
+}
+
+static Name name_new(const char *text) {
+    size_t length = strlen(text);
+    Name name = {text, length, g_new0(guint16, length + 1), g_new0(guint8, length + 1)};
+    weigh_brackets(&name);
+    weigh_return_type(&name);
+    weigh_noise(&name);
+    weigh_scopes(&name);
+    weigh_own_name(&name);
+    return name;
+}
+
+static void name_clear(Name *name) {
+    g_free(name->worth);
+    g_free(name->depth);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Name, name_clear)
+
+/* What is left without whole brackets or leading scopes is still a name, and needs no ellipsis. */
+static bool gap_shows(const Name *name, size_t from, size_t to) {
+    int most = 0;
+    for (size_t at = from; at < to; at++)
+        most = MAX(most, name->worth[at]);
+    if (from == 0)
+        return most >= WORTH_MIDDLE || is_word(name->text[to - 1]);
+    return most != WORTH_NOISE && most != WORTH_QUALIFIER && most != WORTH_PARAMETER_LIST &&
+           most != WORTH_ARGUMENT_LIST;
+}
+
+static char *cut(const Name *name, int least_worth) {
+    GString *kept = g_string_new(NULL);
+    for (size_t at = 0; at < name->length;) {
+        size_t from = at;
+        while (at < name->length && name->worth[at] < least_worth)
+            at++;
+        if (at == from)
+            g_string_append_c(kept, name->text[at++]);
+        else if (gap_shows(name, from, at))
+            g_string_append(kept, "…");
+    }
+    return g_string_free(kept, false);
+}
+
+static bool fits(const char *text, const TdRoom *room) {
+    return room->measure(text, room->data) <= room->width;
+}
+
+static char *fit(const Name *name, const TdRoom *room) {
+    char *best = g_strdup("");
+    for (int low = WORTH_NOISE + 1, high = WORTH_END; low <= high;) {
+        int middle = (low + high) / 2;
+        char *text = cut(name, middle);
+        if (fits(text, room)) {
+            g_free(best);
+            best = text;
+            high = middle - 1;
+        } else {
+            g_free(text);
+            low = middle + 1;
+        }
+    }
+    return best;
+}
+
+char *td_shorten_name(const char *name, const TdRoom *room) {
+    if (fits(name, room))
+        return g_strdup(name);
+    g_auto(Name) weighed = name_new(name);
+    return fit(&weighed, room);
+}
+
+/* Raises the word in which `name` parts from `other`, and the outer brackets around it. */
+static void keep_difference(Name *name, const char *other) {
+    const char *text = name->text, *at = text;
+    while (*at && g_utf8_get_char(at) == g_utf8_get_char(other + (at - text)))
+        at = g_utf8_next_char(at);
+    const char *first = at, *last = at;
+    if (is_word(*at) || is_word(other[at - text]))
+        for (int i = 0; i < DIFFERENCE_BEFORE && first > text && is_word(first[-1]); i++)
+            first = g_utf8_prev_char(first);
+    while (*last && !is_word(*last) && first == at && last - at < 2)
+        last++;
+    for (int i = 0; i < DIFFERENCE_AFTER && is_word(*last); i++)
+        last = g_utf8_next_char(last);
+
+    size_t from = (size_t)(first - text), to = (size_t)(last - text);
+    for (const char *kept = first; kept < last; kept = g_utf8_next_char(kept))
+        set_worth(name, (size_t)(kept - text), (size_t)(g_utf8_next_char(kept) - text),
+                  WORTH_DIFFERENCE - (int)ABS(kept - at));
+    if (name->depth[from] == 0)
+        return;
+    while (from > 0 && name->depth[from] > 0)
+        from--;
+    while (to < name->length && name->depth[to] > 0)
+        to++;
+    name->worth[from] = name->worth[to] = WORTH_DIFFERENCE;
+}
+
+/* The name most like names[i] among those that were shortened to the same text, or NULL. */
+static const char *twin_of(const char *const *names, GStrv shortened, size_t i) {
+    const char *twin = NULL;
+    size_t longest = 0;
+    for (size_t j = 0; names[j]; j++) {
+        if (!g_str_equal(shortened[i], shortened[j]) || g_str_equal(names[i], names[j]))
+            continue;
+        size_t common = 0;
+        while (names[i][common] == names[j][common])
+            common++;
+        if (!twin || common > longest) {
+            twin = names[j];
+            longest = common;
+        }
+    }
+    return twin;
+}
+
+/* False if there were no twins to part. */
+static bool part_twins(const char *const *names, Name *weighed, GStrv shortened,
+                       const TdRoom *room) {
+    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(size_t));
+    for (size_t i = 0; names[i]; i++) {
+        const char *twin = weighed[i].text ? twin_of(names, shortened, i) : NULL;
+        if (twin) {
+            keep_difference(&weighed[i], twin);
+            g_array_append_val(changed, i);
+        }
+    }
+    for (guint k = 0; k < changed->len; k++) {
+        size_t i = g_array_index(changed, size_t, k);
+        g_free(shortened[i]);
+        shortened[i] = fit(&weighed[i], room);
+    }
+    return changed->len > 0;
+}
+
+GStrv td_shorten_names(const char *const *names, const TdRoom *room) {
+    size_t count = g_strv_length((GStrv)names);
+    GStrv shortened = g_new0(char *, count + 1);
+    g_autofree Name *weighed = g_new0(Name, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        if (!fits(names[i], room))
+            weighed[i] = name_new(names[i]);
+        shortened[i] = weighed[i].text ? fit(&weighed[i], room) : g_strdup(names[i]);
+    }
+    for (int round = 0; round < MAX_DIFFERENCES; round++)
+        if (!part_twins(names, weighed, shortened, room))
+            break;
+    for (size_t i = 0; i < count; i++)
+        name_clear(&weighed[i]);
+    return shortened;
+}

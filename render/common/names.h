@@ -1,0 +1,25 @@
+/* Fits long names into a given width, keeping the parts that tell them apart. */
+#pragma once
+
+#include <glib.h>
+
+/* The width of UTF-8 `text`, in any unit. */
+typedef double TdMeasure(const char *text, void *data);
+
+typedef struct {
+    double width;
+    TdMeasure *measure;
+    void *data;
+} TdRoom;
+
+/* A TdMeasure in terminal cells. It ignores `data`. */
+double td_measure_cells(const char *text, void *data);
+
+/* `name` if it fits. Otherwise it loses, in order and only as far as needed: its return type, what
+ * its brackets hold, its outer scopes, and the middle of what is left. "" if not even one character
+ * fits. The caller frees it. */
+char *td_shorten_name(const char *name, const TdRoom *room);
+
+/* The same for each of the NULL-terminated `names`, but names that would come out alike keep the
+ * word in which they differ. The caller frees the result. */
+GStrv td_shorten_names(const char *const *names, const TdRoom *room);

@@ -1,0 +1,24 @@
+/* The colour of each top-down node, the same in every output and on every CPU. The hues are Okabe
+ * and Ito's, which colour-blind readers can tell apart. */
+#pragma once
+
+#include "metrics/engine/quantity.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t TdColour; /* 0xRRGGBB */
+
+enum {
+    TD_COLOUR_NEUTRAL = 0xC8CCD0, /* no verdict, or no top-down events */
+};
+
+/* The colour of `quantities[index]`, from a binding or a comparison. A node with no colour of its
+ * own is a shade of its parent's. Metrics are neutral. */
+TdColour td_node_colour(const TdQuantity *quantities, size_t index);
+
+/* `amount` is from 0, for `from`, to 1. */
+TdColour td_colour_mix(TdColour from, TdColour to, double amount);
+
+/* Whether text on it should be white and not black. */
+bool td_colour_is_dark(TdColour colour);

@@ -1,0 +1,102 @@
+#include "render/common/rows.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t index;
+    double cost;
+} Candidate;
+
+static int by_falling_cost(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    if (a->cost != b->cost)
+        return a->cost > b->cost ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+static double cost_of(double weight, double percent) {
+    return isnan(percent) ? 0 : weight * percent / 100;
+}
+
+static size_t row_limit(size_t n_rows, const TdRenderOptions *options, size_t default_top) {
+    return MIN(n_rows, options->top > 0 ? (size_t)options->top : default_top);
+}
+
+/* The first `limit` of `candidates`, or of all rows in their own order if there are none. */
+static GArray *take(GArray *candidates, size_t limit) {
+    GArray *chosen = g_array_sized_new(false, false, sizeof(size_t), (guint)limit);
+    for (size_t i = 0; i < limit; i++) {
+        size_t index = candidates->len ? g_array_index(candidates, Candidate, i).index : i;
+        g_array_append_val(chosen, index);
+    }
+    return chosen;
+}
+
+GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_t default_top) {
+    size_t limit = row_limit(core->n_rows, options, default_top);
+    int node = td_find_quantity(core->info->quantities, core->info->n_quantities, options->sort);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    /* No row loses more than its whole time, so the long tail need not be estimated. */
+    for (size_t end = limit; node >= 0 && limit > 0; end = MIN(2 * end, core->n_rows)) {
+        for (size_t rank = candidates->len; rank < end; rank++) {
+            const TdRow *row = td_core_row(core, rank);
+            Candidate candidate = {rank, cost_of((double)row->weight, row->values[node].value)};
+            g_array_append_val(candidates, candidate);
+        }
+        g_array_sort(candidates, by_falling_cost);
+        double least = g_array_index(candidates, Candidate, limit - 1).cost;
+        if (end == core->n_rows ||
+            ((size_t)node < core->info->n_nodes && (double)td_core_row(core, end)->weight <= least))
+            break;
+    }
+    return take(candidates, limit);
+}
+
+GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
+                                const TdRenderOptions *options, size_t default_top) {
+    int node = td_find_quantity(core->quantities, core->n_quantities, options->sort);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    for (size_t i = 0; node >= 0 && i < core->n_rows; i++) {
+        Candidate candidate = {i, 0};
+        for (size_t run = 0; run < n_runs; run++) {
+            const TdComparedCell *cell = &core->rows[i].cells[run];
+            if (cell->row)
+                candidate.cost =
+                    fmax(candidate.cost, cost_of(cell->weight, cell->changes[node].value.value));
+        }
+        g_array_append_val(candidates, candidate);
+    }
+    g_array_sort(candidates, by_falling_cost);
+    return take(candidates, row_limit(core->n_rows, options, default_top));
+}
+
+GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(repeated, "[unknown]");
+    for (size_t i = 0; i < n_rows; i++)
+        if (!g_hash_table_add(seen, (char *)rows[i]->name))
+            g_hash_table_add(repeated, (char *)rows[i]->name);
+
+    GStrv titles = g_new0(char *, n_rows + 1);
+    for (size_t i = 0; i < n_rows; i++) {
+        const TdRow *row = rows[i];
+        const char *place = row->unit ? row->unit : row->dso;
+        if (!place || g_str_equal(place, row->name) || !g_hash_table_contains(repeated, row->name))
+            titles[i] = g_strdup(row->name);
+        else
+            titles[i] = g_strdup_printf(*place == '[' ? "%s %s" : "%s [%s]", row->name, place);
+    }
+    return titles;
+}
+
+int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id) {
+    for (size_t i = 0; id && i < n_quantities; i++)
+        if (g_str_equal(quantities[i].id, id))
+            return (int)i;
+    return -1;
+}
+
+bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level) {
+    return quantity->level <= (options->level > 0 ? options->level : default_level);
+}

@@ -1,0 +1,23 @@
+/* Which rows an output shows, in what order, and under what names. */
+#pragma once
+
+#include "render/options.h"
+
+/* The ranks (size_t) of the rows to show: --top of them, else `default_top` (SIZE_MAX for all), by
+ * time or by the slots lost to --sort. They suit td_core_row() and td_core_rest(). */
+GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_t default_top);
+
+/* The same for a comparison, as indices (size_t) into its rows. --sort takes the run that loses
+ * most. */
+GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
+                                const TdRenderOptions *options, size_t default_top);
+
+/* The rows' names. Equal names, and every [unknown], have their binary or unit added in square
+ * brackets. The caller frees the result. */
+GStrv td_row_titles(const TdRow *const *rows, size_t n_rows);
+
+/* Index of the quantity called `id` (which may be NULL), or -1. */
+int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id);
+
+/* Whether --level, else `default_level`, lets a quantity show. Metrics always do. */
+bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level);

@@ -1,0 +1,110 @@
+#include "render/common/wording.h"
+
+#include "render/common/numbers.h"
+
+static const struct {
+    const char *symbol, *meaning;
+} marks_by_kind[TD_N_MARKS] = {
+    [TD_MARK_FLAGGED] = {"*", "past its threshold"},
+    [TD_MARK_THIN] = {"†", "thin: too few samples"},
+    [TD_MARK_BLENDED] = {"‡", "blended: mixed with the code that runs around it"},
+    [TD_MARK_OUT_OF_RANGE] = {"!", "out of range: the counts disagree"},
+    [TD_MARK_ESTIMATE] = {"≈", "an estimate, not a measurement"},
+    [TD_MARK_INSIGNIFICANT] = {"ns", "not significant"},
+};
+
+static const struct {
+    const char *heading, *plural;
+} row_kinds[TD_N_BY] = {
+    [TD_BY_FUNCTION] = {"Function", "functions"},
+    [TD_BY_DSO] = {"Binary", "binaries"},
+    [TD_BY_PROCESS] = {"Process", "processes"},
+    [TD_BY_THREAD] = {"Thread", "threads"},
+    [TD_BY_CPU] = {"CPU", "CPUs"},
+    [TD_BY_FILE] = {"File", "files"},
+    [TD_BY_LINE] = {"Line", "lines"},
+    [TD_BY_TOTAL] = {"Scope", "rows"},
+};
+
+const char *td_mark_symbol(TdMark mark) {
+    return marks_by_kind[mark].symbol;
+}
+
+const char *td_mark_meaning(TdMark mark) {
+    return marks_by_kind[mark].meaning;
+}
+
+TdMarks td_row_marks(const TdRow *row) {
+    return (TdMarks)(row->quality == TD_QUALITY_THIN) << TD_MARK_THIN |
+           (TdMarks)(row->quality == TD_QUALITY_BLENDED) << TD_MARK_BLENDED |
+           (TdMarks)row->out_of_range << TD_MARK_OUT_OF_RANGE;
+}
+
+char *td_mark_symbols(TdMarks marks) {
+    GString *symbols = g_string_new(NULL);
+    for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
+        if (marks & 1U << mark)
+            g_string_append(symbols, td_mark_symbol(mark));
+    return g_string_free(symbols, false);
+}
+
+char *td_mark_legend(TdMarks marks) {
+    GString *legend = g_string_new(NULL);
+    for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
+        if (marks & 1U << mark)
+            g_string_append_printf(legend, "%s%s %s", legend->len ? "; " : "", td_mark_symbol(mark),
+                                   td_mark_meaning(mark));
+    return g_string_free(legend, false);
+}
+
+char *td_verdict(const TdCore *core, const TdRow *row) {
+    const TdQuantity *nodes = core->info->quantities;
+    if (core->info->n_nodes == 0)
+        return g_strdup("");
+    if (row->quality == TD_QUALITY_BLENDED)
+        return row->sound_caller ? g_strconcat("blended; see ", row->sound_caller, NULL)
+                                 : g_strdup("blended");
+    if (row->out_of_range)
+        return g_strdup("out of range");
+    if (row->bound >= 0)
+        return g_strdup(nodes[row->bound].title);
+    if (row->quality == TD_QUALITY_THIN)
+        return g_strdup("too few samples");
+    if (row->rivals[0] >= 0 && row->rivals[1] >= 0)
+        return g_strdup_printf("%s or %s", nodes[row->rivals[0]].title,
+                               nodes[row->rivals[1]].title);
+    return g_strdup("none");
+}
+
+const char *td_row_heading(TdBy by) {
+    return row_kinds[by].heading;
+}
+
+const char *td_row_plural(TdBy by) {
+    return row_kinds[by].plural;
+}
+
+const char *td_unit_words(TdUnit unit) {
+    return unit == TD_UNIT_SLOTS     ? "% of slots"
+           : unit == TD_UNIT_CYCLES  ? "% of cycles"
+           : unit == TD_UNIT_PERCENT ? "%"
+                                     : "";
+}
+
+char *td_provenance(const TdReport *report, const TdCore *core, const char *separator) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    if (report->simulated)
+        g_ptr_array_add(parts, g_strdup("Simulated counts"));
+    if (report->cpu)
+        g_ptr_array_add(parts, g_strdup(report->cpu));
+    if (core->info->model_title)
+        g_ptr_array_add(parts, g_strconcat(core->info->model_title, " model", NULL));
+    if (report->method)
+        g_ptr_array_add(parts, g_strdup(report->method));
+    if (core->total.samples > 0)
+        g_ptr_array_add(parts,
+                        g_strconcat(td_grouped(core->total.samples).text,
+                                    core->total.samples == 1 ? " sample" : " samples", NULL));
+    g_ptr_array_add(parts, NULL);
+    return g_strjoinv(separator, (GStrv)parts->pdata);
+}
