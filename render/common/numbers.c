@@ -5,18 +5,27 @@
 #include <math.h>
 #include <string.h>
 
+/* Not printf, which would take most of the time of a table with many thousands of rows. */
 static TdNumber format(double value, int decimals, bool sign) {
+    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
     TdNumber number = {""};
+    double scaled = rint(fabs(value) * scales[decimals]);
     if (!isfinite(value))
         return number;
-    char pattern[] = {'%', '.', (char)('0' + decimals), fabs(value) < 1e24 ? 'f' : 'e', '\0'};
-    char *digits = number.text + 1;
-    g_ascii_formatd(digits, sizeof number.text - 8, pattern, fabs(value));
-    bool zero = digits[strspn(digits, "0.")] == '\0';
-    if (zero || (value > 0 && !sign))
-        memmove(number.text, digits, strlen(digits) + 1);
-    else
-        number.text[0] = value < 0 ? '-' : '+';
+    if (scaled >= 0x1p63) {
+        g_ascii_formatd(number.text, sizeof number.text, sign ? "%+e" : "%e", value);
+        return number;
+    }
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    uint64_t rest = (uint64_t)scaled;
+    for (int place = 0; rest > 0 || place <= decimals; place++, rest /= 10) {
+        if (place == decimals && place > 0)
+            *--first = '.';
+        *--first = (char)('0' + rest % 10);
+    }
+    if (scaled > 0 && (sign || value < 0))
+        *--first = value < 0 ? '-' : '+';
+    g_strlcpy(number.text, first, sizeof number.text);
     return number;
 }
 
@@ -34,15 +43,29 @@ TdNumber td_signed(double value, int decimals) {
     return format(value, decimals, true);
 }
 
+TdNumber td_precise(double value) {
+    if (!isfinite(value) || fabs(value) >= 1e8)
+        return td_fixed(value, 0);
+    TdNumber number;
+    g_ascii_formatd(number.text, sizeof number.text, "%.8g", value + 0.0);
+    return number;
+}
+
+TdNumber td_whole(uint64_t count) {
+    TdNumber number;
+    g_snprintf(number.text, sizeof number.text, "%" PRIu64, count);
+    return number;
+}
+
 TdNumber td_grouped(uint64_t count) {
-    char digits[24];
-    int length = g_snprintf(digits, sizeof digits, "%" PRIu64, count);
+    TdNumber digits = td_whole(count);
+    size_t length = strlen(digits.text);
     TdNumber number = {""};
     char *to = number.text;
-    for (int i = 0; i < length; i++) {
+    for (size_t i = 0; i < length; i++) {
         if (i > 0 && (length - i) % 3 == 0)
             *to++ = ',';
-        *to++ = digits[i];
+        *to++ = digits.text[i];
     }
     return number;
 }
@@ -79,6 +102,10 @@ TdNumber td_in_unit(double value, TdUnit unit) {
 
 TdNumber td_change_in_unit(double delta, TdUnit unit) {
     return in_unit(delta, unit, true);
+}
+
+TdNumber td_in_full(double value, TdUnit unit) {
+    return td_unit_is_percent(unit) ? td_fixed(value, 4) : td_precise(value);
 }
 
 bool td_unit_is_percent(TdUnit unit) {

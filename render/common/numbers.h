@@ -14,6 +14,10 @@ typedef struct {
 TdNumber td_fixed(double value, int decimals);
 /* +10.9, -3.0, 0.0 */
 TdNumber td_signed(double value, int decimals);
+/* Eight significant digits, for programs to read. */
+TdNumber td_precise(double value);
+/* 9217090344 */
+TdNumber td_whole(uint64_t count);
 /* 9,217,090,344 */
 TdNumber td_grouped(uint64_t count);
 /* Three digits: 812, 40.4k, 9.22G. With `sign`, positive values have a plus. */
@@ -24,5 +28,8 @@ TdNumber td_duration(double seconds);
 TdNumber td_in_unit(double value, TdUnit unit);
 /* A change in such a value, with its sign. */
 TdNumber td_change_in_unit(double delta, TdUnit unit);
+
+/* A value for programs to read: four decimals for a percentage, else as td_precise(). */
+TdNumber td_in_full(double value, TdUnit unit);
 
 bool td_unit_is_percent(TdUnit unit);

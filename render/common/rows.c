@@ -100,3 +100,8 @@ int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const ch
 bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level) {
     return quantity->level <= (options->level > 0 ? options->level : default_level);
 }
+
+bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options) {
+    return (options->chart == TD_CHART_TIMELINE || report->samples == 0) &&
+           td_core_n_lanes(core) > 0;
+}

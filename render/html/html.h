@@ -1,0 +1,7 @@
+/* One HTML file that works offline. docs/outputs.md describes it. */
+#pragma once
+
+#include "render/options.h"
+
+TdReportWriter td_write_html;
+TdComparisonWriter td_write_comparison_html;
