@@ -2,7 +2,7 @@
 
 #include "base/index.h"
 
-#include <stdbool.h>
+#include <string.h>
 
 typedef struct {
     TdLabel label; /* first, so that an entry can be looked up by a bare label */
@@ -74,6 +74,19 @@ uint32_t td_labels_count(const TdLabels *labels) {
 
 const TdLabel *td_labels_get(const TdLabels *labels, uint32_t number) {
     return labels->entries->pdata[number];
+}
+
+void td_labels_name_task(TdLabels *labels, uint32_t number, const char *comm, uint64_t origin) {
+    Entry *entry = labels->entries->pdata[number];
+    g_hash_table_remove(labels->known, entry);
+    entry->label.comm = keep(labels, comm);
+    entry->label.origin = origin;
+    g_hash_table_add(labels->known, entry);
+}
+
+const char *td_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
 }
 
 int td_label_compare(const TdLabel *a, const TdLabel *b) {

@@ -1,6 +1,7 @@
 profile_sources = files('labels.c', 'profile.c', 'timeline.c')
 profile_needs = [reader_dep, symbols_dep]
 subdir('tally')
+subdir('load')
 subdir('store')
 
 profile_dep = declare_dependency(

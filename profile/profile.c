@@ -4,6 +4,19 @@ const char *const td_by_names[] = {
     "function", "dso", "process", "thread", "cpu", "file", "line", "total", NULL,
 };
 
+TdLabel td_label_as(TdBy by, const TdLabel *label) {
+    switch (by) {
+    case TD_BY_FUNCTION:
+        return (TdLabel){.symbol = label->symbol, .unit = label->unit, .dso = label->dso};
+    case TD_BY_DSO:
+        return (TdLabel){.dso = label->dso};
+    case TD_BY_FILE:
+        return (TdLabel){.dso = label->dso, .file = label->file};
+    default:
+        return *label;
+    }
+}
+
 static void source_clear(void *data) {
     TdSource *source = data;
     g_free(source->name);
@@ -60,6 +73,10 @@ void td_profile_free(TdProfile *profile) {
     g_array_unref(profile->thread_times);
     g_array_unref(profile->sources);
     g_free(profile);
+}
+
+bool td_profile_is_counting(const TdProfile *profile) {
+    return profile->n_events > 0 && profile->events[0].method == TD_METHOD_COUNTING;
 }
 
 TdSource *td_profile_add_source(TdProfile *profile, const char *name) {

@@ -23,6 +23,9 @@ typedef enum {
 /* As the command line spells them; NULL-terminated. */
 extern const char *const td_by_names[];
 
+/* The part of `label` that tells rows of one kind apart. */
+TdLabel td_label_as(TdBy by, const TdLabel *label);
+
 /* Why a window is left out of ratios. */
 typedef enum {
     TD_FLAW_START, /* it reaches back to when counting began */
@@ -31,16 +34,20 @@ typedef enum {
     TD_FLAW_RESET,  /* a counter went backwards */
     TD_FLAW_SWITCH, /* it spans tasks or idle time */
     TD_N_FLAWS,
+    TD_SOUND = TD_N_FLAWS,
 } TdFlaw;
 
 /* Sums that tell how far the counts can be trusted. */
 typedef enum {
-    TD_HEALTH_SAMPLES,      /* sample records, before filters */
-    TD_HEALTH_LOST,         /* records or samples that the kernel dropped */
-    TD_HEALTH_THROTTLES,    /* times that the kernel paused sampling */
-    TD_HEALTH_TASKS_MISSED, /* threads and processes that a group could not follow */
-    TD_HEALTH_TRUNCATED,    /* recordings that were cut short */
-    TD_HEALTH_STACKS,       /* samples that have a call stack */
+    TD_HEALTH_SAMPLES,       /* sample records, before filters */
+    TD_HEALTH_LOST,          /* records or samples that the kernel dropped */
+    TD_HEALTH_THROTTLES,     /* times that the kernel paused sampling */
+    TD_HEALTH_TASKS_MISSED,  /* threads and processes that a group could not follow */
+    TD_HEALTH_TRUNCATED,     /* recordings that were cut short */
+    TD_HEALTH_STACKS,        /* samples that have a call stack */
+    TD_HEALTH_ACTIVE,        /* nanoseconds for which self-sampling events ran or were paused */
+    TD_HEALTH_PAUSED,        /* the part of that in which throttling hid their counts */
+    TD_HEALTH_GUESSED_WAITS, /* waits whose end was not recorded */
     TD_N_HEALTH,
 } TdHealth;
 
@@ -99,6 +106,9 @@ typedef struct {
 TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_t n_events);
 void td_profile_free(TdProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdProfile, td_profile_free)
+
+/* Whether it came from perf stat, and so has no samples. */
+bool td_profile_is_counting(const TdProfile *profile);
 
 /* Appends a source with zeroed sums. It moves at the next call. */
 TdSource *td_profile_add_source(TdProfile *profile, const char *name);

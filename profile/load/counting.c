@@ -1,0 +1,59 @@
+#include "profile/load/counting.h"
+
+#include "base/error.h"
+
+/* Counting input gives the part of the time that an event ran, and not always the time. */
+enum {
+    NOMINAL_INTERVAL = 1000000
+};
+
+/* Slices do not line up with perf's intervals, so each gets its part of the count. */
+static void spread(TdTimeline *timeline, const TdRecord *record, uint64_t start) {
+    uint64_t end = record->time;
+    td_timeline_at(timeline, 0, end - 1);
+    uint64_t given = 0;
+    for (uint64_t at = start; at < end;) {
+        uint64_t last = MIN(end - 1, at | ((UINT64_C(1) << timeline->shift) - 1));
+        uint64_t due = (__uint128_t)record->count.value * (last + 1 - start) / (end - start);
+        td_timeline_at(timeline, 0, at)[record->count.event] += due - given;
+        given = due;
+        at = last + 1;
+    }
+}
+
+bool td_load_counts(TdReader *reader, const TdLoadOptions *options, TdProfile *profile,
+                    GError **error) {
+    if (profile->filters)
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "perf stat takes no samples, so there are none to choose with %s",
+                       profile->filters);
+    profile->rows[TD_BY_FUNCTION] = td_tally_new(profile->series, profile->n_series);
+    profile->timeline = td_timeline_new(profile->n_events);
+    td_timeline_add_lane(profile->timeline, TD_NONE);
+
+    uint64_t start = 0;
+    uint64_t end = 0;
+    GError *fault = NULL;
+    for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
+        if (record->type != TD_RECORD_COUNT)
+            continue;
+        TdEventSums *sums = &profile->sums[record->count.event];
+        sums->total += record->count.value;
+        sums->enabled += NOMINAL_INTERVAL;
+        sums->running += (uint64_t)(CLAMP(record->count.coverage, 0, 1) * NOMINAL_INTERVAL);
+        sums->readings++;
+        if (record->time == TD_NO_TIME || record->time == 0)
+            continue;
+        if (record->time != end)
+            start = record->time > end ? end : 0;
+        end = record->time;
+        spread(profile->timeline, record, start);
+    }
+    g_array_index(profile->sources, TdSource, 0).duration = end;
+    /* One interval shows nothing over time. */
+    if (start == 0 || !options->parts.timeline)
+        g_clear_pointer(&profile->timeline, td_timeline_free);
+    if (fault)
+        g_propagate_error(error, fault);
+    return fault == NULL;
+}

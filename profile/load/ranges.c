@@ -1,0 +1,117 @@
+#include "profile/load/ranges.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+/* Decimals are kept in billionths, so that nanoseconds are exact. */
+#define BILLION UINT64_C(1000000000)
+#define WHOLE_RUN (100 * BILLION)
+#define DECIMAL "([0-9]{1,10}(?:\\.[0-9]{0,9})?)"
+
+typedef bool RangeParser(const char *text, TdRange *range);
+
+static uint64_t billionths(const char *decimal) {
+    char *rest = NULL;
+    uint64_t value = g_ascii_strtoull(decimal, &rest, 10) * BILLION;
+    rest += *rest == '.';
+    for (uint64_t place = BILLION / 10; *rest; place /= 10)
+        value += place * (uint64_t)g_ascii_digit_value(*rest++);
+    return value;
+}
+
+/* The two groups of `pattern`, in billionths. An empty group leaves its value alone. */
+static bool match_pair(const char *pattern, const char *text, uint64_t *first, uint64_t *second) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return false;
+    uint64_t *values[] = {first, second};
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *group = g_match_info_fetch(match, i + 1);
+        if (group && *group)
+            *values[i] = billionths(group);
+    }
+    return true;
+}
+
+static bool parse_number_range(const char *text, TdRange *range) {
+    range->last = UINT64_MAX;
+    if (!match_pair("^([0-9]{1,10})(?:-([0-9]{1,10}))?$", text, &range->first, &range->last))
+        return false;
+    range->first /= BILLION;
+    range->last = range->last == UINT64_MAX ? range->first : range->last / BILLION;
+    return true;
+}
+
+static bool parse_seconds_range(const char *text, TdRange *range) {
+    range->last = UINT64_MAX;
+    return match_pair("^" DECIMAL "?," DECIMAL "?$", text, &range->first, &range->last);
+}
+
+static bool parse_percent_range(const char *text, TdRange *range) {
+    uint64_t width = 0;
+    uint64_t slice = BILLION;
+    if (match_pair("^" DECIMAL "%(?:/([1-9][0-9]{0,5}))?$", text, &width, &slice)) {
+        range->last = MIN(width, WHOLE_RUN + 1) * (slice / BILLION);
+        range->first = range->last - width;
+    } else if (!match_pair("^" DECIMAL "%-" DECIMAL "%$", text, &range->first, &range->last)) {
+        return false;
+    }
+    return range->last <= WHOLE_RUN;
+}
+
+static GArray *parse_list(const char *text, const char *separators, RangeParser *parse) {
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TdRange));
+    g_auto(GStrv) items = g_strsplit_set(text, separators, -1);
+    for (char **item = items; *item; item++) {
+        TdRange range = {0};
+        if (**item == '\0')
+            continue;
+        if (!parse(*item, &range) || range.first > range.last)
+            return NULL;
+        g_array_append_val(ranges, range);
+    }
+    return ranges->len ? g_steal_pointer(&ranges) : NULL;
+}
+
+GArray *td_parse_numbers(const char *option, const char *text, GError **error) {
+    GArray *ranges = parse_list(text, ", ", parse_number_range);
+    if (!ranges)
+        g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
+                    "%s takes numbers and ranges such as 0,2-5, not \"%s\"", option, text);
+    return ranges;
+}
+
+GArray *td_parse_times(const char *text, bool *in_percent, GError **error) {
+    *in_percent = strchr(text, '%') != NULL;
+    GArray *ranges = *in_percent ? parse_list(text, ", ", parse_percent_range)
+                                 : parse_list(text, " ", parse_seconds_range);
+    if (!ranges)
+        g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
+                    "--time takes START,STOP in seconds as perf script prints them, or parts of "
+                    "the run such as 0%%-50%% or 10%%/2, not \"%s\"",
+                    text);
+    return ranges;
+}
+
+void td_place_percent_ranges(GArray *ranges, uint64_t first_time, uint64_t last_time) {
+    __uint128_t span = last_time - first_time;
+    for (size_t i = 0; i < ranges->len; i++) {
+        TdRange *range = &g_array_index(ranges, TdRange, i);
+        /* Adjoining parts must not share a sample. */
+        bool open_end = range->last < WHOLE_RUN;
+        range->first = first_time + (uint64_t)(span * range->first / WHOLE_RUN);
+        range->last = first_time + (uint64_t)(span * range->last / WHOLE_RUN);
+        range->last -= open_end && range->last > 0;
+    }
+}
+
+bool td_ranges_hold(const GArray *ranges, uint64_t value) {
+    for (size_t i = 0; i < ranges->len; i++) {
+        const TdRange *range = &g_array_index(ranges, TdRange, i);
+        if (range->first <= value && value <= range->last)
+            return true;
+    }
+    return false;
+}

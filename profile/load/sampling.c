@@ -1,0 +1,127 @@
+#include "profile/load/sampling.h"
+
+#include "profile/load/accumulator.h"
+#include "profile/load/sites.h"
+#include "profile/load/tasks.h"
+#include "profile/load/windows.h"
+
+enum {
+    RECORDS_PER_PROGRESS = 1 << 12
+};
+
+typedef struct {
+    const TdLoadOptions *options;
+    const TdFilter *filter; /* NULL if there is nothing to filter */
+    TdQueue *queue;
+    TdSites *sites;
+    TdTasks *tasks;
+    TdWindows *windows;
+    uint64_t samples, stacks;
+    uint64_t first_time, last_time;
+    uint64_t fingerprint;
+} Pass;
+
+static uint64_t elapsed(Pass *pass, uint64_t time) {
+    if (time == TD_NO_TIME)
+        return 0;
+    if (pass->first_time == TD_NO_TIME)
+        pass->first_time = time;
+    pass->last_time = MAX(pass->last_time, time);
+    return time - MIN(time, pass->first_time);
+}
+
+static void send_sample(Pass *pass, const TdRecord *sample) {
+    TdTask *task = td_tasks_sample(pass->tasks, sample);
+    uint32_t leaf = TD_NONE;
+    uint32_t callers = TD_NONE;
+    if (!pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm)) {
+        task->kept_samples++;
+        leaf = td_sites_leaf(pass->sites, task->space, sample);
+        if (pass->options->parts.stacks)
+            callers = td_sites_callers(pass->sites, task->space, sample);
+    }
+    pass->samples++;
+    pass->stacks += sample->sample.n_callchain || sample->sample.user_stack_size;
+
+    TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
+    window->leaf = leaf;
+    window->callers = callers;
+    window->pid = sample->pid;
+    window->tid = sample->tid;
+    window->cpu = sample->cpu;
+    window->time = elapsed(pass, sample->time);
+    pass->fingerprint = td_hash_mix(pass->fingerprint ^ sample->time, sample->sample.ip);
+}
+
+static bool read_records(Pass *pass, TdReader *reader, const char *path, GError **error) {
+    GError *fault = NULL;
+    uint64_t n_records = 0;
+    for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
+        if (record->type != TD_RECORD_SAMPLE) {
+            td_tasks_observe(pass->tasks, record);
+            td_windows_observe(pass->windows, record);
+        } else if (pass->filter && !td_filter_applies(pass->filter, record, error)) {
+            return false;
+        } else {
+            send_sample(pass, record);
+        }
+        if (++n_records % RECORDS_PER_PROGRESS == 0 && pass->options->progress) {
+            uint64_t done = 0;
+            uint64_t total = 0;
+            td_reader_progress(reader, &done, &total);
+            pass->options->progress(path, done, total);
+        }
+    }
+    if (fault)
+        g_propagate_error(error, fault);
+    return fault == NULL;
+}
+
+static void complete_profile(const Pass *pass, TdProfile *profile) {
+    td_windows_finish(pass->windows, profile);
+    td_tasks_finish(pass->tasks, pass->fingerprint, profile);
+    profile->health[TD_HEALTH_SAMPLES] = pass->samples;
+    profile->health[TD_HEALTH_STACKS] = pass->stacks;
+    if (td_windows_miss_new_tasks(pass->windows))
+        profile->health[TD_HEALTH_TASKS_MISSED] = td_tasks_never_sampled(pass->tasks);
+    if (!profile->program && !profile->machine.system_wide)
+        profile->program = g_strdup(td_tasks_busiest(pass->tasks));
+
+    if (pass->stacks == 0)
+        g_clear_pointer(&profile->stacks, td_tally_free);
+    if (pass->first_time < pass->last_time)
+        g_array_index(profile->sources, TdSource, 0).duration = pass->last_time - pass->first_time;
+    else
+        g_clear_pointer(&profile->timeline, td_timeline_free);
+}
+
+bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *options,
+                     const TdFilter *filter, TdProfile *profile, GError **error) {
+    TdSymbolOptions symbol_options = options->symbols;
+    symbol_options.kcore_dir = td_reader_info(reader)->kcore_dir;
+    symbol_options.arch = profile->machine.arch;
+    symbol_options.kernel_release = profile->machine.kernel_release;
+    g_autoptr(TdSymbols) symbols = td_symbols_new(&symbol_options, error);
+    if (!symbols)
+        return false;
+
+    TdAccumulator *accumulator = td_accumulator_new(profile, options, filter);
+    Pass pass = {
+        .options = options,
+        .filter = profile->filters ? filter : NULL,
+        .queue = td_queue_new(td_accumulator_handle, accumulator),
+        .tasks = td_tasks_new(symbols),
+        .windows = td_windows_new(profile),
+        .first_time = TD_NO_TIME,
+    };
+    pass.sites = td_sites_new(symbols, pass.queue);
+    bool whole = read_records(&pass, reader, path, error);
+    td_queue_finish(pass.queue);
+    td_accumulator_finish(accumulator);
+    complete_profile(&pass, profile);
+
+    td_sites_free(pass.sites);
+    td_tasks_free(pass.tasks);
+    td_windows_free(pass.windows);
+    return whole;
+}

@@ -1,0 +1,8 @@
+/* Loads a recording's samples. This thread reads and locates; another names and sums. */
+#pragma once
+
+#include "profile/load/load.h"
+#include "reader/reader.h"
+
+bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *options,
+                     const TdFilter *filter, TdProfile *profile, GError **error);

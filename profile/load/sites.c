@@ -1,0 +1,216 @@
+#include "profile/load/sites.h"
+
+#include <linux/perf_event.h>
+
+enum {
+    /* The caches are emptied at this size, since JITs and short processes never stop filling them.
+     */
+    MOST_CACHED = 300000,
+    MOST_UNWOUND = 1024,
+};
+
+struct TdSites {
+    TdSymbols *symbols;
+    TdQueue *queue;
+    TdAddressSpace *kernel;
+    /* These are keyed by 64-bit hashes alone: a million entries collide once in 30 million runs. */
+    TdIndex by_location;
+    TdIndex by_address;
+    TdIndex chains;
+    GArray *completed; /* of uint64_t: a call chain with what the user registers add */
+    GArray *callers;   /* of uint32_t */
+};
+
+typedef struct {
+    const TdUnaligned64 *entries;
+    size_t length;
+} Chain;
+
+TdSites *td_sites_new(TdSymbols *symbols, TdQueue *queue) {
+    TdSites *sites = g_new0(TdSites, 1);
+    sites->symbols = symbols;
+    sites->queue = queue;
+    sites->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
+    sites->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    sites->callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return sites;
+}
+
+void td_sites_free(TdSites *sites) {
+    td_index_clear(&sites->by_location);
+    td_index_clear(&sites->by_address);
+    td_index_clear(&sites->chains);
+    g_array_unref(sites->completed);
+    g_array_unref(sites->callers);
+    g_free(sites);
+}
+
+static const char *region_name(TdCpuMode mode) {
+    switch (mode) {
+    case TD_MODE_HYPERVISOR:
+        return "[hypervisor]";
+    case TD_MODE_GUEST_KERNEL:
+        return "[guest.kernel.kallsyms]";
+    case TD_MODE_GUEST_USER:
+        return "[guest]";
+    default:
+        return TD_UNKNOWN_NAME;
+    }
+}
+
+/* A guest's addresses mean nothing in the host's spaces. */
+static TdLocation locate(TdSites *sites, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
+    TdLocation location = {0};
+    if (mode == TD_MODE_USER || mode == TD_MODE_UNKNOWN)
+        location = td_address_space_locate(user, address);
+    if (mode == TD_MODE_KERNEL || (mode == TD_MODE_UNKNOWN && !location.binary))
+        location = td_address_space_locate(sites->kernel, address);
+    return location;
+}
+
+static uint32_t site_of_location(TdSites *sites, TdLocation location, TdCpuMode mode) {
+    uint64_t key =
+        td_hash_mix((uintptr_t)location.binary, location.binary ? location.offset : mode);
+    uint32_t site = td_index_get(&sites->by_location, key);
+    if (site == TD_NONE) {
+        site = sites->by_location.count;
+        td_index_set(&sites->by_location, key, site);
+        TdSiteMessage *message = td_queue_add(sites->queue, TD_MESSAGE_SITE, sizeof *message);
+        message->location = location;
+        message->region = region_name(mode);
+    }
+    return site;
+}
+
+static uint32_t site_of(TdSites *sites, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
+    uint64_t version = td_address_space_version(mode == TD_MODE_KERNEL ? sites->kernel : user);
+    uint64_t key = td_hash_mix(td_hash_mix(version, mode), address);
+    uint32_t site = td_index_get(&sites->by_address, key);
+    if (site == TD_NONE) {
+        site = site_of_location(sites, locate(sites, user, mode, address), mode);
+        if (sites->by_address.count >= MOST_CACHED)
+            td_index_clear(&sites->by_address);
+        td_index_set(&sites->by_address, key, site);
+    }
+    return site;
+}
+
+uint32_t td_sites_leaf(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
+    return site_of(sites, space, sample->mode, sample->sample.ip);
+}
+
+static bool is_marker(uint64_t entry) {
+    return entry >= (uint64_t)PERF_CONTEXT_MAX;
+}
+
+static TdCpuMode marker_mode(uint64_t marker) {
+    switch (marker) {
+    case PERF_CONTEXT_KERNEL:
+        return TD_MODE_KERNEL;
+    case PERF_CONTEXT_HV:
+        return TD_MODE_HYPERVISOR;
+    case PERF_CONTEXT_GUEST_KERNEL:
+        return TD_MODE_GUEST_KERNEL;
+    case PERF_CONTEXT_GUEST:
+    case PERF_CONTEXT_GUEST_USER:
+        return TD_MODE_GUEST_USER;
+    default:
+        return TD_MODE_USER;
+    }
+}
+
+static void append_unwound(TdSites *sites, TdAddressSpace *space, const TdUserState *state) {
+    GArray *chain = sites->completed;
+    size_t held = chain->len;
+    g_array_set_size(chain, held + 1 + MOST_UNWOUND);
+    uint64_t *tail = &g_array_index(chain, uint64_t, held);
+    tail[0] = PERF_CONTEXT_USER;
+    g_array_set_size(
+        chain, held + 1 + td_symbols_unwind(sites->symbols, space, state, tail + 1, MOST_UNWOUND));
+}
+
+/* Adds what the user registers tell: the unwound stack, or else a leaf's caller on arm64. */
+static Chain complete_chain(TdSites *sites, TdAddressSpace *space, const TdSample *sample) {
+    TdUserState state = {sample->user_regs_mask, sample->user_regs, sample->user_stack,
+                         sample->user_stack_size};
+    GArray *chain = g_array_set_size(sites->completed, 0);
+    g_array_append_vals(chain, sample->callchain, sample->n_callchain);
+    size_t user = 0;
+    while (user < chain->len && sample->callchain[user] != PERF_CONTEXT_USER)
+        user++;
+
+    if (user + 1 < chain->len) {
+        uint64_t caller =
+            td_symbols_leaf_caller(sites->symbols, space, sample->callchain[user + 1], &state);
+        if (caller && (user + 2 == chain->len || sample->callchain[user + 2] != caller))
+            g_array_insert_val(chain, user + 2, caller);
+    } else if (state.stack_size && !sample->user_regs_32bit) {
+        append_unwound(sites, space, &state);
+    }
+    return (Chain){(const TdUnaligned64 *)chain->data, chain->len};
+}
+
+/* The chain's first address is the sampled one, or with precise events a little past it. Sets
+ * `mode` to the context of what follows, and tells whether there was one to drop. */
+static bool drop_leaf(Chain *chain, TdCpuMode *mode) {
+    size_t at = 0;
+    TdCpuMode context = *mode;
+    for (; at < chain->length && is_marker(chain->entries[at]); at++)
+        context = marker_mode(chain->entries[at]);
+    if (at == chain->length || (context != *mode && *mode != TD_MODE_UNKNOWN))
+        return false;
+    *chain = (Chain){chain->entries + at + 1, chain->length - at - 1};
+    *mode = context;
+    return true;
+}
+
+static uint64_t hash_chain(uint64_t hash, Chain chain) {
+    size_t at = 0;
+    for (; at + 1 < chain.length; at += 2)
+        hash = td_hash_mix(hash ^ chain.entries[at], chain.entries[at + 1]);
+    return td_hash_mix(hash ^ chain.length, at < chain.length ? chain.entries[at] : 0);
+}
+
+static void send_callers(TdSites *sites, TdAddressSpace *space, uint32_t number, Chain chain,
+                         TdCpuMode mode, bool returns) {
+    uint32_t *callers = (uint32_t *)g_array_set_size(sites->callers, chain.length)->data;
+    uint32_t n_callers = 0;
+    for (size_t i = 0; i < chain.length; i++) {
+        uint64_t entry = chain.entries[i];
+        if (is_marker(entry))
+            mode = marker_mode(entry);
+        else if (entry != 0)
+            /* A return address may lie past the end of the function that called. */
+            callers[n_callers++] = site_of(sites, space, mode, entry - returns);
+        returns = !is_marker(entry);
+    }
+    TdCallersMessage *message = td_queue_add(sites->queue, TD_MESSAGE_CALLERS,
+                                             sizeof *message + n_callers * sizeof *callers);
+    message->number = number;
+    message->n_sites = n_callers;
+    for (uint32_t i = 0; i < n_callers; i++)
+        message->sites[i] = callers[i];
+}
+
+uint32_t td_sites_callers(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
+    Chain chain = {sample->sample.callchain, sample->sample.n_callchain};
+    if (sample->sample.user_regs_mask)
+        chain = complete_chain(sites, space, &sample->sample);
+    if (chain.length == 0)
+        return TD_NONE;
+
+    TdCpuMode mode = sample->mode;
+    bool returns = drop_leaf(&chain, &mode);
+    uint64_t versions =
+        td_hash_mix(td_address_space_version(space), td_address_space_version(sites->kernel));
+    uint64_t key = hash_chain(td_hash_mix(versions, mode), chain);
+    uint32_t number = td_index_get(&sites->chains, key);
+    if (number == TD_NONE) {
+        if (sites->chains.count >= MOST_CACHED)
+            td_index_clear(&sites->chains);
+        number = sites->chains.count;
+        td_index_set(&sites->chains, key, number);
+        send_callers(sites, space, number, chain, mode, returns);
+    }
+    return number;
+}

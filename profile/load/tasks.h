@@ -1,0 +1,46 @@
+/* Threads through time: their names, their address spaces, and how long they waited. */
+#pragma once
+
+#include "profile/profile.h"
+#include "reader/record.h"
+
+typedef struct TdTasks TdTasks;
+
+typedef enum {
+    TD_TASK_UNSEEN, /* no switch has told yet, or it has exited */
+    TD_TASK_RUNNING,
+    TD_TASK_BLOCKED,
+    TD_TASK_PREEMPTED,
+    TD_N_TASK_STATES,
+} TdTaskState;
+
+typedef struct {
+    int32_t pid, tid;
+    const char *comm; /* NULL if unknown */
+    TdAddressSpace *space;
+    uint64_t samples;
+    uint64_t kept_samples; /* the caller counts those that pass the filters */
+    bool forked;           /* while the recording ran */
+    TdTaskState state;
+    uint64_t since;
+    uint64_t time_in[TD_N_TASK_STATES];
+} TdTask;
+
+/* Borrows `symbols`, and keeps its address spaces current. */
+TdTasks *td_tasks_new(TdSymbols *symbols);
+void td_tasks_free(TdTasks *tasks);
+
+/* The task that `sample` was taken in. It moves at the next call. */
+TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample);
+
+/* Takes note of names, forks, mappings and switches. */
+void td_tasks_observe(TdTasks *tasks, const TdRecord *record);
+
+/* How many tasks began during the recording and have no sample. */
+uint64_t td_tasks_never_sampled(const TdTasks *tasks);
+
+/* The name of the process whose busiest thread has the most samples, or NULL. */
+const char *td_tasks_busiest(const TdTasks *tasks);
+
+/* Gives the threads' and processes' labels their last names, and writes the waiting times. */
+void td_tasks_finish(const TdTasks *tasks, uint64_t origin, TdProfile *profile);

@@ -1,0 +1,23 @@
+/* Turns running totals into windows, and tells which of them would corrupt a ratio. */
+#pragma once
+
+#include "profile/load/queue.h"
+#include "reader/record.h"
+
+typedef struct TdWindows TdWindows;
+
+/* Borrows `profile` for its events and series. */
+TdWindows *td_windows_new(const TdProfile *profile);
+void td_windows_free(TdWindows *windows);
+
+/* Sends the window that `sample` closes. The caller fills in its place, task and time. */
+TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *sample, TdQueue *queue);
+
+/* Takes note of loss, throttling, task switches and new threads. */
+void td_windows_observe(TdWindows *windows, const TdRecord *record);
+
+/* Whether some group was read without following new threads. */
+bool td_windows_miss_new_tasks(const TdWindows *windows);
+
+/* Writes what was lost and throttled, and how long each event ran. */
+void td_windows_finish(const TdWindows *windows, TdProfile *profile);
