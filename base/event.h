@@ -29,6 +29,7 @@ typedef struct {
     uint64_t config1;
     uint64_t period; /* 0 if it does not sample; in Hz with `by_frequency` */
     uint32_t group;  /* index of its group's first event; its own if it stands alone */
+    uint32_t run;    /* index of the first event recorded with it; 0 unless runs were merged */
     bool by_frequency;
     bool inherit;
     bool exclude_user;

@@ -72,7 +72,8 @@ typedef struct {
 
 /* One recording of those merged. */
 typedef struct {
-    char *name; /* the base name of its file */
+    char *name;   /* the base name of its file */
+    uint32_t run; /* that of the events that it recorded */
     uint64_t samples;
     uint64_t duration;
     uint64_t *totals; /* for each event */
