@@ -1,0 +1,1 @@
+"""Benchmarks. `python3 -m bench --help` times tdreport beside perf."""

@@ -1,0 +1,123 @@
+"""Makes the benchmark's recordings, each once."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from bench import maze
+from fixtures.elf import write_binary
+from fixtures.perfdata import HARDWARE, Event, Group, Recording
+from fixtures.simulator import Method, simulate, zipf
+
+_GROUP = "{cpu-clock,task-clock,page-faults,context-switches,cpu-migrations}:S"
+_MILLION = 1_000_000
+
+
+class Recordings:
+    """`scale` multiplies every size: below 1, it gives a quick trial."""
+
+    def __init__(self, folder: Path, scale: float) -> None:
+        self._folder = folder
+        self._scale = scale
+        self._makers: dict[str, Callable[[Path], None]] = {
+            "million": lambda path: self._record_busy(path, _MILLION),
+            "ten-million": lambda path: self._record_busy(path, 10 * _MILLION),
+            "ten-million-pipe": lambda path: self._record_busy(path, 10 * _MILLION, pipe=True),
+            "zstd": lambda path: self._record_busy(path, _MILLION, "-z"),
+            "thousand": self._record_thousand,
+            "dwarf": self._record_dwarf,
+            "build": self._record_build,
+            "debug-info": self._record_debug_info,
+            "threads": self._simulate_threads,
+            "mappings": self._simulate_mappings,
+            "top-down": self._simulate_top_down,
+        }
+
+    def get(self, name: str) -> Path:
+        path = self._folder / f"{name}.data"
+        if not path.exists():
+            print(f"making {path}", file=sys.stderr)
+            self._folder.mkdir(parents=True, exist_ok=True)
+            unfinished = path.with_suffix(".part")
+            unfinished.unlink(missing_ok=True)
+            self._makers[name](unfinished)
+            unfinished.rename(path)
+        return path
+
+    def _scaled(self, count: int) -> int:
+        return max(1, round(count * self._scale))
+
+    def _maze(self) -> Path:
+        self.get("build")
+        return self._folder / "maze" / "maze"
+
+    def _busy(self, seconds: float) -> list[str | Path]:
+        """A large program, on one thread because a `:S` group may follow no other."""
+        if node := shutil.which("node"):
+            script = Path(__file__).with_name("workload.js")
+            return [node, "--single-threaded", script, str(seconds)]
+        return [self._maze(), str(seconds)]
+
+    def _record_busy(self, path: Path, samples: int, *options: str, pipe: bool = False) -> None:
+        rate = 40_000
+        command = self._busy(1.05 * self._scaled(samples) / rate)  # some timer ticks are missed
+        _record(path, rate, ["-e", _GROUP, "-g", *options], command, pipe)
+
+    def _record_thousand(self, path: Path) -> None:
+        _record(path, 1000, ["-e", _GROUP, "-g"], self._busy(1))
+
+    def _record_dwarf(self, path: Path) -> None:
+        options = ["-e", _GROUP, "--call-graph", "dwarf"]
+        _record(path, 2000, options, self._busy(self._scaled(18_000) / 2000))
+
+    def _record_build(self, path: Path) -> None:
+        sources = self._folder / "maze"
+        shutil.rmtree(sources, ignore_errors=True)
+        maze.write_sources(sources, self._scaled(300))
+        jobs = f"-j{os.cpu_count()}"
+        _record(path, 2000, ["-e", "cpu-clock", "-g"], ["make", "-s", jobs, "-C", sources])
+
+    def _record_debug_info(self, path: Path) -> None:
+        command: list[str | Path] = [self._maze(), str(self._scaled(20_000) / 4000)]
+        _record(path, 4000, ["-e", "cpu-clock:u", "-g"], command)
+
+    def _simulate_threads(self, path: Path) -> None:
+        program = zipf(500, threads=256, stacks=1000)
+        simulate(path, program, "zen4", Method(level=1), self._scaled(_MILLION))
+
+    def _simulate_top_down(self, path: Path) -> None:
+        program = zipf(2000, run=2, stacks=self._scaled(40_000))
+        simulate(path, program, "sapphirerapids", Method(level=3), self._scaled(_MILLION // 2))
+
+    def _simulate_mappings(self, path: Path) -> None:
+        """Mappings keep coming, in no order of address, and samples fall in any made so far."""
+        rng = random.Random(1)
+        binary = write_binary(self._folder / "plugin.so", [f"plugin{i}" for i in range(50)], 0)
+        functions = list(binary.addresses.values())
+        recording = Recording([Group([Event("cycles", HARDWARE, 0, 100_000)], read=False)])
+        recording.comm("host", exec=True)
+        starts = [2**32 + i * 0x4000 for i in range(self._scaled(100_000))]
+        rng.shuffle(starts)
+        for count, start in enumerate(starts, 1):
+            recording.mmap(binary.path, start, binary.length, build_id=binary.build_id)
+            for _ in range(10):
+                recording.sample(starts[rng.randrange(count)] + rng.choice(functions))
+            if count % 1000 == 0:
+                recording.round()
+        recording.write(path)
+
+
+def _record(
+    path: Path, rate: int, options: list[str], command: list[str | Path], pipe: bool = False
+) -> None:
+    """Takes `rate` samples a second, and leaves the user's build-id cache alone."""
+    perf = ["perf", "record", "-q", "-N", "-c", str(10**9 // rate), *options]
+    if pipe:
+        with open(path, "wb") as output:
+            subprocess.run([*perf, "-o", "-", "--", *command], stdout=output, check=True)
+    else:
+        subprocess.run([*perf, "-o", path, "--", *command], check=True)
