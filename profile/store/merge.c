@@ -1,0 +1,216 @@
+#include "profile/store/merge.h"
+
+#include "base/error.h"
+#include "profile/store/merge_parts.h"
+
+#define SEVERAL_PROGRAMS "several programs"
+#define SEVERAL_FILTERS "filters that differ between recordings"
+
+/* Where the parts of a profile go in the one that it is added to. */
+typedef struct {
+    uint32_t *labels, *events, *series;
+    uint32_t first_new_label;
+} Maps;
+
+static void maps_clear(Maps *maps) {
+    g_free(maps->labels);
+    g_free(maps->events);
+    g_free(maps->series);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Maps, maps_clear)
+
+static uint32_t *map_series(const TdProfile *into, const TdProfile *from, const uint32_t *events) {
+    g_autofree uint32_t *series_at = g_new0(uint32_t, into->n_events);
+    for (uint32_t i = 0; i < into->n_series; i++)
+        series_at[into->series[i].first_event] = i;
+    uint32_t *map = g_new(uint32_t, from->n_series);
+    for (size_t i = 0; i < from->n_series; i++)
+        map[i] = series_at[events[from->series[i].first_event]];
+    return map;
+}
+
+static const char *merged_program(const TdProfile *a, const TdProfile *b) {
+    if (!a->program || !b->program)
+        return a->program ? a->program : b->program;
+    return g_str_equal(a->program, b->program) ? a->program : SEVERAL_PROGRAMS;
+}
+
+static void set_text(char **text, const char *value) {
+    g_autofree char *old = *text;
+    *text = g_strdup(value);
+}
+
+static void add_numbers(uint64_t *into, const uint64_t *from, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        into[i] += from[i];
+}
+
+static void add_summary(TdProfile *into, const TdProfile *from, const Maps *maps) {
+    td_machine_merge(&into->machine, &from->machine);
+    set_text(&into->program, merged_program(into, from));
+    if (g_strcmp0(into->filters, from->filters) != 0)
+        set_text(&into->filters, SEVERAL_FILTERS);
+    add_numbers(into->health, from->health, TD_N_HEALTH);
+    for (size_t i = 0; i < from->n_events; i++) {
+        TdEventSums *sums = &into->sums[maps->events[i]];
+        td_event_merge(&into->events[maps->events[i]], &from->events[i]);
+        sums->total += from->sums[i].total;
+        sums->enabled += from->sums[i].enabled;
+        sums->running += from->sums[i].running;
+        sums->readings += from->sums[i].readings;
+        add_numbers(sums->flawed, from->sums[i].flawed, TD_N_FLAWS);
+    }
+}
+
+static void add_sources(TdProfile *into, const TdProfile *from, const Maps *maps) {
+    for (size_t i = 0; i < from->sources->len; i++) {
+        const TdSource *source = &g_array_index(from->sources, TdSource, i);
+        TdSource *copy = td_profile_add_source(into, source->name);
+        copy->run = maps->events[source->run];
+        copy->samples = source->samples;
+        copy->duration = source->duration;
+        for (size_t event = 0; event < from->n_events; event++) {
+            copy->totals[maps->events[event]] += source->totals[event];
+            copy->sound[maps->events[event]] += source->sound[event];
+        }
+    }
+}
+
+/* Where ranks disagree on why a binary has no names, a wrong build matters most. */
+static int gravity(TdBinaryStatus status) {
+    return status == TD_BINARY_MISMATCH ? INT_MAX : (int)status;
+}
+
+static void add_unnamed(GArray *into, TdUnnamedBinary binary) {
+    for (size_t i = 0; i < into->len; i++) {
+        TdUnnamedBinary *known = &g_array_index(into, TdUnnamedBinary, i);
+        if (known->label == binary.label) {
+            *known = gravity(binary.status) > gravity(known->status) ? binary : *known;
+            return;
+        }
+    }
+    g_array_append_val(into, binary);
+}
+
+/* A thread is known already only if its recording is merged twice, so the search is rare. */
+static void add_thread_times(GArray *into, TdThreadTimes times, bool may_be_known) {
+    for (size_t i = 0; may_be_known && i < into->len; i++) {
+        TdThreadTimes *known = &g_array_index(into, TdThreadTimes, i);
+        if (known->label == times.label) {
+            known->running += times.running;
+            known->blocked += times.blocked;
+            known->preempted += times.preempted;
+            return;
+        }
+    }
+    g_array_append_val(into, times);
+}
+
+static void add_labelled(TdProfile *into, const TdProfile *from, const Maps *maps) {
+    for (size_t i = 0; i < from->unnamed->len; i++) {
+        TdUnnamedBinary binary = g_array_index(from->unnamed, TdUnnamedBinary, i);
+        binary.label = maps->labels[binary.label];
+        add_unnamed(into->unnamed, binary);
+    }
+    for (size_t i = 0; i < from->thread_times->len; i++) {
+        TdThreadTimes times = g_array_index(from->thread_times, TdThreadTimes, i);
+        times.label = maps->labels[times.label];
+        add_thread_times(into->thread_times, times, times.label < maps->first_new_label);
+    }
+}
+
+static void add_tally(TdTally **into, const TdTally *from, const Maps *maps) {
+    if (!from)
+        g_clear_pointer(into, td_tally_free);
+    else if (*into)
+        td_tally_merge(*into, from, maps->labels, maps->series);
+}
+
+/* `into` has all of from's runs. */
+static void add_profile(TdProfile *into, const TdProfile *from) {
+    g_auto(Maps) maps = {.first_new_label = td_labels_count(into->labels)};
+    maps.labels = td_labels_merge(into->labels, from);
+    maps.events = td_events_map(into, from);
+    maps.series = map_series(into, from, maps.events);
+
+    add_summary(into, from, &maps);
+    add_sources(into, from, &maps);
+    add_labelled(into, from, &maps);
+    for (int by = 0; by < TD_N_BY; by++)
+        add_tally(&into->rows[by], from->rows[by], &maps);
+    add_tally(&into->stacks, from->stacks, &maps);
+    if (!from->timeline)
+        g_clear_pointer(&into->timeline, td_timeline_free);
+    else if (into->timeline)
+        td_timeline_merge(into, from->timeline, maps.labels, maps.events);
+}
+
+/* A copy of `profile` with merged labels, and room for all of `events`. */
+static TdProfile *widened(const TdProfile *profile, const GArray *events) {
+    TdProfile *wide = td_profile_new(&profile->machine, (const TdEvent *)events->data, events->len);
+    wide->filters = g_strdup(profile->filters);
+    wide->inlined = profile->inlined;
+    for (int by = 0; by < TD_N_BY; by++)
+        wide->rows[by] = td_tally_new(wide->series, wide->n_series);
+    wide->stacks = td_tally_new(wide->series, wide->n_series);
+    wide->timeline = td_timeline_new(wide->n_events);
+    add_profile(wide, profile);
+    return wide;
+}
+
+/* Whether `profile` is the result of a merge, with just these runs in this order. */
+static bool has_room(const TdProfile *profile, const GArray *events) {
+    if (profile->sources->len < 2 || profile->n_events != events->len)
+        return false;
+    for (size_t i = 0; i < events->len; i++)
+        if (g_array_index(events, TdEvent, i).name != profile->events[i].name)
+            return false;
+    return true;
+}
+
+/* The events of the merged profile, or NULL if there can be none. */
+static GArray *plan(const TdProfile *a, const TdProfile *b, GError **error) {
+    if (!td_machines_check(&a->machine, &b->machine, error))
+        return NULL;
+    g_autoptr(GArray) events = td_events_unite(a, b, error);
+    if (!events)
+        return NULL;
+    bool several_runs = g_array_index(events, TdEvent, events->len - 1).run > 0;
+    const char *obstacle = NULL;
+    if (a->inlined != b->inlined)
+        obstacle = "one was saved with --inline and another without";
+    else if (several_runs && g_strcmp0(merged_program(a, b), SEVERAL_PROGRAMS) == 0)
+        obstacle = "they have different events and are of different programs, so one program's "
+                   "counts would be divided by another's";
+    if (!obstacle)
+        return g_steal_pointer(&events);
+    g_set_error_literal(error, TD_ERROR, TD_ERROR_UNSUPPORTED, obstacle);
+    return NULL;
+}
+
+bool td_profile_add(TdProfile **into, const TdProfile *from, GError **error) {
+    g_autoptr(GArray) events = plan(*into ? *into : from, from, error);
+    if (!events) {
+        g_prefix_error(error, "cannot merge the recordings: ");
+        return false;
+    }
+    if (!*into) {
+        *into = widened(from, events);
+        return true;
+    }
+    if (!has_room(*into, events)) {
+        g_autoptr(TdProfile) narrow = *into;
+        *into = widened(narrow, events);
+    }
+    add_profile(*into, from);
+    return true;
+}
+
+bool td_profile_merge(TdProfile **into, TdProfile *from, GError **error) {
+    if (!*into) {
+        *into = from;
+        return true;
+    }
+    g_autoptr(TdProfile) taken = from;
+    return td_profile_add(into, taken, error);
+}
