@@ -1,0 +1,233 @@
+#include "metrics/ranks.h"
+
+#include "profile/store/order.h"
+
+#include <math.h>
+
+/* A rank stands out only if it is far from its peers by their own spread, by more than sampling
+ * explains, and by enough to matter. */
+enum {
+    FEWEST_PEERS = 3
+};
+static const double DEVIATIONS = 5;       /* among 1,000 normal ranks, none by chance */
+static const double MAD_TO_SIGMA = 1.483; /* for a normal distribution */
+static const double NOISE_DEVIATIONS = 4;
+static const double LEAST_FACTOR = 0.2; /* of the median, for time and IPC */
+static const double LEAST_POINTS = 5;   /* for nodes */
+static const double WINDOW_POINTS = 25; /* how much a node commonly varies between samples */
+
+/* Ranks that recorded the same events. */
+typedef struct {
+    const TdBindingInfo *info;
+    GPtrArray *ranks; /* of TdRank */
+} Peers;
+
+/* Stands for time where a quantity's index is expected. */
+#define WEIGHT SIZE_MAX
+
+static double figure(const TdRank *rank, size_t quantity) {
+    return quantity == WEIGHT ? (double)rank->row.weight : rank->row.values[quantity].value;
+}
+
+static int by_size(const void *a, const void *b) {
+    return TD_COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* Sorts `figures`. */
+static TdSpread spread_of(GArray *figures) {
+    size_t n = figures->len;
+    if (n == 0)
+        return (TdSpread){NAN, NAN, NAN};
+    g_array_sort(figures, by_size);
+    const double *sorted = (const double *)figures->data;
+    return (TdSpread){sorted[0], (sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[n - 1]};
+}
+
+static GArray *figures_of(const GPtrArray *ranks, size_t quantity) {
+    GArray *figures = g_array_sized_new(FALSE, FALSE, sizeof(double), ranks->len);
+    for (size_t i = 0; i < ranks->len; i++) {
+        double value = figure(ranks->pdata[i], quantity);
+        if (isfinite(value))
+            g_array_append_val(figures, value);
+    }
+    return figures;
+}
+
+static TdSpread spread_among(const GPtrArray *ranks, size_t quantity) {
+    g_autoptr(GArray) figures = figures_of(ranks, quantity);
+    return spread_of(figures);
+}
+
+/* Outliers */
+
+static bool is_node(const TdBindingInfo *info, size_t quantity) {
+    return quantity < info->n_nodes;
+}
+
+/* The least distance from the median that both matters and cannot be sampling noise. */
+static double least_distance(const Peers *peers, const TdRank *rank, size_t quantity,
+                             double median) {
+    double samples = (double)rank->row.samples;
+    double noise = samples > 0 ? NOISE_DEVIATIONS / sqrt(samples) : 0;
+    if (is_node(peers->info, quantity))
+        return fmax(LEAST_POINTS, noise * WINDOW_POINTS);
+    /* Time has the noise of the samples that a median rank would have, not of this rank's. */
+    double scale = quantity == WEIGHT ? sqrt(median * figure(rank, WEIGHT)) : median;
+    return fmax(LEAST_FACTOR * median, noise * scale);
+}
+
+static char *reason(const TdBindingInfo *info, size_t quantity, double value, double median) {
+    if (quantity == WEIGHT && median == 0)
+        return g_strdup_printf("has %s where most ranks have none", info->weight_name);
+    if (quantity == WEIGHT)
+        return g_strdup_printf("%.2f times the median %s", value / median, info->weight_name);
+    const char *title = info->quantities[quantity].title;
+    if (is_node(info, quantity))
+        return g_strdup_printf("%s %.1f%% against a median of %.1f%%", title, value, median);
+    return g_strdup_printf("%s %.2f against a median of %.2f", title, value, median);
+}
+
+/* The figure in which a rank lies furthest out so far. */
+typedef struct {
+    double excess; /* its distance from the median, over the distance that is tolerated */
+    size_t quantity;
+    double median;
+} Extreme;
+
+static void find_extremes(const Peers *peers, size_t quantity, Extreme *extremes) {
+    g_autoptr(GArray) figures = figures_of(peers->ranks, quantity);
+    if (figures->len < FEWEST_PEERS)
+        return;
+    double median = spread_of(figures).median;
+    for (size_t i = 0; i < figures->len; i++)
+        g_array_index(figures, double, i) = fabs(g_array_index(figures, double, i) - median);
+    double usual = DEVIATIONS * MAD_TO_SIGMA * spread_of(figures).median;
+    for (size_t i = 0; i < peers->ranks->len; i++) {
+        const TdRank *rank = peers->ranks->pdata[i];
+        double tolerated = fmax(usual, least_distance(peers, rank, quantity, median));
+        double excess = fabs(figure(rank, quantity) - median) / tolerated;
+        if (excess > fmax(1, extremes[i].excess))
+            extremes[i] = (Extreme){excess, quantity, median};
+    }
+}
+
+/* Adds to each rank's reasons the most extreme of `quantities`, if any stands out. */
+static void name_outliers(const Peers *peers, const size_t *quantities, size_t n_quantities) {
+    g_autofree Extreme *extremes = g_new0(Extreme, peers->ranks->len);
+    for (size_t i = 0; i < n_quantities; i++)
+        find_extremes(peers, quantities[i], extremes);
+    for (size_t i = 0; i < peers->ranks->len; i++) {
+        if (extremes[i].excess == 0)
+            continue;
+        TdRank *rank = peers->ranks->pdata[i];
+        size_t quantity = extremes[i].quantity;
+        g_autofree char *earlier = rank->outlier;
+        g_autofree char *text =
+            reason(peers->info, quantity, figure(rank, quantity), extremes[i].median);
+        rank->outlier = earlier ? g_strconcat(earlier, "; ", text, NULL) : g_strdup(text);
+    }
+}
+
+/* Time first, and then behaviour: the nodes or, where there are none, IPC. */
+static void judge(const Peers *peers) {
+    const TdBindingInfo *info = peers->info;
+    g_autofree size_t *behaviour = g_new(size_t, info->n_quantities);
+    size_t n = 0;
+    for (size_t i = 0; i < info->n_quantities; i++)
+        if (is_node(info, i) || (n == 0 && g_str_equal(info->quantities[i].id, "ipc")))
+            behaviour[n++] = i;
+    name_outliers(peers, &(size_t){WEIGHT}, 1);
+    name_outliers(peers, behaviour, n);
+}
+
+static void judge_all(TdRanks *ranks, const GPtrArray *sources, const TdBindingInfo *info) {
+    g_autoptr(GHashTable) by_events =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < ranks->n_ranks; i++) {
+        void *key = GUINT_TO_POINTER(((const TdSource *)sources->pdata[i])->run);
+        if (!g_hash_table_contains(by_events, key))
+            g_hash_table_insert(by_events, key, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_events, key), &ranks->ranks[i]);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, by_events);
+    for (void *alike; g_hash_table_iter_next(&each, NULL, &alike);)
+        judge(&(Peers){info, alike});
+}
+
+/* Rows */
+
+static TdValue *values_of(const TdSource *source, size_t n_events, TdBinding *binding) {
+    const TdBindingInfo *info = td_binding_info(binding);
+    g_autofree double *counts = g_new(double, n_events);
+    g_autofree double *figures = g_new(double, info->n_quantities);
+    g_autofree bool *flagged = g_new(bool, info->n_quantities);
+    for (size_t i = 0; i < n_events; i++)
+        counts[i] = (double)source->sound[i];
+    td_binding_evaluate(binding, counts, figures);
+    td_binding_flag(binding, figures, flagged);
+    TdValue *values = g_new(TdValue, info->n_quantities);
+    for (size_t i = 0; i < info->n_quantities; i++) {
+        double shown = is_node(info, i) ? CLAMP(figures[i], 0, 100) : figures[i];
+        values[i] = (TdValue){shown, NAN, NAN, flagged[i]};
+    }
+    return values;
+}
+
+static TdRank rank_of(const TdSource *source, size_t n_events, TdBinding *binding) {
+    TdRow row = {
+        .name = g_utf8_make_valid(source->name, -1),
+        .samples = source->samples,
+        .counts = g_memdup2(source->totals, n_events * sizeof(uint64_t)),
+        .values = values_of(source, n_events, binding),
+        .bound = -1,
+        .rivals = {-1, -1},
+    };
+    for (size_t i = 0; i < n_events; i++)
+        row.weight += td_binding_info(binding)->weighs[i] ? source->totals[i] : 0;
+    return (TdRank){.row = row, .seconds = (double)source->duration / 1e9};
+}
+
+static void summarise(TdRanks *ranks, const TdBindingInfo *info) {
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    uint64_t weight = 0;
+    for (size_t i = 0; i < ranks->n_ranks; i++) {
+        g_ptr_array_add(all, &ranks->ranks[i]);
+        weight += ranks->ranks[i].row.weight;
+    }
+    for (size_t i = 0; weight > 0 && i < ranks->n_ranks; i++)
+        ranks->ranks[i].row.share = 100 * (double)ranks->ranks[i].row.weight / (double)weight;
+    ranks->weight = spread_among(all, WEIGHT);
+    ranks->values = g_new(TdSpread, info->n_quantities);
+    for (size_t i = 0; i < info->n_quantities; i++)
+        ranks->values[i] = spread_among(all, i);
+}
+
+TdRanks *td_ranks_new(const TdProfile *profile, TdBinding *binding) {
+    if (profile->sources->len < 2)
+        return NULL;
+    g_autoptr(GPtrArray) sources = td_sorted_sources(profile);
+    TdRanks *ranks = g_new0(TdRanks, 1);
+    ranks->n_ranks = sources->len;
+    ranks->ranks = g_new(TdRank, sources->len);
+    for (size_t i = 0; i < sources->len; i++)
+        ranks->ranks[i] = rank_of(sources->pdata[i], profile->n_events, binding);
+    summarise(ranks, td_binding_info(binding));
+    judge_all(ranks, sources, td_binding_info(binding));
+    return ranks;
+}
+
+void td_ranks_free(TdRanks *ranks) {
+    if (!ranks)
+        return;
+    for (size_t i = 0; i < ranks->n_ranks; i++) {
+        TdRank *rank = &ranks->ranks[i];
+        g_free((char *)rank->row.name);
+        g_free(rank->row.counts);
+        g_free(rank->row.values);
+        g_free(rank->outlier);
+    }
+    g_free(ranks->ranks);
+    g_free(ranks->values);
+    g_free(ranks);
+}
