@@ -1,12 +1,13 @@
-/* Runs side by side, with changes against the first. */
+/* Runs side by side, with changes against the first. docs/comparing.md gives the method. */
 #pragma once
 
 #include "metrics/report.h"
 
 typedef struct {
     char *label;
-    size_t repeats;   /* files that shared the label */
-    TdReport *report; /* of all its repeats */
+    size_t repeats;     /* files that shared the label */
+    TdReport *report;   /* of all its repeats */
+    TdProfile *profile; /* the report's */
 } TdRun;
 
 /* One quantity of one row in one run. */
@@ -43,6 +44,9 @@ typedef struct {
     size_t n_rows;
     TdComparedRow *rows; /* by falling largest share */
     char **summaries;    /* for each run, a sentence on what changed; NULL for the first */
+
+    size_t n_runs;
+    const TdRun *runs;
 } TdComparedCore;
 
 typedef struct {

@@ -1,0 +1,154 @@
+#include "metrics/compare/matcher.h"
+
+#include "metrics/compare/binaries.h"
+#include "symbols/demangle.h"
+
+/* A key is as vague as it can be while no profile has two rows with it. */
+typedef enum {
+    DETAIL_NAME,      /* survives a change of parameters, Rust's hash or the source file */
+    DETAIL_SIGNATURE, /* tells apart overloads and static functions */
+    DETAIL_SYMBOL,    /* and instances that read alike */
+    DETAIL_PATH,      /* and files of one base name */
+} Detail;
+
+struct TdMatcher {
+    TdBy by;
+    TdBinaryMatch *binaries;
+    GHashTable *ambiguous; /* a set of keys */
+    GHashTable *tasks;     /* from task_id() to keys */
+};
+
+static const char *text(const char *maybe) {
+    return maybe ? maybe : "";
+}
+
+static char *code_key(const TdMatcher *matcher, size_t profile, const TdLabel *label,
+                      Detail detail) {
+    g_autofree char *binary = td_binary_match_name(matcher->binaries, profile, text(label->dso));
+    g_autofree char *name =
+        label->symbol ? td_demangle(label->symbol, detail >= DETAIL_SIGNATURE) : NULL;
+    bool paths = detail >= DETAIL_PATH;
+    return g_strdup_printf("%d\n%s\n%s\n%s\n%d\n%s\n%s\n%s", detail, binary, text(name),
+                           paths ? text(label->file) : td_base_name(text(label->file)),
+                           label->number, detail >= DETAIL_SIGNATURE ? text(label->unit) : "",
+                           detail >= DETAIL_SYMBOL ? text(label->symbol) : "",
+                           paths ? text(label->dso) : "");
+}
+
+static char *task_id(size_t profile, const TdLabel *label) {
+    return g_strdup_printf("%zu %" G_GUINT64_FORMAT " %d %s", profile, label->origin, label->number,
+                           text(label->comm));
+}
+
+static bool is_task(TdBy by) {
+    return by == TD_BY_PROCESS || by == TD_BY_THREAD;
+}
+
+char *td_matcher_key(const TdMatcher *matcher, size_t profile, const TdLabel *label) {
+    if (is_task(matcher->by)) {
+        g_autofree char *id = task_id(profile, label);
+        return g_strdup(text(g_hash_table_lookup(matcher->tasks, id)));
+    }
+    for (Detail detail = DETAIL_NAME;; detail++) {
+        g_autofree char *key = code_key(matcher, profile, label, detail);
+        if (detail == DETAIL_PATH || !g_hash_table_contains(matcher->ambiguous, key))
+            return g_steal_pointer(&key);
+    }
+}
+
+static GHashTable *text_set_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* The tally's labels, each once. */
+static GPtrArray *labels_of(const TdProfile *profile, const TdTally *tally) {
+    GPtrArray *labels = g_ptr_array_new();
+    g_autofree bool *seen = g_new0(bool, td_labels_count(profile->labels) + 1);
+    for (uint32_t key = 1; tally && key < td_tally_n_keys(tally); key++) {
+        uint32_t label = td_tally_label(tally, key);
+        if (!seen[label])
+            g_ptr_array_add(labels, (void *)td_labels_get(profile->labels, label));
+        seen[label] = true;
+    }
+    return labels;
+}
+
+static void find_ambiguous(TdMatcher *matcher, size_t profile, const GPtrArray *labels) {
+    bool repeated = true;
+    for (Detail detail = DETAIL_NAME; repeated && detail < DETAIL_PATH; detail++) {
+        g_autoptr(GHashTable) seen = text_set_new();
+        repeated = false;
+        for (size_t i = 0; i < labels->len; i++) {
+            char *key = code_key(matcher, profile, labels->pdata[i], detail);
+            if (g_hash_table_add(seen, key))
+                continue;
+            g_hash_table_add(matcher->ambiguous, g_strdup(key));
+            repeated = true;
+        }
+    }
+}
+
+/* The names that tasks have in every profile. */
+static GHashTable *common_comms(GPtrArray *const *labels, size_t n_profiles) {
+    GHashTable *common = NULL;
+    for (size_t profile = 0; profile < n_profiles; profile++) {
+        g_autoptr(GHashTable) so_far = common;
+        common = text_set_new();
+        for (size_t i = 0; i < labels[profile]->len; i++) {
+            const char *comm = text(((const TdLabel *)labels[profile]->pdata[i])->comm);
+            if (!so_far || g_hash_table_contains(so_far, comm))
+                g_hash_table_add(common, g_strdup(comm));
+        }
+    }
+    return common;
+}
+
+static int by_birth(const void *a, const void *b) {
+    return td_label_compare(*(const TdLabel *const *)a, *(const TdLabel *const *)b);
+}
+
+/* Tasks match by their order among those of one name. Names that not every profile has count as
+ * one, so that a renamed program's threads match too. */
+static void order_tasks(TdMatcher *matcher, GPtrArray *const *labels, size_t n_profiles) {
+    g_autoptr(GHashTable) common = common_comms(labels, n_profiles);
+    for (size_t profile = 0; profile < n_profiles; profile++) {
+        g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+        g_ptr_array_sort(labels[profile], by_birth);
+        for (size_t i = 0; i < labels[profile]->len; i++) {
+            const TdLabel *label = labels[profile]->pdata[i];
+            const char *comm = text(g_hash_table_lookup(common, text(label->comm)));
+            unsigned order = GPOINTER_TO_UINT(g_hash_table_lookup(counts, comm)) + 1;
+            g_hash_table_insert(counts, (char *)comm, GUINT_TO_POINTER(order));
+            g_hash_table_insert(matcher->tasks, task_id(profile, label),
+                                g_strdup_printf("%u %s", order, comm));
+        }
+    }
+}
+
+TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdBy by, bool frames) {
+    TdMatcher *matcher = g_new(TdMatcher, 1);
+    *matcher = (TdMatcher){
+        .by = by,
+        .binaries = td_binary_match_new(profiles, n_profiles),
+        .ambiguous = text_set_new(),
+        .tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (size_t i = 0; i < n_profiles; i++) {
+        const TdProfile *profile = profiles[i];
+        bool stacks = frames && by == TD_BY_FUNCTION && profile->stacks;
+        g_ptr_array_add(labels, labels_of(profile, stacks ? profile->stacks : profile->rows[by]));
+        if (!is_task(by))
+            find_ambiguous(matcher, i, labels->pdata[i]);
+    }
+    if (is_task(by))
+        order_tasks(matcher, (GPtrArray **)labels->pdata, n_profiles);
+    return matcher;
+}
+
+void td_matcher_free(TdMatcher *matcher) {
+    td_binary_match_free(matcher->binaries);
+    g_hash_table_unref(matcher->ambiguous);
+    g_hash_table_unref(matcher->tasks);
+    g_free(matcher);
+}

@@ -1,0 +1,152 @@
+#include "metrics/compare/steps.h"
+
+static TdComparedCore *add_core(TdComparison *comparison) {
+    TdComparedCore *core = &comparison->cores[comparison->n_cores++];
+    core->n_runs = comparison->n_runs;
+    core->runs = comparison->runs;
+    core->cores = g_new0(const TdCore *, comparison->n_runs);
+    return core;
+}
+
+/* The core of the earliest run that has one. */
+static const TdCore *lead_core(const TdComparedCore *core) {
+    size_t run = 0;
+    while (!core->cores[run])
+        run++;
+    return core->cores[run];
+}
+
+static const TdCore *busiest_core(const TdReport *report) {
+    const TdCore *busiest = report->cores;
+    for (size_t i = 1; i < report->n_cores; i++)
+        if (report->cores[i].total.weight > busiest->total.weight)
+            busiest = &report->cores[i];
+    return busiest;
+}
+
+/* Two hybrid CPUs pair their cores by PMU. A CPU of one core type pairs with the other's busiest.
+ */
+static bool pairs_with(const TdComparison *comparison, const TdComparedCore *compared,
+                       const TdReport *report, const TdCore *core) {
+    const TdReport *first = comparison->runs[0].report;
+    if (first->n_cores == 1 || report->n_cores == 1) {
+        bool holds_busiest = compared->cores[0] == busiest_core(first);
+        if (holds_busiest || core == busiest_core(report))
+            return holds_busiest && core == busiest_core(report);
+    }
+    return g_strcmp0(lead_core(compared)->info->pmu, core->info->pmu) == 0;
+}
+
+static void place_core(TdComparison *comparison, size_t run, const TdCore *core) {
+    for (size_t i = 0; i < comparison->n_cores; i++) {
+        TdComparedCore *compared = &comparison->cores[i];
+        if (!compared->cores[run] &&
+            pairs_with(comparison, compared, comparison->runs[run].report, core)) {
+            compared->cores[run] = core;
+            return;
+        }
+    }
+    add_core(comparison)->cores[run] = core;
+}
+
+static bool is_shared(const TdComparedCore *core, const TdQuantity *quantity) {
+    for (size_t run = 0; run < core->n_runs; run++) {
+        if (!core->cores[run])
+            continue;
+        int index = td_core_quantity(core->cores[run], quantity->id);
+        if (index < 0 || core->cores[run]->info->quantities[index].unit != quantity->unit ||
+            (core->cores[run]->info->quantities[index].level > 0) != (quantity->level > 0))
+            return false;
+    }
+    return true;
+}
+
+static void share_quantities(TdComparedCore *core) {
+    const TdBindingInfo *info = lead_core(core)->info;
+    g_autofree int *place = g_new(int, info->n_quantities);
+    core->quantities = g_new(TdQuantity, info->n_quantities);
+    for (size_t i = 0; i < info->n_quantities; i++) {
+        TdQuantity quantity = info->quantities[i];
+        place[i] = is_shared(core, &quantity) ? (int)core->n_quantities : -1;
+        if (place[i] < 0)
+            continue;
+        quantity.parent = quantity.parent < 0 ? -1 : place[quantity.parent];
+        core->quantities[core->n_quantities++] = quantity;
+        core->n_nodes += i < info->n_nodes;
+    }
+}
+
+bool td_weighs_alike(const TdCore *a, const TdCore *b) {
+    return g_str_equal(a->info->weight_name, b->info->weight_name);
+}
+
+/* Notices */
+
+static const char *model_of(const TdCore *core) {
+    return core->info->model_title ? core->info->model_title : "no model";
+}
+
+static bool has_notice(const TdComparison *comparison, const char *code) {
+    for (size_t i = 0; i < comparison->notices->len; i++)
+        if (g_str_equal(((const TdNotice *)comparison->notices->pdata[i])->code, code))
+            return true;
+    return false;
+}
+
+/* The events that weigh all have one scope, so the first speaks for them. */
+static const TdEvent *clock_of(const TdRun *run, const TdCore *core) {
+    size_t event = 0;
+    while (event + 1 < run->profile->n_events && !core->info->weighs[event])
+        event++;
+    return &run->profile->events[event];
+}
+
+static void note_differences(TdComparison *comparison, const TdComparedCore *core, size_t run) {
+    const TdCore *a = core->cores[0], *b = core->cores[run];
+    const TdRun *first = &comparison->runs[0], *other = &comparison->runs[run];
+    GPtrArray *notices = comparison->notices;
+    if (g_strcmp0(a->info->model, b->info->model) != 0 && !has_notice(comparison, "different-cpus"))
+        td_notices_add(notices, "different-cpus",
+                       "%s (%s) and %s (%s) are compared on the nodes that they share in the same "
+                       "unit. Each CPU has its own formulas, pipeline width and clock rate, so "
+                       "small changes mean little.",
+                       first->label, model_of(a), other->label, model_of(b));
+    else if (g_strcmp0(a->info->model, b->info->model) == 0 &&
+             a->info->n_nodes != b->info->n_nodes && !has_notice(comparison, "different-events"))
+        td_notices_add(notices, "different-events",
+                       "%s and %s were recorded with different events, so only the nodes that all "
+                       "runs have are compared. Record each run with the same command.",
+                       first->label, other->label);
+    if (has_notice(comparison, "different-clocks"))
+        return;
+    const TdEvent *x = clock_of(first, a), *y = clock_of(other, b);
+    if (x->exclude_kernel != y->exclude_kernel || x->exclude_user != y->exclude_user)
+        td_notices_add(notices, "different-clocks",
+                       "%s and %s differ in whether kernel or user code was counted, which changes "
+                       "the whole program's figures. Record each run with the same command.",
+                       first->label, other->label);
+    else if (!td_weighs_alike(a, b))
+        td_notices_add(notices, "different-clocks",
+                       "%s measures time in %s and %s in %s, so no change in time is given. Record "
+                       "each run with the same command.",
+                       first->label, a->info->weight_name, other->label, b->info->weight_name);
+}
+
+void td_pair_cores(TdComparison *comparison) {
+    size_t most = 0;
+    for (size_t run = 0; run < comparison->n_runs; run++)
+        most += comparison->runs[run].report->n_cores;
+    comparison->cores = g_new0(TdComparedCore, most);
+    for (size_t run = 0; run < comparison->n_runs; run++) {
+        const TdReport *report = comparison->runs[run].report;
+        for (size_t i = 0; i < report->n_cores; i++)
+            place_core(comparison, run, &report->cores[i]);
+    }
+    for (size_t i = 0; i < comparison->n_cores; i++) {
+        TdComparedCore *core = &comparison->cores[i];
+        share_quantities(core);
+        for (size_t run = 1; core->cores[0] && run < comparison->n_runs; run++)
+            if (core->cores[run])
+                note_differences(comparison, core, run);
+    }
+}

@@ -1,0 +1,77 @@
+#include "metrics/compare/repeats.h"
+
+#include "metrics/compare/matcher.h"
+#include "profile/store/merge.h"
+#include "profile/store/order.h"
+
+void td_repeats_init(TdRepeats *repeats) {
+    repeats->profiles = g_ptr_array_new_with_free_func((GDestroyNotify)td_profile_free);
+    repeats->reports = g_ptr_array_new_with_free_func((GDestroyNotify)td_report_free);
+}
+
+void td_repeats_clear(TdRepeats *repeats) {
+    g_ptr_array_unref(repeats->reports);
+    g_ptr_array_unref(repeats->profiles);
+}
+
+/* `first` leads from each key to the first label that had it. */
+static void relabel(TdProfile *profile, size_t index, TdTally **tally, const TdMatcher *matcher,
+                    GHashTable *first) {
+    uint32_t n_labels = td_labels_count(profile->labels);
+    g_autofree uint32_t *map = g_new(uint32_t, n_labels + 1);
+    for (uint32_t i = 0; i < n_labels; i++)
+        map[i] = TD_NONE;
+    for (uint32_t key = 1; key < td_tally_n_keys(*tally); key++) {
+        uint32_t number = td_tally_label(*tally, key);
+        if (map[number] != TD_NONE)
+            continue;
+        const TdLabel *label = td_labels_get(profile->labels, number);
+        g_autofree char *match = td_matcher_key(matcher, index, label);
+        if (!g_hash_table_contains(first, match))
+            g_hash_table_insert(first, g_strdup(match), (void *)label);
+        map[number] = td_labels_intern(profile->labels, g_hash_table_lookup(first, match));
+    }
+    g_autoptr(TdTally) original = *tally;
+    *tally = td_sorted_tally(profile, original, map);
+}
+
+/* Gives what matches the same label in every repeat, so that merging makes one row of it. */
+static void share_labels(const GPtrArray *profiles, TdBy by, bool frames) {
+    g_autoptr(TdMatcher) matcher =
+        td_matcher_new((TdProfile **)profiles->pdata, profiles->len, by, frames);
+    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < profiles->len; i++) {
+        TdProfile *profile = profiles->pdata[i];
+        TdTally **tally = frames ? &profile->stacks : &profile->rows[by];
+        if (*tally)
+            relabel(profile, i, tally, matcher, first);
+    }
+}
+
+static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
+                          GError **error) {
+    share_labels(repeats->profiles, TD_BY_FUNCTION, true);
+    for (TdBy by = 0; by < TD_N_BY; by++)
+        share_labels(repeats->profiles, by, false);
+    for (size_t i = 0; i < repeats->profiles->len; i++) {
+        TdProfile *profile = repeats->profiles->pdata[i];
+        if (!td_profile_add(&run->profile, profile, error))
+            return false;
+        TdReport *report = td_report_new(profile, options, error);
+        if (!report)
+            return false;
+        g_ptr_array_add(repeats->reports, report);
+    }
+    return true;
+}
+
+bool td_repeats_analyse(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
+                        GError **error) {
+    run->repeats = repeats->profiles->len;
+    if (run->repeats == 1)
+        run->profile = g_ptr_array_steal_index(repeats->profiles, 0);
+    else if (!merge_repeats(repeats, options, run, error))
+        return false;
+    run->report = td_report_new(run->profile, options, error);
+    return run->report != NULL;
+}

@@ -1,0 +1,38 @@
+/* Whether two figures differ by more than sampling and the spread of repeats explain. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* One figure of one run. */
+typedef struct {
+    double value;
+    double sampling;  /* the variance that sampling gives it */
+    double scatter;   /* the further variance of the mean that repeats show */
+    unsigned repeats; /* that have the figure */
+} TdMeasurement;
+
+/* `repeats` holds the figure in each of `n` repeats, or NAN where one lacks it. */
+TdMeasurement td_measurement(double value, double sampling, const double *repeats, size_t n);
+
+/* The sampling variance that an estimator's interval implies; 0 if there is none. */
+double td_interval_variance(double value, double low, double high);
+
+/* Half the width of the 95% interval that the scatter of repeats calls for; 0 without any. */
+double td_repeats_margin(const TdMeasurement *measurement);
+
+/* The chance of so large a difference if both runs behave alike, by Welch's test. */
+double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b);
+
+/* The chance that Student's t lies further from 0 than `t`. */
+double td_student_tails(double t, double freedom);
+
+/* Tests that a reader scans together, such as those of all rows. */
+typedef GArray TdTests;
+
+TdTests *td_tests_new(void);
+/* A test whose `significant` is NULL counts among the others, but is never significant. */
+void td_tests_add(TdTests *tests, double chance, bool *significant);
+/* Sets `significant` so that, on average, at most 5% of those set are false (Benjamini and
+ * Hochberg's procedure). Frees the tests. */
+void td_tests_decide(TdTests *tests);
