@@ -1,0 +1,78 @@
+"""What is timed. In commands, $DATA is the recording; $TDREPORT, $BENCH and $MODEL are paths."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    recording: str
+    ours: str
+    peer: str = ""
+    target: str = ""
+    before: str = ""  # not timed
+
+
+_PERF = "perf report -f -i $DATA --stdio --group --no-children"
+_PERF_TABLE = f"{_PERF} --sort sym,dso -g none"
+_PERF_GRAPH = f"{_PERF} --sort sym,dso -g folded,0,caller --no-inline"
+_PERF_LINES = f"{_PERF} --sort srcline -g none"
+_PERF_INLINE = f"{_PERF} --sort sym,dso -g folded,0,caller --inline"
+_PERF_FOLDED = "perf script -f -i $DATA --no-inline -F comm,ip,sym | awk -f $BENCH/fold.awk"
+_TABLE = "$TDREPORT $DATA"
+_SVG = "$TDREPORT $DATA -o report.svg"
+
+BESIDE_PERF = [
+    Case("table", "million", _TABLE, _PERF_TABLE, "5x, a fifth of the memory"),
+    Case("svg", "million", _SVG, _PERF_GRAPH, "15x, a fifth of the memory"),
+    Case("zstd", "zstd", _SVG, _PERF_GRAPH, "5x"),
+    Case("dwarf", "dwarf", _SVG, _PERF_GRAPH, "5x"),
+    Case("build", "build", _SVG, _PERF_GRAPH, "5x"),
+    Case("lines", "debug-info", f"{_TABLE} --by line", _PERF_LINES, "10x"),
+    Case("inline", "debug-info", f"{_TABLE} --inline", _PERF_INLINE, "10x"),
+    Case("small-table", "thousand", _TABLE, _PERF_TABLE, "1x"),
+    Case("small-svg", "thousand", _SVG, _PERF_GRAPH, "under 0.15 s"),
+    Case("folded", "million", f"{_TABLE} -o report.folded", _PERF_FOLDED),
+    Case("large-table", "ten-million", _TABLE, _PERF_TABLE, "linear time"),
+    Case("large-svg", "ten-million", _SVG, _PERF_GRAPH, "linear time"),
+    Case(
+        "large-stdin",
+        "ten-million-pipe",
+        "cat $DATA | $TDREPORT -",
+        "cat $DATA | " + _PERF_TABLE.replace("$DATA", "-"),
+        "linear time",
+    ),
+    Case("threads", "threads", _SVG, _PERF_GRAPH),
+    Case("mappings", "mappings", _TABLE, _PERF_TABLE),
+]
+
+
+def _interface(name: str, arguments: str, before: str = "") -> Case:
+    # The simulated recording, because only it has top-down events for every chart to draw.
+    return Case(name, "top-down", "$TDREPORT " + arguments, before=before)
+
+
+_FORMATS = "png pdf html json csv md tex folded tdp pb.gz".split()
+_CHARTS = "breakdown flame tree timeline".split()
+_ROWS = "dso process thread cpu total".split()
+_SAVE = "$TDREPORT $DATA -o saved.tdp"
+
+# The others are measured against this one.
+FULL_SVG = _interface("full-svg", "$DATA -o report.svg")
+INTERFACES = [
+    FULL_SVG,
+    _interface("terminal", "$DATA"),
+    *(_interface(f"format-{suffix}", f"$DATA -o report.{suffix}") for suffix in _FORMATS),
+    *(_interface(f"chart-{chart}", f"$DATA --chart {chart} -o report.svg") for chart in _CHARTS),
+    *(_interface(f"by-{rows}", f"$DATA --by {rows}") for rows in _ROWS),
+    _interface("children", "$DATA --children"),
+    _interface("raw", "$DATA --raw -o report.svg"),
+    _interface("filter-symbols", "$DATA --symbols f0,f1,f2 -o report.svg"),
+    _interface("filter-dsos", "$DATA --dsos zipf -o report.svg"),
+    _interface("filter-comms", "$DATA --comms zipf --cpu 0 -o report.svg"),
+    _interface("filter-time", "$DATA --time 10%-60% -o report.svg"),
+    _interface("compare", "compare $DATA $DATA --labels a,b -o report.svg"),
+    _interface("saved-table", "saved.tdp", _SAVE),
+    _interface("saved-svg", "saved.tdp -o report.svg", _SAVE),
+]
+VENDOR_MODEL = _interface("vendor-model", "$DATA --model $MODEL -o report.svg")
