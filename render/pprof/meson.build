@@ -1,1 +1,2 @@
-
+render_sources += files('pprof.c')
+render_needs += [zlib]
