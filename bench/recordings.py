@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from bench import maze
@@ -86,7 +87,7 @@ class Recordings:
         _record(path, 4000, ["-e", "cpu-clock:u", "-g"], command)
 
     def _simulate_threads(self, path: Path) -> None:
-        program = zipf(500, threads=256, stacks=1000)
+        program = replace(zipf(500, threads=256, stacks=1000), name="threads")
         simulate(path, program, "zen4", Method(level=1), self._scaled(_MILLION))
 
     def _simulate_top_down(self, path: Path) -> None:
