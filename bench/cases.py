@@ -18,7 +18,7 @@ _PERF_TABLE = f"{_PERF} --sort sym,dso -g none"
 _PERF_GRAPH = f"{_PERF} --sort sym,dso -g folded,0,caller --no-inline"
 _PERF_LINES = f"{_PERF} --sort srcline -g none"
 _PERF_INLINE = f"{_PERF} --sort sym,dso -g folded,0,caller --inline"
-_PERF_FOLDED = "perf script -f -i $DATA --no-inline -F comm,ip,sym | awk -f $BENCH/fold.awk"
+_PERF_FOLDED = "perf script -f -i $DATA --no-inline -F event,ip,sym | awk -f $BENCH/fold.awk"
 _TABLE = "$TDREPORT $DATA"
 _SVG = "$TDREPORT $DATA -o report.svg"
 
@@ -29,7 +29,8 @@ BESIDE_PERF = [
     Case("dwarf", "dwarf", _SVG, _PERF_GRAPH, "5x"),
     Case("build", "build", _SVG, _PERF_GRAPH, "5x"),
     Case("lines", "debug-info", f"{_TABLE} --by line", _PERF_LINES, "10x"),
-    Case("inline", "debug-info", f"{_TABLE} --inline", _PERF_INLINE, "10x"),
+    # perf 6.1 finds inlined frames only in stacks that it unwinds itself.
+    Case("inline", "debug-info-dwarf", f"{_TABLE} --inline", _PERF_INLINE, "10x"),
     Case("small-table", "thousand", _TABLE, _PERF_TABLE, "1x"),
     Case("small-svg", "thousand", _SVG, _PERF_GRAPH, "under 0.15 s"),
     Case("folded", "million", f"{_TABLE} -o report.folded", _PERF_FOLDED),

@@ -1,10 +1,14 @@
-# Folds the output of `perf script` into flamegraph.pl's format, one count for each stack.
-/^\t/ {
+# Folds `perf script -F event,ip,sym` into flamegraph.pl's format, for the first event that it shows.
+/^[^\t]/ {
+    if (first == "")
+        first = $1
+    wanted = $1 == first
+}
+/^\t/ && wanted {
     sub(/^[ \t]*[0-9a-f]+ /, "")
     stack = stack == "" ? $0 : $0 ";" stack
-    next
 }
-stack != "" {
+/^$/ && stack != "" {
     counts[stack]++
     stack = ""
 }

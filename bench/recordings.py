@@ -32,7 +32,8 @@ class Recordings:
             "thousand": self._record_thousand,
             "dwarf": self._record_dwarf,
             "build": self._record_build,
-            "debug-info": self._record_debug_info,
+            "debug-info": lambda path: self._record_maze(path, "fp"),
+            "debug-info-dwarf": lambda path: self._record_maze(path, "dwarf,4096"),
             "threads": self._simulate_threads,
             "mappings": self._simulate_mappings,
             "top-down": self._simulate_top_down,
@@ -82,9 +83,9 @@ class Recordings:
         jobs = f"-j{os.cpu_count()}"
         _record(path, 2000, ["-e", "cpu-clock", "-g"], ["make", "-s", jobs, "-C", sources])
 
-    def _record_debug_info(self, path: Path) -> None:
+    def _record_maze(self, path: Path, call_graph: str) -> None:
         command: list[str | Path] = [self._maze(), str(self._scaled(20_000) / 4000)]
-        _record(path, 4000, ["-e", "cpu-clock:u", "-g"], command)
+        _record(path, 4000, ["-e", "cpu-clock:u", "--call-graph", call_graph], command)
 
     def _simulate_threads(self, path: Path) -> None:
         program = replace(zipf(500, threads=256, stacks=1000), name="threads")
