@@ -19,9 +19,9 @@ enum {
     SECTION_HEADER_SIZE = ID_SIZE + LENGTH_SIZE,
 
     COMPRESSION_LEVEL = 3,
-    /* Keeps a reader's memory in proportion to the file. Real sections shrink three to ten times,
+    /* Keeps a reader's memory in proportion to the file. Most sections shrink far less,
      * and the writer pads any that shrinks more than this. */
-    MOST_EXPANSION = 256,
+    MOST_EXPANSION = 32,
 };
 
 static void set_number(void *at, uint64_t value, size_t size) {

@@ -1,1 +1,8 @@
-
+unit_tests += [
+  {
+    'name': 'store',
+    'sources': files('random_profile.c', 'test_store.c'),
+    'dependencies': [profile_dep],
+  },
+  {'name': 'compare-statistics', 'sources': files('test_statistics.c'), 'dependencies': [metrics_dep]},
+]
