@@ -55,10 +55,9 @@ TdMeasurement td_measurement(double value, double sampling, const double *repeat
         mean += step / ++measurement.repeats;
         squares += step * (repeats[i] - mean);
     }
-    /* The spread of repeats holds their sampling noise too, which must not count twice. */
     if (measurement.repeats > 1)
-        measurement.scatter =
-            fmax(0, squares / (measurement.repeats - 1) / measurement.repeats - sampling);
+        measurement.scatter = squares / (measurement.repeats - 1);
+    measurement.repeats = MAX(measurement.repeats, 1);
     return measurement;
 }
 
@@ -68,30 +67,32 @@ double td_interval_variance(double value, double low, double high) {
     return deviation * deviation;
 }
 
-/* Satterthwaite's term for a variance that was estimated from `repeats` figures. */
-static double doubt(double scatter, unsigned repeats) {
-    return scatter > 0 ? scatter * scatter / (repeats - 1) : 0;
+/* The spread of repeats holds their sampling noise too, which must not count twice. */
+static double variance_of_mean(const TdMeasurement *measurement) {
+    return fmax(measurement->sampling, measurement->scatter / measurement->repeats);
 }
 
 double td_repeats_margin(const TdMeasurement *measurement) {
-    if (measurement->scatter == 0)
+    double variance = variance_of_mean(measurement), excess = variance - measurement->sampling;
+    if (!(excess > 0))
         return 0;
-    double variance = measurement->sampling + measurement->scatter;
-    double freedom = variance * variance / doubt(measurement->scatter, measurement->repeats);
+    /* Satterthwaite's rule: only the excess was estimated from so few figures. */
+    double freedom = (measurement->repeats - 1) * (variance / excess) * (variance / excess);
     return student_95(freedom) * sqrt(variance);
 }
 
 double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b) {
-    /* A run that was made once is taken to scatter as each repeat of the other does. */
-    double scatter_a = a->scatter * (b->repeats < 2 ? 1 + a->repeats : 1);
-    double scatter_b = b->scatter * (a->repeats < 2 ? 1 + b->repeats : 1);
-    double variance = a->sampling + b->sampling + scatter_a + scatter_b;
+    double variance = variance_of_mean(a) + variance_of_mean(b);
+    double freedom = a->repeats + b->repeats - 2;
+    if (freedom > 0) {
+        /* A few repeats can agree by luck, and a run that was made once shows no scatter at all. */
+        double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / freedom;
+        variance = fmax(variance, pooled / a->repeats + pooled / b->repeats);
+    }
     double distance = fabs(a->value - b->value);
-    if (variance == 0)
-        return distance == 0;
-    double doubts = doubt(scatter_a, a->repeats) + doubt(scatter_b, b->repeats);
-    double freedom = doubts > 0 ? variance * variance / doubts : MOST_FREEDOM;
-    return isfinite(variance) ? td_student_tails(distance / sqrt(variance), freedom) : 1;
+    if (distance == 0 || !isfinite(variance))
+        return 1;
+    return td_student_tails(distance / sqrt(variance), freedom > 0 ? freedom : MOST_FREEDOM);
 }
 
 typedef struct {

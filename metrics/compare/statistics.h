@@ -8,8 +8,8 @@
 typedef struct {
     double value;
     double sampling;  /* the variance that sampling gives it */
-    double scatter;   /* the further variance of the mean that repeats show */
-    unsigned repeats; /* that have the figure */
+    double scatter;   /* the variance among its repeats */
+    unsigned repeats; /* that have the figure; at least 1 */
 } TdMeasurement;
 
 /* `repeats` holds the figure in each of `n` repeats, or NAN where one lacks it. */
@@ -21,7 +21,8 @@ double td_interval_variance(double value, double low, double high);
 /* Half the width of the 95% interval that the scatter of repeats calls for; 0 without any. */
 double td_repeats_margin(const TdMeasurement *measurement);
 
-/* The chance of so large a difference if both runs behave alike, by Welch's test. */
+/* The chance of so large a difference if both runs behave alike: a t test with the larger of
+ * Welch's variance and the pooled one. */
 double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b);
 
 /* The chance that Student's t lies further from 0 than `t`. */
