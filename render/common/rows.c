@@ -1,6 +1,7 @@
 #include "render/common/rows.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     size_t index;
@@ -104,4 +105,23 @@ bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, 
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options) {
     return (options->chart == TD_CHART_TIMELINE || report->samples == 0) &&
            td_core_n_lanes(core) > 0;
+}
+
+bool td_names_function(const char *name, const char *typed) {
+    size_t length = strlen(typed);
+    return strncmp(name, typed, length) == 0 && (name[length] == '\0' || name[length] == '(');
+}
+
+const TdRow *td_find_row(const TdCore *core, const char *typed) {
+    for (size_t rank = 0; rank < core->n_rows; rank++)
+        if (td_names_function(td_core_row(core, rank)->name, typed))
+            return td_core_row(core, rank);
+    return NULL;
+}
+
+const TdCore *td_first_core(const TdComparedCore *core) {
+    const TdCore **first = core->cores;
+    while (!*first)
+        first++;
+    return *first;
 }

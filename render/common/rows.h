@@ -25,3 +25,11 @@ bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, 
 /* Whether tables hold the time slices: with --chart timeline, and for counting input, which has
  * no other rows. */
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options);
+
+/* Whether `typed` is the function called `name`, with or without its parameters. */
+bool td_names_function(const char *name, const char *typed);
+/* The hottest row that `typed` names, or NULL. */
+const TdRow *td_find_row(const TdCore *core, const char *typed);
+
+/* The core of the first run that has this core type. */
+const TdCore *td_first_core(const TdComparedCore *core);

@@ -108,3 +108,9 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
     g_ptr_array_add(parts, NULL);
     return g_strjoinv(separator, (GStrv)parts->pdata);
 }
+
+bool td_weighs_time(const TdCore *core) {
+    const char *name = core->info->weight_name;
+    return g_str_has_prefix(name, "cycles") || g_str_has_prefix(name, "cpu-clock") ||
+           g_str_has_prefix(name, "task-clock") || core->info->n_nodes > 0;
+}

@@ -43,3 +43,6 @@ const char *td_unit_words(TdUnit unit);
 /* "Simulated counts; <CPU>; <model> model; <method>; 40,394 samples", without the parts that are
  * unknown, and with `separator` between them. It names no host, user or directory. */
 char *td_provenance(const TdReport *report, const TdCore *core, const char *separator);
+
+/* Whether a row's share is one of time: the core weighs cycles or a clock, and not, say, faults. */
+bool td_weighs_time(const TdCore *core);

@@ -1,0 +1,56 @@
+/* What a report or a comparison says to people, in order. The terminal, Markdown, LaTeX and HTML
+ * writers each put the same blocks into their own form. */
+#pragma once
+
+#include "render/options.h"
+#include "render/tables/table.h"
+
+typedef enum {
+    TD_FOR_TERMINAL, /* brief; the command line prints the notices */
+    TD_FOR_MARKDOWN,
+    TD_FOR_PAPER, /* the main tables alone */
+    TD_FOR_PAGE,  /* all but the tables that the page's script draws */
+} TdPurpose;
+
+typedef enum {
+    TD_BLOCK_TITLE,
+    TD_BLOCK_HEADING,
+    TD_BLOCK_FACTS, /* where the numbers come from */
+    TD_BLOCK_ITEM,  /* of a list */
+    TD_BLOCK_NOTICE,
+    TD_BLOCK_TABLE,
+} TdBlockKind;
+
+typedef struct {
+    TdBlockKind kind;
+    char *text;     /* NULL in a table */
+    char *detail;   /* an item's advice or a notice's command, or NULL */
+    TdTable *table; /* or NULL */
+} TdBlock;
+
+typedef struct {
+    TdPurpose purpose;
+    const TdRenderOptions *options;
+    GPtrArray *blocks; /* of TdBlock */
+} TdDocument;
+
+TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *options,
+                               TdPurpose purpose);
+TdDocument *td_comparison_document(const TdComparison *comparison, const TdRenderOptions *options,
+                                   TdPurpose purpose);
+
+TdDocument *td_document_new(const TdRenderOptions *options, TdPurpose purpose);
+void td_document_free(TdDocument *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdDocument, td_document_free)
+
+/* Text is made printable, as in tables. */
+TdBlock *td_document_add(TdDocument *document, TdBlockKind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+TdTable *td_document_add_table(TdDocument *document, const char *title, const char *units,
+                               size_t n_rows);
+/* `label`, unless it is NULL, says which run they are about. */
+void td_document_add_notices(TdDocument *document, const GPtrArray *notices, const char *label);
+/* Gives a caption to the tables from block `first` on. `pmu` is NULL unless the CPU is hybrid. */
+void td_document_caption(TdDocument *document, guint first, const char *facts, const char *pmu);
+/* Takes away empty columns, and tables that are left with no figures. Gives `document`. */
+TdDocument *td_document_finish(TdDocument *document);

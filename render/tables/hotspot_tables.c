@@ -1,0 +1,173 @@
+/* Tables with a line for each function, or for whatever else a row is. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/tables/columns.h"
+#include "render/tables/report_tables.h"
+
+#include <math.h>
+
+typedef struct {
+    const TdCoreSection *section;
+    GPtrArray *rows; /* the chosen ones, then the rest and the whole */
+    GStrv titles;
+    size_t n_chosen;
+} Hotspots;
+
+static void hotspots_clear(Hotspots *hotspots) {
+    g_ptr_array_unref(hotspots->rows);
+    g_strfreev(hotspots->titles);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hotspots, hotspots_clear)
+
+static Hotspots choose(const TdCoreSection *section) {
+    const TdCore *core = section->core;
+    size_t default_top = section->document->purpose == TD_FOR_PAPER ? 10 : 20;
+    g_autoptr(GArray) ranks = td_select_rows(core, section->document->options, default_top);
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < ranks->len; i++)
+        g_ptr_array_add(rows, (void *)td_core_row(core, g_array_index(ranks, size_t, i)));
+    GStrv titles = td_row_titles((const TdRow **)rows->pdata, rows->len);
+    titles = g_renew(char *, titles, rows->len + 3);
+
+    const TdRow *rest = td_core_rest(core, (size_t *)ranks->data, ranks->len);
+    if (rest) {
+        titles[rows->len] = g_strconcat(td_grouped(core->n_rows - ranks->len).text, " more", NULL);
+        g_ptr_array_add(rows, (void *)rest);
+    }
+    titles[rows->len] = g_strdup("Whole program");
+    g_ptr_array_add(rows, (void *)&core->total);
+    titles[rows->len] = NULL;
+    return (Hotspots){section, rows, titles, ranks->len};
+}
+
+static TdRowTable begin_table(const Hotspots *hotspots, const char *title, const char *units) {
+    const TdCoreSection *section = hotspots->section;
+    TdTable *table = td_document_add_table(section->document, title, units, hotspots->rows->len);
+    table->rule_above[hotspots->n_chosen] = true;
+    TdRowTable rows = {table, section->core, (const TdRow **)hotspots->rows->pdata};
+    td_add_names(&rows, td_row_heading(section->report->by), hotspots->titles);
+    return rows;
+}
+
+static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
+    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_LOW, "Binary");
+    bool differ = false;
+    for (size_t i = 0; i < hotspots->n_chosen; i++)
+        differ |= g_strcmp0(rows->rows[i]->dso, rows->rows[0]->dso) != 0;
+    for (size_t i = 0;
+         differ && hotspots->section->report->by != TD_BY_DSO && i < hotspots->n_chosen; i++)
+        td_cell_set(&column->cells[i], rows->rows[i]->dso)->tone = TD_TONE_FAINT;
+}
+
+static void add_margins(const TdRowTable *rows) {
+    const TdBindingInfo *info = rows->core->info;
+    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "95% within");
+    for (size_t i = 0; i < rows->table->n_rows; i++) {
+        double widest = NAN;
+        for (size_t node = 0; node < info->n_nodes; node++)
+            if (td_is_top_node(&info->quantities[node]))
+                widest = fmax(widest, td_margin(&rows->rows[i]->values[node]));
+        td_set_margin(&column->cells[i], widest, TD_UNIT_SLOTS);
+    }
+}
+
+static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options) {
+    const TdBindingInfo *info = rows->core->info;
+    int sorted = td_core_quantity(rows->core, options->sort ? options->sort : "");
+    int ipc = td_core_quantity(rows->core, "ipc");
+    td_add_breakdown(rows);
+    if (sorted >= 0 && sorted != ipc && !td_is_top_node(&info->quantities[sorted]))
+        td_add_quantity(rows, (size_t)sorted, TD_NEED_ALWAYS);
+    add_margins(rows);
+    if (ipc >= 0)
+        td_add_quantity(rows, (size_t)ipc, TD_NEED_LOW);
+    td_add_verdicts(rows);
+}
+
+static void add_share_bars(const TdRowTable *rows, size_t n_chosen) {
+    TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL);
+    for (size_t i = 0; i < n_chosen; i++)
+        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x8895A7, "█"}, rows->rows[i]->share);
+}
+
+static void add_counts(const TdRowTable *rows, const TdCoreSection *section) {
+    bool exact = section->document->purpose == TD_FOR_MARKDOWN;
+    for (size_t event = 0; event < section->report->n_events; event++) {
+        if (!td_core_lists_event(section, event))
+            continue;
+        TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS,
+                                        section->report->events[event].name);
+        for (size_t i = 0; i < rows->table->n_rows; i++) {
+            uint64_t count = rows->rows[i]->counts[event];
+            td_cell_set(&column->cells[i],
+                        (exact ? td_grouped(count) : td_magnitude((double)count, false)).text);
+        }
+    }
+}
+
+static char *main_title(const TdCoreSection *section) {
+    const char *kind = td_row_plural(section->report->by);
+    const char *callees = section->report->children ? ", with their callees" : "";
+    const char *sort = section->document->options->sort;
+    int sorted = td_core_quantity(section->core, sort ? sort : "");
+    if (sorted < 0)
+        return g_strconcat("Hottest ", kind, callees, NULL);
+    return g_strdup_printf("The %s that lose most to %s%s", kind,
+                           section->core->info->quantities[sorted].title, callees);
+}
+
+static void add_main_table(const Hotspots *hotspots) {
+    const TdCoreSection *section = hotspots->section;
+    const TdBindingInfo *info = section->core->info;
+    g_autofree char *title = main_title(section);
+    g_autofree char *units =
+        info->n_nodes > 0 ? g_strconcat("categories in ",
+                                        td_usual_unit_words(info->quantities, info->n_nodes), NULL)
+                          : g_strconcat("by ", info->weight_name, NULL);
+    TdRowTable rows = begin_table(hotspots, title, units);
+    add_binaries(&rows, hotspots);
+    td_add_samples(&rows);
+    td_add_share(&rows);
+    if (info->n_nodes > 0) {
+        add_top_down(&rows, section->document->options);
+        return;
+    }
+    add_share_bars(&rows, hotspots->n_chosen);
+    for (size_t i = 0; i < info->n_quantities; i++)
+        if (!info->quantities[i].whole_run_only)
+            td_add_quantity(&rows, i, TD_NEED_ALWAYS);
+    add_counts(&rows, section);
+}
+
+/* Level 0 holds the metrics. */
+static void add_level_table(const Hotspots *hotspots, int level) {
+    const TdBindingInfo *info = hotspots->section->core->info;
+    g_autofree char *title =
+        level ? g_strdup_printf("Level %d", level) : g_strdup("Other measures");
+    const char *units = level ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
+    TdRowTable rows = {NULL};
+    for (size_t i = 0; i < info->n_quantities; i++) {
+        const TdQuantity *quantity = &info->quantities[i];
+        if (quantity->level != level || td_is_top_node(quantity) || quantity->whole_run_only)
+            continue;
+        if (!rows.table)
+            rows = begin_table(hotspots, title, units);
+        td_add_quantity(&rows, i, TD_NEED_ALWAYS);
+    }
+}
+
+void td_add_hotspot_tables(const TdCoreSection *section) {
+    const TdBindingInfo *info = section->core->info;
+    g_auto(Hotspots) hotspots = choose(section);
+    add_main_table(&hotspots);
+
+    int default_level = section->document->purpose == TD_FOR_MARKDOWN ? 2 : 1, deepest = 0;
+    for (size_t i = 0; i < info->n_nodes; i++)
+        if (td_level_shows(&info->quantities[i], section->document->options, default_level))
+            deepest = MAX(deepest, info->quantities[i].level);
+    for (int level = 2; level <= deepest; level++)
+        add_level_table(&hotspots, level);
+    if (info->n_nodes > 0 && MAX(section->document->options->level, default_level) > 1)
+        add_level_table(&hotspots, 0);
+}

@@ -1,0 +1,242 @@
+#include "render/tables/layout.h"
+
+#include <math.h>
+
+enum {
+    HEADING_LINES = 3,
+    LONGEST_WORD = 28,
+};
+
+/* A column's width when room is short, when it is enough, and when it is ample. */
+typedef enum {
+    LEAST,
+    FAIR,
+    FULL,
+    N_SIZES
+} Size;
+
+static const int size_limits[][N_SIZES] = {
+    [TD_COLUMN_NAMES] = {16, 34, G_MAXINT},
+    [TD_COLUMN_WORDS] = {12, 22, G_MAXINT},
+    [TD_COLUMN_NUMBERS] = {G_MAXINT, G_MAXINT, G_MAXINT},
+    [TD_COLUMN_BARS] = {10, 16, 30},
+};
+
+typedef struct {
+    TdPlacedColumn placed;
+    int sizes[N_SIZES];
+    bool shown;
+} Plan;
+
+GStrv td_wrap(const char *text, const TdRoom *room) {
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_autofree char *line = g_strdup("");
+    for (GStrv word = words; *word; word++) {
+        g_autofree char *longer = g_strconcat(line, *line ? " " : "", *word, NULL);
+        bool fits = room->measure(longer, room->data) <= room->width;
+        if (!fits && *line)
+            g_strv_builder_add(lines, line);
+        g_free(line);
+        line = fits ? g_steal_pointer(&longer) : td_shorten_name(*word, room);
+    }
+    g_strv_builder_add(lines, line);
+    return g_strv_builder_end(lines);
+}
+
+static int width_of(const char *text, TdMeasure *measure) {
+    return (int)ceil(measure(text, NULL));
+}
+
+static int marks_width(TdMarks marks, const TdMedium *medium) {
+    g_autofree char *symbols = td_mark_symbols(marks);
+    return width_of(symbols, medium->measure_words);
+}
+
+static int longest_word(const char *text, const TdMedium *medium) {
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    int longest = 0;
+    for (GStrv word = words; *word; word++)
+        longest = MAX(longest, width_of(*word, medium->measure_words));
+    return MIN(longest, LONGEST_WORD);
+}
+
+static GStrv wrap_heading(const TdColumn *column, int width, const TdMedium *medium) {
+    TdRoom room = {width, medium->measure_words, NULL};
+    bool brief = column->brief && width < longest_word(column->heading.text, medium);
+    return td_wrap(brief ? column->brief : column->heading.text, &room);
+}
+
+static int heading_width(const TdColumn *column, const char *text, const TdMedium *medium) {
+    for (int width = longest_word(text, medium);; width++) {
+        g_auto(GStrv) lines = wrap_heading(column, width, medium);
+        if (g_strv_length(lines) <= HEADING_LINES || width >= LONGEST_WORD)
+            return width;
+    }
+}
+
+static TdMeasure *measure_for(const TdColumn *column, const TdMedium *medium) {
+    return column->kind == TD_COLUMN_NAMES ? medium->measure_names : medium->measure_words;
+}
+
+/* What a cell takes beside its text. */
+static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMedium *medium) {
+    return cell->indent * TD_INDENT_WIDTH +
+           (column->kind == TD_COLUMN_NUMBERS ? 0 : marks_width(cell->marks, medium));
+}
+
+static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *medium) {
+    Plan plan = {.placed.column = column};
+    int natural = column->kind == TD_COLUMN_BARS ? G_MAXINT : 1, unbroken = 0;
+    plan.placed.hang = marks_width(column->heading.marks, medium);
+    for (const TdCell *cell = column->cells; cell < column->cells + n_rows; cell++) {
+        int margin = cell_margin(column, cell, medium);
+        natural = MAX(natural, margin + width_of(cell->text, measure_for(column, medium)));
+        if (column->kind == TD_COLUMN_WORDS)
+            unbroken = MAX(unbroken, margin + MIN(longest_word(cell->text, medium), 14));
+        if (column->kind == TD_COLUMN_NUMBERS)
+            plan.placed.hang = MAX(plan.placed.hang, marks_width(cell->marks, medium));
+    }
+    /* A mark may use half of the gap. */
+    plan.placed.gap = medium->gap - (plan.placed.hang > 0 ? medium->gap / 2 : 0);
+    for (Size size = LEAST; size < N_SIZES; size++) {
+        const char *heading = column->brief && size != FULL ? column->brief : column->heading.text;
+        int limit = MAX(size_limits[column->kind][size], unbroken);
+        plan.sizes[size] = MAX(MIN(natural, limit), heading_width(column, heading, medium));
+    }
+    return plan;
+}
+
+static int width_needed(const Plan *plans, size_t n_plans, Size size) {
+    int width = 0, gap = 0;
+    for (const Plan *plan = plans; plan < plans + n_plans; plan++)
+        if (plan->shown) {
+            width += gap + plan->sizes[size] + plan->placed.hang;
+            gap = plan->placed.gap;
+        }
+    return width;
+}
+
+/* Shows the essential columns from `first` that fit, and gives the first that does not. */
+static size_t show_essential(Plan *plans, size_t n_plans, size_t first, int width) {
+    for (size_t i = 0; i < n_plans; i++)
+        plans[i].shown = i == 0;
+    for (size_t i = first, group = first; i < n_plans; i++) {
+        if (plans[i].placed.column->need != TD_NEED_ALWAYS)
+            continue;
+        group = plans[i].placed.column->joined ? group : i;
+        plans[i].shown = true;
+        if (group > first && width_needed(plans, n_plans, LEAST) > width) {
+            for (size_t undone = group; undone <= i; undone++)
+                plans[undone].shown = false;
+            return group;
+        }
+    }
+    return n_plans;
+}
+
+static void show_optional(Plan *plans, size_t n_plans, size_t first, size_t end,
+                          const TdMedium *medium) {
+    for (TdNeed need = TD_NEED_HIGH; need <= TD_NEED_LOW; need++)
+        for (Plan *plan = plans + first; plan < plans + end; plan++) {
+            const TdColumn *column = plan->placed.column;
+            if (column->need != need || (column->kind == TD_COLUMN_BARS && !medium->bars))
+                continue;
+            plan->shown = true;
+            plan->shown =
+                width_needed(plans, n_plans, need == TD_NEED_LOW ? FAIR : LEAST) <= medium->width;
+        }
+}
+
+/* Deals out the spare width a cell at a time. Numbers widen only for their whole heading. */
+static int grow(Plan *plans, size_t n_plans, Size size, int spare) {
+    for (int before = -1; spare > 0 && spare != before;) {
+        before = spare;
+        for (Plan *plan = plans; plan < plans + n_plans; plan++) {
+            TdColumnKind kind = plan->placed.column->kind;
+            int step = MIN(plan->sizes[size] - plan->placed.width, kind == TD_COLUMN_BARS ? 1 : 3);
+            if (plan->shown && kind != TD_COLUMN_NUMBERS && step > 0) {
+                plan->placed.width += MIN(step, spare);
+                spare -= MIN(step, spare);
+            }
+        }
+    }
+    return spare;
+}
+
+static void set_widths(Plan *plans, size_t n_plans, int width) {
+    bool ample = width_needed(plans, n_plans, FULL) <= width;
+    for (size_t i = 0; i < n_plans; i++)
+        plans[i].placed.width = plans[i].sizes[ample ? FULL : LEAST];
+    int spare = ample ? 0 : width - width_needed(plans, n_plans, LEAST);
+    if (spare < 0)
+        plans[0].placed.width = MAX(plans[0].placed.width + spare, 6);
+    grow(plans, n_plans, FULL, grow(plans, n_plans, FAIR, spare));
+}
+
+static void place_names(TdPlacedColumn *placed, size_t n_rows, const TdMedium *medium) {
+    const TdColumn *column = placed->column;
+    g_autofree const char **names = g_new0(const char *, n_rows + 1);
+    int margin = 0;
+    for (size_t row = 0; row < n_rows; row++) {
+        const TdCell *cell = &column->cells[row];
+        names[row] = cell->text;
+        int own = cell_margin(column, cell, medium);
+        if (width_of(cell->text, medium->measure_names) + own > placed->width)
+            margin = MAX(margin, own);
+    }
+    TdRoom room = {placed->width - margin, medium->measure_names, NULL};
+    g_autofree char **shortened = td_shorten_names(names, &room);
+    for (size_t row = 0; row < n_rows; row++) {
+        GStrv lines = g_new0(char *, 2);
+        lines[0] = shortened[row];
+        g_ptr_array_add(placed->rows, lines);
+    }
+}
+
+static TdPlacedColumn place(TdPlacedColumn placed, size_t n_rows, const TdMedium *medium) {
+    const TdColumn *column = placed.column;
+    placed.heading = wrap_heading(column, placed.width, medium);
+    placed.rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    if (column->kind == TD_COLUMN_NAMES)
+        place_names(&placed, n_rows, medium);
+    for (size_t row = placed.rows->len; row < n_rows; row++) {
+        const TdCell *cell = &column->cells[row];
+        TdRoom room = {placed.width - cell_margin(column, cell, medium), medium->measure_words,
+                       NULL};
+        g_ptr_array_add(placed.rows, td_wrap(cell->text, &room));
+    }
+    return placed;
+}
+
+static void placed_clear(void *pointer) {
+    TdPlacedColumn *placed = pointer;
+    g_strfreev(placed->heading);
+    g_ptr_array_unref(placed->rows);
+}
+
+GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium) {
+    size_t n_plans = table->columns->len;
+    g_autofree Plan *plans = g_new0(Plan, n_plans);
+    for (size_t i = 0; i < n_plans; i++)
+        plans[i] = plan_column(table->columns->pdata[i], table->n_rows, medium);
+
+    GPtrArray *panels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t first = 1, end; first < n_plans; first = end) {
+        end = show_essential(plans, n_plans, first, medium->width);
+        show_optional(plans, n_plans, first, end, medium);
+        set_widths(plans, n_plans, medium->width);
+        GArray *panel = g_array_new(false, false, sizeof(TdPlacedColumn));
+        g_array_set_clear_func(panel, placed_clear);
+        for (size_t i = 0; i < n_plans; i++)
+            if (plans[i].shown) {
+                TdPlacedColumn placed = place(plans[i].placed, table->n_rows, medium);
+                g_array_append_val(panel, placed);
+            }
+        if (panel->len > 1)
+            g_ptr_array_add(panels, panel);
+        else
+            g_array_unref(panel);
+    }
+    return panels;
+}

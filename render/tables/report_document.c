@@ -1,0 +1,110 @@
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/tables/columns.h"
+#include "render/tables/report_tables.h"
+
+/* Less than this is a rounding matter in a header, and the JSON has it. */
+static const double notable_excluded_share = 0.5;
+
+static char *describe_run(const TdCoreSection *section, const char *separator) {
+    const TdReport *report = section->report;
+    g_autofree char *provenance = td_provenance(report, section->core, separator);
+    GString *facts = g_string_new(provenance);
+    if (report->seconds > 0)
+        g_string_append_printf(facts, "%s%s", separator, td_duration(report->seconds).text);
+    if (report->filters)
+        g_string_append_printf(facts, "%sonly %s", separator, report->filters);
+    if (report->excluded_share >= notable_excluded_share)
+        g_string_append_printf(facts, "%sratios leave out %s%% of the time", separator,
+                               td_fixed(report->excluded_share, 1).text);
+    return g_string_free(facts, false);
+}
+
+static void add_facts(const TdCoreSection *section) {
+    const TdBindingInfo *info = section->core->info;
+    if (section->report->n_cores > 1)
+        td_document_add(section->document, TD_BLOCK_TITLE, "Core type %s", info->pmu);
+    g_autofree char *facts = describe_run(section, " · ");
+    td_document_add(section->document, TD_BLOCK_FACTS, "%s", facts);
+    if (info->validation && info->n_nodes > 0)
+        td_document_add(section->document, TD_BLOCK_FACTS, "%s: %s",
+                        info->coarse ? "Coarse model" : "Model", info->validation);
+}
+
+static void add_findings(const TdCoreSection *section) {
+    size_t n_findings = 0;
+    const TdFinding *findings = td_core_findings(section->core, &n_findings);
+    if (n_findings > 0)
+        td_document_add(section->document, TD_BLOCK_HEADING, "Findings");
+    for (const TdFinding *finding = findings; finding < findings + n_findings; finding++) {
+        g_autoptr(GString) text = g_string_new(finding->text);
+        g_autofree char *name = td_name_in_sentence(finding->row->name);
+        g_string_replace(text, finding->row->name, name, 1);
+        TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text->str);
+        item->detail = finding->advice ? td_printable(finding->advice) : NULL;
+    }
+}
+
+static const TdRow *tree_row(const TdCoreSection *section) {
+    const char *name = section->document->options->function;
+    const TdRow *row = name ? td_find_row(section->core, name) : NULL;
+    return row ? row : &section->core->total;
+}
+
+static bool has_hotspots(const TdCoreSection *section) {
+    return section->core->n_rows > 0 && section->report->by != TD_BY_TOTAL;
+}
+
+static void add_paper_tables(const TdCoreSection *section) {
+    GPtrArray *blocks = section->document->blocks;
+    guint first = blocks->len;
+    TdChart chart = section->document->options->chart;
+    if (chart == TD_CHART_TREE || !has_hotspots(section))
+        td_add_tree_table(section, tree_row(section));
+    if (chart == TD_CHART_TIMELINE)
+        td_add_timeline_table(section);
+    if (blocks->len == first && has_hotspots(section))
+        td_add_hotspot_tables(section);
+    if (blocks->len == first)
+        td_add_event_table(section);
+    td_add_rank_tables(section);
+
+    g_autofree char *facts = describe_run(section, "; ");
+    bool hybrid = section->report->n_cores > 1;
+    td_document_caption(section->document, first, facts, hybrid ? section->core->info->pmu : NULL);
+}
+
+static void add_tables(const TdCoreSection *section) {
+    TdPurpose purpose = section->document->purpose;
+    add_facts(section);
+    if (purpose == TD_FOR_PAGE)
+        add_findings(section);
+    td_add_tree_table(section, tree_row(section));
+    if (purpose != TD_FOR_PAGE && has_hotspots(section))
+        td_add_hotspot_tables(section);
+    if (purpose != TD_FOR_TERMINAL || section->core->info->n_nodes == 0)
+        td_add_event_table(section);
+    td_add_timeline_table(section);
+    td_add_rank_tables(section);
+    if (purpose != TD_FOR_PAGE)
+        add_findings(section);
+}
+
+TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *options,
+                               TdPurpose purpose) {
+    TdDocument *document = td_document_new(options, purpose);
+    const char *title = options->title ? options->title : report->program;
+    td_document_add(document, TD_BLOCK_TITLE, "%s%s", title ? title : "Profile",
+                    report->simulated ? " (simulated)" : "");
+    for (size_t i = 0; i < report->n_cores; i++) {
+        TdCoreSection section = {document, report, &report->cores[i]};
+        if (purpose == TD_FOR_PAPER)
+            add_paper_tables(&section);
+        else
+            add_tables(&section);
+    }
+    if (purpose != TD_FOR_PAPER)
+        td_add_wait_table(document, report);
+    td_document_add_notices(document, report->notices, NULL);
+    return td_document_finish(document);
+}

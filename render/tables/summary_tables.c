@@ -1,0 +1,207 @@
+/* Tables about the run as a whole. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/tables/columns.h"
+#include "render/tables/report_tables.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_THREADS = 10,
+    DEFAULT_RANKS = 16,
+};
+
+/* Below level 2 the terminal opens flagged nodes only, which keeps the tree to a screen. */
+static bool tree_shows(const TdCoreSection *section, const TdRow *row, size_t index) {
+    const TdQuantity *quantity = &section->core->info->quantities[index];
+    const TdRenderOptions *options = section->document->options;
+    if (!isfinite(row->values[index].value) || !td_level_shows(quantity, options, G_MAXINT))
+        return false;
+    if (section->document->purpose != TD_FOR_TERMINAL || options->level > 0 ||
+        quantity->level <= 2 || quantity->parent < 0)
+        return true;
+    return row->values[quantity->parent].flagged &&
+           tree_shows(section, row, (size_t)quantity->parent);
+}
+
+static const char *role_of(const TdRow *row, size_t index) {
+    if (row->bound == (int)index)
+        return "◀ bottleneck";
+    return row->rivals[0] == (int)index || row->rivals[1] == (int)index ? "◀ too close to call"
+                                                                        : NULL;
+}
+
+void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
+    const TdBindingInfo *info = section->core->info;
+    g_autofree size_t *shown = g_new(size_t, info->n_quantities + 1);
+    size_t n_shown = 0;
+    for (size_t i = 0; i < info->n_quantities; i++)
+        if (tree_shows(section, row, i))
+            shown[n_shown++] = i;
+    if (n_shown == 0)
+        return;
+
+    g_autofree char *title = td_name_in_sentence(row->label ? row->name : "Whole program");
+    const char *units = info->n_nodes ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
+    TdTable *table = td_document_add_table(section->document, title, units, n_shown);
+    TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
+    TdColumn *values = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Value");
+    TdColumn *margins = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "95%");
+    TdColumn *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_LOW, NULL);
+    TdColumn *roles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_LOW, NULL);
+    values->heading.marks = td_row_marks(row);
+    for (size_t line = 0; line < n_shown; line++) {
+        size_t i = shown[line];
+        const TdQuantity *quantity = &info->quantities[i];
+        td_set_title(table, &titles->cells[line], quantity,
+                     td_usual_unit(info->quantities, info->n_nodes));
+        titles->cells[line].indent = td_depth_of(info->quantities, i);
+        td_set_value(&values->cells[line], &row->values[i], quantity->unit, row->quality);
+        titles->cells[line].tone = row->values[i].flagged ? TD_TONE_STRONG : TD_TONE_PLAIN;
+        td_set_margin(&margins->cells[line], td_margin(&row->values[i]), quantity->unit);
+        if (i < info->n_nodes)
+            td_cell_add_segment(&bars->cells[line], td_node_swatch(info->quantities, i),
+                                row->values[i].value);
+        td_cell_set(&roles->cells[line], role_of(row, i))->tone = TD_TONE_STRONG;
+        table->rule_above[line] = line > 0 && i >= info->n_nodes && shown[line - 1] < info->n_nodes;
+    }
+}
+
+void td_add_event_table(const TdCoreSection *section) {
+    size_t n_listed = 0;
+    for (size_t event = 0; event < section->report->n_events; event++)
+        n_listed += td_core_lists_event(section, event);
+    if (n_listed == 0)
+        return;
+    TdTable *table = td_document_add_table(section->document, "Events", NULL, n_listed);
+    TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Event");
+    TdColumn *counts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Count");
+    for (size_t event = 0, line = 0; event < section->report->n_events; event++)
+        if (td_core_lists_event(section, event)) {
+            td_cell_set(&names->cells[line], section->report->events[event].name);
+            td_cell_set(&counts->cells[line++],
+                        td_grouped(section->report->events[event].total).text);
+        }
+}
+
+static void add_weights(const TdRowTable *rows) {
+    TdColumn *column =
+        td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, rows->core->info->weight_name);
+    for (size_t i = 0; i < rows->table->n_rows; i++)
+        td_cell_set(&column->cells[i], td_magnitude((double)rows->rows[i]->weight, false).text);
+}
+
+static const char *breakdown_units(const TdBindingInfo *info) {
+    return info->n_nodes > 0 ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
+}
+
+void td_add_timeline_table(const TdCoreSection *section) {
+    const TdCore *core = section->core;
+    if (!td_shows_timeline(section->report, core, section->document->options))
+        return;
+    const TdTimeLane *lane = td_core_lane(core, 0);
+    if (lane->n_slices < 2)
+        return;
+    TdTable *table = td_document_add_table(section->document, "Over time",
+                                           breakdown_units(core->info), lane->n_slices);
+    TdColumn *starts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "From (s)");
+    g_autofree const TdRow **slices = g_new(const TdRow *, lane->n_slices);
+    double step = td_core_slice_seconds(core);
+    int decimals = (int)fmin(fmax(ceil(1 - log10(step)), 0), 6);
+    for (size_t i = 0; i < lane->n_slices; i++) {
+        slices[i] = &lane->slices[i];
+        td_cell_set(&starts->cells[i], td_fixed((double)i * step, decimals).text);
+    }
+    TdRowTable rows = {table, core, slices};
+    add_weights(&rows);
+    td_add_breakdown(&rows);
+    for (size_t i = core->info->n_nodes; i < core->info->n_quantities; i++)
+        td_add_quantity(&rows, i, core->info->n_nodes ? TD_NEED_HIGH : TD_NEED_ALWAYS);
+}
+
+static void set_spread(TdTable *table, size_t line, const TdSpread *spread, TdUnit unit) {
+    const double values[] = {spread->min, spread->median, spread->max};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        TdColumn *column = table->columns->pdata[i + 1];
+        td_cell_set(&column->cells[line], td_in_unit(values[i], unit).text);
+    }
+}
+
+static void add_spread_table(const TdCoreSection *section, const TdRanks *ranks) {
+    const TdBindingInfo *info = section->core->info;
+    g_autofree size_t *shown = g_new(size_t, info->n_quantities + 1);
+    size_t n_shown = 0;
+    for (size_t i = 0; i < info->n_quantities; i++)
+        if (isfinite(ranks->values[i].median) &&
+            td_level_shows(&info->quantities[i], section->document->options, 1))
+            shown[n_shown++] = i;
+
+    g_autofree char *title =
+        g_strdup_printf("Spread across %s recordings", td_grouped(ranks->n_ranks).text);
+    TdTable *table =
+        td_document_add_table(section->document, title, breakdown_units(info), n_shown + 1);
+    TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
+    td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Least");
+    td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Median");
+    td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Most");
+    td_cell_set(&titles->cells[0], info->weight_name);
+    set_spread(table, 0, &ranks->weight, TD_UNIT_COUNT);
+    for (size_t line = 1; line <= n_shown; line++) {
+        const TdQuantity *quantity = &info->quantities[shown[line - 1]];
+        td_set_title(table, &titles->cells[line], quantity,
+                     td_usual_unit(info->quantities, info->n_nodes));
+        titles->cells[line].indent = td_depth_of(info->quantities, shown[line - 1]);
+        set_spread(table, line, &ranks->values[shown[line - 1]], quantity->unit);
+    }
+}
+
+static size_t line_limit(const TdDocument *document, size_t default_limit) {
+    return document->options->top > 0 ? (size_t)document->options->top : default_limit;
+}
+
+static void add_outliers(const TdCoreSection *section, const TdRanks *ranks) {
+    size_t limit = line_limit(section->document, DEFAULT_RANKS), n_outliers = 0;
+    for (const TdRank *rank = ranks->ranks; rank < ranks->ranks + ranks->n_ranks; rank++) {
+        if (!rank->outlier)
+            continue;
+        if (n_outliers++ == 0)
+            td_document_add(section->document, TD_BLOCK_HEADING, "Outliers");
+        if (n_outliers <= limit)
+            td_document_add(section->document, TD_BLOCK_ITEM, "%s: %s", rank->row.name,
+                            rank->outlier);
+    }
+    if (n_outliers > limit)
+        td_document_add(section->document, TD_BLOCK_ITEM, "%zu more, which the JSON lists",
+                        n_outliers - limit);
+}
+
+void td_add_rank_tables(const TdCoreSection *section) {
+    const TdRanks *ranks = section->core->ranks;
+    if (!ranks)
+        return;
+    add_spread_table(section, ranks);
+    add_outliers(section, ranks);
+}
+
+void td_add_wait_table(TdDocument *document, const TdReport *report) {
+    size_t n_shown = MIN(report->n_waits, line_limit(document, DEFAULT_THREADS));
+    if (n_shown == 0)
+        return;
+    g_autofree char *units = g_strdup_printf("the longest %zu of %zu", n_shown, report->n_waits);
+    TdTable *table = td_document_add_table(document, "Threads that waited",
+                                           n_shown < report->n_waits ? units : NULL, n_shown);
+    TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Thread");
+    TdColumn *running = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Running");
+    TdColumn *blocked = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Blocked");
+    TdColumn *preempted = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Preempted");
+    TdColumn *waiting = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Waiting %");
+    for (size_t i = 0; i < n_shown; i++) {
+        const TdThreadWait *wait = &report->waits[i];
+        double waited = wait->blocked + wait->preempted;
+        td_cell_set(&names->cells[i], wait->name);
+        td_cell_set(&running->cells[i], td_duration(wait->running).text);
+        td_cell_set(&blocked->cells[i], td_duration(wait->blocked).text);
+        td_cell_set(&preempted->cells[i], td_duration(wait->preempted).text);
+        td_cell_set(&waiting->cells[i], td_fixed(100 * waited / (waited + wait->running), 1).text);
+    }
+}

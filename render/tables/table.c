@@ -1,0 +1,97 @@
+#include "render/tables/table.h"
+
+char *td_printable(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(printable, g_unichar_iscntrl(character) ? ' ' : character);
+    }
+    return g_string_free(printable, false);
+}
+
+TdCell *td_cell_set(TdCell *cell, const char *text) {
+    g_free(cell->text);
+    cell->text = td_printable(text ? text : "");
+    return cell;
+}
+
+void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent) {
+    if (!(percent > 0))
+        return;
+    if (!cell->segments)
+        cell->segments = g_array_new(false, false, sizeof(TdSegment));
+    TdSegment segment = {swatch, percent};
+    g_array_append_val(cell->segments, segment);
+}
+
+TdTable *td_table_new(const char *title, const char *units, size_t n_rows) {
+    TdTable *table = g_new0(TdTable, 1);
+    table->title = td_printable(title);
+    table->units = units ? td_printable(units) : NULL;
+    table->n_rows = n_rows;
+    table->rule_above = g_new0(bool, n_rows + 1);
+    table->columns = g_ptr_array_new();
+    return table;
+}
+
+static void drop_column(TdTable *table, guint index) {
+    TdColumn *column = g_ptr_array_steal_index(table->columns, index);
+    for (size_t row = 0; row < table->n_rows; row++) {
+        g_free(column->cells[row].text);
+        g_clear_pointer(&column->cells[row].segments, g_array_unref);
+    }
+    g_free(column->heading.text);
+    g_free(column->cells);
+    g_free(column);
+}
+
+void td_table_free(TdTable *table) {
+    while (table->columns->len > 0)
+        drop_column(table, table->columns->len - 1);
+    g_ptr_array_unref(table->columns);
+    g_free(table->rule_above);
+    g_free(table->title);
+    g_free(table->units);
+    g_free(table->caption);
+    g_free(table);
+}
+
+TdColumn *td_table_add(TdTable *table, TdColumnKind kind, TdNeed need, const char *heading) {
+    TdColumn *column = g_new(TdColumn, 1);
+    *column = (TdColumn){.kind = kind, .need = need, .cells = g_new0(TdCell, table->n_rows + 1)};
+    td_cell_set(&column->heading, heading);
+    for (size_t row = 0; row < table->n_rows; row++)
+        column->cells[row].text = g_strdup("");
+    g_ptr_array_add(table->columns, column);
+    return column;
+}
+
+static bool is_empty(const TdColumn *column, size_t n_rows) {
+    for (size_t row = 0; row < n_rows; row++)
+        if (*column->cells[row].text || column->cells[row].segments)
+            return false;
+    return true;
+}
+
+void td_table_drop_empty(TdTable *table) {
+    for (guint i = table->columns->len; i-- > 1;)
+        if (is_empty(table->columns->pdata[i], table->n_rows))
+            drop_column(table, i);
+}
+
+char *td_table_full_title(const TdTable *table) {
+    return table->units ? g_strdup_printf("%s (%s)", table->title, table->units)
+                        : g_strdup(table->title);
+}
+
+TdMarks td_table_marks(const TdTable *table) {
+    TdMarks marks = table->extra_marks;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TdColumn *column = table->columns->pdata[i];
+        marks |= column->heading.marks;
+        for (size_t row = 0; row < table->n_rows; row++)
+            marks |= column->cells[row].marks;
+    }
+    return marks;
+}

@@ -1,0 +1,86 @@
+/* A table for people to read, before any format has been chosen. It is built a column at a time. */
+#pragma once
+
+#include "render/common/palette.h"
+#include "render/common/wording.h"
+
+typedef enum {
+    TD_COLUMN_NAMES, /* shortened to fit */
+    TD_COLUMN_WORDS, /* wrapped to fit */
+    TD_COLUMN_NUMBERS,
+    TD_COLUMN_BARS,
+} TdColumnKind;
+
+/* Where width is short, columns go in the reverse of this order. */
+typedef enum {
+    TD_NEED_ALWAYS, /* moves to a further panel rather than go */
+    TD_NEED_HIGH,   /* stays even if names must be very short */
+    TD_NEED_MEDIUM,
+    TD_NEED_LOW,
+} TdNeed;
+
+/* How a node looks in a bar. */
+typedef struct {
+    TdColour colour;
+    const char *glyph; /* for terminals without colour; NULL for no swatch */
+} TdSwatch;
+
+typedef struct {
+    TdSwatch swatch;
+    double percent;
+} TdSegment;
+
+typedef enum {
+    TD_TONE_PLAIN,
+    TD_TONE_STRONG,
+    TD_TONE_FAINT,
+} TdTone;
+
+typedef struct {
+    char *text; /* never NULL */
+    TdMarks marks;
+    TdTone tone;
+    int indent;
+    GArray *segments; /* of TdSegment, or NULL */
+} TdCell;
+
+typedef struct {
+    TdColumnKind kind;
+    TdNeed need;
+    TdCell heading;
+    const char *brief; /* a narrower heading, or NULL */
+    TdSwatch swatch;
+    bool joined; /* stays in the panel of the column before it */
+    TdCell *cells;
+} TdColumn;
+
+typedef struct {
+    char *title;
+    char *units;        /* what the numbers are, or NULL */
+    char *caption;      /* what a paper should add to those two, or NULL */
+    bool about_one_row; /* the title is a function's name */
+    size_t n_rows;
+    bool *rule_above;    /* for each row */
+    GPtrArray *columns;  /* of TdColumn; the first names the rows, and every panel repeats it */
+    TdMarks extra_marks; /* that stand inside a cell's text */
+} TdTable;
+
+/* All text is copied, and made valid UTF-8 without control characters. */
+TdTable *td_table_new(const char *title, const char *units, size_t n_rows);
+void td_table_free(TdTable *table);
+
+/* Its cells start empty. */
+TdColumn *td_table_add(TdTable *table, TdColumnKind kind, TdNeed need, const char *heading);
+/* Takes away the columns in which every cell is empty. */
+void td_table_drop_empty(TdTable *table);
+/* "Title (units)". The caller frees it. */
+char *td_table_full_title(const TdTable *table);
+/* Every mark that the table uses, for its legend. */
+TdMarks td_table_marks(const TdTable *table);
+
+/* `text` may be NULL. */
+TdCell *td_cell_set(TdCell *cell, const char *text);
+void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent);
+
+/* `text` as valid UTF-8, with spaces for control characters. The caller frees it. */
+char *td_printable(const char *text);

@@ -1,0 +1,219 @@
+/* A document on a terminal. */
+#include "render/tables/document.h"
+#include "render/tables/layout.h"
+#include "render/tables/tables.h"
+
+#include <math.h>
+
+enum {
+    PIPED_WIDTH = 120,
+    LEAST_WIDTH = 24,
+    PROSE_WIDTH = 100, /* longer lines are hard to read */
+};
+
+typedef struct {
+    GString *out;
+    int width;
+    bool colour;
+    TdMarks explained;
+} Terminal;
+
+static int cells(const char *text) {
+    return (int)td_measure_cells(text, NULL);
+}
+
+static void repeat(Terminal *terminal, const char *text, int times) {
+    for (int i = 0; i < times; i++)
+        g_string_append(terminal->out, text);
+}
+
+static void end_line(Terminal *terminal) {
+    GString *out = terminal->out;
+    while (out->len > 0 && out->str[out->len - 1] == ' ')
+        g_string_truncate(out, out->len - 1);
+    g_string_append_c(out, '\n');
+}
+
+static void put(Terminal *terminal, const char *text, TdTone tone) {
+    if (terminal->colour && tone != TD_TONE_PLAIN && *text)
+        g_string_append_printf(terminal->out, "\033[%dm%s\033[0m", tone == TD_TONE_STRONG ? 1 : 2,
+                               text);
+    else
+        g_string_append(terminal->out, text);
+}
+
+/* The nearest in xterm's colour cube, which more terminals have than 24-bit colour. */
+static int cube_colour(TdColour colour) {
+    int index = 0;
+    for (int shift = 16; shift >= 0; shift -= 8) {
+        int channel = (int)(colour >> shift & 0xFF);
+        index = index * 6 + (channel < 48 ? 0 : MAX((channel - 35) / 40, 1));
+    }
+    return 16 + index;
+}
+
+static void paint(Terminal *terminal, TdSwatch swatch, int width, TdTone tone) {
+    if (!terminal->colour) {
+        repeat(terminal, swatch.glyph, width);
+    } else if (width > 0) {
+        g_string_append_printf(terminal->out, "\033[38;5;%dm", cube_colour(swatch.colour));
+        repeat(terminal, tone == TD_TONE_FAINT ? "░" : "▇", width);
+        g_string_append(terminal->out, "\033[0m");
+    }
+}
+
+static void put_bar(Terminal *terminal, const TdCell *cell, int width) {
+    int drawn = 0;
+    double sum = 0;
+    for (guint i = 0; cell->segments && i < cell->segments->len; i++) {
+        const TdSegment *segment = &g_array_index(cell->segments, TdSegment, i);
+        sum += segment->percent;
+        int end = (int)lround(fmin(sum, 100) * width / 100);
+        paint(terminal, segment->swatch, end - drawn, cell->tone);
+        drawn = end;
+    }
+    repeat(terminal, " ", width - drawn);
+}
+
+/* One line of a cell. Marks follow the last. */
+static void put_cell(Terminal *terminal, const TdPlacedColumn *placed, const TdCell *cell,
+                     GStrv lines, int line) {
+    int n_lines = (int)g_strv_length(lines);
+    const char *text = line >= 0 && line < n_lines ? lines[line] : "";
+    g_autofree char *marks = td_mark_symbols(line == n_lines - 1 ? cell->marks : 0);
+    g_autofree char *marked = g_strconcat(text, marks, NULL);
+    int before = placed->column->kind == TD_COLUMN_NUMBERS ? placed->width - cells(text)
+                                                           : cell->indent * TD_INDENT_WIDTH;
+    repeat(terminal, " ", before);
+    put(terminal, marked, cell->tone);
+    repeat(terminal, " ", placed->width + placed->hang - before - cells(marked));
+}
+
+static void put_headings(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns) {
+    int height = 0;
+    for (size_t i = 0; i < n_columns; i++)
+        height = MAX(height, (int)g_strv_length(columns[i].heading));
+    for (int line = -height; line < 0; line++) {
+        for (const TdPlacedColumn *placed = columns; placed < columns + n_columns; placed++) {
+            put_cell(terminal, placed, &placed->column->heading, placed->heading,
+                     line + (int)g_strv_length(placed->heading));
+            repeat(terminal, " ", placed->gap);
+        }
+        end_line(terminal);
+    }
+}
+
+/* With `key`, the rule under a node's heading shows how the node looks in the bars. */
+static void put_rule(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns,
+                     bool key) {
+    g_autoptr(GString) rule = g_string_new(NULL);
+    for (size_t i = 0; i < n_columns; i++) {
+        const TdPlacedColumn *placed = &columns[i];
+        int width = placed->width + placed->hang + (i + 1 < n_columns ? placed->gap : 0);
+        if (key && placed->column->swatch.glyph) {
+            put(terminal, rule->str, TD_TONE_FAINT);
+            g_string_truncate(rule, 0);
+            paint(terminal, placed->column->swatch, placed->width, TD_TONE_PLAIN);
+            width -= placed->width;
+        }
+        while (width-- > 0)
+            g_string_append(rule, "─");
+    }
+    put(terminal, rule->str, TD_TONE_FAINT);
+    end_line(terminal);
+}
+
+static void put_row(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns,
+                    size_t row) {
+    int height = 0;
+    for (size_t i = 0; i < n_columns; i++)
+        height = MAX(height, (int)g_strv_length(columns[i].rows->pdata[row]));
+    for (int line = 0; line < height; line++) {
+        for (const TdPlacedColumn *placed = columns; placed < columns + n_columns; placed++) {
+            const TdCell *cell = &placed->column->cells[row];
+            if (placed->column->kind == TD_COLUMN_BARS && line == 0)
+                put_bar(terminal, cell, placed->width);
+            else
+                put_cell(terminal, placed, cell, placed->rows->pdata[row], line);
+            repeat(terminal, " ", placed->gap);
+        }
+        end_line(terminal);
+    }
+}
+
+static void put_panel(Terminal *terminal, const TdTable *table, const GArray *panel) {
+    const TdPlacedColumn *columns = (const TdPlacedColumn *)panel->data;
+    bool has_bars = false;
+    for (guint i = 0; i < panel->len; i++)
+        has_bars |= columns[i].column->kind == TD_COLUMN_BARS;
+    put_headings(terminal, columns, panel->len);
+    put_rule(terminal, columns, panel->len, has_bars);
+    for (size_t row = 0; row < table->n_rows; row++) {
+        if (row > 0 && table->rule_above[row])
+            put_rule(terminal, columns, panel->len, false);
+        put_row(terminal, columns, panel->len, row);
+    }
+}
+
+static void put_paragraph(Terminal *terminal, const char *bullet, const char *text, TdTone tone) {
+    TdRoom room = {MIN(terminal->width, PROSE_WIDTH) - cells(bullet), td_measure_cells, NULL};
+    g_auto(GStrv) lines = td_wrap(text, &room);
+    for (GStrv line = lines; *line; line++) {
+        if (line == lines)
+            g_string_append(terminal->out, bullet);
+        else
+            repeat(terminal, " ", cells(bullet));
+        put(terminal, *line, tone);
+        end_line(terminal);
+    }
+}
+
+static void put_table(Terminal *terminal, const TdTable *table) {
+    g_autofree char *title = td_table_full_title(table);
+    put_paragraph(terminal, "", title, TD_TONE_STRONG);
+    TdMedium medium = {terminal->width, 2, td_measure_cells, td_measure_cells, true};
+    g_autoptr(GPtrArray) panels = td_lay_out_table(table, &medium);
+    for (guint i = 0; i < panels->len; i++) {
+        if (i > 0)
+            end_line(terminal);
+        put_panel(terminal, table, panels->pdata[i]);
+    }
+    g_autofree char *legend = td_mark_legend(td_table_marks(table) & ~terminal->explained);
+    terminal->explained |= td_table_marks(table);
+    if (*legend)
+        put_paragraph(terminal, "", legend, TD_TONE_FAINT);
+}
+
+static void put_document(const TdDocument *document, GString *out) {
+    int columns = document->options->columns;
+    Terminal terminal = {out, columns > 0 ? MAX(columns, LEAST_WIDTH) : PIPED_WIDTH,
+                         document->options->colour, 0};
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const TdBlock *block = document->blocks->pdata[i];
+        if (i > 0 && block->kind != TD_BLOCK_FACTS && block->kind != TD_BLOCK_ITEM)
+            end_line(&terminal);
+        if (block->kind == TD_BLOCK_TABLE)
+            put_table(&terminal, block->table);
+        else if (block->kind == TD_BLOCK_ITEM)
+            put_paragraph(&terminal, "• ", block->text, TD_TONE_PLAIN);
+        else
+            put_paragraph(&terminal, "", block->text,
+                          block->kind == TD_BLOCK_FACTS ? TD_TONE_FAINT : TD_TONE_STRONG);
+        if (block->detail)
+            put_paragraph(&terminal, "  → ", block->detail, TD_TONE_PLAIN);
+    }
+}
+
+bool td_write_text(const TdReport *report, const TdRenderOptions *options, GString *out,
+                   G_GNUC_UNUSED GError **error) {
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_TERMINAL);
+    put_document(document, out);
+    return true;
+}
+
+bool td_write_comparison_text(const TdComparison *comparison, const TdRenderOptions *options,
+                              GString *out, G_GNUC_UNUSED GError **error) {
+    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_TERMINAL);
+    put_document(document, out);
+    return true;
+}
