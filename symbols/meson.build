@@ -1,5 +1,36 @@
-symbols_sources = []
-symbols_needs = [base_dep]
+symbols_sources = files(
+  'binary.c',
+  'clones.c',
+  'demangle.c',
+  'elf/decompress.c',
+  'elf/file.c',
+  'elf/fit.c',
+  'elf/functions.c',
+  'elf/plt.c',
+  'elf/symtab.c',
+  'elf/units.c',
+  'image.c',
+  'jit_map.c',
+  'kernel/kallsyms.c',
+  'kernel/kernel.c',
+  'ranges.c',
+  'search.c',
+  'space.c',
+  'symbols.c',
+  'table.c',
+  'unwind/expression.c',
+  'unwind/rule.c',
+  'unwind/unwinder.c',
+)
+symbols_needs = [
+  base_dep,
+  libzstd,
+  dependency('libdw', version: '>= 0.175', include_type: 'system'),
+  dependency('libelf', include_type: 'system'),
+  dependency('liblzma', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
+  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+]
 
 symbols_dep = declare_dependency(
   link_with: static_library('symbols', symbols_sources, dependencies: symbols_needs),

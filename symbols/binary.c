@@ -1,0 +1,158 @@
+#include "symbols/binary.h"
+
+#include "base/index.h"
+#include "symbols/image.h"
+#include "symbols/jit_map.h"
+#include "symbols/ranges.h"
+
+#include <string.h>
+
+struct TdBinary {
+    TdBinaryContext *context;
+    TdBinaryKind kind;
+    const char *path;
+    uint64_t start; /* of its mapping, for a module */
+    bool prefetched;
+    TdIndex rule_numbers; /* by offset */
+    GPtrArray *rules;
+
+    GMutex lock; /* for what follows, once it is prefetched */
+    TdWanted wanted;
+    TdSource *source;
+    TdSource *discarded;
+};
+
+typedef struct {
+    TdSource source;
+    const char *name;
+} Function;
+
+TdBinary *td_binary_new(TdBinaryContext *context, TdBinaryKind kind, const char *path,
+                        const TdWanted *wanted) {
+    TdBinary *binary = g_new(TdBinary, 1);
+    *binary = (TdBinary){.context = context, .kind = kind, .path = path, .wanted = *wanted};
+    binary->rules = g_ptr_array_new_with_free_func(g_free);
+    g_mutex_init(&binary->lock);
+    return binary;
+}
+
+void td_binary_free(TdBinary *binary) {
+    td_source_free(binary->source);
+    td_source_free(binary->discarded);
+    td_index_clear(&binary->rule_numbers);
+    g_ptr_array_unref(binary->rules);
+    g_mutex_clear(&binary->lock);
+    g_free(binary);
+}
+
+TdBinaryKind td_binary_kind(const TdBinary *binary) {
+    return binary->kind;
+}
+
+const char *td_binary_path(const TdBinary *binary) {
+    return binary->path;
+}
+
+void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping) {
+    /* Later mappings are left out, or the result would depend on when the loading ran. */
+    if (binary->prefetched)
+        return;
+    TdWanted *wanted = &binary->wanted;
+    wanted->mapped_from =
+        wanted->mapped_to ? MIN(wanted->mapped_from, mapping->offset) : mapping->offset;
+    wanted->mapped_to = MAX(wanted->mapped_to, td_range_end(mapping->offset, mapping->length));
+    binary->start = mapping->start;
+}
+
+void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id) {
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
+    if (binary->wanted.id.size)
+        return;
+    binary->wanted.id = *id;
+    binary->discarded = g_steal_pointer(&binary->source);
+}
+
+void td_binary_prefetch(TdBinary *binary) {
+    if (binary->prefetched)
+        return;
+    binary->prefetched = true;
+    binary->wanted.from_loader = binary->context->has_loader_mappings;
+    if (binary->kind != TD_BINARY_KIND_FUNCTION)
+        g_thread_pool_push(binary->context->pool, binary, NULL);
+}
+
+static size_t resolve_function(TdSource *source, uint64_t offset G_GNUC_UNUSED,
+                               TdDetail detail G_GNUC_UNUSED, TdSourceFrame *frames,
+                               size_t limit G_GNUC_UNUSED) {
+    frames->symbol = ((Function *)source)->name;
+    return 1;
+}
+
+static TdSource *function_source(const char *name) {
+    Function *function = g_new(Function, 1);
+    *function = (Function){{.resolve = resolve_function}, name};
+    return &function->source;
+}
+
+static TdSource *open_source(const TdBinary *binary) {
+    const TdBinaryContext *context = binary->context;
+    switch (binary->kind) {
+    case TD_BINARY_KIND_FILE:
+        return td_image_of_binary(&context->options, &binary->wanted);
+    case TD_BINARY_KIND_VDSO:
+        return td_image_of_vdso(&context->options, &binary->wanted);
+    case TD_BINARY_KIND_JIT:
+        return td_jit_map_open(&context->options, binary->path);
+    case TD_BINARY_KIND_KERNEL:
+        return td_kernel_source(context->kernel);
+    case TD_BINARY_KIND_MODULE: {
+        g_autofree char *name = g_strndup(binary->path + 1, strlen(binary->path) - 2);
+        return td_kernel_module_source(context->kernel, &binary->wanted, name, binary->start);
+    }
+    default:
+        return function_source(binary->path);
+    }
+}
+
+/* The caller unlocks the binary. */
+static TdSource *lock_source(TdBinary *binary) {
+    g_mutex_lock(&binary->lock);
+    if (!binary->source)
+        binary->source = open_source(binary);
+    return binary->source;
+}
+
+void td_binary_load(TdBinary *binary) {
+    lock_source(binary);
+    g_mutex_unlock(&binary->lock);
+}
+
+TdBinaryStatus td_binary_status(TdBinary *binary) {
+    TdBinaryStatus status = lock_source(binary)->status;
+    g_mutex_unlock(&binary->lock);
+    return status;
+}
+
+size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+                         size_t limit) {
+    frames[0] = (TdSourceFrame){0};
+    TdSource *source = lock_source(binary);
+    size_t count = source->resolve ? source->resolve(source, offset, detail, frames, limit) : 1;
+    g_mutex_unlock(&binary->lock);
+    return count;
+}
+
+const TdFrameRule *td_binary_frame_rule(TdBinary *binary, uint64_t offset) {
+    if (binary->kind != TD_BINARY_KIND_FILE && binary->kind != TD_BINARY_KIND_VDSO)
+        return NULL;
+    uint32_t number = td_index_get(&binary->rule_numbers, offset);
+    if (number == TD_NONE) {
+        number = binary->rules->len;
+        td_index_set(&binary->rule_numbers, offset, number);
+        TdSource *source = lock_source(binary);
+        g_ptr_array_add(binary->rules,
+                        source->frame_rule ? source->frame_rule(source, offset) : NULL);
+        g_mutex_unlock(&binary->lock);
+    }
+    return binary->rules->pdata[number];
+}

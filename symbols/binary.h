@@ -1,0 +1,41 @@
+/* Something that holds code. Its names are loaded once, by whichever thread needs them first.
+ * Apart from naming, which symbols.h declares, it belongs to the thread that follows the recording.
+ */
+#pragma once
+
+#include "symbols/kernel/kernel.h"
+
+typedef enum {
+    TD_BINARY_KIND_FILE,
+    TD_BINARY_KIND_VDSO,
+    TD_BINARY_KIND_JIT,
+    TD_BINARY_KIND_KERNEL,
+    TD_BINARY_KIND_MODULE,
+    TD_BINARY_KIND_FUNCTION, /* one function, named by its path: BPF */
+} TdBinaryKind;
+
+/* What the binaries of one recording share. */
+typedef struct {
+    TdSymbolOptions options;
+    TdKernel *kernel;
+    GThreadPool *pool; /* runs td_binary_load */
+    bool has_loader_mappings;
+} TdBinaryContext;
+
+/* `path` is what td_binary_path gives. Strings are not copied. */
+TdBinary *td_binary_new(TdBinaryContext *context, TdBinaryKind kind, const char *path,
+                        const TdWanted *wanted);
+void td_binary_free(TdBinary *binary);
+
+TdBinaryKind td_binary_kind(const TdBinary *binary);
+
+void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping);
+/* Names given out before stay valid, but a build that turns out wrong is not used again. */
+void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id);
+
+/* Starts loading in the background, the first time. */
+void td_binary_prefetch(TdBinary *binary);
+void td_binary_load(TdBinary *binary);
+
+/* The rule at an instruction, or NULL. The binary owns it. */
+const TdFrameRule *td_binary_frame_rule(TdBinary *binary, uint64_t offset);

@@ -1,0 +1,94 @@
+#include "symbols/clones.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *text;
+    bool needs_number;
+    bool marks_homonym;
+} Suffix;
+
+static const Suffix SUFFIXES[] = {
+    {".cold", false, false},
+    {".isra", true, false},
+    {".constprop", true, false},
+    {".part", true, false},
+    {".clone", true, false},
+    {".localalias", false, false},
+    {".specialized", true, false},
+    {".simdclone", true, false},
+    {"._omp_fn", true, false},
+    {"._omp_cpyfn", true, false},
+    {"._loopfn", true, false},
+    {".omp_outlined", false, false},
+    {".omp_outlined_debug__", false, false},
+    {"..omp_par", false, false},
+    {".extracted", false, false},
+    {".lto_priv", true, true},
+    {".llvm", true, true},
+    {".__uniq", true, true},
+};
+
+/* The length without a final ".123". */
+static size_t without_number(const char *name, size_t length) {
+    size_t at = length;
+    while (at > 0 && g_ascii_isdigit(name[at - 1]))
+        at--;
+    return at < length && at > 1 && name[at - 1] == '.' ? at - 1 : length;
+}
+
+static bool strip_suffix(const char *name, TdCloneName *clone) {
+    size_t stem = without_number(name, clone->length);
+    bool numbered = stem < clone->length;
+    uint64_t homonym = numbered ? td_hash_name(name + stem, clone->length - stem) | 1 : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
+        const Suffix *suffix = &SUFFIXES[i];
+        size_t size = strlen(suffix->text);
+        if (stem <= size || (suffix->needs_number && !numbered) ||
+            memcmp(name + stem - size, suffix->text, size) != 0)
+            continue;
+        clone->length = stem - size;
+        if (suffix->marks_homonym)
+            clone->homonym = homonym;
+        return true;
+    }
+    /* A nested function, or a static one after linking. Go's `pkg.init.0` is neither. */
+    if (numbered && !memchr(name, '.', stem))
+        *clone = (TdCloneName){stem, homonym};
+    return false;
+}
+
+TdCloneName td_clone_name(const char *name) {
+    TdCloneName clone = {.length = strlen(name)};
+    if (!memchr(name, '.', clone.length) || name[0] == '.')
+        return clone;
+    const char *intel_region = strstr(name, ".DIR.OMP.");
+    if (intel_region)
+        clone.length = (size_t)(intel_region - name);
+    while (strip_suffix(name, &clone))
+        continue;
+    return clone;
+}
+
+const char *td_source_symbol(const char *name, GStringChunk *strings) {
+    size_t length = td_clone_name(name).length;
+    if (!name[length])
+        return name;
+    g_autofree char *source = g_strndup(name, length);
+    return g_string_chunk_insert_const(strings, source);
+}
+
+bool td_is_nameless_region(const char *name) {
+    return g_str_has_prefix(name, ".omp_outlined.") || g_str_has_prefix(name, ".omp_task_entry.");
+}
+
+uint64_t td_hash_name(const char *name, size_t length) {
+    uint64_t hash = length, word;
+    for (; length >= sizeof word; name += sizeof word, length -= sizeof word) {
+        memcpy(&word, name, sizeof word);
+        hash = td_hash_mix(hash, word);
+    }
+    word = 0;
+    memcpy(&word, name, length);
+    return td_hash_mix(hash, word);
+}

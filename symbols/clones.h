@@ -1,0 +1,25 @@
+/* The suffixes that compilers add to the parts and copies that they make of a function. */
+#pragma once
+
+#include "base/index.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    size_t length; /* of the source function's symbol, which the name begins with */
+    /* Stands for the number by which the compiler told apart equal names of different files or
+     * scopes; 0 if there is none. */
+    uint64_t homonym;
+} TdCloneName;
+
+TdCloneName td_clone_name(const char *name);
+
+/* The symbol of the source function: `name` itself, or a copy of its beginning in `strings`. */
+const char *td_source_symbol(const char *name, GStringChunk *strings);
+
+/* Whether clang made this function from an OpenMP construct, and left the parent out of its name.
+ */
+bool td_is_nameless_region(const char *name);
+
+uint64_t td_hash_name(const char *name, size_t length);

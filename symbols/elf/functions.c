@@ -1,0 +1,169 @@
+#include "symbols/elf/functions.h"
+
+#include "symbols/demangle.h"
+#include "symbols/table.h"
+
+#include <string.h>
+
+enum {
+    /* How many labels and aliases may lie between an address and the start of its function. */
+    SEARCH_DEPTH = 1024
+};
+
+typedef struct {
+    uint64_t base; /* added to the values of its symbols */
+    uint64_t end;  /* 0 unless it holds code */
+} Section;
+
+struct TdFunctions {
+    TdSymtab symtab;
+    TdTable table;
+    Section *sections;
+    size_t n_sections;
+    bool has_locals; /* without them, code after a symbol may be any function's */
+};
+
+/* The kernel lays a module's code sections end to end, without those that it frees after loading.
+ */
+static void place_sections(TdFunctions *functions, const TdElfFile *file) {
+    elf_getshdrnum(file->elf, &functions->n_sections);
+    functions->sections = g_new0(Section, functions->n_sections);
+    uint64_t module_size = 0;
+    for (size_t i = 1; i < functions->n_sections; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(file->elf, i), &header) || !(header.sh_flags & SHF_ALLOC) ||
+            !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        if (file->header.e_type != ET_REL) {
+            functions->sections[i].end = header.sh_addr + header.sh_size;
+        } else if (!g_str_has_prefix(td_elf_section_name(file, &header), ".init")) {
+            uint64_t alignment = MAX(header.sh_addralign, 1);
+            uint64_t base = (module_size + alignment - 1) / alignment * alignment;
+            module_size = base + header.sh_size;
+            functions->sections[i] = (Section){base, module_size};
+        }
+    }
+}
+
+/* Labels such as Arm's mapping symbols ($x, $t.1) mark places and name nothing. */
+static bool names_code(const TdSymtab *symtab, const GElf_Sym *symbol) {
+    switch (GELF_ST_TYPE(symbol->st_info)) {
+    case STT_FUNC:
+    case STT_GNU_IFUNC:
+    case STT_OBJECT:
+        return symbol->st_name != 0;
+    case STT_NOTYPE: {
+        const char *name = td_symtab_name(symtab, symbol);
+        bool hidden = GELF_ST_VISIBILITY(symbol->st_other) == STV_HIDDEN;
+        return name[0] && name[0] != '$' && name[0] != '.' && (symbol->st_size || !hidden);
+    }
+    default:
+        return false;
+    }
+}
+
+static void collect(TdFunctions *functions, bool has_thumb_bit) {
+    td_table_reserve(&functions->table, functions->symtab.count);
+    for (uint32_t i = 0; i < functions->symtab.count; i++) {
+        GElf_Sym symbol;
+        uint32_t section = td_symtab_get(&functions->symtab, i, &symbol);
+        if (section >= functions->n_sections || !functions->sections[section].end ||
+            !names_code(&functions->symtab, &symbol))
+            continue;
+        uint64_t start = functions->sections[section].base + symbol.st_value;
+        if (has_thumb_bit)
+            start &= ~UINT64_C(1);
+        functions->has_locals |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        td_table_add(&functions->table,
+                     (TdTableEntry){start, (uint32_t)MIN(symbol.st_size, UINT32_MAX), i});
+    }
+    td_table_sort(&functions->table);
+}
+
+TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
+    TdSymtab symtab = td_symtab_open(file, table_type);
+    if (symtab.count == 0)
+        return NULL;
+    TdFunctions *functions = g_new0(TdFunctions, 1);
+    functions->symtab = symtab;
+    place_sections(functions, file);
+    collect(functions, file->header.e_machine == EM_ARM);
+    return functions;
+}
+
+void td_functions_free(TdFunctions *functions) {
+    if (!functions)
+        return;
+    td_table_clear(&functions->table);
+    g_free(functions->sections);
+    g_free(functions);
+}
+
+const TdSymtab *td_functions_symtab(const TdFunctions *functions) {
+    return &functions->symtab;
+}
+
+static int binding_rank(const GElf_Sym *symbol) {
+    int binding = GELF_ST_BIND(symbol->st_info);
+    return binding == STB_GLOBAL ? 2 : binding != STB_WEAK;
+}
+
+/* perf's order: global, local, weak; then fewer leading underscores; then the longer name. */
+static bool is_better_alias(const TdSymtab *symtab, uint32_t index, uint32_t other_index) {
+    GElf_Sym symbol, other;
+    td_symtab_get(symtab, index, &symbol);
+    td_symtab_get(symtab, other_index, &other);
+    if (binding_rank(&symbol) != binding_rank(&other))
+        return binding_rank(&symbol) > binding_rank(&other);
+    g_autofree char *name = td_demangle(td_symtab_name(symtab, &symbol), false);
+    g_autofree char *other_name = td_demangle(td_symtab_name(symtab, &other), false);
+    if (strspn(name, "_") != strspn(other_name, "_"))
+        return strspn(name, "_") < strspn(other_name, "_");
+    return strlen(name) > strlen(other_name);
+}
+
+/* Of the symbols with a size that hold `address`, the best of those that start last. */
+static const TdTableEntry *find_sized(const TdFunctions *functions, size_t rank, uint64_t address) {
+    const TdTableEntry *best = NULL;
+    for (size_t back = 1; back <= MIN(rank, SEARCH_DEPTH); back++) {
+        const TdTableEntry *entry = &functions->table.entries[rank - back];
+        if (best && entry->start != best->start)
+            break;
+        if (address - entry->start < entry->size &&
+            (!best || !is_better_alias(&functions->symtab, best->id, entry->id)))
+            best = entry;
+    }
+    return best;
+}
+
+/* A symbol without a size reaches to the next one or to the end of its section. */
+static const TdTableEntry *find_sizeless(const TdFunctions *functions, size_t rank,
+                                         uint64_t address) {
+    const TdTableEntry *last = &functions->table.entries[rank - 1];
+    for (size_t back = 1; back <= MIN(rank, SEARCH_DEPTH); back++) {
+        const TdTableEntry *alias = &functions->table.entries[rank - back];
+        if (alias->start != last->start)
+            break;
+        if (alias->size)
+            return NULL;
+    }
+    GElf_Sym symbol;
+    uint32_t section = td_symtab_get(&functions->symtab, last->id, &symbol);
+    bool reaches = functions->has_locals && address < functions->sections[section].end;
+    return reaches || address == last->start ? last : NULL;
+}
+
+bool td_functions_find(const TdFunctions *functions, uint64_t address, TdFunction *function) {
+    size_t rank = td_table_rank(&functions->table, address);
+    if (rank == 0)
+        return false;
+    const TdTableEntry *entry = find_sized(functions, rank, address);
+    if (!entry)
+        entry = find_sizeless(functions, rank, address);
+    if (!entry)
+        return false;
+    GElf_Sym symbol;
+    td_symtab_get(&functions->symtab, entry->id, &symbol);
+    *function = (TdFunction){td_symtab_name(&functions->symtab, &symbol), entry->start, entry->id};
+    return function->name[0] != '\0';
+}

@@ -1,0 +1,21 @@
+/* The functions that one ELF symbol table names, by address. */
+#pragma once
+
+#include "symbols/elf/symtab.h"
+
+typedef struct TdFunctions TdFunctions;
+
+typedef struct {
+    const char *name; /* as in the table */
+    uint64_t start;
+    uint32_t index; /* in the table */
+} TdFunction;
+
+/* NULL if `file` is NULL or has no table of that type. The file must outlive the result. In a
+ * kernel module, addresses count from the start of its loaded text. */
+TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type);
+void td_functions_free(TdFunctions *functions);
+
+const TdSymtab *td_functions_symtab(const TdFunctions *functions);
+
+bool td_functions_find(const TdFunctions *functions, uint64_t address, TdFunction *function);

@@ -1,0 +1,176 @@
+#include "symbols/image.h"
+
+#include "symbols/clones.h"
+#include "symbols/elf/fit.h"
+#include "symbols/elf/functions.h"
+#include "symbols/elf/plt.h"
+#include "symbols/elf/units.h"
+
+typedef struct {
+    TdSource source;
+    const TdSymbolOptions *options;
+    TdWanted wanted;
+    bool by_address;
+    GStringChunk *strings;
+
+    TdElfFile *binary;
+    TdElfFile *debug; /* NULL if there is none, or until it is needed */
+    bool sought_debug;
+    TdElfFile *mini_debug;
+
+    TdFunctions *functions; /* from the fullest table; NULL if there is only the dynamic one */
+    uint64_t functions_shift;
+    TdUnits *units;
+    TdFunctions *exported; /* NULL if `functions` holds them too */
+    TdPlt *plt;
+
+    Dwarf_CFI *eh_frame;
+} Image;
+
+static TdElfFile *debug_file(Image *image) {
+    if (!image->sought_debug)
+        image->debug = td_search_debug_file(image->options, &image->wanted, image->binary);
+    image->sought_debug = true;
+    return image->debug;
+}
+
+/* What to add to the binary's addresses for a file that was split off before prelinking. */
+static uint64_t shift_to(const Image *image, const TdElfFile *other) {
+    if (other->segments->len == 0 || image->binary->segments->len == 0)
+        return 0;
+    return g_array_index(other->segments, GElf_Phdr, 0).p_vaddr -
+           g_array_index(image->binary->segments, GElf_Phdr, 0).p_vaddr;
+}
+
+static bool use_symbols_of(Image *image, const TdElfFile *file) {
+    image->functions = td_functions_new(file, SHT_SYMTAB);
+    if (!image->functions)
+        return false;
+    image->functions_shift = shift_to(image, file);
+    image->units = td_units_new(td_functions_symtab(image->functions));
+    return true;
+}
+
+static void load_symbols(Image *image) {
+    if (use_symbols_of(image, image->binary) || use_symbols_of(image, debug_file(image)))
+        return;
+    image->exported = td_functions_new(image->binary, SHT_DYNSYM);
+    Elf_Data *packed = td_elf_section_data(td_elf_section_named(image->binary, ".gnu_debugdata"));
+    if (packed)
+        image->mini_debug = td_elf_file_from_memory(packed->d_buf, packed->d_size);
+    if (!use_symbols_of(image, image->mini_debug))
+        image->source.status = TD_BINARY_STRIPPED;
+}
+
+static bool address_of(const Image *image, uint64_t offset, uint64_t *address) {
+    *address = offset;
+    return image->by_address || td_elf_address_of(image->binary, offset, address);
+}
+
+static void name_function(Image *image, uint64_t address, TdSourceFrame *frame) {
+    TdFunction own, exported;
+    bool has_own = image->functions &&
+                   td_functions_find(image->functions, address + image->functions_shift, &own);
+    bool has_exported = image->exported && td_functions_find(image->exported, address, &exported);
+    /* MiniDebugInfo leaves out the exported functions, so its sizeless ones run over them. */
+    if (has_exported && (!has_own || exported.start + image->functions_shift >= own.start)) {
+        frame->symbol = td_source_symbol(exported.name, image->strings);
+    } else if (has_own) {
+        frame->symbol = td_source_symbol(own.name, image->strings);
+        frame->unit = td_units_of_symbol(image->units, own.index);
+    }
+}
+
+static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
+    TdPltTarget target;
+    if (!td_plt_find(image->plt, address, &target))
+        return false;
+    TdSourceFrame callee = {.symbol = target.symbol};
+    if (target.resolver)
+        name_function(image, target.resolver, &callee);
+    if (callee.symbol) {
+        g_autofree char *name =
+            g_strdup_printf("%.*s@plt", (int)strcspn(callee.symbol, "@"), callee.symbol);
+        frame->symbol = g_string_chunk_insert_const(image->strings, name);
+    }
+    return true;
+}
+
+static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+                      size_t limit) {
+    Image *image = (Image *)source;
+    uint64_t address;
+    if (!address_of(image, offset, &address) || name_stub(image, address, frames))
+        return 1;
+    name_function(image, address, frames);
+    (void)detail, (void)limit;
+    return 1;
+}
+
+static TdFrameRule *frame_rule(TdSource *source, uint64_t offset) {
+    Image *image = (Image *)source;
+    uint64_t address;
+    if (gelf_getclass(image->binary->elf) != ELFCLASS64 || !address_of(image, offset, &address))
+        return NULL;
+    if (!image->eh_frame)
+        image->eh_frame = dwarf_getcfi_elf(image->binary->elf);
+    return td_frame_rule_at(image->eh_frame, address);
+}
+
+static void clear(TdSource *source) {
+    Image *image = (Image *)source;
+    dwarf_cfi_end(image->eh_frame);
+    td_plt_free(image->plt);
+    td_units_free(image->units);
+    td_functions_free(image->functions);
+    td_functions_free(image->exported);
+    td_elf_file_free(image->mini_debug);
+    td_elf_file_free(image->debug);
+    td_elf_file_free(image->binary);
+    g_string_chunk_free(image->strings);
+}
+
+static TdSource *new_image(const TdSymbolOptions *options, const TdWanted *wanted, TdElfFile *file,
+                           bool by_address) {
+    Image *image = g_new(Image, 1);
+    *image = (Image){
+        .source = {TD_BINARY_OK, resolve, frame_rule, clear},
+        .options = options,
+        .wanted = *wanted,
+        .by_address = by_address,
+        .strings = g_string_chunk_new(1024),
+        .binary = file,
+        .plt = td_plt_new(file),
+    };
+    load_symbols(image);
+    return &image->source;
+}
+
+TdSource *td_image_by_address(const TdSymbolOptions *options, const TdWanted *wanted,
+                              TdElfFile *file) {
+    return new_image(options, wanted, file, true);
+}
+
+/* A debug file can stand in for a binary that is gone. */
+static TdElfFile *search_stand_in(const TdSymbolOptions *options, const TdWanted *wanted) {
+    g_autoptr(TdElfFile) debug = td_search_debug_file(options, wanted, NULL);
+    bool usable = debug && !wanted->ambiguous &&
+                  (debug->header.e_type == ET_REL || td_elf_section_named(debug, ".text") ||
+                   td_elf_restore_offsets(debug, wanted->mapped_from, wanted->mapped_to));
+    return usable ? g_steal_pointer(&debug) : NULL;
+}
+
+TdSource *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *wanted) {
+    bool mismatch = false;
+    TdElfFile *file = td_search_binary(options, wanted, &mismatch);
+    if (!file)
+        file = search_stand_in(options, wanted);
+    if (!file)
+        return td_source_none(mismatch ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
+    return new_image(options, wanted, file, file->header.e_type == ET_REL);
+}
+
+TdSource *td_image_of_vdso(const TdSymbolOptions *options, const TdWanted *wanted) {
+    TdElfFile *file = td_search_vdso(options, wanted);
+    return file ? new_image(options, wanted, file, false) : td_source_none(TD_BINARY_MISSING);
+}

@@ -1,0 +1,243 @@
+#include "symbols/kernel/kallsyms.h"
+
+#include "base/file.h"
+#include "symbols/clones.h"
+#include "symbols/table.h"
+#include "symbols/text.h"
+
+#include <unistd.h>
+
+enum {
+    BLOCK_SIZE = 1 << 16,
+    PAGE_SIZE = 4096,
+    /* The table has no sizes. A larger gap is a hole between regions, and not a function. */
+    LARGEST_FUNCTION = 1 << 20,
+    /* A table that hides this many addresses before it shows one hides them all. */
+    ZEROES_OF_A_HIDDEN_TABLE = 1 << 14,
+    MOST_ALIASES = 64,
+};
+
+/* A table entry's id is a place in `names`, which holds there the type letter and the name. Its
+ * size is the place of its module's name, or 0. */
+struct TdKallsyms {
+    int fd;          /* -1 once all is read */
+    GString *unread; /* the beginning of a line */
+    size_t bytes_read;
+    GString *names;
+    TdTable table;
+    size_t n_zeroes;
+    uint32_t last_module;
+    uint64_t text_end; /* the address of _etext, once it is read */
+    TdIndex ordinals;  /* a symbol's id, to its ordinal if that is above 1 */
+    bool has_ordinals;
+};
+
+static const char *name_of(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+    return kallsyms->names->str + entry->id + 1;
+}
+
+static const char *module_of(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+    return kallsyms->names->str + entry->size;
+}
+
+static bool is_code(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+    char type = g_ascii_tolower(kallsyms->names->str[entry->id]);
+    return type == 't' || type == 'w';
+}
+
+static uint32_t add_string(TdKallsyms *kallsyms, const char *text, size_t length) {
+    uint32_t place = (uint32_t)kallsyms->names->len;
+    g_string_append_len(kallsyms->names, text, (gssize)length + 1);
+    return place;
+}
+
+static uint32_t take_module(TdKallsyms *kallsyms, char *field) {
+    if (*field++ != '[')
+        return 0;
+    size_t length = strcspn(field, "]");
+    field[length] = '\0';
+    if (!g_str_equal(field, kallsyms->names->str + kallsyms->last_module))
+        kallsyms->last_module = add_string(kallsyms, field, length);
+    return kallsyms->last_module;
+}
+
+/* ADDRESS TYPE NAME [MODULE] */
+static void parse_line(TdKallsyms *kallsyms, char *at) {
+    uint64_t address;
+    if (!td_take_hexadecimal(&at, &address) || !at[0] || (at[1] != ' ' && at[1] != '\t'))
+        return;
+    char type = at[0];
+    char *name = td_skip_blanks(at + 1);
+    size_t length = strcspn(name, " \t");
+    kallsyms->n_zeroes += address == 0;
+    if (address == 0 || length == 0 || name[0] == '$' || type == 'A' || type == 'a')
+        return;
+    uint32_t module = take_module(kallsyms, td_skip_blanks(name + length));
+    name[-1] = type;
+    name[length] = '\0';
+    td_table_add(&kallsyms->table,
+                 (TdTableEntry){address, module, add_string(kallsyms, name - 1, length + 1)});
+    if (!module && name[0] == '_' && g_str_equal(name, "_etext"))
+        kallsyms->text_end = address;
+}
+
+static void read_block(TdKallsyms *kallsyms) {
+    GString *text = kallsyms->unread;
+    size_t held = text->len;
+    g_string_set_size(text, held + BLOCK_SIZE);
+    ssize_t got = TEMP_FAILURE_RETRY(read(kallsyms->fd, text->str + held, BLOCK_SIZE));
+    g_string_truncate(text, held + (size_t)MAX(got, 0));
+    char *next = kallsyms->bytes_read ? text->str : td_skip_byte_order_mark(text->str);
+    kallsyms->bytes_read += text->len - held;
+
+    char *end = text->str + text->len;
+    while (got > 0 && end > next && end[-1] != '\n' && end[-1] != '\r')
+        end--;
+    while (next < end)
+        parse_line(kallsyms, td_take_line(&next, end));
+    g_string_erase(text, 0, end - text->str);
+
+    bool hidden = kallsyms->table.count == 0 && kallsyms->n_zeroes > ZEROES_OF_A_HIDDEN_TABLE;
+    if (got <= 0 || hidden || text->len > BLOCK_SIZE ||
+        kallsyms->bytes_read > TD_LARGEST_SYMBOL_TEXT) {
+        close(kallsyms->fd);
+        kallsyms->fd = -1;
+    }
+}
+
+static void read_rest(TdKallsyms *kallsyms) {
+    if (kallsyms->fd < 0)
+        return;
+    while (kallsyms->fd >= 0)
+        read_block(kallsyms);
+    td_table_sort(&kallsyms->table);
+    kallsyms->has_ordinals = false;
+}
+
+TdKallsyms *td_kallsyms_open_sorted(const char *path) {
+    int fd = td_open_regular(path, NULL);
+    if (fd < 0)
+        return NULL;
+    TdKallsyms *kallsyms = g_new0(TdKallsyms, 1);
+    kallsyms->fd = fd;
+    kallsyms->unread = g_string_new(NULL);
+    kallsyms->names = g_string_new_len("", 1);
+    while (kallsyms->fd >= 0 && !kallsyms->text_end)
+        read_block(kallsyms);
+    td_table_sort(&kallsyms->table);
+    return kallsyms;
+}
+
+TdKallsyms *td_kallsyms_open(const char *path) {
+    TdKallsyms *kallsyms = td_kallsyms_open_sorted(path);
+    if (kallsyms)
+        read_rest(kallsyms);
+    return kallsyms;
+}
+
+void td_kallsyms_free(TdKallsyms *kallsyms) {
+    if (!kallsyms)
+        return;
+    if (kallsyms->fd >= 0)
+        close(kallsyms->fd);
+    g_string_free(kallsyms->unread, true);
+    g_string_free(kallsyms->names, true);
+    td_table_clear(&kallsyms->table);
+    td_index_clear(&kallsyms->ordinals);
+    g_free(kallsyms);
+}
+
+bool td_kallsyms_is_empty(const TdKallsyms *kallsyms) {
+    return kallsyms->table.count == 0;
+}
+
+bool td_kallsyms_is_zeroed(const TdKallsyms *kallsyms) {
+    return kallsyms->table.count == 0 && kallsyms->n_zeroes > 0;
+}
+
+uint64_t td_kallsyms_address_of(TdKallsyms *kallsyms, const char *name) {
+    for (size_t i = 0; i < kallsyms->table.count; i++) {
+        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        if (!entry->size && g_str_equal(name_of(kallsyms, entry), name))
+            return entry->start;
+    }
+    if (kallsyms->fd < 0)
+        return 0;
+    read_rest(kallsyms);
+    return td_kallsyms_address_of(kallsyms, name);
+}
+
+uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module) {
+    read_rest(kallsyms);
+    for (size_t i = 0; i < kallsyms->table.count; i++) {
+        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        if (entry->size && is_code(kallsyms, entry) &&
+            g_str_equal(module_of(kallsyms, entry), module))
+            return entry->start;
+    }
+    return 0;
+}
+
+/* Only static functions share names. Each is counted against those before it. */
+static void count_homonyms(TdKallsyms *kallsyms) {
+    TdIndex counts = {0};
+    for (size_t i = 0; i < kallsyms->table.count; i++) {
+        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        const char *name = name_of(kallsyms, entry);
+        if (name[-1] != 't' || strncmp(name, "__pfx_", 6) == 0)
+            continue;
+        uint64_t key = td_hash_name(name, strlen(name)) + entry->size;
+        uint32_t before = td_index_get(&counts, key);
+        td_index_set(&counts, key, before == TD_NONE ? 1 : before + 1);
+        if (before != TD_NONE)
+            td_index_set(&kallsyms->ordinals, entry->id, before + 1);
+    }
+    td_index_clear(&counts);
+    kallsyms->has_ordinals = true;
+}
+
+static uint32_t ordinal_of(TdKallsyms *kallsyms, const TdTableEntry *entry) {
+    if (!kallsyms->has_ordinals)
+        count_homonyms(kallsyms);
+    uint32_t ordinal = td_index_get(&kallsyms->ordinals, entry->id);
+    return ordinal == TD_NONE ? 1 : ordinal;
+}
+
+/* As in perf, the last symbol of the kernel or of a module ends with the page after its own. */
+static bool reaches(const TdKallsyms *kallsyms, size_t rank, uint64_t address) {
+    const TdTableEntry *entry = &kallsyms->table.entries[rank - 1];
+    bool is_last = rank == kallsyms->table.count ||
+                   !g_str_equal(module_of(kallsyms, entry), module_of(kallsyms, entry + 1));
+    uint64_t reach =
+        is_last ? 2 * (uint64_t)PAGE_SIZE - entry->start % PAGE_SIZE : LARGEST_FUNCTION;
+    return address - entry->start < reach;
+}
+
+/* Of aliases, perf takes the one that is listed last. */
+static const TdTableEntry *last_code_alias(const TdKallsyms *kallsyms, size_t rank) {
+    const TdTableEntry *last = &kallsyms->table.entries[rank - 1];
+    for (size_t back = 0; back < MIN(rank, MOST_ALIASES); back++) {
+        const TdTableEntry *alias = last - back;
+        if (alias->start == last->start && is_code(kallsyms, alias))
+            return alias;
+    }
+    return NULL;
+}
+
+bool td_kallsyms_find(TdKallsyms *kallsyms, uint64_t address, TdKernelSymbol *symbol) {
+    size_t rank = td_table_rank(&kallsyms->table, address);
+    if (rank == 0 || address >= kallsyms->text_end) {
+        read_rest(kallsyms);
+        rank = td_table_rank(&kallsyms->table, address);
+    }
+    const TdTableEntry *entry = rank ? last_code_alias(kallsyms, rank) : NULL;
+    if (!entry || !reaches(kallsyms, rank, address) ||
+        g_str_equal(name_of(kallsyms, entry), "_etext"))
+        return false;
+    *symbol = (TdKernelSymbol){
+        .name = name_of(kallsyms, entry),
+        .module = entry->size ? module_of(kallsyms, entry) : NULL,
+        .ordinal = ordinal_of(kallsyms, entry),
+    };
+    return true;
+}

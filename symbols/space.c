@@ -1,0 +1,110 @@
+#include "symbols/space.h"
+
+#include "symbols/binary.h"
+
+#include <string.h>
+
+enum {
+    HUGE_PAGE_SIZE = 2 << 20
+};
+
+TdAddressSpace *td_address_space_new(uint64_t *last_version) {
+    TdAddressSpace *space = g_new0(TdAddressSpace, 1);
+    space->last_version = last_version;
+    return space;
+}
+
+void td_address_space_free(TdAddressSpace *space) {
+    td_address_space_reset(space);
+    g_free(space);
+}
+
+void td_address_space_reset(TdAddressSpace *space) {
+    td_ranges_free(space->lasting);
+    td_ranges_free(space->ordinary);
+    *space = (TdAddressSpace){.last_version = space->last_version};
+}
+
+void td_address_space_inherit(TdAddressSpace *space, const TdAddressSpace *parent) {
+    TdAddressSpace copy = *parent;
+    td_ranges_copy(copy.lasting);
+    td_ranges_copy(copy.ordinary);
+    td_address_space_reset(space);
+    *space = copy;
+}
+
+uint64_t td_address_space_version(const TdAddressSpace *space) {
+    return space->version;
+}
+
+static bool same_placement(const TdRange *a, const TdRange *b) {
+    return a && b && a->value == b->value && a->bias == b->bias;
+}
+
+/* JITs change their pages' protection all the time. Keeping the version keeps callers' caches. */
+static void set(TdAddressSpace *space, TdRanges **ranges, const TdRange *range) {
+    const TdRange *old = td_ranges_find(*ranges, range->start);
+    if (same_placement(old, range) && old->end >= range->end)
+        return;
+    td_ranges_set(ranges, range);
+    space->version = ++*space->last_version;
+}
+
+void td_address_space_map(TdAddressSpace *space, const TdRange *range) {
+    set(space, &space->ordinary, range);
+}
+
+static bool is_huge_pages(const TdRange *range) {
+    return range->start % HUGE_PAGE_SIZE == 0 && range->end % HUGE_PAGE_SIZE == 0;
+}
+
+static bool is_anonymous(const TdRange *range) {
+    return td_binary_kind(range->value) == TD_BINARY_KIND_JIT;
+}
+
+static const TdRange *find(const TdAddressSpace *space, uint64_t address) {
+    const TdRange *range = td_ranges_find(space->lasting, address);
+    return range ? range : td_ranges_find(space->ordinary, address);
+}
+
+/* Text that was moved to huge pages before perf attached shows as a hole in the file's mapping. */
+static uint64_t start_with_moved_text(const TdAddressSpace *space, const TdRange *range) {
+    const TdRange *hole = find(space, range->start - 1);
+    bool moved = hole && is_anonymous(hole) && is_huge_pages(hole) &&
+                 same_placement(find(space, hole->start - 1), range);
+    return moved ? hole->start : range->start;
+}
+
+void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
+    const char *name = td_base_name(td_binary_path(range->value));
+    if (!space->has_files && !strstr(name, ".so"))
+        space->program = range->value;
+    space->has_files = true;
+
+    TdRange whole = *range;
+    whole.start = start_with_moved_text(space, range);
+    /* `perf inject --jit` lays a file over each function of a JIT's anonymous memory. */
+    if (range->value == space->program || g_pattern_match_simple("jitted-*.so", name)) {
+        set(space, &space->lasting, &whole);
+        return;
+    }
+    td_ranges_set(&space->lasting, &(TdRange){.start = whole.start, .end = whole.end});
+    td_ranges_set(&space->ordinary, &whole);
+    space->version = ++*space->last_version;
+}
+
+void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range) {
+    /* Unmapping is not recorded, so a library under other anonymous memory has been closed. */
+    const TdRange *old = td_ranges_find(space->ordinary, range->start);
+    bool moved_text = old && !is_anonymous(old) && is_huge_pages(range) && range->end <= old->end;
+    if (!moved_text)
+        set(space, &space->ordinary, range);
+}
+
+TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
+    const TdRange *range = find(space, address);
+    if (!range)
+        return (TdLocation){.offset = address};
+    td_binary_prefetch(range->value);
+    return (TdLocation){range->value, address - range->bias};
+}

@@ -1,0 +1,26 @@
+/* What one process, or the kernel, has mapped at the present point of the recording. */
+#pragma once
+
+#include "symbols/ranges.h"
+#include "symbols/symbols.h"
+
+/* The values of the ranges are binaries. */
+struct TdAddressSpace {
+    /* Code that cannot have been unloaded, so that anonymous memory over it is a copy of it. */
+    TdRanges *lasting;
+    TdRanges *ordinary;
+    TdBinary *program; /* the first file mapped since exec, unless that is a library */
+    bool has_files;
+    uint64_t version;
+    uint64_t *last_version; /* of all spaces */
+};
+
+TdAddressSpace *td_address_space_new(uint64_t *last_version);
+void td_address_space_free(TdAddressSpace *space);
+
+void td_address_space_reset(TdAddressSpace *space);
+void td_address_space_inherit(TdAddressSpace *space, const TdAddressSpace *parent);
+
+void td_address_space_map(TdAddressSpace *space, const TdRange *range);
+void td_address_space_map_file(TdAddressSpace *space, const TdRange *range);
+void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range);

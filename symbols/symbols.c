@@ -1,0 +1,296 @@
+/* Sorts a recording's mappings into binaries and address spaces. */
+#include "symbols/symbols.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/index.h"
+#include "symbols/binary.h"
+#include "symbols/elf/fit.h"
+#include "symbols/space.h"
+#include "symbols/unwind/unwinder.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+#define DELETED " (deleted)"
+
+enum {
+    /* One for the kernel's table, which is slow to come, and one for the rest. */
+    LOADING_THREADS = 2
+};
+
+struct TdSymbols {
+    TdBinaryContext context;
+    GStringChunk *strings;
+    GHashTable *binaries;     /* by a key that holds the path and what else tells them apart */
+    GHashTable *expected;     /* a path, to the TdWanted that the list of build-ids makes of it */
+    GHashTable *unidentified; /* a path, to the last binary that was mapped without a build-id */
+    TdBinary *kernel;
+    TdIndex space_numbers; /* by process */
+    GPtrArray *spaces;
+    uint64_t last_version;
+    TdUnwinder *unwinder;
+};
+
+static const char *keep(TdSymbols *symbols, const char *text) {
+    return text ? g_string_chunk_insert_const(symbols->strings, text) : NULL;
+}
+
+static bool check_folder(const char *path, GError **error) {
+    return !path || g_file_test(path, G_FILE_TEST_IS_DIR) ||
+           td_fail(error, TD_ERROR_SYSTEM, "%s: not a directory", path);
+}
+
+static bool check_file(const char *path, GError **error) {
+    int fd = path ? td_open_regular(path, error) : -1;
+    if (fd >= 0)
+        close(fd);
+    return !path || fd >= 0;
+}
+
+static const char *cache_folder(TdSymbols *symbols, const TdSymbolOptions *options) {
+    const char *chosen = options->buildid_dir ? options->buildid_dir : g_getenv("PERF_BUILDID_DIR");
+    g_autofree char *usual = g_build_filename(g_get_home_dir(), ".debug", NULL);
+    return keep(symbols, chosen && *chosen ? chosen : usual);
+}
+
+static void load_in_background(void *binary, void *data G_GNUC_UNUSED) {
+    td_binary_load(binary);
+}
+
+/* Kernel-mode addresses that no module claims are the kernel's, whatever its mapping says. */
+static void add_kernel(TdSymbols *symbols) {
+    symbols->context.kernel = td_kernel_new(&symbols->context.options);
+    symbols->kernel =
+        td_binary_new(&symbols->context, TD_BINARY_KIND_KERNEL, KERNEL_PATH, &(TdWanted){0});
+    td_address_space_map(td_symbols_space(symbols, TD_KERNEL_PID),
+                         &(TdRange){.end = UINT64_MAX, .value = symbols->kernel});
+}
+
+TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error) {
+    if (!check_folder(options->symfs, error) || !check_file(options->kallsyms, error) ||
+        !check_file(options->vmlinux, error))
+        return NULL;
+    TdSymbols *symbols = g_new0(TdSymbols, 1);
+    symbols->strings = g_string_chunk_new(4096);
+    symbols->context.options = (TdSymbolOptions){
+        .symfs = keep(symbols, options->symfs),
+        .buildid_dir = cache_folder(symbols, options),
+        .kallsyms = keep(symbols, options->kallsyms),
+        .vmlinux = keep(symbols, options->vmlinux),
+        .kcore_dir = keep(symbols, options->kcore_dir),
+        .arch = keep(symbols, options->arch),
+        .kernel_release = keep(symbols, options->kernel_release),
+    };
+    symbols->context.pool =
+        g_thread_pool_new(load_in_background, NULL, LOADING_THREADS, false, NULL);
+    symbols->binaries =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)td_binary_free);
+    symbols->expected = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    symbols->unidentified = g_hash_table_new(g_str_hash, g_str_equal);
+    symbols->spaces = g_ptr_array_new_with_free_func((GDestroyNotify)td_address_space_free);
+    symbols->unwinder = td_unwinder_new(options->arch);
+    add_kernel(symbols);
+    return symbols;
+}
+
+void td_symbols_free(TdSymbols *symbols) {
+    if (!symbols)
+        return;
+    g_thread_pool_free(symbols->context.pool, true, true);
+    td_unwinder_free(symbols->unwinder);
+    g_ptr_array_unref(symbols->spaces);
+    td_index_clear(&symbols->space_numbers);
+    g_hash_table_unref(symbols->unidentified);
+    g_hash_table_unref(symbols->expected);
+    g_hash_table_unref(symbols->binaries);
+    td_binary_free(symbols->kernel);
+    td_kernel_free(symbols->context.kernel);
+    g_string_chunk_free(symbols->strings);
+    g_free(symbols);
+}
+
+TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
+    uint32_t number = td_index_get(&symbols->space_numbers, (uint32_t)pid);
+    if (number == TD_NONE) {
+        number = symbols->spaces->len;
+        td_index_set(&symbols->space_numbers, (uint32_t)pid, number);
+        g_ptr_array_add(symbols->spaces, td_address_space_new(&symbols->last_version));
+    }
+    return symbols->spaces->pdata[number];
+}
+
+void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
+    if (parent_pid == TD_KERNEL_PID)
+        td_symbols_exec(symbols, pid);
+    else if (pid != TD_KERNEL_PID)
+        td_address_space_inherit(td_symbols_space(symbols, pid),
+                                 td_symbols_space(symbols, parent_pid));
+}
+
+void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
+    if (pid != TD_KERNEL_PID)
+        td_address_space_reset(td_symbols_space(symbols, pid));
+}
+
+/* perf lists the kernel under the path of its image if it found one. */
+static bool is_kernel_path(const char *path) {
+    return g_str_has_prefix(path, "[kernel.kallsyms") ||
+           g_str_has_prefix(td_base_name(path), "vmlinux");
+}
+
+void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBuildId *id) {
+    if (id->size == 0 || td_build_id_equal(id, &(TdBuildId){0}))
+        return;
+    if (is_kernel_path(path)) {
+        td_kernel_expect_build_id(symbols->context.kernel, path, id);
+        return;
+    }
+    TdBinary *mapped = g_hash_table_lookup(symbols->unidentified, path);
+    if (mapped)
+        td_binary_expect_build_id(mapped, id);
+    TdWanted *known = g_hash_table_lookup(symbols->expected, path);
+    if (known)
+        known->ambiguous |= !td_build_id_equal(&known->id, id);
+    else
+        g_hash_table_insert(symbols->expected, (char *)keep(symbols, path),
+                            g_memdup2(&(TdWanted){.id = *id}, sizeof(TdWanted)));
+}
+
+static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId *id) {
+    const TdWanted *expected = g_hash_table_lookup(symbols->expected, path);
+    TdWanted wanted = expected && id->size == 0 ? *expected : (TdWanted){.id = *id};
+    wanted.deleted = g_str_has_suffix(path, DELETED);
+    g_autofree char *file = g_strndup(path, strlen(path) - (wanted.deleted ? strlen(DELETED) : 0));
+    wanted.path = keep(symbols, file);
+    return wanted;
+}
+
+/* `name` is NULL where the path serves as one. */
+static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name,
+                            const TdMapping *mapping) {
+    TdWanted wanted = wanted_for(symbols, mapping->path, &mapping->build_id);
+    g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
+    g_autofree char *key =
+        g_strdup_printf("%d %d %s %s", kind, wanted.ambiguous, id, mapping->path);
+    TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
+    if (!binary) {
+        binary = td_binary_new(&symbols->context, kind, name ? keep(symbols, name) : wanted.path,
+                               &wanted);
+        g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+        if (wanted.id.size == 0)
+            g_hash_table_insert(symbols->unidentified, (char *)keep(symbols, mapping->path),
+                                binary);
+    }
+    td_binary_note_mapping(binary, mapping);
+    return binary;
+}
+
+static TdRange range_of(const TdMapping *mapping, TdBinary *binary) {
+    return (TdRange){mapping->start, td_range_end(mapping->start, mapping->length),
+                     mapping->start - mapping->offset, binary};
+}
+
+/* The path ends in the name of a symbol, and the offset is that symbol's address. Both address and
+ * start are zero if the kernel hid them, and the start is unreliable before Linux 3.10. */
+static void map_kernel(TdSymbols *symbols, const TdMapping *mapping) {
+    const char *underscore = strrchr(td_base_name(mapping->path), '_');
+    const char *suffix = underscore ? underscore : "_text";
+    g_autofree char *anchor = g_strndup(suffix, strcspn(suffix, "]"));
+    uint64_t address = mapping->offset ? mapping->offset : mapping->start;
+    if (address)
+        td_kernel_expect_layout(symbols->context.kernel, anchor, address,
+                                td_range_end(mapping->start, mapping->length));
+    td_symbols_expect_build_id(symbols, KERNEL_PATH, &mapping->build_id);
+}
+
+/* [nf_nat], for that or for /lib/modules/6.1.0/kernel/net/nf-nat.ko.xz */
+static char *module_name(const char *path) {
+    const char *name = path[0] == '[' ? path + 1 : td_base_name(path);
+    return g_strdelimit(g_strdup_printf("[%.*s]", (int)strcspn(name, ".]"), name), "-", '_');
+}
+
+static void map_in_kernel(TdSymbols *symbols, const TdMapping *mapping) {
+    if (is_kernel_path(mapping->path)) {
+        map_kernel(symbols, mapping);
+        return;
+    }
+    if (mapping->start == 0)
+        return;
+    /* What is not a module is a second view of the kernel's code: x86's entry trampolines. */
+    TdMapping part = *mapping;
+    TdBinary *binary = symbols->kernel;
+    if (mapping->path[0] == '/' || mapping->path[0] == '[') {
+        g_autofree char *name = module_name(mapping->path);
+        part.offset = 0;
+        binary = binary_for(symbols, TD_BINARY_KIND_MODULE, name, &part);
+    }
+    TdRange range = range_of(&part, binary);
+    td_address_space_map(td_symbols_space(symbols, TD_KERNEL_PID), &range);
+}
+
+static bool is_anonymous(const char *path) {
+    static const char *const PREFIXES[] = {"//anon",  "/anon_hugepage", "/dev/zero", "/SYSV",
+                                           "/memfd:", "[anon",          "[heap]",    "[stack"};
+    for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++)
+        if (g_str_has_prefix(path, PREFIXES[i]))
+            return true;
+    return path[0] == '\0' || strstr(path, "/libhugetlbfs.tmp.") ||
+           g_pattern_match_simple("/tmp/perf-*.map", path);
+}
+
+static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
+    TdMapping code = {mapping->start,
+                      mapping->length,
+                      mapping->start,
+                      g_str_has_suffix(mapping->path, ".map") ? mapping->path : own_map,
+                      {{0}, 0}};
+    TdRange range = range_of(&code, binary_for(symbols, TD_BINARY_KIND_JIT, NULL, &code));
+    td_address_space_map_anonymous(td_symbols_space(symbols, pid), &range);
+}
+
+/* A 32-bit process under a 64-bit kernel gets another vdso by the same name. */
+static void map_vdso(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    int machine = td_elf_machine_of(symbols->context.options.arch);
+    TdMapping vdso = *mapping;
+    vdso.offset = 0;
+    if ((machine == EM_X86_64 || machine == EM_AARCH64) && vdso.start <= UINT32_MAX)
+        vdso.path = "[vdso32]";
+    TdRange range = range_of(&vdso, binary_for(symbols, TD_BINARY_KIND_VDSO, NULL, &vdso));
+    td_address_space_map(td_symbols_space(symbols, pid), &range);
+    /* The kernel gives one to every process; converters and simulators do not bother. */
+    symbols->context.has_loader_mappings = true;
+}
+
+void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    if (pid == TD_KERNEL_PID) {
+        map_in_kernel(symbols, mapping);
+    } else if (g_str_equal(mapping->path, "[vdso]")) {
+        map_vdso(symbols, pid, mapping);
+    } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
+        map_anonymous(symbols, pid, mapping);
+    } else {
+        TdRange range = range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, mapping));
+        td_address_space_map_file(td_symbols_space(symbols, pid), &range);
+    }
+}
+
+void td_symbols_add_kernel_symbol(TdSymbols *symbols, uint64_t start, uint64_t length,
+                                  const char *name) {
+    TdMapping code = {.start = start, .length = length, .path = name};
+    TdRange range = range_of(&code, binary_for(symbols, TD_BINARY_KIND_FUNCTION, NULL, &code));
+    td_address_space_map(td_symbols_space(symbols, TD_KERNEL_PID), &range);
+}
+
+size_t td_symbols_unwind(TdSymbols *symbols, TdAddressSpace *space, const TdUserState *state,
+                         uint64_t *addresses, size_t limit) {
+    return td_unwinder_walk(symbols->unwinder, space, state, addresses, limit);
+}
+
+uint64_t td_symbols_leaf_caller(TdSymbols *symbols, TdAddressSpace *space, uint64_t ip,
+                                const TdUserState *state) {
+    return td_unwinder_leaf_caller(symbols->unwinder, space, ip, state);
+}

@@ -1,0 +1,66 @@
+#include "symbols/table.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+    DIGIT_BITS = 9,
+    DIGITS = 1 << DIGIT_BITS,
+};
+
+void td_table_clear(TdTable *table) {
+    g_free(table->entries);
+    *table = (TdTable){0};
+}
+
+void td_table_reserve(TdTable *table, size_t more) {
+    if (table->count + more <= table->capacity)
+        return;
+    table->capacity = table->count + more;
+    table->entries = g_renew(TdTableEntry, table->entries, table->capacity);
+}
+
+static void sort_by_digit(const TdTableEntry *from, TdTableEntry *to, size_t count, int shift) {
+    size_t places[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[(from[i].start >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        to[places[(from[i].start >> shift) % DIGITS]++] = from[i];
+}
+
+/* A radix sort over the bits that vary: comparison sorts cost most of a short report's time. */
+void td_table_sort(TdTable *table) {
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < table->count; i++) {
+        varying |= table->entries[i].start ^ table->entries[0].start;
+        sorted &= table->entries[i - 1].start <= table->entries[i].start;
+    }
+    if (sorted)
+        return;
+    TdTableEntry *spare = g_new(TdTableEntry, table->count);
+    for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+        if ((varying >> shift) % DIGITS == 0)
+            continue;
+        TdTableEntry *from = table->entries;
+        sort_by_digit(from, spare, table->count, shift);
+        table->entries = spare;
+        spare = from;
+    }
+    table->capacity = table->count;
+    g_free(spare);
+}
+
+size_t td_table_rank(const TdTable *table, uint64_t address) {
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->entries[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
