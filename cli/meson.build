@@ -1,4 +1,16 @@
-cli_sources = files('arguments.c', 'main.c')
+cli_sources = files(
+  'arguments.c',
+  'checks.c',
+  'compare_command.c',
+  'formats.c',
+  'help.c',
+  'inputs.c',
+  'main.c',
+  'messages.c',
+  'outputs.c',
+  'report_command.c',
+  'request.c',
+)
 subdir('models')
 subdir('record')
 
@@ -6,5 +18,6 @@ tdreport = executable(
   'tdreport',
   cli_sources,
   dependencies: [render_dep, record_dep],
+  link_args: ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'],
   install: true,
 )

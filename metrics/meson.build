@@ -1,10 +1,23 @@
-metrics_sources = []
+metrics_sources = files(
+  'call_tree.c',
+  'callers.c',
+  'core.c',
+  'findings.c',
+  'groups.c',
+  'lanes.c',
+  'ranks.c',
+  'recording_notices.c',
+  'report.c',
+  'row_names.c',
+  'row_notices.c',
+  'rows.c',
+  'verdict.c',
+)
 metrics_needs = [profile_dep]
 subdir('models')
 subdir('engine')
 subdir('estimate')
 subdir('compare')
-metrics_sources += files('ranks.c')
 
 metrics_dep = declare_dependency(
   link_with: static_library('metrics', metrics_sources, dependencies: metrics_needs),

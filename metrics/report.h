@@ -9,6 +9,7 @@
 #include "metrics/estimate/estimate.h"
 #include "profile/profile.h"
 
+typedef struct TdReportState TdReportState;
 typedef struct TdCoreState TdCoreState;
 
 typedef struct {
@@ -92,7 +93,7 @@ typedef struct {
 } TdReportEvent;
 
 typedef struct {
-    char *name;
+    const char *name;
     int32_t tid;
     double running, blocked, preempted; /* seconds */
 } TdThreadWait;
@@ -123,7 +124,8 @@ typedef struct {
     TdCore *cores;
     size_t n_waits;
     TdThreadWait *waits; /* where context switches were recorded; longest wait first */
-    GPtrArray *notices;  /* of TdNotice */
+    TdReportState *state;
+    GPtrArray *notices; /* of TdNotice */
 } TdReport;
 
 /* Borrows `profile`, which must outlive the report. */
@@ -165,7 +167,7 @@ GPtrArray *td_core_lines(const TdCore *core, const TdRow *function_row);
 /* A sentence on a row that deserves attention. */
 typedef struct {
     const TdRow *row;
-    char *text;         /* what was found and what it means */
+    const char *text;   /* what was found and what it means */
     const char *advice; /* or NULL */
 } TdFinding;
 

@@ -21,7 +21,7 @@ static void spread(TdTimeline *timeline, const TdRecord *record, uint64_t start)
     }
 }
 
-bool td_load_counts(TdReader *reader, const TdLoadOptions *options, TdProfile *profile,
+bool td_load_counts(TdReader *reader, TdProfile *profile,
                     GError **error) {
     if (profile->filters)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
@@ -51,7 +51,7 @@ bool td_load_counts(TdReader *reader, const TdLoadOptions *options, TdProfile *p
     }
     g_array_index(profile->sources, TdSource, 0).duration = end;
     /* One interval shows nothing over time. */
-    if (start == 0 || !options->parts.timeline)
+    if (start == 0)
         g_clear_pointer(&profile->timeline, td_timeline_free);
     if (fault)
         g_propagate_error(error, fault);

@@ -59,7 +59,7 @@ TdProfile *td_profile_load(const char *path, const TdLoadOptions *options, GErro
 
     g_autoptr(TdProfile) profile = begin_profile(path, td_reader_info(reader), options);
     if (td_profile_is_counting(profile)
-            ? !td_load_counts(reader, options, profile, error)
+            ? !td_load_counts(reader, profile, error)
             : !td_load_samples(reader, path, options, filter, profile, error))
         return NULL;
     profile->health[TD_HEALTH_TRUNCATED] = td_reader_info(reader)->truncated;

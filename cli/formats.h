@@ -1,0 +1,22 @@
+/* The output formats, by name and by extension. */
+#pragma once
+
+#include "render/options.h"
+
+typedef enum {
+    TD_FORMAT_BINARY = 1 << 0, /* not for a terminal */
+    TD_FORMAT_FIGURE = 1 << 1,
+    TD_FORMAT_TIMELINE = 1 << 2, /* shows the timeline, whatever the chart */
+} TdFormatTraits;
+
+typedef struct {
+    const char *name;
+    const char *extension;
+    TdReportWriter *write;                /* NULL for a saved profile */
+    TdComparisonWriter *write_comparison; /* NULL if it holds only one run */
+    TdFormatTraits traits;
+} TdFormat;
+
+/* These fail with a usage error. */
+const TdFormat *td_format_named(const char *name, GError **error);
+const TdFormat *td_format_of_path(const char *path, GError **error);

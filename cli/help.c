@@ -1,0 +1,37 @@
+#include "cli/help.h"
+
+const char td_report_help[] =
+    "tdreport: what limits each function, from a perf recording\n"
+    "  tdreport record -- ./app          record with the right events for this CPU\n"
+    "  tdreport                          table of perf.data\n"
+    "  tdreport perf.data -o report.svg  also png pdf html csv json md tex folded tdp\n"
+    "  tdreport --chart flame --width ieee -o flame.pdf\n"
+    "  tdreport compare old.data new.data\n"
+    "  tdreport explain memory_bound     meaning, formula and what to try\n"
+    "  tdreport models                   the supported CPUs\n"
+    "\n"
+    "Usage: tdreport [FILE...] [-o OUT]... [options]    several files are merged\n"
+    "Rows:    --by function|dso|process|thread|cpu|file|line|total  --children\n"
+    "         --inline  --top N  --level N  --sort NODE  --raw (perf's attribution)\n"
+    "Filters: --comms --pid --tid --dsos --symbols --cpu --time, as in perf report\n"
+    "Model:   --model NAME|CPUID|FILE  --set NAME=VALUE\n"
+    "Symbols: --symfs DIR  --buildid-dir DIR  --kallsyms FILE  --vmlinux FILE\n"
+    "Output:  --format F (to standard output)  --source (hot lines in HTML)\n"
+    "Figures: --chart report|breakdown|flame|tree|timeline  --title T  --grey\n"
+    "         --width acm|acm-wide|ieee|ieee-wide|3.5in|89mm|1200px  --dpi N\n"
+    "         flame: --weight NODE --fill --inverted --icicle   tree: --function NAME\n"
+    "\n"
+    "More: tdreport COMMAND --help, man tdreport, tdreport --version\n";
+
+const char td_compare_help[] =
+    "tdreport compare: runs side by side, with changes against the first\n"
+    "  tdreport compare old.data new.data\n"
+    "  tdreport compare --labels x1,x2,x4 x1.data x2.data x4.data -o table.tex\n"
+    "  tdreport compare --labels old,old,new,new a.tdp b.tdp c.tdp d.tdp\n"
+    "  tdreport compare *.data --chart breakdown --by total -o suite.pdf\n"
+    "  tdreport compare old.data new.data --chart flame --weight memory_bound -o d.svg\n"
+    "\n"
+    "Usage: tdreport compare FILE FILE... [-o OUT]... [options]\n"
+    "  --labels A,B,...  a name for each file; files that share one are repeats\n"
+    "\n"
+    "The other options are those of tdreport --help.\n";

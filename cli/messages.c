@@ -1,0 +1,86 @@
+#include "cli/messages.h"
+
+#include "base/notice.h"
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum {
+    USUAL_COLUMNS = 80,
+    WIDEST_PARAGRAPH = 100,
+    QUIET_MICROSECONDS = 500000,
+    REFRESH_MICROSECONDS = 100000,
+};
+
+static bool progress_shows;
+
+int td_terminal_columns(int fd) {
+    struct winsize size;
+    if (ioctl(fd, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : USUAL_COLUMNS;
+}
+
+void td_clear_progress(void) {
+    if (progress_shows)
+        fputs("\r\033[K", stderr);
+    progress_shows = false;
+}
+
+void td_show_progress(const char *path, uint64_t done, uint64_t total) {
+    static int64_t due;
+    int64_t now = g_get_monotonic_time();
+    if (due == 0)
+        due = isatty(STDERR_FILENO) ? now + QUIET_MICROSECONDS : INT64_MAX;
+    if (now < due)
+        return;
+    due = now + REFRESH_MICROSECONDS;
+
+    g_autofree char *base = g_path_get_basename(path);
+    g_autofree char *name = td_printable(base);
+    g_autofree char *amount = total
+                                  ? g_strdup_printf("%.0f%%", 100.0 * (double)done / (double)total)
+                                  : g_strdup_printf("%.0f MB", (double)done / 1e6);
+    fprintf(stderr, "\r\033[KReading %s: %s", name, amount);
+    progress_shows = true;
+}
+
+void td_print_error(const GError *error) {
+    td_clear_progress();
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *text = td_printable(*line);
+        fprintf(stderr, "%s%s\n", line == lines ? "tdreport: " : "", text);
+    }
+}
+
+/* Wraps on a terminal alone, so that logs keep one line for each notice. */
+static void print_paragraph(const char *text) {
+    int columns = MIN(td_terminal_columns(STDERR_FILENO), WIDEST_PARAGRAPH);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_autoptr(GString) paragraph = g_string_new(words[0]);
+    long used = g_utf8_strlen(words[0], -1);
+    for (char **word = words + 1; *word; word++) {
+        long length = g_utf8_strlen(*word, -1);
+        bool fits = columns == 0 || used + 1 + length < columns;
+        g_string_append_printf(paragraph, "%s%s", fits ? " " : "\n  ", *word);
+        used = (fits ? used + 1 : 2) + length;
+    }
+    fprintf(stderr, "%s\n", paragraph->str);
+}
+
+void td_print_notices(const GPtrArray *notices, const char *run) {
+    td_clear_progress();
+    for (size_t i = 0; i < notices->len; i++) {
+        const TdNotice *notice = notices->pdata[i];
+        g_autofree char *line = g_strdup_printf("notice [%s] %s%s%s", notice->code, run ? run : "",
+                                                run ? ": " : "", notice->text);
+        g_autofree char *text = td_printable(line);
+        print_paragraph(text);
+        if (notice->command)
+            fprintf(stderr, "    %s\n", notice->command);
+    }
+}

@@ -1,0 +1,18 @@
+/* Everything that goes to standard error. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+void td_print_error(const GError *error);
+
+/* `run` is the label of the run that they are about, or NULL. */
+void td_print_notices(const GPtrArray *notices, const char *run);
+
+/* One line that rewrites itself, on a terminal, once the work has taken a while. `total` may be 0.
+ * Any other message clears it. */
+void td_show_progress(const char *path, uint64_t done, uint64_t total);
+void td_clear_progress(void);
+
+/* The width of the terminal at `fd`, or 0 if it is not one. */
+int td_terminal_columns(int fd);

@@ -1,0 +1,38 @@
+#include "cli/checks.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/messages.h"
+#include "profile/store/store.h"
+
+#include <stdlib.h>
+
+static bool render(const TdReport *report, const TdRequest *request, GError **error) {
+    for (size_t i = 0; i < request->outputs->len; i++) {
+        const TdOutput *output = &g_array_index(request->outputs, TdOutput, i);
+        TdRenderOptions options = td_output_options(output, &request->render);
+        if (output->format->write &&
+            !output->format->write(report, &options, output->content, error))
+            return false;
+    }
+    return true;
+}
+
+int td_report_command(char **argv, GError **error) {
+    g_autoptr(TdRequest) request = td_request_parse(argv, false, error);
+    g_autoptr(TdProfile) profile = request ? td_merge_inputs(request, error) : NULL;
+    if (!profile)
+        return EXIT_FAILURE;
+    /* Before the report, which adds labels of its own. */
+    for (size_t i = 0; i < request->outputs->len; i++) {
+        const TdOutput *output = &g_array_index(request->outputs, TdOutput, i);
+        if (!output->format->write)
+            td_store_save(profile, output->content);
+    }
+
+    g_autoptr(TdReport) report = td_report_new(profile, &request->report, error);
+    if (!report || !td_check_node_names(report, &request->render, error) ||
+        !render(report, request, error) || !td_write_outputs(request->outputs, error))
+        return EXIT_FAILURE;
+    td_print_notices(report->notices, NULL);
+    return EXIT_SUCCESS;
+}

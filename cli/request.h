@@ -1,0 +1,21 @@
+/* What the command line asks of a report or a comparison. */
+#pragma once
+
+#include "cli/outputs.h"
+#include "profile/load/load.h"
+
+typedef struct {
+    char **inputs;
+    char **labels;    /* --labels, or NULL */
+    char **constants; /* --set, or NULL */
+    GArray *outputs;
+    TdLoadOptions load;
+    TdReportOptions report;
+    TdRenderOptions render;
+    GPtrArray *strings; /* what the options point into */
+} TdRequest;
+
+/* Checks all that can be checked without reading an input. --help and --version print and exit. */
+TdRequest *td_request_parse(char **argv, bool comparing, GError **error);
+void td_request_free(TdRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdRequest, td_request_free)

@@ -1,0 +1,189 @@
+/* The frames of flame graphs, numbered so that equal profiles give equal trees. */
+#include "metrics/core.h"
+
+#include <stdlib.h>
+
+struct TdCallTree {
+    TdRowSet *set; /* the call tree's, or the functions' where there are no stacks */
+    size_t n_frames;
+    TdFrame *frames;
+    uint32_t *keys; /* by frame; TD_NONE for a binary, which stands for its children */
+    TdRow **rows;
+};
+
+/* A frame before it has its number. */
+typedef struct {
+    uint32_t key, function;
+    uint32_t parent;
+    uint32_t first_child, next_sibling;
+    uint32_t order; /* of its label among all labels */
+    uint64_t weight;
+} Node;
+
+static int by_content(const void *a, const void *b, void *labels) {
+    return td_label_compare(td_labels_get(labels, *(const uint32_t *)a),
+                            td_labels_get(labels, *(const uint32_t *)b));
+}
+
+static uint32_t add_binary(TdCoreState *state, GArray *nodes, TdIndex *binaries,
+                           uint32_t function) {
+    TdLabels *labels = state->profile->labels;
+    TdLabel binary = td_label_as(TD_BY_DSO, td_labels_get(labels, function));
+    /* Named as a function, so that it is not taken for the binary's unknown addresses. */
+    binary.symbol = binary.dso ? td_base_name(binary.dso) : NULL;
+    uint32_t label = td_labels_intern(labels, &binary);
+    uint32_t node = td_index_get(binaries, label);
+    if (node == TD_NONE) {
+        node = nodes->len;
+        td_index_set(binaries, label, node);
+        Node fresh = {.key = TD_NONE, .function = label, .order = label};
+        g_array_append_val(nodes, fresh);
+    }
+    return node;
+}
+
+/* Parents come first. Keys with no sample on this core are left out. */
+static GArray *gather_nodes(TdCoreState *state, const TdGroups *groups) {
+    uint32_t n_keys = td_tally_n_keys(groups->tally);
+    GArray *nodes = g_array_sized_new(FALSE, FALSE, sizeof(Node), n_keys);
+    g_autofree uint32_t *node_of = g_new0(uint32_t, n_keys);
+    TdIndex binaries = {0};
+    Node root = {TD_TALLY_ROOT, TD_NONE, TD_NONE, .weight = state->weight};
+    g_array_append_val(nodes, root);
+    for (uint32_t key = 1; key < n_keys; key++) {
+        TdSize size = td_core_measure(state, groups->tally, &key, 1, NULL);
+        if (size.samples == 0)
+            continue;
+        Node node = {key, groups->group_of[key], node_of[td_tally_parent(groups->tally, key)],
+                     .order = td_tally_label(groups->tally, key), .weight = size.weight};
+        if (!state->profile->stacks) {
+            node.parent = add_binary(state, nodes, &binaries, node.function);
+            g_array_index(nodes, Node, node.parent).weight += size.weight;
+        }
+        node_of[key] = nodes->len;
+        g_array_append_val(nodes, node);
+    }
+    td_index_clear(&binaries);
+    return nodes;
+}
+
+/* Links each node under its parent in the order of the labels, without sorting the nodes. */
+static void link_in_order(TdLabels *labels, Node *nodes, uint32_t n_nodes) {
+    uint32_t n_labels = td_labels_count(labels);
+    g_autofree uint32_t *sorted = g_new(uint32_t, n_labels + 1);
+    g_autofree uint32_t *first_with = g_new0(uint32_t, n_labels + 1);
+    g_autofree uint32_t *next_with = g_new(uint32_t, n_nodes);
+    uint32_t n_used = 0;
+    for (uint32_t i = 1; i < n_nodes; i++) {
+        if (!first_with[nodes[i].order])
+            sorted[n_used++] = nodes[i].order;
+        next_with[i] = first_with[nodes[i].order];
+        first_with[nodes[i].order] = i;
+    }
+    qsort_r(sorted, n_used, sizeof *sorted, by_content, labels);
+    while (n_used-- > 0) {
+        for (uint32_t i = first_with[sorted[n_used]]; i; i = next_with[i]) {
+            nodes[i].next_sibling = nodes[nodes[i].parent].first_child;
+            nodes[nodes[i].parent].first_child = i;
+        }
+    }
+}
+
+/* Breadth first, so that the frames themselves are the queue. */
+static void number_frames(TdCallTree *tree, const Node *nodes) {
+    g_autofree uint32_t *node_of = g_new0(uint32_t, tree->n_frames);
+    tree->frames[0] = (TdFrame){TD_NONE, TD_NONE, TD_NONE, 0, TD_NONE, nodes[0].weight, 0};
+    for (uint32_t at = 0, next = 1; at < next; at++) {
+        TdFrame *frame = &tree->frames[at];
+        tree->keys[at] = nodes[node_of[at]].key;
+        frame->self_weight = frame->weight;
+        for (uint32_t i = nodes[node_of[at]].first_child; i; i = nodes[i].next_sibling, next++) {
+            frame->first_child = MIN(frame->first_child, next);
+            frame->self_weight -= MIN(frame->self_weight, nodes[i].weight);
+            node_of[next] = i;
+            tree->frames[next] = (TdFrame){
+                .parent = at,
+                .first_child = TD_NONE,
+                .next_sibling = nodes[i].next_sibling ? next + 1 : TD_NONE,
+                .depth = frame->depth + 1,
+                .function = nodes[i].function,
+                .weight = nodes[i].weight,
+            };
+        }
+    }
+}
+
+static TdCallTree *call_tree(TdCoreState *state) {
+    if (state->tree)
+        return state->tree;
+    TdCallTree *tree = state->tree = td_core_allocate(state, 1, sizeof *tree);
+    if (td_profile_is_counting(state->profile))
+        return tree;
+    tree->set = td_core_row_set(state, TD_BY_FUNCTION, state->profile->stacks != NULL);
+    g_autoptr(GArray) nodes = gather_nodes(state, tree->set->groups);
+    link_in_order(state->profile->labels, (Node *)nodes->data, nodes->len);
+    tree->n_frames = nodes->len;
+    tree->frames = td_core_allocate(state, tree->n_frames, sizeof *tree->frames);
+    tree->keys = td_core_allocate(state, tree->n_frames, sizeof *tree->keys);
+    tree->rows = td_core_allocate(state, tree->n_frames, sizeof(TdRow *));
+    number_frames(tree, (const Node *)nodes->data);
+    return tree;
+}
+
+const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames) {
+    const TdCallTree *tree = call_tree(core->state);
+    *n_frames = tree->n_frames;
+    return tree->frames;
+}
+
+const char *td_core_function_name(const TdCore *core, uint32_t function) {
+    if (function == TD_NONE)
+        return core->total.name;
+    return td_row_names_function(core->state->names,
+                                 td_labels_get(core->state->profile->labels, function));
+}
+
+/* Siblings are numbered in a row. */
+static size_t count_children(const TdCallTree *tree, uint32_t frame) {
+    size_t count = 0;
+    for (uint32_t i = tree->frames[frame].first_child; i != TD_NONE;
+         i = tree->frames[i].next_sibling)
+        count++;
+    return count;
+}
+
+const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame) {
+    TdCoreState *state = core->state;
+    TdCallTree *tree = call_tree(state);
+    if (frame == 0)
+        return &core->total;
+    if (!tree->rows[frame]) {
+        bool is_binary = tree->keys[frame] == TD_NONE;
+        tree->rows[frame] = td_core_make_row(
+            state, tree->set, &tree->keys[is_binary ? tree->frames[frame].first_child : frame],
+            is_binary ? count_children(tree, frame) : 1);
+        td_row_names_fill(state->names, TD_BY_FUNCTION,
+                          td_labels_get(state->profile->labels, tree->frames[frame].function),
+                          tree->rows[frame]);
+    }
+    return tree->rows[frame];
+}
+
+uint64_t td_core_frame_self(const TdCore *core, uint32_t frame, uint64_t *counts) {
+    TdCoreState *state = core->state;
+    const TdCallTree *tree = call_tree(state);
+    TdTally *tally = tree->set->groups->tally;
+    size_t n_children = count_children(tree, frame);
+    bool has_own = state->profile->stacks || n_children == 0;
+    uint64_t samples = td_core_measure(state, tally, &tree->keys[frame], has_own, counts).samples;
+    if (!has_own || n_children == 0)
+        return samples;
+
+    g_autofree uint64_t *below = g_new(uint64_t, state->profile->n_events);
+    samples -= td_core_measure(state, tally, &tree->keys[tree->frames[frame].first_child],
+                               n_children, below)
+                   .samples;
+    for (size_t event = 0; event < state->profile->n_events; event++)
+        counts[event] -= below[event];
+    return samples;
+}

@@ -1,0 +1,185 @@
+#include "metrics/core.h"
+
+#include "metrics/verdict.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The part of the time that throttling may hide before self-sampled ratios mean little. */
+static const double most_paused = 0.05;
+
+const char *td_quality_name(TdQuality quality) {
+    static const char *const names[] = {"ok", "thin", "blended"};
+    return names[quality];
+}
+
+int td_core_quantity(const TdCore *core, const char *id) {
+    for (size_t i = 0; i < core->info->n_quantities; i++)
+        if (g_ascii_strcasecmp(core->info->quantities[i].id, id) == 0)
+            return (int)i;
+    return -1;
+}
+
+void *td_core_allocate(TdCoreState *state, size_t count, size_t size) {
+    void *block = g_malloc0_n(MAX(count, 1), size);
+    g_ptr_array_add(state->allocated, block);
+    return block;
+}
+
+uint64_t td_core_weigh(const TdCoreState *state, const uint64_t *counts) {
+    const bool *weighs = td_binding_info(state->binding)->weighs;
+    uint64_t weight = 0;
+    for (size_t event = 0; event < state->profile->n_events; event++)
+        weight += weighs[event] ? counts[event] : 0;
+    return weight;
+}
+
+double td_core_share(const TdCoreState *state, uint64_t weight) {
+    return state->weight ? 100.0 * (double)weight / (double)state->weight : 0;
+}
+
+static void keep_own_counts(const TdCoreState *state, const uint64_t *all, uint64_t *own) {
+    const bool *owns = td_binding_info(state->binding)->owns;
+    for (size_t event = 0; event < state->profile->n_events; event++)
+        own[event] = owns[event] ? all[event] : 0;
+}
+
+TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
+                       size_t n_keys, uint64_t *counts) {
+    const TdProfile *profile = state->profile;
+    uint64_t *sums = state->scratch;
+    uint64_t *samples = sums + profile->n_events;
+    memset(sums, 0, (profile->n_events + profile->n_series) * sizeof *sums);
+    for (size_t i = 0; i < n_keys; i++)
+        td_tally_add_plain(tally, keys[i], sums, samples);
+
+    const bool *owns = td_binding_info(state->binding)->owns;
+    TdSize size = {0, td_core_weigh(state, sums)};
+    for (size_t series = 0; series < profile->n_series; series++)
+        size.samples += owns[profile->series[series].first_event] ? samples[series] : 0;
+    if (counts)
+        keep_own_counts(state, sums, counts);
+    return size;
+}
+
+static void finish_row(TdCoreState *state, const TdInterval *intervals, TdRow *row) {
+    if (state->doubtful && row->quality == TD_QUALITY_OK)
+        row->quality = TD_QUALITY_THIN;
+    row->share = td_core_share(state, row->weight);
+    row->values =
+        td_core_allocate(state, td_binding_info(state->binding)->n_quantities, sizeof(TdValue));
+    td_judge(state->binding, intervals, row);
+}
+
+TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t *keys,
+                        size_t n_keys) {
+    const TdBindingInfo *info = td_binding_info(state->binding);
+    TdRow *row = td_core_allocate(state, 1, sizeof *row);
+    row->counts = td_core_allocate(state, state->profile->n_events, sizeof *row->counts);
+    TdSize size = td_core_measure(state, set->groups->tally, keys, n_keys, row->counts);
+    row->samples = size.samples;
+    row->weight = size.weight;
+
+    g_autofree TdInterval *intervals = g_new(TdInterval, info->n_quantities + 1);
+    row->quality = td_estimate(set->estimator, keys, n_keys, intervals);
+    if (n_keys != 1 || keys[0] != TD_TALLY_ROOT)
+        for (size_t i = 0; i < info->n_quantities; i++)
+            if (info->quantities[i].whole_run_only)
+                intervals[i] = (TdInterval){NAN, NAN, NAN};
+    finish_row(state, intervals, row);
+    return row;
+}
+
+void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row) {
+    size_t n_quantities = td_binding_info(state->binding)->n_quantities;
+    g_autofree double *amounts = g_new(double, state->profile->n_events);
+    g_autofree double *values = g_new(double, n_quantities + 1);
+    g_autofree TdInterval *intervals = g_new(TdInterval, n_quantities + 1);
+    keep_own_counts(state, counts, counts);
+    for (size_t event = 0; event < state->profile->n_events; event++)
+        amounts[event] = (double)counts[event];
+    td_binding_evaluate(state->binding, amounts, values);
+    for (size_t i = 0; i < n_quantities; i++)
+        intervals[i] = (TdInterval){values[i], NAN, NAN};
+    row->counts = counts;
+    row->weight = td_core_weigh(state, counts);
+    finish_row(state, intervals, row);
+}
+
+TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees) {
+    TdRowSet **set = &state->sets[by][with_callees];
+    if (!*set) {
+        TdTally *tally = with_callees ? state->profile->stacks : state->profile->rows[by];
+        *set = td_core_allocate(state, 1, sizeof **set);
+        (*set)->by = by;
+        (*set)->groups = td_groups_new(tally, state->profile->labels, by);
+        (*set)->estimator = td_estimator_new(tally, state->binding, state->raw);
+        (*set)->rows = td_core_allocate(state, (*set)->groups->n_labels, sizeof(TdRow *));
+    }
+    return *set;
+}
+
+TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group) {
+    const TdLabel *label = td_labels_get(state->profile->labels, group);
+    TdRow *row = group < set->groups->n_labels ? set->rows[group] : NULL;
+    if (!row) {
+        g_autoptr(GArray) keys = td_groups_keys(set->groups, group);
+        row = td_core_make_row(state, set, (const uint32_t *)keys->data, keys->len);
+        td_row_names_fill(state->names, set->by, label, row);
+        if (group < set->groups->n_labels)
+            set->rows[group] = row;
+    }
+    return row;
+}
+
+static void make_total(TdCoreState *state, TdRow *total) {
+    const TdProfile *profile = state->profile;
+    uint64_t *counts = td_core_allocate(state, profile->n_events, sizeof *counts);
+    for (size_t event = 0; event < profile->n_events; event++)
+        counts[event] = profile->sums[event].total;
+    state->weight = td_core_weigh(state, counts);
+
+    if (td_profile_is_counting(profile)) {
+        td_core_evaluate_row(state, counts, total);
+        /* Counts have no sampling error. */
+        for (size_t i = 0; i < td_binding_info(state->binding)->n_quantities; i++)
+            total->values[i].low = total->values[i].high = total->values[i].value;
+    } else {
+        const uint32_t root = TD_TALLY_ROOT;
+        *total = *td_core_make_row(state, td_core_row_set(state, TD_BY_FUNCTION, false), &root, 1);
+    }
+    total->name = "total";
+}
+
+void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
+                  bool raw) {
+    core->info = td_binding_info(binding);
+    core->state = g_new(TdCoreState, 1);
+    *core->state = (TdCoreState){
+        .profile = profile,
+        .binding = binding,
+        .names = names,
+        .raw = raw,
+        .doubtful =
+            core->info->multiplexed || (double)profile->health[TD_HEALTH_PAUSED] >
+                                           most_paused * (double)profile->health[TD_HEALTH_ACTIVE],
+        .allocated = g_ptr_array_new_with_free_func(g_free),
+    };
+    core->state->scratch =
+        td_core_allocate(core->state, profile->n_events + profile->n_series, sizeof(uint64_t));
+    make_total(core->state, &core->total);
+}
+
+void td_core_clear(TdCore *core) {
+    TdCoreState *state = core->state;
+    for (TdBy by = 0; by < TD_N_BY; by++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(state->sets[by]); i++) {
+            if (state->sets[by][i]) {
+                td_groups_free(state->sets[by][i]->groups);
+                td_estimator_free(state->sets[by][i]->estimator);
+            }
+        }
+    }
+    g_ptr_array_unref(state->allocated);
+    g_free(state);
+}

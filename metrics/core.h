@@ -1,0 +1,65 @@
+/* What the files that build a report share about one core. Not for writers. */
+#pragma once
+
+#include "metrics/groups.h"
+#include "metrics/row_names.h"
+
+/* Rows of one kind from one tally, each made when first asked for. */
+typedef struct {
+    TdBy by;
+    TdGroups *groups;
+    TdEstimator *estimator;
+    TdRow **rows; /* by group */
+} TdRowSet;
+
+typedef struct TdCallTree TdCallTree;
+typedef struct TdLanes TdLanes;
+
+struct TdCoreState {
+    TdProfile *profile;
+    TdBinding *binding;
+    TdRowNames *names;
+    bool raw;
+    bool doubtful;        /* the counts cannot be put on one scale, so no row is sound */
+    uint64_t weight;      /* of the whole */
+    GPtrArray *allocated; /* blocks to free */
+    uint64_t *scratch;    /* room for each event and each series */
+
+    TdRowSet *sets[TD_N_BY][2]; /* without and with callees; made when first needed */
+    TdRowSet *shown;            /* NULL where the total is the only row */
+    uint32_t *ranked;           /* its groups, by falling weight */
+
+    TdCallTree *tree;
+    TdLanes *lanes;
+    TdFinding *findings;
+    size_t n_findings;
+};
+
+typedef struct {
+    uint64_t samples, weight;
+} TdSize;
+
+/* Makes the core's total, and no rows yet. Borrows its arguments. */
+void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
+                  bool raw);
+void td_core_clear(TdCore *core);
+
+/* Zeroed memory that lives as long as the core. */
+void *td_core_allocate(TdCoreState *state, size_t count, size_t size);
+
+/* The profile must have the tally. */
+TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees);
+TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group);
+
+/* The core's share of `keys` and everything below them. `counts` may be NULL. */
+TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
+                       size_t n_keys, uint64_t *counts);
+uint64_t td_core_weigh(const TdCoreState *state, const uint64_t *counts);
+double td_core_share(const TdCoreState *state, uint64_t weight);
+
+/* A row with no name yet, for `keys` of the set's tally and everything below them. */
+TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t *keys,
+                        size_t n_keys);
+
+/* Fills `row` straight from `counts`, which it borrows. Its values have no intervals. */
+void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row);

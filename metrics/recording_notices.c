@@ -1,0 +1,189 @@
+#include "metrics/notices.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* In percent. Below these, nothing that a reader would act on changes. */
+static const double least_switched_share = 5;
+static const double most_running_when_multiplexed = 90;
+
+static double percent(uint64_t part, uint64_t whole) {
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static double flawed_share(const TdReport *report, const TdProfile *profile, TdFlaw flaw) {
+    uint64_t flawed = 0;
+    uint64_t all = 0;
+    for (size_t core = 0; core < report->n_cores; core++) {
+        all += report->cores[core].total.weight;
+        for (size_t event = 0; event < profile->n_events; event++)
+            if (report->cores[core].info->weighs[event])
+                flawed += profile->sums[event].flawed[flaw];
+    }
+    return percent(flawed, all);
+}
+
+/* A sentence on the windows with `flaw`, to follow another; empty if there are none. */
+static char *left_out(const TdReport *report, const TdProfile *profile, TdFlaw flaw) {
+    double share = flawed_share(report, profile, flaw);
+    if (share == 0)
+        return g_strdup("");
+    return g_strdup_printf(" The windows affected hold %.*f%% of the time and %s.",
+                           share < 0.1 ? 3 : 1, share,
+                           report->raw ? "distort these raw ratios" : "are left out of all ratios");
+}
+
+static void notice_emptiness(TdReport *report, const TdProfile *profile, const bool *counted) {
+    uint64_t kept = 0;
+    for (size_t core = 0; core < report->n_cores; core++)
+        kept += report->cores[core].total.samples;
+    if (kept == 0 && !td_profile_is_counting(profile)) {
+        td_notices_add(report->notices, "no-samples", "%s",
+                       report->samples ? "No sample passes the filters, so there is nothing to "
+                                         "show. Check them against a report without filters."
+                                       : "The recording holds no samples. Record a longer run, or "
+                                         "a smaller group: one that does not fit the counters "
+                                         "never runs.");
+        return;
+    }
+    g_autoptr(GString) idle = g_string_new(NULL);
+    for (size_t i = 0; i < profile->n_events; i++) {
+        const TdEvent *event = &profile->events[i];
+        bool ran_beside = false;
+        for (size_t other = 0; other < profile->n_events && !counted[i]; other++)
+            ran_beside |= counted[other] && g_strcmp0(profile->events[other].pmu, event->pmu) == 0;
+        /* A core type that the program never ran on is no fault. */
+        if (!counted[i] && report->events[i].shown &&
+            (ran_beside || td_profile_is_counting(profile)))
+            g_string_append_printf(idle, "%s%s", idle->len ? ", " : "", report->events[i].name);
+    }
+    if (idle->len)
+        td_notices_add(report->notices, "not-counted",
+                       "These events were asked for but never counted, so nothing that needs them "
+                       "is shown: %s. They may be unsupported, or their group may not fit the "
+                       "counters; try smaller groups.",
+                       idle->str);
+}
+
+static void notice_missing_data(TdReport *report, const TdProfile *profile) {
+    const uint64_t *health = profile->health;
+    if (health[TD_HEALTH_TRUNCATED])
+        td_notices_add(report->notices, "truncated",
+                       "The recording was killed or cut short. The report covers the %" PRIu64
+                       " samples that are whole, and the CPU, event names and build-ids at the "
+                       "file's end may be missing. Name the CPU with --model, or record again and "
+                       "let perf finish.",
+                       report->samples);
+    if (health[TD_HEALTH_TASKS_MISSED])
+        td_notices_add(report->notices, "threads-missing",
+                       "The program started %" PRIu64 " thread%s that the :S group did not follow, "
+                       "so the report shows only part of its work. Record with tdreport record, "
+                       "without :S, or on Linux 6.12 or later with /inherit=1/ on every member.",
+                       health[TD_HEALTH_TASKS_MISSED],
+                       health[TD_HEALTH_TASKS_MISSED] == 1 ? " or process" : "s or processes");
+    if (health[TD_HEALTH_LOST]) {
+        g_autofree char *windows = left_out(report, profile, TD_FLAW_LOSS);
+        td_notices_add(
+            report->notices, "lost-samples",
+            "The kernel dropped %" PRIu64 " records (%.1f%%), so shares may be off for "
+            "the code that ran then.%s Record with a larger buffer (-m 1024) or a longer "
+            "period.",
+            health[TD_HEALTH_LOST],
+            percent(health[TD_HEALTH_LOST], health[TD_HEALTH_LOST] + report->samples), windows);
+    }
+    if (health[TD_HEALTH_GUESSED_WAITS] && report->n_waits)
+        td_notices_add(report->notices, "waits-estimated",
+                       "The recording shows when threads stopped but not always when they resumed, "
+                       "so times blocked and preempted are upper bounds. Record with "
+                       "--switch-events as well.");
+}
+
+static void notice_throttling(TdReport *report, const TdProfile *profile) {
+    const uint64_t *health = profile->health;
+    if (!health[TD_HEALTH_THROTTLES] && flawed_share(report, profile, TD_FLAW_THROTTLE) == 0)
+        return;
+    g_autofree char *effect =
+        health[TD_HEALTH_PAUSED]
+            ? g_strdup_printf(" Events went uncounted for %.1f%% of their time, and ratios between "
+                              "them can be off by as much.",
+                              percent(health[TD_HEALTH_PAUSED], health[TD_HEALTH_ACTIVE]))
+            : left_out(report, profile, TD_FLAW_THROTTLE);
+    td_notices_add(report->notices, "throttled",
+                   "The kernel paused sampling %" PRIu64 " times because the rate was too high, so "
+                   "totals are too low.%s Record with a longer period (-c) or a lower frequency "
+                   "(-F).",
+                   MAX(health[TD_HEALTH_THROTTLES], 1), effect);
+}
+
+static void notice_spoilt_windows(TdReport *report, const TdProfile *profile) {
+    if (flawed_share(report, profile, TD_FLAW_SWITCH) >= least_switched_share) {
+        g_autofree char *windows = left_out(report, profile, TD_FLAW_SWITCH);
+        td_notices_add(report->notices, "task-switches",
+                       "The counters ran on through task switches and idle time.%s Record the "
+                       "program alone, without -a, to keep them all.",
+                       windows);
+    }
+    uint64_t reset = 0;
+    for (size_t event = 0; event < profile->n_events; event++)
+        reset |= profile->sums[event].flawed[TD_FLAW_RESET];
+    if (reset) {
+        g_autofree char *windows = left_out(report, profile, TD_FLAW_RESET);
+        td_notices_add(report->notices, "counter-reset",
+                       "A counter went backwards, so what it counted there is missing from the "
+                       "totals.%s Check that no other tool used the counters during the run.",
+                       windows);
+    }
+}
+
+static bool has_notice(const TdReport *report, const char *code) {
+    for (size_t i = 0; i < report->notices->len; i++)
+        if (strcmp(((const TdNotice *)report->notices->pdata[i])->code, code) == 0)
+            return true;
+    return false;
+}
+
+/* On a hybrid CPU a group also stands still while the task is on the other kind of core, so the
+ * groups of each kind that ran least are added up. */
+static double running_share(const TdReport *report, const TdProfile *profile) {
+    double sum = 0;
+    for (size_t core = 0; core < report->n_cores; core++) {
+        double least = 100;
+        for (size_t event = 0; event < profile->n_events; event++) {
+            const TdEventSums *sums = &profile->sums[event];
+            if (report->cores[core].info->owns[event] && sums->enabled &&
+                profile->events[event].kind != TD_EVENT_SOFTWARE)
+                least = MIN(least, percent(sums->running, sums->enabled));
+        }
+        sum += least;
+    }
+    return sum;
+}
+
+static void notice_multiplexing(TdReport *report, const TdProfile *profile) {
+    double running = running_share(report, profile);
+    bool timed = running < most_running_when_multiplexed;
+    bool crowded = false;
+    for (size_t core = 0; core < report->n_cores; core++)
+        crowded |= report->cores[core].info->oversubscribed;
+    if ((!timed && !crowded) || has_notice(report, "multiplexed"))
+        return;
+    g_autofree char *part =
+        timed ? g_strdup_printf("as little as %.0f%%", running) : g_strdup("part");
+    td_notices_add(report->notices, "multiplexed",
+                   "Groups took turns on the counters, and ran for %s of the time. %s, but a "
+                   "formula that spans groups compares different moments. For a program with "
+                   "short phases, record fewer events or each group in a run of its own.",
+                   part,
+                   td_profile_is_counting(profile) ? "Counts are scaled up to match"
+                                                   : "Each is normalised by its own cycles");
+}
+
+void td_add_recording_notices(TdReport *report, const TdProfile *profile, const bool *counted) {
+    for (TdFlaw flaw = 0; flaw < TD_N_FLAWS && !report->raw; flaw++)
+        report->excluded_share += flawed_share(report, profile, flaw);
+    notice_emptiness(report, profile, counted);
+    notice_missing_data(report, profile);
+    notice_throttling(report, profile);
+    notice_spoilt_windows(report, profile);
+    notice_multiplexing(report, profile);
+}

@@ -1,0 +1,208 @@
+#include "metrics/report.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "metrics/notices.h"
+#include "metrics/ranks.h"
+#include "metrics/rows.h"
+
+#include <linux/perf_event.h>
+
+struct TdReportState {
+    GPtrArray *bindings;
+    TdRowNames *names;
+};
+
+static char *printable_or_null(const char *bytes) {
+    return bytes ? td_printable(bytes) : NULL;
+}
+
+static bool has_lines(const TdProfile *profile, const TdTally *tally) {
+    for (uint32_t key = 1; key < td_tally_n_keys(tally); key++)
+        if (td_labels_get(profile->labels, td_tally_label(tally, key))->file)
+            return true;
+    return false;
+}
+
+/* Rows of threads and the like hold their callees anyway, and without stacks there are none. */
+static bool adds_callees(const TdProfile *profile, const TdReportOptions *options) {
+    return options->children && profile->stacks &&
+           (options->by == TD_BY_FUNCTION || options->by == TD_BY_DSO ||
+            options->by == TD_BY_FILE || options->by == TD_BY_LINE);
+}
+
+static bool check_parts(const TdProfile *profile, const TdReportOptions *options, GError **error) {
+    TdBy by = options->by;
+    if (by == TD_BY_FUNCTION || by == TD_BY_TOTAL)
+        return true;
+    if (td_profile_is_counting(profile))
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "--by %s needs samples, and perf stat takes none; use perf record",
+                       td_by_names[by]);
+    if (by == TD_BY_CPU && !profile->rows[by])
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "--by cpu needs each sample's CPU; record with --sample-cpu");
+    bool by_source = by == TD_BY_FILE || by == TD_BY_LINE;
+    if (!profile->rows[by] ||
+        (by_source && adds_callees(profile, options) && has_lines(profile, profile->rows[by]) &&
+         !has_lines(profile, profile->stacks)))
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "the saved profile does not keep what --by %s%s needs; save it again from "
+                       "the recording with the same options",
+                       td_by_names[by], options->children ? " --children" : "");
+    return true;
+}
+
+static bool is_bookkeeping(const TdEvent *event) {
+    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
+}
+
+static void name_events(TdReport *report, const TdProfile *profile) {
+    report->n_events = profile->n_events;
+    report->events = g_new(TdReportEvent, profile->n_events);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < profile->n_events; i++) {
+        g_autofree char *plain = td_printable(profile->events[i].name);
+        char *name = g_strdup(plain);
+        for (unsigned repeat = 2; g_hash_table_contains(taken, name); repeat++) {
+            g_free(name);
+            name = g_strdup_printf("%s#%u", plain, repeat);
+        }
+        g_hash_table_add(taken, name);
+        report->events[i] =
+            (TdReportEvent){name, profile->sums[i].total, !is_bookkeeping(&profile->events[i])};
+    }
+}
+
+/* An event that samples itself and has no samples is rare, not absent, if those beside it ran. */
+static bool was_counted(const TdProfile *profile, size_t index) {
+    const TdEvent *event = &profile->events[index];
+    if (profile->sums[index].readings)
+        return true;
+    if (event->method != TD_METHOD_EVENTS || !event->period || is_bookkeeping(event))
+        return false;
+    bool alone = event->group == index &&
+                 (index + 1 == profile->n_events || profile->events[index + 1].group != index);
+    for (size_t i = 0; i < profile->n_events; i++) {
+        const TdEvent *other = &profile->events[i];
+        bool beside = alone ? other->run == event->run && (event->kind == TD_EVENT_SOFTWARE ||
+                                                           event->kind == TD_EVENT_TRACEPOINT ||
+                                                           g_strcmp0(other->pmu, event->pmu) == 0)
+                            : other->group == event->group;
+        if (beside && profile->sums[i].readings)
+            return true;
+    }
+    return false;
+}
+
+static const char *describe_method(const TdProfile *profile, bool raw) {
+    if (td_profile_is_counting(profile))
+        return "counting";
+    for (size_t i = 0; i < profile->n_series; i++)
+        if (profile->series[i].method == TD_METHOD_LEADER)
+            return raw ? "leader sampling, uncorrected" : "leader sampling, corrected for blending";
+    return "each event sampled on its own";
+}
+
+static void describe_run(TdReport *report, const TdProfile *profile) {
+    const TdMachine *machine = &profile->machine;
+    report->program = printable_or_null(profile->program);
+    report->cpu = printable_or_null(machine->cpu_name ? machine->cpu_name : machine->cpuid);
+    report->filters = printable_or_null(profile->filters);
+    report->method = describe_method(profile, report->raw);
+    report->simulated = machine->simulated;
+    report->has_stacks = profile->stacks != NULL;
+    report->samples = profile->health[TD_HEALTH_SAMPLES];
+    for (size_t i = 0; i < profile->sources->len; i++)
+        report->seconds = MAX(report->seconds,
+                              1e-9 * (double)g_array_index(profile->sources, TdSource, i).duration);
+}
+
+static int by_falling_wait(const void *left, const void *right, void *labels) {
+    const TdThreadTimes *a = left;
+    const TdThreadTimes *b = right;
+    int order = TD_COMPARE(b->blocked + b->preempted, a->blocked + a->preempted);
+    return order
+               ? order
+               : td_label_compare(td_labels_get(labels, a->label), td_labels_get(labels, b->label));
+}
+
+static void list_waits(TdReport *report, const TdProfile *profile) {
+    g_autoptr(GArray) sorted = g_array_copy(profile->thread_times);
+    g_array_sort_with_data(sorted, by_falling_wait, profile->labels);
+    report->n_waits = sorted->len;
+    report->waits = g_new(TdThreadWait, sorted->len);
+    for (size_t i = 0; i < sorted->len; i++) {
+        const TdThreadTimes *times = &g_array_index(sorted, TdThreadTimes, i);
+        TdRow named = {0};
+        td_row_names_fill(report->state->names, TD_BY_THREAD,
+                          td_labels_get(profile->labels, times->label), &named);
+        report->waits[i] =
+            (TdThreadWait){named.name, named.number, 1e-9 * (double)times->running,
+                           1e-9 * (double)times->blocked, 1e-9 * (double)times->preempted};
+    }
+}
+
+static void analyse_cores(TdReport *report, TdProfile *profile) {
+    const GPtrArray *bindings = report->state->bindings;
+    report->n_cores = bindings->len;
+    report->cores = g_new0(TdCore, bindings->len);
+    for (size_t i = 0; i < bindings->len; i++) {
+        TdCore *core = &report->cores[i];
+        td_core_init(core, profile, bindings->pdata[i], report->state->names, report->raw);
+        td_core_list_rows(core, report->by, report->children);
+        core->ranks = td_ranks_new(profile, bindings->pdata[i]);
+    }
+}
+
+TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error) {
+    if (!check_parts(profile, options, error))
+        return NULL;
+    g_autofree bool *counted = g_new(bool, profile->n_events + 1);
+    for (size_t i = 0; i < profile->n_events; i++)
+        counted[i] = was_counted(profile, i);
+    g_autoptr(GPtrArray) notices = td_notices_new();
+    GPtrArray *bindings = td_bind(&profile->machine, profile->events, counted, profile->n_events,
+                                  &options->model, notices, error);
+    if (!bindings)
+        return NULL;
+
+    TdReport *report = g_new0(TdReport, 1);
+    report->state = g_new(TdReportState, 1);
+    *report->state = (TdReportState){bindings, td_row_names_new(profile->labels)};
+    report->notices = g_steal_pointer(&notices);
+    report->by = options->by;
+    report->children = adds_callees(profile, options);
+    report->raw = options->raw;
+    describe_run(report, profile);
+    name_events(report, profile);
+    list_waits(report, profile);
+    analyse_cores(report, profile);
+    td_add_recording_notices(report, profile, counted);
+    td_add_row_notices(report, profile);
+    if (options->children && !profile->stacks)
+        td_notices_add(report->notices, "no-call-stacks",
+                       "There are no call stacks, so rows cannot include their callees. Record "
+                       "with -g.");
+    return report;
+}
+
+void td_report_free(TdReport *report) {
+    for (size_t i = 0; i < report->n_cores; i++) {
+        g_clear_pointer(&report->cores[i].ranks, td_ranks_free);
+        td_core_clear(&report->cores[i]);
+    }
+    g_free(report->cores);
+    for (size_t i = 0; i < report->n_events; i++)
+        g_free(report->events[i].name);
+    g_free(report->events);
+    g_free(report->waits);
+    g_free(report->program);
+    g_free(report->cpu);
+    g_free(report->filters);
+    g_ptr_array_unref(report->notices);
+    g_ptr_array_unref(report->state->bindings);
+    td_row_names_free(report->state->names);
+    g_free(report->state);
+    g_free(report);
+}

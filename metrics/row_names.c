@@ -1,0 +1,134 @@
+#include "metrics/row_names.h"
+
+#include "base/text.h"
+#include "symbols/demangle.h"
+
+#include <string.h>
+
+struct TdRowNames {
+    const TdLabels *labels;
+    GStringChunk *strings;
+    GHashTable *functions; /* names, by the symbol's pointer: labels intern their strings */
+    GHashTable *families;  /* arrays of the C++ symbols that begin alike; NULL until needed */
+};
+
+TdRowNames *td_row_names_new(const TdLabels *labels) {
+    TdRowNames *names = g_new0(TdRowNames, 1);
+    names->labels = labels;
+    names->strings = g_string_chunk_new(1 << 14);
+    names->functions = g_hash_table_new(NULL, NULL);
+    return names;
+}
+
+void td_row_names_free(TdRowNames *names) {
+    g_string_chunk_free(names->strings);
+    g_hash_table_unref(names->functions);
+    g_clear_pointer(&names->families, g_hash_table_unref);
+    g_free(names);
+}
+
+const char *td_row_names_keep(TdRowNames *names, const char *bytes) {
+    if (!bytes)
+        return NULL;
+    g_autofree char *text = td_printable(bytes);
+    return g_string_chunk_insert_const(names->strings, text);
+}
+
+static bool is_mangled(const char *symbol) {
+    return symbol && g_str_has_prefix(symbol, "_Z");
+}
+
+/* A hash of the identifiers that open a mangled name. Overloads agree in it, and few others do. */
+static void *family_of(const char *symbol) {
+    const char *at = symbol + strcspn(symbol, "123456789");
+    uint64_t hash = 0;
+    do {
+        char *identifier = NULL;
+        size_t length = g_ascii_strtoull(at, &identifier, 10);
+        for (at = identifier; length > 0 && *at; length--)
+            hash = hash * 31 + (unsigned char)*at++;
+    } while (symbol[2] == 'N' && g_ascii_isdigit(*at));
+    return GSIZE_TO_POINTER(hash);
+}
+
+static void gather_families(TdRowNames *names) {
+    names->families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < td_labels_count(names->labels); i++) {
+        char *symbol = (char *)td_labels_get(names->labels, i)->symbol;
+        if (!is_mangled(symbol) || !g_hash_table_add(seen, symbol))
+            continue;
+        GPtrArray *family = g_hash_table_lookup(names->families, family_of(symbol));
+        if (!family) {
+            family = g_ptr_array_new();
+            g_hash_table_insert(names->families, family_of(symbol), family);
+        }
+        g_ptr_array_add(family, symbol);
+    }
+}
+
+static void set_name(TdRowNames *names, const char *symbol, const char *name) {
+    g_hash_table_insert(names->functions, (char *)symbol, (char *)td_row_names_keep(names, name));
+}
+
+static void name_family(TdRowNames *names, const char *member) {
+    if (!names->families)
+        gather_families(names);
+    const GPtrArray *family = g_hash_table_lookup(names->families, family_of(member));
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < family->len; i++) {
+        char *plain = td_demangle(family->pdata[i], false);
+        const char *overloads[] = {family->pdata[i], g_hash_table_lookup(firsts, plain)};
+        set_name(names, overloads[0], plain);
+        for (size_t j = 0; overloads[1] && j < G_N_ELEMENTS(overloads); j++) {
+            g_autofree char *full = td_demangle(overloads[j], true);
+            set_name(names, overloads[j], full);
+        }
+        g_hash_table_insert(firsts, plain, family->pdata[i]);
+    }
+}
+
+const char *td_row_names_function(TdRowNames *names, const TdLabel *label) {
+    const char *symbol = label->symbol;
+    if (!symbol)
+        return TD_UNKNOWN_NAME;
+    if (!g_hash_table_contains(names->functions, symbol)) {
+        if (is_mangled(symbol)) {
+            name_family(names, symbol);
+        } else {
+            g_autofree char *name = td_demangle(symbol, false);
+            set_name(names, symbol, name);
+        }
+    }
+    return g_hash_table_lookup(names->functions, symbol);
+}
+
+static char *row_name(TdRowNames *names, TdBy by, const TdLabel *label) {
+    switch (by) {
+    case TD_BY_DSO:
+        return g_strdup(label->dso ? td_base_name(label->dso) : TD_UNKNOWN_NAME);
+    case TD_BY_PROCESS:
+    case TD_BY_THREAD:
+        return g_strdup_printf("%s:%d", label->comm ? label->comm : TD_UNKNOWN_NAME, label->number);
+    case TD_BY_CPU:
+        return label->number < 0 ? g_strdup(TD_UNKNOWN_NAME) : g_strdup_printf("%d", label->number);
+    case TD_BY_FILE:
+        return g_strdup(label->file ? td_base_name(label->file) : TD_UNKNOWN_NAME);
+    case TD_BY_LINE:
+        if (label->file)
+            return g_strdup_printf("%s:%d", td_base_name(label->file), label->number);
+        return g_strconcat(td_row_names_function(names, label), label->symbol ? ":?" : "", NULL);
+    default:
+        return g_strdup(td_row_names_function(names, label));
+    }
+}
+
+void td_row_names_fill(TdRowNames *names, TdBy by, const TdLabel *label, TdRow *row) {
+    g_autofree char *name = row_name(names, by, label);
+    row->name = td_row_names_keep(names, name);
+    row->dso = label->dso ? td_row_names_keep(names, td_base_name(label->dso)) : NULL;
+    row->unit = td_row_names_keep(names, label->unit);
+    row->file = td_row_names_keep(names, label->file);
+    row->number = label->number;
+    row->label = label;
+}

@@ -1,0 +1,19 @@
+/* What rows are called. Only the names that are asked for are demangled. */
+#pragma once
+
+#include "metrics/report.h"
+
+typedef struct TdRowNames TdRowNames;
+
+/* Borrows `labels`. Owns every string that it gives out. */
+TdRowNames *td_row_names_new(const TdLabels *labels);
+void td_row_names_free(TdRowNames *names);
+
+/* A printable copy of `bytes`, or NULL for NULL. */
+const char *td_row_names_keep(TdRowNames *names, const char *bytes);
+
+/* The name of a label's function: with its parameters only where it has overloads to tell apart. */
+const char *td_row_names_function(TdRowNames *names, const TdLabel *label);
+
+/* Sets the fields of `row` that name it. */
+void td_row_names_fill(TdRowNames *names, TdBy by, const TdLabel *label, TdRow *row);

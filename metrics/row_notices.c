@@ -1,0 +1,179 @@
+#include "metrics/core.h"
+#include "metrics/notices.h"
+#include "metrics/verdict.h"
+
+#include <string.h>
+
+enum {
+    MOST_BINARIES_NAMED = 4
+};
+
+/* In percent of the time. Smaller rows carry their own marks, and get no notice. */
+static const double least_share = 1;
+
+typedef struct {
+    const char *name;
+    TdBinaryStatus status;
+    double share;
+} Unnamed;
+
+static int by_falling_share(const void *left, const void *right) {
+    const Unnamed *a = left;
+    const Unnamed *b = right;
+    return a->share != b->share ? TD_COMPARE(b->share, a->share) : strcmp(a->name, b->name);
+}
+
+static uint64_t whole_weight(const TdReport *report) {
+    uint64_t weight = 0;
+    for (size_t core = 0; core < report->n_cores; core++)
+        weight += report->cores[core].total.weight;
+    return MAX(weight, 1);
+}
+
+static GArray *find_unnamed(const TdReport *report, const TdProfile *profile) {
+    TdIndex statuses = {0};
+    for (size_t i = 0; i < profile->unnamed->len; i++) {
+        const TdUnnamedBinary *binary = &g_array_index(profile->unnamed, TdUnnamedBinary, i);
+        if (td_index_get(&statuses, binary->label) != TD_BINARY_MISMATCH)
+            td_index_set(&statuses, binary->label, binary->status);
+    }
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(Unnamed));
+    TdTally *functions = profile->rows[TD_BY_FUNCTION];
+    for (uint32_t key = 1; key < td_tally_n_keys(functions); key++) {
+        uint32_t number = td_tally_label(functions, key);
+        const TdLabel *label = td_labels_get(profile->labels, number);
+        if (label->symbol || !label->dso)
+            continue;
+        uint64_t weight = 0;
+        for (size_t core = 0; core < report->n_cores; core++)
+            weight += td_core_measure(report->cores[core].state, functions, &key, 1, NULL).weight;
+        uint32_t status = td_index_get(&statuses, number);
+        Unnamed unnamed = {
+            td_row_names_keep(report->cores[0].state->names, td_base_name(label->dso)),
+            status == TD_NONE ? TD_BINARY_OK : status,
+            100.0 * (double)weight / (double)whole_weight(report)};
+        g_array_append_val(all, unnamed);
+    }
+    td_index_clear(&statuses);
+    g_array_sort(all, by_falling_share);
+    return all;
+}
+
+static const char *remedy(const Unnamed *binary) {
+    if (strcmp(binary->name, TD_UNKNOWN_NAME) == 0)
+        return "Addresses outside every mapping come from lost records or from a hidden kernel; "
+               "record user space alone (:u).";
+    if (g_str_has_prefix(binary->name, "perf-"))
+        return "For generated code, have the runtime write a perf map (node --perf-basic-prof).";
+    if (binary->status == TD_BINARY_RESTRICTED || binary->name[0] == '[')
+        return "For the kernel, pass the recorded machine's --kallsyms or --vmlinux.";
+    if (binary->status == TD_BINARY_MISSING || binary->status == TD_BINARY_MISMATCH)
+        return "Bring the recorded binaries with perf archive, or point --symfs at a copy.";
+    return "Install the debug symbols of stripped binaries, or build without stripping.";
+}
+
+/* "a (3.0%), b (1.2%) and 7 more". Adds up their `share` and their `remedies`. */
+static char *list_binaries(const GArray *all, bool only_mismatches, double *share,
+                           GString *remedies) {
+    GString *list = g_string_new(NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < all->len; i++) {
+        const Unnamed *binary = &g_array_index(all, Unnamed, i);
+        if (only_mismatches && binary->status != TD_BINARY_MISMATCH)
+            continue;
+        *share += binary->share;
+        if (count++ >= MOST_BINARIES_NAMED)
+            continue;
+        g_string_append_printf(list, "%s%s (%.1f%%)", list->len ? ", " : "", binary->name,
+                               binary->share);
+        if ((count == 1 || binary->share >= least_share) && !strstr(remedies->str, remedy(binary)))
+            g_string_append_printf(remedies, " %s", remedy(binary));
+    }
+    if (count > MOST_BINARIES_NAMED)
+        g_string_append_printf(list, " and %zu more", count - MOST_BINARIES_NAMED);
+    return g_string_free(list, FALSE);
+}
+
+static void notice_names(TdReport *report, const TdProfile *profile) {
+    g_autoptr(GArray) unnamed = find_unnamed(report, profile);
+    g_autoptr(GString) remedies = g_string_new(NULL);
+    double share = 0;
+    g_autofree char *rebuilt = list_binaries(unnamed, true, &share, remedies);
+    if (*rebuilt)
+        td_notices_add(report->notices, "build-id-mismatch",
+                       "Only another build than the recorded one was found of %s, so no names are "
+                       "taken from it.%s",
+                       rebuilt, remedies->str);
+
+    share = 0;
+    g_autofree char *all = list_binaries(unnamed, false, &share, g_string_truncate(remedies, 0));
+    if (share >= least_share)
+        td_notices_add(report->notices, "unresolved-symbols",
+                       "%.1f%% of the time is in code with no name, shown as " TD_UNKNOWN_NAME
+                       ": %s.%s",
+                       share, all, remedies->str);
+}
+
+/* How many of the leading rows are large enough for a notice. */
+static size_t count_large_rows(const TdCore *core) {
+    size_t count = 0;
+    while (count < core->n_rows && td_core_row(core, count)->share >= least_share)
+        count++;
+    return count;
+}
+
+static void notice_blending(TdReport *report) {
+    const TdRow *largest = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < report->n_cores; i++) {
+        for (size_t rank = count_large_rows(&report->cores[i]); rank-- > 0;) {
+            const TdRow *row = td_core_row(&report->cores[i], rank);
+            if (row->quality != TD_QUALITY_BLENDED)
+                continue;
+            count++;
+            if (!largest || row->weight >= largest->weight)
+                largest = row;
+        }
+    }
+    if (largest)
+        td_notices_add(
+            report->notices, "blended",
+            "%zu of the rows above 1%%, the largest with %.0f%% of the time, run for "
+            "less than a sampling window at a stretch. Their ratios are mixed with their "
+            "neighbours', so they carry no verdict. %s, or record again with tdreport "
+            "record --method events or a shorter period (-c).",
+            count, largest->share,
+            report->has_stacks ? "Read their callers with --children"
+                               : "Record call stacks (-g) to read their callers");
+}
+
+static const TdRow *find_mismeasured(const TdCore *core) {
+    if (core->total.out_of_range)
+        return &core->total;
+    size_t n_large = count_large_rows(core);
+    for (size_t rank = 0; rank < n_large; rank++)
+        if (td_is_mismeasured(core->info, td_core_row(core, rank)))
+            return td_core_row(core, rank);
+    return NULL;
+}
+
+static void notice_range(TdReport *report) {
+    for (size_t i = 0; i < report->n_cores; i++) {
+        const TdRow *row = find_mismeasured(&report->cores[i]);
+        if (row) {
+            td_notices_add(report->notices, "out-of-range",
+                           "The counts give impossible percentages for %s, so there is no verdict "
+                           "for it. The usual causes are a virtual machine, the wrong model, a "
+                           "busy sibling thread and multiplexing. Check --model, and record one "
+                           "group on an otherwise idle machine.",
+                           row == &report->cores[i].total ? "the whole run" : row->name);
+            return;
+        }
+    }
+}
+
+void td_add_row_notices(TdReport *report, const TdProfile *profile) {
+    notice_range(report);
+    notice_blending(report);
+    notice_names(report, profile);
+}
