@@ -22,6 +22,8 @@ typedef struct {
     const char *model_title; /* "Intel Sapphire Rapids"; NULL likewise */
     const char *validation;  /* how far the model was checked, in a few words; NULL likewise */
     bool coarse;             /* the generic model */
+    bool oversubscribed;     /* the groups of one run together need more counters than there are */
+    bool multiplexed;        /* and cannot be normalised, so that no verdict is sound */
 
     /* Nodes come first, in display order, each followed by its descendants. Then the metrics. */
     const TdQuantity *quantities;
