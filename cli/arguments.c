@@ -54,6 +54,21 @@ char **td_parse_arguments(char **argv, const GOptionEntry *entries, const char *
     return g_strdupv(words + 1 + (g_strcmp0(words[1], "--") == 0));
 }
 
+void td_adopt_words(const GOptionEntry *entries, GPtrArray *owner) {
+    for (; entries->long_name; entries++)
+        if (entries->arg == G_OPTION_ARG_FILENAME)
+            g_ptr_array_add(owner, *(char **)entries->arg_data);
+}
+
+bool td_parse_count(const char *option, const char *typed, int *count, GError **error) {
+    guint64 value = *count;
+    if (typed && !g_ascii_string_to_unsigned(typed, 10, 1, G_MAXINT, &value, NULL))
+        return td_fail(error, TD_ERROR_USAGE, "%s takes a whole number from 1 up, not \"%s\"",
+                       option, typed);
+    *count = (int)value;
+    return true;
+}
+
 int td_parse_choice(const char *option, const char *typed, const char *const *choices,
                     GError **error) {
     for (int i = 0; choices[i]; i++)

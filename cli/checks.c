@@ -1,6 +1,9 @@
 #include "cli/checks.h"
 
 #include "base/error.h"
+#include "record/command.h"
+
+#include <string.h>
 
 static bool check_node(const TdReport *report, const char *option, const char *id, GError **error) {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
@@ -27,4 +30,12 @@ static bool check_node(const TdReport *report, const char *option, const char *i
 bool td_check_node_names(const TdReport *report, const TdRenderOptions *options, GError **error) {
     return check_node(report, "--sort", options->sort, error) &&
            check_node(report, "--weight", options->weight, error);
+}
+
+void td_attach_record_command(TdReport *report, const TdMachine *machine, const char *model) {
+    for (size_t i = 0; i < report->notices->len; i++) {
+        TdNotice *notice = report->notices->pdata[i];
+        if (strcmp(notice->code, "no-topdown-events") == 0 && !notice->command)
+            notice->command = td_suggest_command(machine, model);
+    }
 }

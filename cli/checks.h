@@ -1,7 +1,10 @@
-/* Options that can only be checked once the recording is read. */
+/* What the command line adds to a report once the recording is read. */
 #pragma once
 
 #include "render/options.h"
+
+/* Gives the no-topdown-events notice the command for the recording's CPU. */
+void td_attach_record_command(TdReport *report, const TdMachine *machine, const char *model);
 
 /* Fails, suggesting the nearest, if --sort or --weight names a node that the report lacks. */
 bool td_check_node_names(const TdReport *report, const TdRenderOptions *options, GError **error);

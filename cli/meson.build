@@ -21,3 +21,14 @@ tdreport = executable(
   link_args: ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'],
   install: true,
 )
+
+# Beside tdreport, which looks for it there.
+if libperf.found()
+  executable(
+    'tdreport-probe',
+    probe_sources,
+    include_directories: root_include,
+    dependencies: libperf,
+    install: true,
+  )
+endif

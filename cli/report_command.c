@@ -30,7 +30,10 @@ int td_report_command(char **argv, GError **error) {
     }
 
     g_autoptr(TdReport) report = td_report_new(profile, &request->report, error);
-    if (!report || !td_check_node_names(report, &request->render, error) ||
+    if (!report)
+        return EXIT_FAILURE;
+    td_attach_record_command(report, &profile->machine, request->report.model.model);
+    if (!td_check_node_names(report, &request->render, error) ||
         !render(report, request, error) || !td_write_outputs(request->outputs, error))
         return EXIT_FAILURE;
     td_print_notices(report->notices, NULL);

@@ -23,82 +23,63 @@ static void typed_clear(Typed *typed) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
-/* As file names, which GLib passes through whatever the locale. */
-#define WORD(name, letter, place)                                                                  \
-    { name, letter, 0, G_OPTION_ARG_FILENAME, place, NULL, NULL }
-#define WORDS(name, letter, place)                                                                 \
-    { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, place, NULL, NULL }
-#define FLAG(name, place)                                                                          \
-    { name, 0, 0, G_OPTION_ARG_NONE, place, NULL, NULL }
-
 static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest *request,
                            GError **error) {
     TdFilterOptions *filters = &request->load.filters;
     TdSymbolOptions *symbols = &request->load.symbols;
     const GOptionEntry entries[] = {
-        WORDS("input", 'i', &typed->inputs),
-        WORDS("output", 'o', &typed->outputs),
-        WORD("format", 0, &typed->format),
-        WORD("by", 0, &typed->by),
-        FLAG("children", &typed->children),
+        TD_WORDS("input", 'i', &typed->inputs),
+        TD_WORDS("output", 'o', &typed->outputs),
+        TD_WORD("format", 0, &typed->format),
+        TD_WORD("by", 0, &typed->by),
+        TD_FLAG("children", 0, &typed->children),
         {"no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &typed->children, NULL, NULL},
-        FLAG("inline", &typed->inlined),
-        WORD("top", 0, &typed->top),
-        WORD("level", 0, &typed->level),
-        WORD("sort", 0, &request->render.sort),
-        FLAG("raw", &typed->raw),
-        WORD("comms", 'c', &filters->comms),
-        WORD("pid", 0, &filters->pids),
-        WORD("tid", 0, &filters->tids),
-        WORD("dsos", 'd', &filters->dsos),
-        WORD("symbols", 'S', &filters->symbols),
-        WORD("cpu", 'C', &filters->cpus),
-        WORD("time", 0, &filters->time),
-        WORD("model", 0, &request->report.model.model),
-        WORDS("set", 0, &request->constants),
-        WORD("symfs", 0, &symbols->symfs),
-        WORD("buildid-dir", 0, &symbols->buildid_dir),
-        WORD("kallsyms", 0, &symbols->kallsyms),
-        WORD("vmlinux", 'k', &symbols->vmlinux),
-        FLAG("source", &typed->sources),
-        WORD("chart", 0, &typed->chart),
-        WORD("title", 0, &typed->title),
-        FLAG("grey", &typed->grey),
-        WORD("width", 0, &request->render.width),
-        WORD("dpi", 0, &typed->dpi),
-        WORD("weight", 0, &request->render.weight),
-        FLAG("fill", &typed->fill),
-        FLAG("inverted", &typed->inverted),
-        FLAG("icicle", &typed->icicle),
-        WORD("function", 0, &request->render.function),
-        FLAG("version", &typed->version),
-        WORD(comparing ? "labels" : NULL, 0, &typed->labels),
+        TD_FLAG("inline", 0, &typed->inlined),
+        TD_WORD("top", 0, &typed->top),
+        TD_WORD("level", 0, &typed->level),
+        TD_WORD("sort", 0, &request->render.sort),
+        TD_FLAG("raw", 0, &typed->raw),
+        TD_WORD("comms", 'c', &filters->comms),
+        TD_WORD("pid", 0, &filters->pids),
+        TD_WORD("tid", 0, &filters->tids),
+        TD_WORD("dsos", 'd', &filters->dsos),
+        TD_WORD("symbols", 'S', &filters->symbols),
+        TD_WORD("cpu", 'C', &filters->cpus),
+        TD_WORD("time", 0, &filters->time),
+        TD_WORD("model", 0, &request->report.model.model),
+        TD_WORDS("set", 0, &request->constants),
+        TD_WORD("symfs", 0, &symbols->symfs),
+        TD_WORD("buildid-dir", 0, &symbols->buildid_dir),
+        TD_WORD("kallsyms", 0, &symbols->kallsyms),
+        TD_WORD("vmlinux", 'k', &symbols->vmlinux),
+        TD_FLAG("source", 0, &typed->sources),
+        TD_WORD("chart", 0, &typed->chart),
+        TD_WORD("title", 0, &typed->title),
+        TD_FLAG("grey", 0, &typed->grey),
+        TD_WORD("width", 0, &request->render.width),
+        TD_WORD("dpi", 0, &typed->dpi),
+        TD_WORD("weight", 0, &request->render.weight),
+        TD_FLAG("fill", 0, &typed->fill),
+        TD_FLAG("inverted", 0, &typed->inverted),
+        TD_FLAG("icicle", 0, &typed->icicle),
+        TD_WORD("function", 0, &request->render.function),
+        TD_FLAG("version", 0, &typed->version),
+        TD_WORD(comparing ? "labels" : NULL, 0, &typed->labels),
         {0},
     };
     char **words = td_parse_arguments(argv, entries, comparing ? td_compare_help : td_report_help,
                                       false, error);
-    for (const GOptionEntry *entry = entries; entry->long_name; entry++)
-        if (entry->arg == G_OPTION_ARG_FILENAME)
-            g_ptr_array_add(request->strings, *(char **)entry->arg_data);
+    td_adopt_words(entries, request->strings);
     return words;
-}
-
-static bool read_count(const char *option, const char *text, int *count, GError **error) {
-    guint64 value = 0;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &value, NULL))
-        return td_fail(error, TD_ERROR_USAGE, "%s takes a whole number from 1 up, not \"%s\"",
-                       option, text);
-    *count = (int)value;
-    return true;
 }
 
 static bool read_presentation(const Typed *typed, TdRequest *request, GError **error) {
     static const char *const charts[] = {"report", "breakdown", "flame", "tree", "timeline", NULL};
     TdRenderOptions *render = &request->render;
     int chart = td_parse_choice("--chart", typed->chart ? typed->chart : charts[0], charts, error);
-    if (chart < 0 || !read_count("--level", typed->level, &render->level, error) ||
-        !read_count("--top", typed->top, &render->top, error) ||
-        !read_count("--dpi", typed->dpi, &render->dpi, error))
+    if (chart < 0 || !td_parse_count("--level", typed->level, &render->level, error) ||
+        !td_parse_count("--top", typed->top, &render->top, error) ||
+        !td_parse_count("--dpi", typed->dpi, &render->dpi, error))
         return false;
     render->chart = chart;
     render->fill = typed->fill;

@@ -1,0 +1,86 @@
+#include "base/error.h"
+#include "base/notice.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/record/preflight.h"
+#include "record/output_name.h"
+#include "record/probe.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A dry run for a named model is for a job script, and so for some other machine. */
+static bool is_for_this_machine(const TdWishes *wishes) {
+    return !wishes->dry_run || !wishes->plan.model;
+}
+
+static TdHost *describe_host(const TdWishes *wishes) {
+    TdHost *host = is_for_this_machine(wishes) ? td_host_detect() : td_host_assume(&(TdMachine){0});
+    if (wishes->smt != TD_SMT_UNKNOWN)
+        host->machine.smt = wishes->smt;
+    if (wishes->watchdog >= 0)
+        host->watchdog = wishes->watchdog;
+    return host;
+}
+
+static char **build_command(const TdWishes *wishes, const TdHost *host, const char *output,
+                            GError **error) {
+    g_autoptr(TdPlan) plan = NULL;
+    if (!wishes->time_only) {
+        bool can_probe = is_for_this_machine(wishes) && td_host_access() == TD_ACCESS_COUNTERS;
+        g_autofree char *probe = can_probe ? td_probe_path() : NULL;
+        TdPlanOptions options = wishes->plan;
+        options.test = probe ? td_probe_group : NULL;
+        options.test_data = probe;
+        if (!(plan = td_plan_new(host, &options, error)))
+            return NULL;
+    }
+    TdCommandOptions options = wishes->command;
+    options.output = output;
+    g_autoptr(GPtrArray) notices = td_notices_new();
+    char **words = td_perf_command(plan, host, &options, notices);
+    td_print_notices(notices, NULL);
+    return words;
+}
+
+static bool print_command(const TdWishes *wishes, const TdHost *host, GError **error) {
+    const char *pattern = wishes->command.output;
+    g_autofree char *word = NULL;
+    if (pattern && strchr(pattern, '%') && !(word = td_output_shell_word(pattern, error)))
+        return false;
+    g_auto(GStrv) words = build_command(wishes, host, word ? NULL : pattern, error);
+    if (!words)
+        return false;
+    /* The shell's own expansions must stay out of the quoting. */
+    g_autofree char *start = td_shell_line((char *[]){words[0], words[1], NULL});
+    g_autofree char *rest = td_shell_line(words + 2);
+    printf("%s%s%s %s\n", start, word ? " -o " : "", word ? word : "", rest);
+    return true;
+}
+
+/* perf takes this process's place. It then passes on the program's status, finishes the file on
+ * Ctrl-C, and keeps an earlier recording as FILE.old. */
+static bool become_perf(const TdWishes *wishes, const TdHost *host, GError **error) {
+    g_autofree char *output = NULL;
+    if (wishes->command.output && !(output = td_expand_output(wishes->command.output, error)))
+        return false;
+    if (!td_check_can_record(wishes, host, error))
+        return false;
+    g_auto(GStrv) words = build_command(wishes, host, output, error);
+    if (!words)
+        return false;
+    execvp(words[0], words);
+    return td_fail(error, TD_ERROR_SYSTEM, "cannot run %s: %s", words[0], g_strerror(errno));
+}
+
+int td_record_command(char **argv, GError **error) {
+    g_autoptr(TdWishes) wishes = td_wishes_parse(argv, error);
+    if (!wishes)
+        return EXIT_FAILURE;
+    g_autoptr(TdHost) host = describe_host(wishes);
+    bool done = wishes->dry_run ? print_command(wishes, host, error) : become_perf(wishes, host, error);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,123 @@
+#include "cli/record/wishes.h"
+
+#include "base/error.h"
+#include "cli/arguments.h"
+
+#include <string.h>
+
+static const char help[] =
+    "tdreport record: perf record with the right event groups for this CPU\n"
+    "  tdreport record -- ./app input.txt\n"
+    "  tdreport record --level 3 --call-graph dwarf -o app.data -- ./app\n"
+    "  mpirun -n 64 tdreport record -o rank-%r.data -- ./app\n"
+    "  tdreport record --dry-run --model zen4 -- ./app    print the perf command\n"
+    "\n"
+    "Usage: tdreport record [options] -- COMMAND...\n"
+    "  --level N               depth of the top-down tree (2)\n"
+    "  --metrics A,B           further sets or metrics, such as uop-sources\n"
+    "  --method events|leader  each event samples itself (default), or a :S group\n"
+    "  --call-graph fp|dwarf|lbr|none\n"
+    "  -o, --output FILE       %h is the host, %p the process, %r the MPI or Slurm rank\n"
+    "  -p, --pid PID           record a running process\n"
+    "  -a, --all-cpus          record the whole system\n"
+    "  --period N              cycles between samples\n"
+    "  --time-only             a plain time profile, which needs no counters\n"
+    "  --dry-run               print the command, and run nothing\n"
+    "  --model M  --counters N  --smt on|off  --watchdog on|off    the machine\n"
+    "  --perf PROGRAM          the perf to run\n"
+    "  -X, --perf-option WORD  one word for perf record; may be repeated\n";
+
+/* The options as typed. */
+typedef struct {
+    char *level, *metrics, *method, *period, *counters, *smt, *watchdog;
+    gboolean all_cpus, dry_run, time_only;
+} Typed;
+
+static char **read_options(char **argv, Typed *typed, TdWishes *wishes, GError **error) {
+    const GOptionEntry entries[] = {
+        TD_WORD("level", 0, &typed->level),
+        TD_WORD("metrics", 0, &typed->metrics),
+        TD_WORD("method", 0, &typed->method),
+        TD_WORD("call-graph", 0, &wishes->command.call_graph),
+        TD_WORD("output", 'o', &wishes->command.output),
+        TD_WORD("pid", 'p', &wishes->command.pids),
+        TD_FLAG("all-cpus", 'a', &typed->all_cpus),
+        TD_WORD("period", 'c', &typed->period),
+        TD_FLAG("time-only", 0, &typed->time_only),
+        TD_FLAG("dry-run", 0, &typed->dry_run),
+        TD_WORD("model", 0, &wishes->plan.model),
+        TD_WORD("counters", 0, &typed->counters),
+        TD_WORD("smt", 0, &typed->smt),
+        TD_WORD("watchdog", 0, &typed->watchdog),
+        TD_WORD("perf", 0, &wishes->command.perf),
+        TD_WORDS("perf-option", 'X', &wishes->extra),
+        {0},
+    };
+    char **words = td_parse_arguments(argv, entries, help, true, error);
+    td_adopt_words(entries, wishes->strings);
+    return words;
+}
+
+/* Leaves `choice` alone if the option was not given. */
+static bool read_choice(const char *option, const char *typed, const char *const *choices,
+                        int *choice, GError **error) {
+    return !typed || (*choice = td_parse_choice(option, typed, choices, error)) >= 0;
+}
+
+static bool read_choices(const Typed *typed, TdWishes *wishes, GError **error) {
+    static const char *const methods[] = {"events", "leader", NULL};
+    static const char *const states[] = {"off", "on", NULL};
+    static const char *const call_graphs[] = {"fp", "dwarf", "lbr", "none", NULL};
+    /* perf takes a size or a depth after a comma. */
+    const char *call_graph = wishes->command.call_graph;
+    g_autofree char *kind = call_graph ? g_strndup(call_graph, strcspn(call_graph, ",")) : NULL;
+    int method = -1;
+    int smt = -1;
+    int unwinding = -1;
+    if (!read_choice("--method", typed->method, methods, &method, error) ||
+        !read_choice("--smt", typed->smt, states, &smt, error) ||
+        !read_choice("--watchdog", typed->watchdog, states, &wishes->watchdog, error) ||
+        !read_choice("--call-graph", kind, call_graphs, &unwinding, error))
+        return false;
+    wishes->plan.method = method < 0 ? TD_PLAN_BEST : method ? TD_PLAN_LEADER : TD_PLAN_EVENTS;
+    wishes->smt = smt < 0 ? TD_SMT_UNKNOWN : smt ? TD_SMT_ON : TD_SMT_OFF;
+    return true;
+}
+
+TdWishes *td_wishes_parse(char **argv, GError **error) {
+    g_autoptr(TdWishes) wishes = g_new0(TdWishes, 1);
+    wishes->strings = g_ptr_array_new_with_free_func(g_free);
+    wishes->plan.level = TD_DEFAULT_LEVEL;
+    wishes->watchdog = -1;
+    Typed typed = {0};
+    int period = 0;
+    int counters = 0;
+    wishes->workload = read_options(argv, &typed, wishes, error);
+    if (!wishes->workload || !read_choices(&typed, wishes, error) ||
+        !td_parse_count("--level", typed.level, &wishes->plan.level, error) ||
+        !td_parse_count("--period", typed.period, &period, error) ||
+        !td_parse_count("--counters", typed.counters, &counters, error))
+        return NULL;
+    if (!wishes->workload[0] && !wishes->command.pids && !typed.all_cpus && !typed.dry_run) {
+        g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
+                    "record needs a command, as in: tdreport record -- ./app");
+        return NULL;
+    }
+    wishes->plan.metrics = wishes->metrics = typed.metrics ? g_strsplit(typed.metrics, ",", -1) : NULL;
+    wishes->plan.counters = counters;
+    wishes->command.period = period;
+    wishes->command.all_cpus = typed.all_cpus;
+    wishes->command.extra = wishes->extra;
+    wishes->command.workload = wishes->workload;
+    wishes->dry_run = typed.dry_run;
+    wishes->time_only = typed.time_only;
+    return g_steal_pointer(&wishes);
+}
+
+void td_wishes_free(TdWishes *wishes) {
+    g_strfreev(wishes->metrics);
+    g_strfreev(wishes->extra);
+    g_strfreev(wishes->workload);
+    g_ptr_array_unref(wishes->strings);
+    g_free(wishes);
+}

@@ -1,0 +1,148 @@
+#include "record/command.h"
+
+#include "base/notice.h"
+#include "record/spelling.h"
+
+#include <string.h>
+
+/* In cycles. A leader's window is shorter, because short windows blend less and only one event
+ * interrupts. Copying the stack for DWARF costs about ten times a plain sample. */
+enum {
+    EVENTS_PERIOD = 1400000,
+    LEADER_PERIOD = 700000,
+    DWARF_FACTOR = 8,
+};
+
+/* Twice the fastest clock, so that a period chosen from it stays clear of throttling. */
+static const uint64_t most_cycles_per_second = 12000000000;
+
+static bool wants_dwarf(const TdCommandOptions *options) {
+    return options->call_graph && g_str_has_prefix(options->call_graph, "dwarf");
+}
+
+static uint64_t cycles_period(const TdPlan *plan, const TdHost *host,
+                              const TdCommandOptions *options) {
+    if (options->period)
+        return options->period;
+    uint64_t period = plan->method == TD_PLAN_LEADER ? LEADER_PERIOD : EVENTS_PERIOD;
+    period *= wants_dwarf(options) ? DWARF_FACTOR : 1;
+    return MAX(period, most_cycles_per_second / host->max_sample_rate);
+}
+
+/* How a :S group gets to see every thread. docs/recording.md has the cases. */
+static void follow_threads(const TdHost *host, const TdCommandOptions *options,
+                           TdGroupStyle *style, GPtrArray *notices) {
+    if (options->all_cpus) {
+        style->close_at_switches = host->may_count_kernel;
+    } else if (host->inherits_reads) {
+        style->inherit = true;
+    } else if (host->may_count_cpus && host->may_count_kernel && !options->pids) {
+        style->close_at_switches = true;
+        td_notices_add(notices, "system-wide",
+                       "This kernel cannot follow new threads with a :S group, so all CPUs are "
+                       "recorded. Choose your program in the report with --comms, or record with "
+                       "--method events.");
+    } else {
+        td_notices_add(notices, "threads-missing",
+                       "This kernel cannot follow new threads with a :S group, and all CPUs cannot "
+                       "be recorded instead: threads and processes that start from now on will be "
+                       "missing. Record with --method events to follow them.");
+    }
+}
+
+static void notice_gaps(const TdCorePlan *core, GPtrArray *notices) {
+    if (core->model->coarse)
+        td_notices_add(notices, "unknown-cpu",
+                       "There is no model for this CPU, so only perf's generic events are "
+                       "recorded. Pass the vendor's file with --model for more.");
+    if (core->missing->len == 0)
+        return;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (size_t i = 0; i < core->missing->len; i++)
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", (const char *)core->missing->pdata[i]);
+    td_notices_add(notices, "not-recordable",
+                   "The report for %s will lack %s: the events cannot be sampled here, or not by "
+                   "this method.",
+                   core->model->name, ids->str);
+}
+
+static void add_groups(GStrvBuilder *words, const TdPlan *plan, const TdHost *host,
+                       const TdCommandOptions *options, GPtrArray *notices) {
+    TdGroupStyle style = {
+        .leader = plan->method == TD_PLAN_LEADER,
+        .user_only = !host->may_count_kernel,
+        .period = cycles_period(plan, host, options),
+    };
+    if (style.leader)
+        follow_threads(host, options, &style, notices);
+    if (style.close_at_switches && !options->all_cpus)
+        g_strv_builder_add(words, "-a");
+
+    size_t n_groups = 0;
+    for (size_t i = 0; i < plan->cores->len; i++) {
+        const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, i);
+        notice_gaps(core, notices);
+        for (size_t j = 0; j < core->groups->len; j++, n_groups++) {
+            g_autofree char *group = td_spell_group(core, core->groups->pdata[j], &style);
+            g_strv_builder_add_many(words, "-e", group, NULL);
+        }
+    }
+    if (style.leader && n_groups > 1)
+        g_strv_builder_add(words, "--running-time");
+}
+
+static void add_all(GStrvBuilder *words, char *const *more) {
+    for (; more && *more; more++)
+        g_strv_builder_add(words, *more);
+}
+
+char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOptions *options,
+                       GPtrArray *notices) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, options->perf ? options->perf : "perf", "record", NULL);
+    if (options->output)
+        g_strv_builder_add_many(words, "-o", options->output, NULL);
+    /* Not -g, which a user's perfconfig can turn into something else. */
+    if (g_strcmp0(options->call_graph, "none") != 0)
+        g_strv_builder_add_many(words, "--call-graph",
+                                options->call_graph ? options->call_graph : "fp", NULL);
+    if (options->all_cpus)
+        g_strv_builder_add(words, "-a");
+    if (options->pids)
+        g_strv_builder_add_many(words, "-p", options->pids, NULL);
+    if (plan)
+        add_groups(words, plan, host, options, notices);
+    else
+        g_strv_builder_add_many(words, "-e", host->may_count_kernel ? "cpu-clock" : "cpu-clock:u",
+                                NULL);
+    add_all(words, options->extra);
+    if (options->workload && options->workload[0])
+        g_strv_builder_add(words, "--");
+    add_all(words, options->workload);
+    return g_strv_builder_end(words);
+}
+
+char *td_shell_line(char *const *words) {
+    GString *line = g_string_new(NULL);
+    for (; *words; words++) {
+        bool plain = **words && !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+                                                 "_-+=.,:/@%")];
+        g_autofree char *quoted = plain ? g_strdup(*words) : g_shell_quote(*words);
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+    }
+    return g_string_free(line, FALSE);
+}
+
+char *td_suggest_command(const TdMachine *machine, const char *model) {
+    /* As for --dry-run, whose command must be the same. */
+    g_autoptr(TdHost) host = td_host_assume(&(TdMachine){.cpuid = machine->cpuid});
+    TdPlanOptions wishes = {.model = model, .level = TD_DEFAULT_LEVEL};
+    g_autoptr(TdPlan) plan = td_plan_new(host, &wishes, NULL);
+    if (!plan)
+        return NULL;
+    char *workload[] = {"./app", NULL};
+    g_autoptr(GPtrArray) ignored = td_notices_new();
+    g_auto(GStrv) words =
+        td_perf_command(plan, host, &(TdCommandOptions){.workload = workload}, ignored);
+    return td_shell_line(words);
+}

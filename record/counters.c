@@ -1,0 +1,47 @@
+#include "record/counters.h"
+
+enum {
+    FIRST_FIXED = 32, /* fixed counters take the upper half of a mask */
+    N_COUNTERS = 64,
+};
+
+typedef struct {
+    uint64_t holders[N_COUNTERS]; /* the choices of the event on each counter; 0 if it is free */
+    uint64_t tried;
+} Seating;
+
+/* Finds a counter among `choices`, moving other events where that makes room. */
+static bool seat(Seating *seating, uint64_t choices) {
+    for (unsigned counter = 0; counter < N_COUNTERS; counter++) {
+        uint64_t bit = UINT64_C(1) << counter;
+        if (!(choices & bit) || (seating->tried & bit))
+            continue;
+        seating->tried |= bit;
+        if (!seating->holders[counter] || seat(seating, seating->holders[counter])) {
+            seating->holders[counter] = choices;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool seat_event(Seating *seating, const TdModel *model, const TdModelEvent *event,
+                       const TdCounterLimits *limits) {
+    uint64_t choices = td_model_event_counters(model, event, limits->smt);
+    if (limits->most && limits->most < FIRST_FIXED)
+        choices &= (UINT64_C(1) << limits->most) - 1;
+    if (event->fixed >= 0)
+        choices |= UINT64_C(1) << (FIRST_FIXED + event->fixed);
+    seating->tried = 0;
+    return event->metrics_register || seat(seating, choices);
+}
+
+bool td_group_fits(const TdModel *model, const GPtrArray *group, const TdCounterLimits *limits) {
+    Seating seating = {0};
+    if (limits->watchdog)
+        seat_event(&seating, model, &model->events[model->cycles], limits);
+    for (size_t i = 0; i < group->len; i++)
+        if (!seat_event(&seating, model, group->pdata[i], limits))
+            return false;
+    return true;
+}

@@ -1,0 +1,155 @@
+#include "record/host.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define PMU_FOLDER "/sys/bus/event_source/devices"
+
+enum {
+    LARGEST_KERNEL_FILE = 1 << 24,
+    DEFAULT_PARANOIA = 2,
+    DEFAULT_SAMPLE_RATE = 100000,
+};
+
+/* The number that the file begins with. */
+static int64_t read_number(const char *path, int64_t if_absent) {
+    g_autofree char *text = td_read_regular(path, LARGEST_KERNEL_FILE, NULL, NULL);
+    return text && *text ? g_ascii_strtoll(text, NULL, 0) : if_absent;
+}
+
+static int64_t read_pmu_number(const char *pmu, const char *file, int64_t if_absent) {
+    g_autofree char *path = g_build_filename(PMU_FOLDER, pmu, file, NULL);
+    return read_number(path, if_absent);
+}
+
+/* 0, or why the kernel refuses. */
+static int try_event(struct perf_event_attr attr, pid_t pid, int cpu) {
+    attr.size = sizeof attr;
+    attr.disabled = 1;
+    int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    close(fd);
+    return 0;
+}
+
+static const struct perf_event_attr user_clock = {
+    .type = PERF_TYPE_SOFTWARE,
+    .config = PERF_COUNT_SW_CPU_CLOCK,
+    .sample_period = 1000000,
+    .exclude_kernel = 1,
+};
+
+int td_host_paranoia(void) {
+    return (int)read_number("/proc/sys/kernel/perf_event_paranoid", DEFAULT_PARANOIA);
+}
+
+TdAccess td_host_access(void) {
+    int refusal = try_event(user_clock, 0, -1);
+    if (refusal)
+        return refusal == EACCES ? TD_ACCESS_DENIED : TD_ACCESS_BLOCKED;
+    struct perf_event_attr cycles = user_clock;
+    cycles.type = PERF_TYPE_HARDWARE;
+    cycles.config = PERF_COUNT_HW_CPU_CYCLES;
+    return try_event(cycles, 0, -1) ? TD_ACCESS_CLOCK : TD_ACCESS_COUNTERS;
+}
+
+static char *cpuinfo_field(const char *cpuinfo, const char *name) {
+    g_autofree char *pattern = g_strdup_printf("^%s\\s*: (.*)$", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, cpuinfo, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static unsigned cpuinfo_number(const char *cpuinfo, const char *name) {
+    g_autofree char *text = cpuinfo_field(cpuinfo, name);
+    return text ? (unsigned)g_ascii_strtoull(text, NULL, 0) : 0;
+}
+
+static char *read_cpuid(void) {
+    g_autofree char *cpuinfo = td_read_regular("/proc/cpuinfo", LARGEST_KERNEL_FILE, NULL, NULL);
+    if (!cpuinfo)
+        return NULL;
+    g_autofree char *vendor = cpuinfo_field(cpuinfo, "vendor_id");
+    if (vendor)
+        return g_strdup_printf("%s-%u-%X-%X", vendor, cpuinfo_number(cpuinfo, "cpu family"),
+                               cpuinfo_number(cpuinfo, "model"), cpuinfo_number(cpuinfo, "stepping"));
+    unsigned implementer = cpuinfo_number(cpuinfo, "CPU implementer");
+    if (!implementer)
+        return NULL;
+    return g_strdup_printf("0x00000000%02x%xf%03x%x", implementer,
+                           cpuinfo_number(cpuinfo, "CPU variant"),
+                           cpuinfo_number(cpuinfo, "CPU part"), cpuinfo_number(cpuinfo, "CPU revision"));
+}
+
+static void pmu_clear(void *data) {
+    g_free(((TdCorePmu *)data)->name);
+}
+
+static int by_type(const void *a, const void *b) {
+    return (int)((const TdCorePmu *)a)->type - (int)((const TdCorePmu *)b)->type;
+}
+
+/* As for perf, a core PMU is called "cpu" or lists the CPUs that it covers. */
+static void list_core_pmus(GArray *pmus) {
+    g_autoptr(GDir) folder = g_dir_open(PMU_FOLDER, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        int first_cpu = (int)read_pmu_number(name, "cpus", -1);
+        if (first_cpu >= 0 || strcmp(name, "cpu") == 0) {
+            TdCorePmu pmu = {g_strdup(name), read_pmu_number(name, "type", PERF_TYPE_RAW), first_cpu};
+            g_array_append_val(pmus, pmu);
+        }
+    }
+    g_array_sort(pmus, by_type);
+}
+
+TdHost *td_host_assume(const TdMachine *machine) {
+    TdHost *host = g_new(TdHost, 1);
+    *host = (TdHost){
+        .machine = td_machine_copy(machine),
+        .pmus = g_array_new(FALSE, FALSE, sizeof(TdCorePmu)),
+        .watchdog = true,
+        /* perf itself falls back to user space where it must. */
+        .may_count_kernel = true,
+        .may_count_cpus = true,
+        /* An older kernel then refuses the group, and so cannot lose threads silently. */
+        .inherits_reads = true,
+        .max_sample_rate = DEFAULT_SAMPLE_RATE,
+    };
+    g_array_set_clear_func(host->pmus, pmu_clear);
+    return host;
+}
+
+TdHost *td_host_detect(void) {
+    TdHost *host = td_host_assume(&(TdMachine){0});
+    int64_t smt = read_number("/sys/devices/system/cpu/smt/active", -1);
+    host->machine.smt = smt < 0 ? TD_SMT_UNKNOWN : smt ? TD_SMT_ON : TD_SMT_OFF;
+    host->machine.cpuid = read_cpuid();
+    list_core_pmus(host->pmus);
+    host->watchdog = read_number("/proc/sys/kernel/nmi_watchdog", 0) != 0;
+    host->max_sample_rate =
+        MAX(1, read_number("/proc/sys/kernel/perf_event_max_sample_rate", DEFAULT_SAMPLE_RATE));
+
+    /* Asking the kernel is exact, where its version would miss backports and capabilities. */
+    struct perf_event_attr attr = user_clock;
+    host->may_count_cpus = try_event(attr, -1, sched_getcpu()) == 0;
+    attr.exclude_kernel = 0;
+    host->may_count_kernel = try_event(attr, 0, -1) == 0;
+    attr = user_clock;
+    attr.inherit = 1;
+    attr.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
+    host->inherits_reads = try_event(attr, 0, -1) == 0;
+    return host;
+}
+
+void td_host_free(TdHost *host) {
+    td_machine_clear(&host->machine);
+    g_array_unref(host->pmus);
+    g_free(host);
+}

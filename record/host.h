@@ -1,0 +1,44 @@
+/* The machine to record on, as far as it decides what to record. */
+#pragma once
+
+#include "base/machine.h"
+
+#include <glib.h>
+
+typedef struct {
+    char *name;
+    uint32_t type;
+    int first_cpu; /* -1 if it covers them all */
+} TdCorePmu;
+
+typedef struct {
+    TdMachine machine;
+    GArray *pmus;             /* of TdCorePmu; empty if they are unknown */
+    bool watchdog;            /* the NMI watchdog holds a cycles counter */
+    bool may_count_kernel;
+    bool may_count_cpus;      /* -a is allowed */
+    bool inherits_reads;      /* a :S group can follow new threads: Linux 6.12 */
+    uint64_t max_sample_rate; /* in Hz; the kernel throttles above it */
+} TdHost;
+
+/* This machine, as the calling user may use it. */
+TdHost *td_host_detect(void);
+
+/* Some other machine, of which only `machine` is known. It gets plans that fit in any case. */
+TdHost *td_host_assume(const TdMachine *machine);
+
+void td_host_free(TdHost *host);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdHost, td_host_free)
+
+typedef enum {
+    TD_ACCESS_COUNTERS, /* hardware counters work */
+    TD_ACCESS_CLOCK,    /* only software events do */
+    TD_ACCESS_DENIED,   /* by perf_event_paranoid */
+    TD_ACCESS_BLOCKED,  /* by a container's policy, or a kernel without perf events */
+} TdAccess;
+
+/* What this user can count in a program of their own on this machine. */
+TdAccess td_host_access(void);
+
+/* kernel.perf_event_paranoid */
+int td_host_paranoia(void);

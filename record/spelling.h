@@ -1,0 +1,16 @@
+/* A group in perf's event syntax. Encodings are raw, so that an old perf can record a new CPU. */
+#pragma once
+
+#include "record/plan.h"
+
+typedef struct {
+    bool leader;            /* :S */
+    bool inherit;           /* said for each member, since perf before 6.13 turns it off for :S */
+    bool close_at_switches; /* a member that ends the window when the task leaves the CPU */
+    bool user_only;
+    uint64_t period;     /* of cycles; other events get periods to match their rates */
+    unsigned n_periods; /* given out so far; starts at 0 */
+} TdGroupStyle;
+
+/* The caller frees it. */
+char *td_spell_group(const TdCorePlan *core, const GPtrArray *group, TdGroupStyle *style);
