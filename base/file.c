@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,4 +51,9 @@ char *td_read_regular(const char *path, size_t limit, size_t *length, GError **e
     if (length)
         *length = text->len;
     return g_string_free(text, !whole);
+}
+
+const char *td_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
 }

@@ -2,8 +2,6 @@
 
 #include "base/index.h"
 
-#include <string.h>
-
 typedef struct {
     TdLabel label; /* first, so that an entry can be looked up by a bare label */
     uint32_t number;
@@ -82,11 +80,6 @@ void td_labels_name_task(TdLabels *labels, uint32_t number, const char *comm, ui
     entry->label.comm = keep(labels, comm);
     entry->label.origin = origin;
     g_hash_table_add(labels->known, entry);
-}
-
-const char *td_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash && slash[1] ? slash + 1 : path;
 }
 
 int td_label_compare(const TdLabel *a, const TdLabel *b) {

@@ -1,6 +1,8 @@
 /* What rows and frames are called. Equal labels share one small number. */
 #pragma once
 
+#include "base/file.h"
+
 #include <glib.h>
 #include <stdint.h>
 
@@ -31,9 +33,6 @@ const TdLabel *td_labels_get(const TdLabels *labels, uint32_t number);
 /* A task's label has this origin until the recording ends, and its name and origin are known. */
 #define TD_UNNAMED_TASK UINT64_MAX
 void td_labels_name_task(TdLabels *labels, uint32_t number, const char *comm, uint64_t origin);
-
-/* What follows the last slash of a label's path. */
-const char *td_base_name(const char *path);
 
 /* An order that depends on the labels' content alone. */
 int td_label_compare(const TdLabel *a, const TdLabel *b);

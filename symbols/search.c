@@ -11,11 +11,6 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
-const char *td_base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool td_is_host_release(const TdSymbolOptions *options) {
     struct utsname host;
     return uname(&host) == 0 && g_strcmp0(options->kernel_release, host.release) == 0;

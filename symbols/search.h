@@ -2,6 +2,7 @@
  * Nothing here looks beyond the local file system. */
 #pragma once
 
+#include "base/file.h"
 #include "symbols/elf/file.h"
 #include "symbols/symbols.h"
 
@@ -37,6 +38,3 @@ GPtrArray *td_search_kallsyms_paths(const TdSymbolOptions *options, const TdBuil
 
 /* Whether the recording names the release of the kernel that runs here. */
 bool td_is_host_release(const TdSymbolOptions *options);
-
-/* Points into `path`. */
-const char *td_base_name(const char *path);

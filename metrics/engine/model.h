@@ -26,6 +26,7 @@ typedef struct {
     uint64_t config;
     uint64_t config1;
     uint32_t counters;     /* programmable counters that take it; see td_model_event_counters() */
+    double most_per_cycle; /* a rough upper rate, which sets its sampling period */
     int fixed;             /* the fixed counter that takes it, or -1 */
     bool metrics_register; /* topdown-*: needs no counter, cannot sample, and `slots` must lead */
     bool leads_metrics;    /* that `slots` event, which cannot sample in such a group either */
