@@ -61,3 +61,14 @@ bool td_colour_is_dark(TdColour colour) {
                0.0722 * linear_channel(colour, 0) <
            0.18;
 }
+
+int td_dominant_node(const TdCore *core, const TdRow *row, int level) {
+    const TdQuantity *nodes = core->info->quantities;
+    int node = row->bound;
+    for (int i = 0; row->bound < 0 && i < (int)core->info->n_nodes; i++)
+        if (nodes[i].parent < 0 && row->values[i].value > (node < 0 ? 0 : row->values[node].value))
+            node = i;
+    while (node >= 0 && nodes[node].level > level && nodes[node].parent >= 0)
+        node = nodes[node].parent;
+    return node;
+}

@@ -2,10 +2,7 @@
  * and Ito's, which colour-blind readers can tell apart. */
 #pragma once
 
-#include "metrics/engine/quantity.h"
-
-#include <stddef.h>
-#include <stdint.h>
+#include "metrics/report.h"
 
 typedef uint32_t TdColour; /* 0xRRGGBB */
 
@@ -22,3 +19,7 @@ TdColour td_colour_mix(TdColour from, TdColour to, double amount);
 
 /* Whether text on it should be white and not black. */
 bool td_colour_is_dark(TdColour colour);
+
+/* The node whose colour a flame-graph frame takes: its bottleneck, else its largest category, and
+ * no deeper than `level`. -1 if it has no figures. */
+int td_dominant_node(const TdCore *core, const TdRow *row, int level);

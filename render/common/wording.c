@@ -114,3 +114,19 @@ bool td_weighs_time(const TdCore *core) {
     return g_str_has_prefix(name, "cycles") || g_str_has_prefix(name, "cpu-clock") ||
            g_str_has_prefix(name, "task-clock") || core->info->n_nodes > 0;
 }
+
+const char *td_unit_name(TdUnit unit) {
+    static const char *const names[] = {
+        [TD_UNIT_SLOTS] = "slots", [TD_UNIT_CYCLES] = "cycles", [TD_UNIT_PERCENT] = "percent",
+        [TD_UNIT_RATIO] = "ratio", [TD_UNIT_COUNT] = "count",
+    };
+    return names[unit];
+}
+
+const char *td_row_number_name(TdBy by) {
+    static const char *const names[TD_N_BY] = {[TD_BY_PROCESS] = "pid",
+                                               [TD_BY_THREAD] = "tid",
+                                               [TD_BY_CPU] = "cpu",
+                                               [TD_BY_LINE] = "line"};
+    return names[by];
+}

@@ -46,3 +46,7 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
 
 /* Whether a row's share is one of time: the core weighs cycles or a clock, and not, say, faults. */
 bool td_weighs_time(const TdCore *core);
+
+/* For programs to read: "slots", "ratio"; and "pid", "line", or NULL if rows have no number. */
+const char *td_unit_name(TdUnit unit);
+const char *td_row_number_name(TdBy by);

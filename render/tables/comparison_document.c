@@ -359,7 +359,7 @@ static void add_core(const Section *section) {
 static GStrv short_labels(const TdComparison *comparison) {
     g_auto(GStrv) labels = g_new0(char *, comparison->n_runs + 1);
     for (size_t run = 0; run < comparison->n_runs; run++)
-        labels[run] = td_printable(comparison->runs[run].label);
+        labels[run] = td_plain_text(comparison->runs[run].label);
     return td_shorten_names((const char *const *)labels,
                             &(TdRoom){LABEL_WIDTH, td_measure_cells, NULL});
 }

@@ -32,7 +32,7 @@ TdBlock *td_document_add(TdDocument *document, TdBlockKind kind, const char *for
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     TdBlock *block = add_block(document, kind);
-    block->text = td_printable(text);
+    block->text = td_plain_text(text);
     return block;
 }
 
@@ -59,7 +59,7 @@ void td_document_caption(TdDocument *document, guint first, const char *facts, c
     for (guint i = first; i < document->blocks->len; i++) {
         const TdBlock *block = document->blocks->pdata[i];
         if (block->table)
-            block->table->caption = td_printable(caption);
+            block->table->caption = td_plain_text(caption);
     }
 }
 

@@ -47,6 +47,9 @@ static TdRowTable begin_table(const Hotspots *hotspots, const char *title, const
     table->rule_above[hotspots->n_chosen] = true;
     TdRowTable rows = {table, section->core, (const TdRow **)hotspots->rows->pdata};
     td_add_names(&rows, td_row_heading(section->report->by), hotspots->titles);
+    TdColumn *names = table->columns->pdata[0];
+    for (size_t i = hotspots->n_chosen; i < table->n_rows; i++)
+        names->cells[i].prose = true;
     return rows;
 }
 

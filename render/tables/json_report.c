@@ -1,6 +1,7 @@
 #include "render/tables/json_report.h"
 
 #include "render/common/rows.h"
+#include "render/common/wording.h"
 #include "render/tables/tables.h"
 
 #include <math.h>
@@ -11,14 +12,6 @@ typedef struct {
     const TdCore *core;
     const TdRenderOptions *options;
 } Writer;
-
-static const char *const unit_names[] = {
-    [TD_UNIT_SLOTS] = "slots", [TD_UNIT_CYCLES] = "cycles", [TD_UNIT_PERCENT] = "percent",
-    [TD_UNIT_RATIO] = "ratio", [TD_UNIT_COUNT] = "count",
-};
-
-static const char *const number_keys[TD_N_BY] = {
-    [TD_BY_PROCESS] = "pid", [TD_BY_THREAD] = "tid", [TD_BY_CPU] = "cpu", [TD_BY_LINE] = "line"};
 
 static bool shows(const Writer *writer, size_t quantity) {
     return td_level_shows(&writer->core->info->quantities[quantity], writer->options, G_MAXINT);
@@ -90,8 +83,8 @@ static void write_row(const Writer *writer, const TdRow *row) {
     td_json_optional_string(json, "unit", row->unit);
     td_json_optional_string(json, "file", row->file);
     td_json_optional_string(json, "function", row->function);
-    if (row->label && number_keys[writer->report->by])
-        td_json_number(json, number_keys[writer->report->by], td_fixed(row->number, 0));
+    if (row->label && td_row_number_name(writer->report->by))
+        td_json_number(json, td_row_number_name(writer->report->by), td_fixed(row->number, 0));
     td_json_number(json, "samples", td_whole(row->samples));
     td_json_number(json, "share", td_precise(row->share));
     write_counts(writer, row);
@@ -125,7 +118,7 @@ static void write_quantities(const Writer *writer) {
         td_json_key(json, quantity->id);
         td_json_open_flat(json, NULL, '{');
         td_json_string(json, "title", quantity->title);
-        td_json_string(json, "unit", unit_names[quantity->unit]);
+        td_json_string(json, "unit", td_unit_name(quantity->unit));
         td_json_number(json, "level", td_fixed(quantity->level, 0));
         td_json_string(json, "parent", quantity->parent_id);
         td_json_bool(json, "stacks", quantity->stacks);

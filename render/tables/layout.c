@@ -240,3 +240,18 @@ GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium) {
     }
     return panels;
 }
+
+int td_heading_height(const GArray *panel) {
+    guint height = 0;
+    for (guint i = 0; i < panel->len; i++)
+        height = MAX(height, g_strv_length(g_array_index(panel, TdPlacedColumn, i).heading));
+    return (int)height;
+}
+
+int td_row_height(const GArray *panel, size_t row) {
+    guint height = 0;
+    for (guint i = 0; i < panel->len; i++)
+        height =
+            MAX(height, g_strv_length(g_array_index(panel, TdPlacedColumn, i).rows->pdata[row]));
+    return (int)height;
+}

@@ -31,3 +31,7 @@ GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium);
 
 /* `text` in lines that fit. A word that is too long is shortened. The caller frees them. */
 GStrv td_wrap(const char *text, const TdRoom *room);
+
+/* In lines. */
+int td_heading_height(const GArray *panel);
+int td_row_height(const GArray *panel, size_t row);

@@ -41,7 +41,7 @@ static void add_findings(const TdCoreSection *section) {
         g_autofree char *name = td_name_in_sentence(finding->row->name);
         g_string_replace(text, finding->row->name, name, 1);
         TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text->str);
-        item->detail = finding->advice ? td_printable(finding->advice) : NULL;
+        item->detail = finding->advice ? td_plain_text(finding->advice) : NULL;
     }
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     TdMarks marks;
     TdTone tone;
     int indent;
+    bool prose;       /* in a column of names, but not one */
     GArray *segments; /* of TdSegment, or NULL */
 } TdCell;
 
@@ -83,4 +84,4 @@ TdCell *td_cell_set(TdCell *cell, const char *text);
 void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent);
 
 /* `text` as valid UTF-8, with spaces for control characters. The caller frees it. */
-char *td_printable(const char *text);
+char *td_plain_text(const char *text);

@@ -89,12 +89,10 @@ static void put_cell(Terminal *terminal, const TdPlacedColumn *placed, const TdC
     repeat(terminal, " ", placed->width + placed->hang - before - cells(marked));
 }
 
-static void put_headings(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns) {
-    int height = 0;
-    for (size_t i = 0; i < n_columns; i++)
-        height = MAX(height, (int)g_strv_length(columns[i].heading));
-    for (int line = -height; line < 0; line++) {
-        for (const TdPlacedColumn *placed = columns; placed < columns + n_columns; placed++) {
+static void put_headings(Terminal *terminal, const GArray *panel) {
+    for (int line = -td_heading_height(panel); line < 0; line++) {
+        for (guint i = 0; i < panel->len; i++) {
+            const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
             put_cell(terminal, placed, &placed->column->heading, placed->heading,
                      line + (int)g_strv_length(placed->heading));
             repeat(terminal, " ", placed->gap);
@@ -104,12 +102,11 @@ static void put_headings(Terminal *terminal, const TdPlacedColumn *columns, size
 }
 
 /* With `key`, the rule under a node's heading shows how the node looks in the bars. */
-static void put_rule(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns,
-                     bool key) {
+static void put_rule(Terminal *terminal, const GArray *panel, bool key) {
     g_autoptr(GString) rule = g_string_new(NULL);
-    for (size_t i = 0; i < n_columns; i++) {
-        const TdPlacedColumn *placed = &columns[i];
-        int width = placed->width + placed->hang + (i + 1 < n_columns ? placed->gap : 0);
+    for (guint i = 0; i < panel->len; i++) {
+        const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
+        int width = placed->width + placed->hang + (i + 1 < panel->len ? placed->gap : 0);
         if (key && placed->column->swatch.glyph) {
             put(terminal, rule->str, TD_TONE_FAINT);
             g_string_truncate(rule, 0);
@@ -123,13 +120,10 @@ static void put_rule(Terminal *terminal, const TdPlacedColumn *columns, size_t n
     end_line(terminal);
 }
 
-static void put_row(Terminal *terminal, const TdPlacedColumn *columns, size_t n_columns,
-                    size_t row) {
-    int height = 0;
-    for (size_t i = 0; i < n_columns; i++)
-        height = MAX(height, (int)g_strv_length(columns[i].rows->pdata[row]));
-    for (int line = 0; line < height; line++) {
-        for (const TdPlacedColumn *placed = columns; placed < columns + n_columns; placed++) {
+static void put_row(Terminal *terminal, const GArray *panel, size_t row) {
+    for (int line = 0; line < td_row_height(panel, row); line++) {
+        for (guint i = 0; i < panel->len; i++) {
+            const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
             const TdCell *cell = &placed->column->cells[row];
             if (placed->column->kind == TD_COLUMN_BARS && line == 0)
                 put_bar(terminal, cell, placed->width);
@@ -142,16 +136,15 @@ static void put_row(Terminal *terminal, const TdPlacedColumn *columns, size_t n_
 }
 
 static void put_panel(Terminal *terminal, const TdTable *table, const GArray *panel) {
-    const TdPlacedColumn *columns = (const TdPlacedColumn *)panel->data;
     bool has_bars = false;
     for (guint i = 0; i < panel->len; i++)
-        has_bars |= columns[i].column->kind == TD_COLUMN_BARS;
-    put_headings(terminal, columns, panel->len);
-    put_rule(terminal, columns, panel->len, has_bars);
+        has_bars |= g_array_index(panel, TdPlacedColumn, i).column->kind == TD_COLUMN_BARS;
+    put_headings(terminal, panel);
+    put_rule(terminal, panel, has_bars);
     for (size_t row = 0; row < table->n_rows; row++) {
         if (row > 0 && table->rule_above[row])
-            put_rule(terminal, columns, panel->len, false);
-        put_row(terminal, columns, panel->len, row);
+            put_rule(terminal, panel, false);
+        put_row(terminal, panel, row);
     }
 }
 

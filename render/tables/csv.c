@@ -1,0 +1,257 @@
+/* One rectangular table, written as it goes. The code that writes a line writes the headings too,
+ * so the two cannot disagree. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/common/wording.h"
+#include "render/tables/table.h"
+#include "render/tables/tables.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    GString *out;
+    GString *headings; /* NULL once the first line has been written */
+    size_t start;
+} Csv;
+
+static void put_text(GString *out, const char *text) {
+    g_autofree char *printable = td_plain_text(text);
+    char first = printable[strspn(printable, " ")];
+    bool quoted = strpbrk(printable, ",;\"") != NULL;
+    g_string_append(out, quoted ? "\"" : "");
+    /* A spreadsheet would run it as a formula. */
+    g_string_append(out, first && strchr("=+-@", first) ? "'" : "");
+    for (const char *at = printable; *at; at++) {
+        if (*at == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *at);
+    }
+    g_string_append(out, quoted ? "\"" : "");
+}
+
+static void end_field(Csv *csv, const char *heading, const char *suffix) {
+    g_string_append_c(csv->out, ',');
+    if (!csv->headings)
+        return;
+    g_autofree char *whole = g_strconcat(heading, suffix, NULL);
+    put_text(csv->headings, whole);
+    g_string_append_c(csv->headings, ',');
+}
+
+static void text_field(Csv *csv, const char *heading, const char *text) {
+    if (text)
+        put_text(csv->out, text);
+    end_field(csv, heading, "");
+}
+
+static void number_field(Csv *csv, const char *heading, const char *suffix, TdNumber number) {
+    g_string_append(csv->out, number.text);
+    end_field(csv, heading, suffix);
+}
+
+/* Empty where the number that it qualifies is missing. */
+static void truth_field(Csv *csv, const char *heading, const char *suffix, bool truth, double of) {
+    g_string_append(csv->out, !isfinite(of) ? "" : truth ? "true" : "false");
+    end_field(csv, heading, suffix);
+}
+
+static void end_line(Csv *csv) {
+    csv->out->str[csv->out->len - 1] = '\n';
+    if (!csv->headings)
+        return;
+    csv->headings->str[csv->headings->len - 1] = '\n';
+    g_string_insert(csv->out, (gssize)csv->start, csv->headings->str);
+    g_string_free(g_steal_pointer(&csv->headings), true);
+}
+
+static void interval_fields(Csv *csv, const char *prefix, const TdValue *value, TdUnit unit) {
+    number_field(csv, prefix, *prefix ? "_low" : "low", td_in_full(value->low, unit));
+    number_field(csv, prefix, *prefix ? "_high" : "high", td_in_full(value->high, unit));
+    truth_field(csv, prefix, *prefix ? "_flagged" : "flagged", value->flagged, value->value);
+}
+
+static void verdict_fields(Csv *csv, const TdCore *core, const TdRow *row) {
+    const TdQuantity *nodes = core->info->quantities;
+    g_autofree char *rivals = NULL;
+    if (row->rivals[0] >= 0 && row->rivals[1] >= 0)
+        rivals = g_strjoin(" ", nodes[row->rivals[0]].id, nodes[row->rivals[1]].id, NULL);
+    text_field(csv, "quality", td_quality_name(row->quality));
+    text_field(csv, "bound", row->bound >= 0 ? nodes[row->bound].id : NULL);
+    text_field(csv, "too_close_to_call", rivals);
+    truth_field(csv, "out_of_range", "", row->out_of_range, 0);
+    text_field(csv, "sound_caller", row->sound_caller);
+}
+
+/* The lines of one core. The columns are those of all cores, which on a hybrid CPU differ. */
+typedef struct {
+    Csv *csv;
+    const TdReport *report;
+    const TdCore *core;
+    const GPtrArray *columns; /* of TdQuantity */
+    const int *indices;       /* of each column among the core's quantities, or -1 */
+} Sheet;
+
+static void figure_fields(const Sheet *sheet, const TdRow *row, bool intervals) {
+    static const TdValue missing = {NAN, NAN, NAN, false};
+    Csv *csv = sheet->csv;
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const TdQuantity *quantity = sheet->columns->pdata[i];
+        int index = sheet->indices[i];
+        const TdValue *value = index < 0 ? &missing : &row->values[index];
+        number_field(csv, quantity->id, "", td_in_full(value->value, quantity->unit));
+        if (intervals && quantity->level > 0)
+            interval_fields(csv, quantity->id, value, quantity->unit);
+        if (quantity->estimate)
+            truth_field(csv, quantity->id, "_estimate", true, value->value);
+    }
+    for (size_t i = 0; i < sheet->report->n_events; i++)
+        number_field(csv, sheet->report->events[i].name, "", td_whole(row->counts[i]));
+    text_field(csv, "pmu", sheet->core->info->pmu);
+    text_field(csv, "model", sheet->core->info->model);
+    if (sheet->report->simulated)
+        text_field(csv, "simulated", "true");
+    end_line(csv);
+}
+
+static void put_row(const Sheet *sheet, const TdRow *row) {
+    Csv *csv = sheet->csv;
+    TdBy by = sheet->report->by;
+    text_field(csv, "name", row->name);
+    text_field(csv, "dso", row->dso);
+    text_field(csv, "unit", row->unit);
+    if (by == TD_BY_LINE)
+        text_field(csv, "function", row->function);
+    if (td_row_number_name(by))
+        number_field(csv, td_row_number_name(by), "", td_fixed(row->number, 0));
+    number_field(csv, "samples", "", td_whole(row->samples));
+    number_field(csv, "share", "", td_precise(row->share));
+    verdict_fields(csv, sheet->core, row);
+    figure_fields(sheet, row, true);
+}
+
+static void put_slices(const Sheet *sheet) {
+    for (size_t i = 0; i < td_core_n_lanes(sheet->core); i++) {
+        const TdTimeLane *lane = td_core_lane(sheet->core, i);
+        for (size_t slice = 0; slice < lane->n_slices; slice++) {
+            text_field(sheet->csv, "thread", lane->name);
+            number_field(sheet->csv, "start", "",
+                         td_precise((double)slice * td_core_slice_seconds(sheet->core)));
+            figure_fields(sheet, &lane->slices[slice], false);
+        }
+    }
+}
+
+static GPtrArray *columns_of(const TdReport *report, const TdRenderOptions *options) {
+    GPtrArray *columns = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++)
+        for (size_t i = 0; i < core->info->n_quantities; i++) {
+            const TdQuantity *quantity = &core->info->quantities[i];
+            if (td_level_shows(quantity, options, G_MAXINT) &&
+                g_hash_table_add(seen, (char *)quantity->id))
+                g_ptr_array_add(columns, (void *)quantity);
+        }
+    return columns;
+}
+
+static void put_core(const Sheet *sheet, const TdRenderOptions *options) {
+    const TdCore *core = sheet->core;
+    if (options->chart == TD_CHART_TIMELINE && td_core_n_lanes(sheet->report->cores) > 0) {
+        put_slices(sheet);
+        return;
+    }
+    g_autoptr(GArray) ranks = td_select_rows(core, options, SIZE_MAX);
+    for (guint i = 0; i < ranks->len; i++)
+        put_row(sheet, td_core_row(core, g_array_index(ranks, size_t, i)));
+    if (ranks->len == 0)
+        put_row(sheet, &core->total);
+}
+
+static void csv_clear(Csv *csv) {
+    if (csv->headings)
+        g_string_free(csv->headings, true);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Csv, csv_clear)
+
+bool td_write_csv(const TdReport *report, const TdRenderOptions *options, GString *out,
+                  G_GNUC_UNUSED GError **error) {
+    g_auto(Csv) csv = {out, g_string_new(NULL), out->len};
+    g_autoptr(GPtrArray) columns = columns_of(report, options);
+    g_autofree int *indices = g_new(int, columns->len + 1);
+    for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
+        for (guint i = 0; i < columns->len; i++)
+            indices[i] = td_core_quantity(core, ((TdQuantity *)columns->pdata[i])->id);
+        put_core(&(Sheet){&csv, report, core, columns, indices}, options);
+    }
+    return true;
+}
+
+/* One row of one run, which gets a line for its time and one for each quantity. */
+typedef struct {
+    const TdRun *run;
+    const TdCore *core;
+    const TdComparedRow *row;
+    const TdComparedCell *cell;
+} Compared;
+
+static void put_change(Csv *csv, const Compared *at, const TdQuantity *quantity,
+                       const TdChange *change) {
+    const TdRow *row = at->cell->row;
+    text_field(csv, "run", at->run->label);
+    text_field(csv, "name", at->row->name);
+    text_field(csv, "dso", at->row->dso);
+    text_field(csv, "quantity", quantity->id);
+    text_field(csv, "in", td_unit_name(quantity->unit));
+    number_field(csv, "value", "", td_in_full(change->value.value, quantity->unit));
+    interval_fields(csv, "", &change->value, quantity->unit);
+    number_field(csv, "delta", "", td_in_full(change->delta, quantity->unit));
+    truth_field(csv, "significant", "", change->significant, change->delta);
+    number_field(csv, "delta_cycles", "", td_fixed(change->delta_cycles, 0));
+    truth_field(csv, "cycles_significant", "", change->cycles_significant, change->delta_cycles);
+    truth_field(csv, "estimate", "", quantity->estimate, 0);
+    number_field(csv, "samples", "", td_whole(row ? row->samples : 0));
+    text_field(csv, "quality", row ? td_quality_name(row->quality) : NULL);
+    text_field(csv, "bound",
+               row && row->bound >= 0 ? at->core->info->quantities[row->bound].id : NULL);
+    text_field(csv, "pmu", at->core->info->pmu);
+    truth_field(csv, "simulated", "", at->run->report->simulated, 0);
+    end_line(csv);
+}
+
+static void put_compared_row(Csv *csv, const TdComparison *comparison, const TdComparedCore *core,
+                             const TdComparedRow *row, const TdRenderOptions *options) {
+    for (size_t run = 0; run < comparison->n_runs; run++) {
+        const TdComparedCell *cell = &row->cells[run];
+        Compared at = {&comparison->runs[run], core->cores[run], row, cell};
+        if (!at.core)
+            continue;
+        TdQuantity weight = {.id = at.core->info->weight_name, .unit = TD_UNIT_COUNT};
+        TdChange time = {{cell->weight, NAN, NAN, false},
+                         run > 0 ? cell->delta_weight : NAN,
+                         cell->weight_significant,
+                         NAN,
+                         false};
+        put_change(csv, &at, &weight, &time);
+        for (size_t i = 0; cell->row && i < core->n_quantities; i++)
+            if (isfinite(cell->changes[i].value.value) &&
+                td_level_shows(&core->quantities[i], options, G_MAXINT))
+                put_change(csv, &at, &core->quantities[i], &cell->changes[i]);
+    }
+}
+
+bool td_write_comparison_csv(const TdComparison *comparison, const TdRenderOptions *options,
+                             GString *out, G_GNUC_UNUSED GError **error) {
+    g_auto(Csv) csv = {out, g_string_new(NULL), out->len};
+    for (size_t c = 0; c < comparison->n_cores; c++) {
+        const TdComparedCore *core = &comparison->cores[c];
+        g_autoptr(GArray) rows =
+            td_select_compared_rows(core, comparison->n_runs, options, SIZE_MAX);
+        put_compared_row(&csv, comparison, core, &core->total, options);
+        for (guint i = 0; i < rows->len; i++)
+            put_compared_row(&csv, comparison, core, &core->rows[g_array_index(rows, size_t, i)],
+                             options);
+    }
+    return true;
+}

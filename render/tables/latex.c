@@ -1,0 +1,185 @@
+/* A document's tables as LaTeX floats that need booktabs alone. */
+
+#include "render/tables/document.h"
+#include "render/tables/latex_text.h"
+#include "render/tables/layout.h"
+#include "render/tables/tables.h"
+
+enum {
+    DEFAULT_POINTS = 343, /* the text of a one-column article */
+    COLUMN_POINTS = 260,  /* anything wider spans a two-column page */
+    LINES_PER_FLOAT = 44,
+    FLOATS_IN_WAITING = 12, /* older LaTeX gives up at 18 */
+};
+
+static const double digit_points = 4.25; /* in \footnotesize of a 10 pt document */
+
+typedef struct {
+    GString *out;
+    TdMedium medium;
+    const char *environment;
+    int n_floats;
+} Paper;
+
+static void put_marks(GString *out, TdMarks marks, bool hanging) {
+    static const char *const forms[TD_N_MARKS] = {
+        [TD_MARK_FLAGGED] = "$^{*}$",         [TD_MARK_THIN] = "$^{\\dagger}$",
+        [TD_MARK_BLENDED] = "$^{\\ddagger}$", [TD_MARK_OUT_OF_RANGE] = "$^{!}$",
+        [TD_MARK_ESTIMATE] = "$\\approx$",    [TD_MARK_INSIGNIFICANT] = "$^{\\mathrm{ns}}$",
+    };
+    g_string_append(out, marks && hanging ? "\\rlap{" : "");
+    for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
+        if (marks & 1U << mark)
+            g_string_append(out, forms[mark]);
+    g_string_append(out, marks && hanging ? "}" : "");
+}
+
+static void put_cell(GString *out, TdColumnKind kind, const TdCell *cell, GStrv lines, int line) {
+    int n_lines = (int)g_strv_length(lines);
+    if (line < 0 || line >= n_lines)
+        return;
+    const char *text = lines[line];
+    for (int i = 0; i < cell->indent; i++)
+        g_string_append(out, "\\quad ");
+    if (kind == TD_COLUMN_NUMBERS && *text == '-') {
+        g_string_append(out, "$-$");
+        text++;
+    }
+    g_string_append(out, kind == TD_COLUMN_NAMES && *text ? "\\texttt{" : "");
+    td_latex_escape(out, text);
+    g_string_append(out, kind == TD_COLUMN_NAMES && *text ? "}" : "");
+    if (line == n_lines - 1)
+        put_marks(out, cell->marks, kind == TD_COLUMN_NUMBERS);
+}
+
+static void put_headings(GString *out, const GArray *panel) {
+    int height = td_heading_height(panel);
+    for (int line = -height; line < 0; line++)
+        for (guint i = 0; i < panel->len; i++) {
+            const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
+            TdColumnKind kind = placed->column->kind;
+            put_cell(out, kind == TD_COLUMN_NAMES ? TD_COLUMN_WORDS : kind,
+                     &placed->column->heading, placed->heading,
+                     line + (int)g_strv_length(placed->heading));
+            g_string_append(out, i + 1 < panel->len ? " & " : " \\\\\n");
+        }
+}
+
+static void put_row(GString *out, const GArray *panel, size_t row) {
+    for (int line = 0; line < td_row_height(panel, row); line++)
+        for (guint i = 0; i < panel->len; i++) {
+            const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
+            const TdCell *cell = &placed->column->cells[row];
+            put_cell(out, cell->prose ? TD_COLUMN_WORDS : placed->column->kind, cell,
+                     placed->rows->pdata[row], line);
+            g_string_append(out, i + 1 < panel->len ? " & " : " \\\\\n");
+        }
+}
+
+static void begin_tabular(GString *out, const GArray *panel) {
+    g_string_append(out, "\\begin{tabular}{@{}");
+    for (guint i = 0; i < panel->len; i++) {
+        const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
+        g_string_append_c(out, placed->column->kind == TD_COLUMN_NUMBERS ? 'r' : 'l');
+        int after = placed->hang + (i + 1 < panel->len ? placed->gap : 0);
+        g_string_append_printf(out, "@{\\hspace{%dpt}}", (int)(after * digit_points));
+    }
+    g_string_append(out, "}\n\\toprule\n");
+    put_headings(out, panel);
+    g_string_append(out, "\\midrule\n");
+}
+
+static void put_caption(GString *out, const TdTable *table, bool continued) {
+    g_autofree char *title = td_table_full_title(table);
+    g_string_append(out, "\\caption{");
+    td_latex_escape(out, title);
+    g_string_append(out, continued ? ", continued. " : ". ");
+    td_latex_escape(out, table->caption);
+    g_string_append_c(out, '.');
+    for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
+        if (td_table_marks(table) & 1U << mark) {
+            g_string_append_c(out, ' ');
+            put_marks(out, 1U << mark, false);
+            g_string_append_printf(out, "%c%s.", g_ascii_toupper(*td_mark_meaning(mark)),
+                                   td_mark_meaning(mark) + 1);
+        }
+    g_string_append(out, "}\n");
+}
+
+static void begin_float(Paper *paper, const TdTable *table, bool continued) {
+    if (++paper->n_floats % FLOATS_IN_WAITING == 0)
+        g_string_append(paper->out, "\\clearpage\n");
+    g_string_append_printf(paper->out, "\n\\begin{%s}[tbp]\n", paper->environment);
+    put_caption(paper->out, table, continued);
+    g_string_append(paper->out, "\\centering\\fontsize{8}{9.5}\\selectfont\n");
+}
+
+static void end_float(Paper *paper) {
+    g_string_append_printf(paper->out, "\\end{%s}\n", paper->environment);
+}
+
+static void end_tabular(GString *out) {
+    g_string_append(out, "\\bottomrule\n\\end{tabular}\\par\\smallskip\n");
+}
+
+/* A float cannot break across pages, so a long table becomes several. */
+static void put_table(Paper *paper, const TdTable *table) {
+    g_autoptr(GPtrArray) panels = td_lay_out_table(table, &paper->medium);
+    int lines = 0;
+    begin_float(paper, table, false);
+    for (guint i = 0; i < panels->len; i++) {
+        const GArray *panel = panels->pdata[i];
+        for (size_t row = 0; row < table->n_rows;) {
+            if (lines > 0 && (size_t)lines + table->n_rows > LINES_PER_FLOAT) {
+                end_float(paper);
+                begin_float(paper, table, true);
+                lines = 0;
+            }
+            begin_tabular(paper->out, panel);
+            lines += td_heading_height(panel) + 1;
+            size_t first = row;
+            for (; row < table->n_rows && (row == first || lines < LINES_PER_FLOAT); row++) {
+                g_string_append(paper->out,
+                                row > first && table->rule_above[row] ? "\\midrule\n" : "");
+                put_row(paper->out, panel, row);
+                lines += td_row_height(panel, row);
+            }
+            end_tabular(paper->out);
+        }
+    }
+    end_float(paper);
+}
+
+static bool put_document(const TdDocument *document, GString *out, G_GNUC_UNUSED GError **error) {
+    double points = DEFAULT_POINTS;
+    Paper paper = {
+        .out = out,
+        .medium = {(int)(points / digit_points), 1, td_latex_measure_words, td_latex_measure_names,
+                   false},
+        .environment = points > COLUMN_POINTS ? "table*" : "table",
+    };
+    g_string_append(out, "% Needs \\usepackage{booktabs}. The captions are suggestions.\n");
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const TdBlock *block = document->blocks->pdata[i];
+        if (block->table) {
+            put_table(&paper, block->table);
+        } else {
+            g_autofree char *ascii = g_str_to_ascii(block->text, "C");
+            g_string_append_printf(out, "%% %s%s\n",
+                                   block->kind == TD_BLOCK_NOTICE ? "Notice: " : "", ascii);
+        }
+    }
+    return true;
+}
+
+bool td_write_latex(const TdReport *report, const TdRenderOptions *options, GString *out,
+                    GError **error) {
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_PAPER);
+    return put_document(document, out, error);
+}
+
+bool td_write_comparison_latex(const TdComparison *comparison, const TdRenderOptions *options,
+                               GString *out, GError **error) {
+    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_PAPER);
+    return put_document(document, out, error);
+}
