@@ -1,10 +1,16 @@
 #include "symbols/image.h"
 
 #include "symbols/clones.h"
+#include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/fit.h"
 #include "symbols/elf/functions.h"
 #include "symbols/elf/plt.h"
+#include "symbols/elf/references.h"
 #include "symbols/elf/units.h"
+
+enum {
+    MOST_NESTED_REGIONS = 8
+};
 
 typedef struct {
     TdSource source;
@@ -24,6 +30,11 @@ typedef struct {
     TdFunctions *exported; /* NULL if `functions` holds them too */
     TdPlt *plt;
 
+    GHashTable *region_parents; /* the start of one of clang's regions, to a TdSourceFrame */
+
+    TdDebugInfo *debug_info; /* NULL if there is none, or until it is needed */
+    bool sought_debug_info;
+    uint64_t debug_shift;
     Dwarf_CFI *eh_frame;
 } Image;
 
@@ -40,6 +51,22 @@ static uint64_t shift_to(const Image *image, const TdElfFile *other) {
         return 0;
     return g_array_index(other->segments, GElf_Phdr, 0).p_vaddr -
            g_array_index(image->binary->segments, GElf_Phdr, 0).p_vaddr;
+}
+
+static bool has_debug_frame(const TdElfFile *file) {
+    return file && td_elf_section_named(file, ".debug_frame");
+}
+
+static TdDebugInfo *debug_info(Image *image) {
+    if (image->sought_debug_info)
+        return image->debug_info;
+    image->sought_debug_info = true;
+    const TdElfFile *file = td_elf_has_dwarf(image->binary) ? NULL : debug_file(image);
+    if (!file)
+        file = image->binary;
+    image->debug_shift = shift_to(image, file);
+    image->debug_info = td_debug_info_open(image->options, file, image->units);
+    return image->debug_info;
 }
 
 static bool use_symbols_of(Image *image, const TdElfFile *file) {
@@ -67,7 +94,8 @@ static bool address_of(const Image *image, uint64_t offset, uint64_t *address) {
     return image->by_address || td_elf_address_of(image->binary, offset, address);
 }
 
-static void name_function(Image *image, uint64_t address, TdSourceFrame *frame) {
+/* Gives the function's start if it is in the fullest table. */
+static uint64_t name_function(Image *image, uint64_t address, TdSourceFrame *frame) {
     TdFunction own, exported;
     bool has_own = image->functions &&
                    td_functions_find(image->functions, address + image->functions_shift, &own);
@@ -78,7 +106,43 @@ static void name_function(Image *image, uint64_t address, TdSourceFrame *frame) 
     } else if (has_own) {
         frame->symbol = td_source_symbol(own.name, image->strings);
         frame->unit = td_units_of_symbol(image->units, own.index);
+        return own.start - image->functions_shift;
     }
+    return 0;
+}
+
+static size_t describe(Image *image, uint64_t address, TdDetail detail, TdSourceFrame *frames,
+                       size_t limit) {
+    if (!detail || !debug_info(image))
+        return 1;
+    return td_debug_info_describe(image->debug_info, address + image->debug_shift, detail, frames,
+                                  limit);
+}
+
+/* The source function is the one whose code hands the region to the OpenMP runtime. */
+static TdSourceFrame find_region_parent(Image *image, uint64_t start, const TdSourceFrame *region) {
+    uint64_t use;
+    for (int i = 0; i < MOST_NESTED_REGIONS && td_elf_find_reference(image->binary, start, &use);
+         i++) {
+        TdSourceFrame frames[2] = {0};
+        start = name_function(image, use, frames);
+        describe(image, use, TD_DETAIL_INLINES, frames, G_N_ELEMENTS(frames));
+        if (!frames[0].symbol)
+            break;
+        if (!td_is_nameless_region(frames[0].symbol))
+            return frames[0];
+    }
+    return *region;
+}
+
+static void name_region(Image *image, uint64_t start, TdSourceFrame *frame) {
+    TdSourceFrame *parent = g_hash_table_lookup(image->region_parents, (void *)(uintptr_t)start);
+    if (!parent) {
+        parent = g_new(TdSourceFrame, 1);
+        *parent = find_region_parent(image, start, frame);
+        g_hash_table_insert(image->region_parents, (void *)(uintptr_t)start, parent);
+    }
+    *frame = *parent;
 }
 
 static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
@@ -102,9 +166,10 @@ static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSour
     uint64_t address;
     if (!address_of(image, offset, &address) || name_stub(image, address, frames))
         return 1;
-    name_function(image, address, frames);
-    (void)detail, (void)limit;
-    return 1;
+    uint64_t start = name_function(image, address, frames);
+    if (start && td_is_nameless_region(frames->symbol))
+        name_region(image, start, frames);
+    return describe(image, address, detail, frames, limit);
 }
 
 static TdFrameRule *frame_rule(TdSource *source, uint64_t offset) {
@@ -114,12 +179,19 @@ static TdFrameRule *frame_rule(TdSource *source, uint64_t offset) {
         return NULL;
     if (!image->eh_frame)
         image->eh_frame = dwarf_getcfi_elf(image->binary->elf);
-    return td_frame_rule_at(image->eh_frame, address);
+    TdFrameRule *rule = td_frame_rule_at(image->eh_frame, address);
+    if (rule || !(has_debug_frame(image->binary) || has_debug_frame(debug_file(image))) ||
+        !debug_info(image))
+        return rule;
+    return td_frame_rule_at(td_debug_info_frame_rules(image->debug_info),
+                            address + image->debug_shift);
 }
 
 static void clear(TdSource *source) {
     Image *image = (Image *)source;
     dwarf_cfi_end(image->eh_frame);
+    td_debug_info_free(image->debug_info);
+    g_hash_table_unref(image->region_parents);
     td_plt_free(image->plt);
     td_units_free(image->units);
     td_functions_free(image->functions);
@@ -141,6 +213,7 @@ static TdSource *new_image(const TdSymbolOptions *options, const TdWanted *wante
         .strings = g_string_chunk_new(1024),
         .binary = file,
         .plt = td_plt_new(file),
+        .region_parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     load_symbols(image);
     return &image->source;

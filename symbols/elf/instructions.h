@@ -22,10 +22,14 @@ static inline bool td_arm64_is_adrp(uint32_t instruction) {
     return (instruction & 0x9f000000) == 0x90000000;
 }
 
-static inline uint64_t td_arm64_page(uint32_t adrp, uint64_t address) {
+/* The signed operand of adr or adrp. */
+static inline uint64_t td_arm64_displacement(uint32_t instruction) {
     const uint64_t sign = 1 << 20;
-    uint64_t pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
-    return ((address >> 12) + (pages ^ sign) - sign) << 12;
+    return (((instruction >> 5 & 0x7ffff) << 2 | (instruction >> 29 & 3)) ^ sign) - sign;
+}
+
+static inline uint64_t td_arm64_page(uint32_t adrp, uint64_t address) {
+    return ((address >> 12) + td_arm64_displacement(adrp)) << 12;
 }
 
 /* The twelve-bit operand of an add or a load. */

@@ -185,12 +185,15 @@ const char *td_units_of_symbol(TdUnits *units, uint32_t index) {
     return g_hash_table_lookup(units->units, GUINT_TO_POINTER(index));
 }
 
-const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *file) {
+const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *compiled,
+                                const char *declared) {
+    bool from_header = !g_str_equal(compiled, declared);
     uint32_t at = may_be_static(symbol) ? settle(units, symbol) : TD_NONE;
     for (; at != TD_NONE; at = g_array_index(units->members, Member, at).next) {
         const Member *member = &g_array_index(units->members, Member, at);
-        if (g_str_equal(file_name(units, member->file), file))
-            return g_hash_table_lookup(units->units, GUINT_TO_POINTER(member->index));
+        const char *unit = g_hash_table_lookup(units->units, GUINT_TO_POINTER(member->index));
+        if (g_str_equal(file_name(units, member->file), compiled) || (from_header && !unit))
+            return unit;
     }
-    return file;
+    return declared;
 }

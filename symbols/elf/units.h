@@ -14,5 +14,8 @@ void td_units_free(TdUnits *units);
  * that name. NULL for an external function, and for one whose name no other has. */
 const char *td_units_of_symbol(TdUnits *units, uint32_t index);
 
-/* The same for a static function that was inlined in a source file with that base name. */
-const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *file);
+/* The same for a static function that was inlined, given the base names of the file that was
+ * compiled and of the one that declares it. Unless it has a copy in the table, that is the latter.
+ */
+const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *compiled,
+                                const char *declared);

@@ -1,0 +1,167 @@
+#include "symbols/dwarf/debug_info.h"
+
+#include "symbols/clones.h"
+#include "symbols/dwarf/scopes.h"
+#include "symbols/search.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+
+struct TdDebugInfo {
+    Dwarf *dwarf;
+    TdElfFile *shared_file;
+    Dwarf *shared;
+    TdUnits *units;
+    TdScopes *scopes;    /* NULL until an address is described */
+    GHashTable *paths;   /* libdw's string for a source file, to its full path */
+    GHashTable *callees; /* an inlined call, to the TdSourceFrame that names its function */
+};
+
+/* Left to itself, libdw would open the linked path unchecked, and keep its descriptor. */
+static bool attach_shared_file(TdDebugInfo *info, const TdSymbolOptions *options,
+                               const TdElfFile *file) {
+    const char *link = NULL;
+    const void *id_bytes = NULL;
+    ssize_t id_size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id_bytes);
+    if (id_size <= 0)
+        return id_size == 0;
+    TdBuildId id = td_build_id_from(id_bytes, (size_t)id_size);
+    info->shared_file = td_search_shared_debug_file(options, file, link, &id);
+    if (!info->shared_file || td_elf_section_named(info->shared_file, ".gnu_debugaltlink"))
+        return false;
+    info->shared = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
+    dwarf_setalt(info->dwarf, info->shared);
+    return info->shared != NULL;
+}
+
+TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile *file,
+                                TdUnits *units) {
+    /* A module's DWARF means nothing until it is relocated. */
+    if (!file || file->header.e_type == ET_REL)
+        return NULL;
+    TdDebugInfo *info = g_new0(TdDebugInfo, 1);
+    info->units = units;
+    info->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    info->callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (!info->dwarf || !attach_shared_file(info, options, file))
+        g_clear_pointer(&info, td_debug_info_free);
+    return info;
+}
+
+void td_debug_info_free(TdDebugInfo *info) {
+    if (!info)
+        return;
+    g_hash_table_unref(info->callees);
+    g_hash_table_unref(info->paths);
+    td_scopes_free(info->scopes);
+    dwarf_end(info->dwarf);
+    dwarf_end(info->shared);
+    td_elf_file_free(info->shared_file);
+    g_free(info);
+}
+
+Dwarf_CFI *td_debug_info_frame_rules(TdDebugInfo *info) {
+    return dwarf_getcfi(info->dwarf);
+}
+
+/* One spelling for each file, however its units reached it. */
+static const char *full_path(TdDebugInfo *info, TdScope *unit, const char *file) {
+    char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
+    if (!file || path)
+        return path;
+    const char *folder = td_die_string(&unit->die, DW_AT_comp_dir);
+    if (!folder || !g_path_is_absolute(folder))
+        folder = NULL;
+    path =
+        folder || g_path_is_absolute(file) ? g_canonicalize_filename(file, folder) : g_strdup(file);
+    g_hash_table_insert(info->paths, (char *)file, path);
+    return path;
+}
+
+/* dwarf_decl_file takes file 0 for none, where DWARF 5 means the unit's own. */
+static const char *file_attribute(Dwarf_Die *die, unsigned attribute) {
+    Dwarf_Attribute value;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &value), &index) != 0 ||
+        !dwarf_cu_die(value.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static void place_at_address(TdDebugInfo *info, TdScope *unit, uint64_t address,
+                             TdSourceFrame *frame) {
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    int line = 0;
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return;
+    frame->file = full_path(info, unit, dwarf_linesrc(row, NULL, NULL));
+    frame->line = (uint32_t)line;
+}
+
+static void place_at_call(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call, TdSourceFrame *frame) {
+    Dwarf_Attribute value;
+    Dwarf_Word line = 0;
+    dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &value), &line);
+    frame->file = full_path(info, unit, file_attribute(call, DW_AT_call_file));
+    frame->line = (uint32_t)line;
+}
+
+static TdSourceFrame name_callee(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call) {
+    TdSourceFrame callee = {.symbol = td_die_string(call, DW_AT_linkage_name)};
+    if (!callee.symbol)
+        callee.symbol = td_die_string(call, DW_AT_MIPS_linkage_name);
+    if (!callee.symbol)
+        callee.symbol = td_die_string(call, DW_AT_name);
+    if (!callee.symbol || !info->units || dwarf_hasattr_integrate(call, DW_AT_external))
+        return callee;
+    const char *compiled = td_die_string(&unit->die, DW_AT_name);
+    const char *declared = file_attribute(call, DW_AT_decl_file);
+    if (declared)
+        callee.unit = td_units_of_inlined(info->units, callee.symbol,
+                                          td_base_name(compiled ? compiled : declared),
+                                          td_base_name(declared));
+    return callee;
+}
+
+static const TdSourceFrame *callee_of(TdDebugInfo *info, TdScope *unit, const TdScope *call) {
+    TdSourceFrame *callee = g_hash_table_lookup(info->callees, call);
+    if (!callee) {
+        Dwarf_Die die = call->die;
+        callee = g_new(TdSourceFrame, 1);
+        *callee = name_callee(info, unit, &die);
+        g_hash_table_insert(info->callees, (TdScope *)call, callee);
+    }
+    return callee;
+}
+
+size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
+                              TdSourceFrame *frames, size_t limit) {
+    if (!info->scopes)
+        info->scopes = td_scopes_new(info->dwarf);
+    TdScope *unit = td_scopes_unit(info->scopes, address);
+    if (!unit)
+        return 1;
+    if (detail & TD_DETAIL_LINES)
+        place_at_address(info, unit, address, frames);
+    const TdScope *call =
+        detail & TD_DETAIL_INLINES ? td_scopes_innermost_call(info->scopes, unit, address) : NULL;
+    TdSourceFrame *function = frames;
+    for (; call && function + 1 < frames + limit; call = call->caller) {
+        const TdSourceFrame *callee = callee_of(info, unit, call);
+        if (!callee->symbol || td_is_nameless_region(callee->symbol))
+            continue;
+        TdSourceFrame *inlined = function++;
+        *function = *inlined;
+        inlined->symbol = callee->symbol;
+        inlined->unit = callee->unit;
+        Dwarf_Die die = call->die;
+        if (detail & TD_DETAIL_LINES)
+            place_at_call(info, unit, &die, function);
+    }
+    return (size_t)(function - frames) + 1;
+}

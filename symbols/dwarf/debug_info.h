@@ -1,0 +1,23 @@
+/* Source lines and inlined functions from one file's DWARF. */
+#pragma once
+
+#include "symbols/elf/units.h"
+#include "symbols/symbols.h"
+
+#include <elfutils/libdw.h>
+
+typedef struct TdDebugInfo TdDebugInfo;
+
+/* NULL if `file` is NULL or its DWARF is absent or incomplete. `units` may be NULL. Both must
+ * outlive the result. */
+TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile *file,
+                                TdUnits *units);
+void td_debug_info_free(TdDebugInfo *info);
+
+/* Takes the function at `address` in frames[0]. Adds its line, moves it behind the functions that
+ * are inlined there, and gives the number of frames. */
+size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
+                              TdSourceFrame *frames, size_t limit);
+
+/* .debug_frame, or NULL. */
+Dwarf_CFI *td_debug_info_frame_rules(TdDebugInfo *info);
