@@ -1,1 +1,1 @@
-
+executable('dump-records', 'dump.c', dependencies: [reader_dep, jansson])

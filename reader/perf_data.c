@@ -1,0 +1,133 @@
+#include "reader/perf_data.h"
+
+#include "base/error.h"
+#include "reader/decoder.h"
+#include "reader/describe.h"
+#include "reader/header.h"
+#include "reader/survey.h"
+
+#define MAX_RING_FILES 8192
+
+struct TdPerfData {
+    TdRecordingInfo *info;
+    GArray *sections; /* of TdSection: the file with the header, then any data.N */
+    TdMetadata metadata;
+    GArray *tracepoints;
+    TdLayouts layouts;
+    TdBlockPool *pool;
+    TdSorter *sorter;
+    TdDecoder *decoder;
+};
+
+static void clear_section(void *data) {
+    TdSection *section = data;
+    g_clear_pointer(&section->input, td_input_free);
+    g_free(section->name);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strverscmp(((const TdSection *)a)->name, ((const TdSection *)b)->name);
+}
+
+static bool add_ring_file(GArray *rings, const char *folder, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!g_str_has_prefix(name, "data.") ||
+        !g_ascii_string_to_unsigned(name + strlen("data."), 10, 0, UINT32_MAX, NULL, NULL))
+        return true;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return td_fail(error, TD_ERROR_MALFORMED, "%s is not a regular file", name);
+    if (rings->len == MAX_RING_FILES)
+        return td_fail(error, TD_ERROR_LIMIT, "more data files than the limit of %d",
+                       MAX_RING_FILES);
+    TdSection ring = {.name = g_strdup(name), .end = TD_UNKNOWN_END, .one_ring = true};
+    ring.input = td_input_open(path, error);
+    g_array_append_val(rings, ring);
+    if (!ring.input)
+        g_prefix_error(error, "%s: ", name);
+    return ring.input;
+}
+
+/* perf record --threads writes a file for each ring, and --kcore a copy of the kernel. */
+static bool open_directory(TdPerfData *data, const char *folder, GError **error) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
+    if (!entries)
+        return false;
+    for (const char *name; (name = g_dir_read_name(entries));)
+        if (!add_ring_file(data->sections, folder, name, error))
+            return false;
+    TdSection *sections = (TdSection *)data->sections->data;
+    qsort(sections + 1, data->sections->len - 1, sizeof *sections, compare_names);
+    for (unsigned i = 1; i < data->sections->len; i++)
+        sections[i].unfinished = sections->unfinished;
+
+    g_autofree char *kcore_dir = g_build_filename(folder, "kcore_dir", NULL);
+    if (g_file_test(kcore_dir, G_FILE_TEST_IS_DIR))
+        data->info->kcore_dir = g_steal_pointer(&kcore_dir);
+    if (data->sections->len == 1 && !data->info->kcore_dir &&
+        data->metadata.features[TD_FEATURE_DIR_FORMAT])
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "the samples of a --threads recording are in data.0, data.1 and so on, "
+                       "which are missing; give the whole directory");
+    return true;
+}
+
+static bool open_stages(TdPerfData *data, GError **error) {
+    const TdSection *sections = (TdSection *)data->sections->data;
+    size_t n_sections = data->sections->len;
+    if (!td_survey(sections, n_sections, &data->metadata, data->pool, error) ||
+        !td_layouts_init(&data->layouts, &data->metadata, error))
+        return false;
+    td_input_stop_keeping(sections->input);
+    data->tracepoints = td_read_tracepoints(&data->metadata);
+    const TdTracepoint *tracepoints = (TdTracepoint *)data->tracepoints->data;
+    if (!td_describe(&data->metadata, tracepoints, data->info, error))
+        return false;
+    data->info->truncated = data->metadata.truncated || sections->unfinished;
+    data->sorter = td_sorter_new(sections, n_sections, &data->layouts, data->pool);
+    data->decoder = td_decoder_new(data->sorter, &data->layouts, data->info, tracepoints);
+    return true;
+}
+
+TdPerfData *td_perf_data_open(TdInput *input, const char *path, bool in_directory,
+                              TdRecordingInfo *info, GError **error) {
+    g_autoptr(TdPerfData) data = g_new0(TdPerfData, 1);
+    data->info = info;
+    data->pool = td_block_pool_new();
+    td_metadata_init(&data->metadata);
+    data->sections = g_array_new(false, true, sizeof(TdSection));
+    g_array_set_clear_func(data->sections, clear_section);
+    TdSection *first = (TdSection *)g_array_set_size(data->sections, 1)->data;
+    first->input = input;
+    if (!td_read_header(first, &data->metadata, error))
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(path);
+    if ((in_directory || data->metadata.features[TD_FEATURE_DIR_FORMAT]) &&
+        !open_directory(data, folder, error))
+        return NULL;
+    return open_stages(data, error) ? g_steal_pointer(&data) : NULL;
+}
+
+void td_perf_data_free(TdPerfData *data) {
+    g_clear_pointer(&data->decoder, td_decoder_free);
+    g_clear_pointer(&data->sorter, td_sorter_free);
+    td_block_pool_free(data->pool);
+    td_layouts_clear(&data->layouts);
+    g_clear_pointer(&data->tracepoints, g_array_unref);
+    td_metadata_clear(&data->metadata);
+    g_array_unref(data->sections);
+    g_free(data);
+}
+
+const TdRecord *td_perf_data_next(TdPerfData *data, GError **error) {
+    const TdRecord *record = td_decoder_next(data->decoder, error);
+    if (!record)
+        data->info->truncated |= td_sorter_truncated(data->sorter);
+    return record;
+}
+
+void td_perf_data_progress(const TdPerfData *data, uint64_t *done, uint64_t *total) {
+    *done = td_sorter_progress(data->sorter);
+    *total = 0;
+    for (unsigned i = 0; i < data->sections->len; i++)
+        *total += td_input_size(g_array_index(data->sections, TdSection, i).input);
+}
