@@ -2,15 +2,21 @@
 
 #include <jansson.h>
 
-static int append(const char *bytes, size_t length, void *out) {
-    g_string_append_len(out, bytes, (gssize)length);
+static int append(const char *bytes, size_t length, void *data) {
+    TdJson *json = data;
+    for (const char *at = bytes; at < bytes + length; at++) {
+        if (*at == '<' && json->in_html)
+            g_string_append(json->out, "\\u003c");
+        else
+            g_string_append_c(json->out, *at);
+    }
     return 0;
 }
 
 static void quote(TdJson *json, const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     json_auto_t *string = json_string_nocheck(valid);
-    json_dump_callback(string, append, json->out, JSON_ENCODE_ANY);
+    json_dump_callback(string, append, json, JSON_ENCODE_ANY);
 }
 
 static void new_line(TdJson *json) {

@@ -11,6 +11,7 @@
 
 typedef struct {
     GString *out;
+    bool in_html; /* so no string may hold a "<" */
     int depth;
     int flat_depth; /* members deeper than this share a line; 0 while each has its own */
     bool has_member;

@@ -250,56 +250,69 @@ static void keep_difference(Name *name, const char *other) {
     name->worth[from] = name->worth[to] = WORTH_DIFFERENCE;
 }
 
-/* The name most like names[i] among those that were shortened to the same text, or NULL. */
-static const char *twin_of(const char *const *names, GStrv shortened, size_t i) {
-    const char *twin = NULL;
-    size_t longest = 0;
-    for (size_t j = 0; names[j]; j++) {
-        if (!g_str_equal(shortened[i], shortened[j]) || g_str_equal(names[i], names[j]))
-            continue;
-        size_t common = 0;
-        while (names[i][common] == names[j][common])
-            common++;
-        if (!twin || common > longest) {
-            twin = names[j];
-            longest = common;
-        }
-    }
-    return twin;
+typedef struct {
+    const char *text;
+    char *shortened;
+    Name weighed; /* zeroed if the text fits */
+} Entry;
+
+static int by_shortened_then_whole(const void *left, const void *right) {
+    const Entry *a = *(Entry *const *)left, *b = *(Entry *const *)right;
+    int order = strcmp(a->shortened, b->shortened);
+    return order ? order : strcmp(a->text, b->text);
 }
 
-/* False if there were no twins to part. */
-static bool part_twins(const char *const *names, Name *weighed, GStrv shortened,
-                       const TdRoom *room) {
-    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(size_t));
-    for (size_t i = 0; names[i]; i++) {
-        const char *twin = weighed[i].text ? twin_of(names, shortened, i) : NULL;
-        if (twin) {
-            keep_difference(&weighed[i], twin);
-            g_array_append_val(changed, i);
+/* How far two names agree, if they differ and yet were shortened to the same text; else -1. */
+static long shared_start(const Entry *a, const Entry *b) {
+    if (!g_str_equal(a->shortened, b->shortened) || g_str_equal(a->text, b->text))
+        return -1;
+    long length = 0;
+    while (a->text[length] == b->text[length])
+        length++;
+    return length;
+}
+
+/* Once sorted, the twin that is most like a name stands next to it. False if there were none. */
+static bool part_twins(GPtrArray *order, const TdRoom *room) {
+    g_ptr_array_sort(order, by_shortened_then_whole);
+    Entry **entries = (Entry **)order->pdata;
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    for (guint i = 0; i < order->len; i++) {
+        long before = i > 0 ? shared_start(entries[i], entries[i - 1]) : -1;
+        long after = i + 1 < order->len ? shared_start(entries[i], entries[i + 1]) : -1;
+        if (entries[i]->weighed.text && MAX(before, after) >= 0) {
+            keep_difference(&entries[i]->weighed, entries[before > after ? i - 1 : i + 1]->text);
+            g_ptr_array_add(changed, entries[i]);
         }
     }
-    for (guint k = 0; k < changed->len; k++) {
-        size_t i = g_array_index(changed, size_t, k);
-        g_free(shortened[i]);
-        shortened[i] = fit(&weighed[i], room);
+    for (guint i = 0; i < changed->len; i++) {
+        Entry *entry = changed->pdata[i];
+        g_free(entry->shortened);
+        entry->shortened = fit(&entry->weighed, room);
     }
     return changed->len > 0;
 }
 
 GStrv td_shorten_names(const char *const *names, const TdRoom *room) {
-    size_t count = g_strv_length((GStrv)names);
-    GStrv shortened = g_new0(char *, count + 1);
-    g_autofree Name *weighed = g_new0(Name, count + 1);
-    for (size_t i = 0; i < count; i++) {
+    guint count = g_strv_length((GStrv)names);
+    g_autofree Entry *entries = g_new0(Entry, count + 1);
+    g_autoptr(GPtrArray) order = g_ptr_array_sized_new(count);
+    for (guint i = 0; i < count; i++) {
+        Entry *entry = &entries[i];
+        entry->text = names[i];
         if (!fits(names[i], room))
-            weighed[i] = name_new(names[i]);
-        shortened[i] = weighed[i].text ? fit(&weighed[i], room) : g_strdup(names[i]);
+            entry->weighed = name_new(names[i]);
+        entry->shortened = entry->weighed.text ? fit(&entry->weighed, room) : g_strdup(names[i]);
+        g_ptr_array_add(order, entry);
     }
     for (int round = 0; round < MAX_DIFFERENCES; round++)
-        if (!part_twins(names, weighed, shortened, room))
+        if (!part_twins(order, room))
             break;
-    for (size_t i = 0; i < count; i++)
-        name_clear(&weighed[i]);
+
+    GStrv shortened = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++) {
+        shortened[i] = entries[i].shortened;
+        name_clear(&entries[i].weighed);
+    }
     return shortened;
 }

@@ -125,3 +125,14 @@ const TdCore *td_first_core(const TdComparedCore *core) {
         first++;
     return *first;
 }
+
+bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t event) {
+    return report->events[event].shown && core->info->owns[event];
+}
+
+uint32_t td_next_frame(const TdFrame *frames, uint32_t frame) {
+    uint32_t next = frames[frame].first_child;
+    for (; next == TD_NONE && frame != 0; frame = frames[frame].parent)
+        next = frames[frame].next_sibling;
+    return next;
+}

@@ -33,3 +33,9 @@ const TdRow *td_find_row(const TdCore *core, const char *typed);
 
 /* The core of the first run that has this core type. */
 const TdCore *td_first_core(const TdComparedCore *core);
+
+/* Whether people are shown an event's counts under this core. */
+bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t event);
+
+/* The frame after `frame`, when each is followed by its descendants. TD_NONE after the last. */
+uint32_t td_next_frame(const TdFrame *frames, uint32_t frame);

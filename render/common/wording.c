@@ -109,10 +109,11 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
     return g_strjoinv(separator, (GStrv)parts->pdata);
 }
 
-bool td_weighs_time(const TdCore *core) {
+const char *td_share_heading(const TdCore *core) {
     const char *name = core->info->weight_name;
-    return g_str_has_prefix(name, "cycles") || g_str_has_prefix(name, "cpu-clock") ||
-           g_str_has_prefix(name, "task-clock") || core->info->n_nodes > 0;
+    bool time = g_str_has_prefix(name, "cycles") || g_str_has_prefix(name, "cpu-clock") ||
+                g_str_has_prefix(name, "task-clock") || core->info->n_nodes > 0;
+    return time ? "Time %" : "Share %";
 }
 
 const char *td_unit_name(TdUnit unit) {

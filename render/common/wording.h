@@ -44,8 +44,8 @@ const char *td_unit_words(TdUnit unit);
  * unknown, and with `separator` between them. It names no host, user or directory. */
 char *td_provenance(const TdReport *report, const TdCore *core, const char *separator);
 
-/* Whether a row's share is one of time: the core weighs cycles or a clock, and not, say, faults. */
-bool td_weighs_time(const TdCore *core);
+/* "Time %", or "Share %" where the core weighs something else, such as page faults. */
+const char *td_share_heading(const TdCore *core);
 
 /* For programs to read: "slots", "ratio"; and "pid", "line", or NULL if rows have no number. */
 const char *td_unit_name(TdUnit unit);

@@ -1,1 +1,20 @@
+# The scripts share one scope, and run in this order.
+page_script = files(
+  'page/data.js',
+  'page/elements.js',
+  'page/table.js',
+  'page/detail.js',
+  'page/frames.js',
+  'page/flame.js',
+  'page/main.js',
+)
 
+foreach name, parts : {'td_page_script': page_script, 'td_page_style': files('page/style.css')}
+  render_sources += custom_target(
+    input: parts,
+    output: name + '.c',
+    command: [find_program('embed.py'), name, '@OUTPUT@', '@INPUT@'],
+  )
+endforeach
+
+render_sources += files('blocks.c', 'frames.c', 'html.c', 'sources.c', 'view.c')

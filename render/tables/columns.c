@@ -93,9 +93,8 @@ void td_add_names(const TdRowTable *rows, const char *heading, char *const *titl
 }
 
 void td_add_share(const TdRowTable *rows) {
-    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Time %");
-    if (!td_weighs_time(rows->core))
-        td_cell_set(&column->heading, "Share %");
+    TdColumn *column =
+        td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, td_share_heading(rows->core));
     for (size_t i = 0; i < rows->table->n_rows; i++)
         td_cell_set(&column->cells[i], td_fixed(rows->rows[i]->share, 1).text);
 }

@@ -1,5 +1,6 @@
 /* A comparison's tables. A few runs stand across the top with the measures down the side. Many
  * would not fit that way, so their tables are turned over. */
+#include "base/text.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
@@ -14,7 +15,7 @@ enum {
 };
 
 static const size_t detailed_rows[] = {
-    [TD_FOR_TERMINAL] = 3, [TD_FOR_MARKDOWN] = 5, [TD_FOR_PAPER] = 3, [TD_FOR_PAGE] = 200};
+    [TD_FOR_TERMINAL] = 3, [TD_FOR_MARKDOWN] = 5, [TD_FOR_PAPER] = 3, [TD_FOR_PAGE] = 4};
 
 typedef struct {
     TdDocument *document;
@@ -49,7 +50,7 @@ static GArray *choose_measures(const Section *section, const TdComparedRow *row)
     const TdComparedCore *core = section->core;
     const TdRenderOptions *options = section->document->options;
     bool brief = has_many_runs(section) && options->level == 0;
-    bool deep = row == &core->total || section->document->purpose == TD_FOR_PAGE;
+    bool deep = row == &core->total;
     GArray *measures = g_array_new(false, false, sizeof(Measure));
     for (size_t i = 0; i < core->n_quantities; i++) {
         const TdQuantity *quantity = &core->quantities[i];
@@ -192,7 +193,7 @@ static void add_change_table(const Section *section, const TdComparedRow *row, c
                           : g_strconcat("Δ against ", section->labels[0], NULL);
     size_t n_rows = has_many_runs(section) ? section->comparison->n_runs : measures->len;
     TdTable *table = td_document_add_table(section->document, title, units, n_rows);
-    table->about_one_row = row != &core->total;
+
     if (has_many_runs(section))
         fill_runs_down(section, table, row, measures);
     else
@@ -282,17 +283,15 @@ static void add_row_tables(const Section *section) {
     g_autoptr(GArray) chosen =
         td_select_compared_rows(section->core, section->comparison->n_runs, options, top);
     g_auto(GStrv) titles = titles_of(section, chosen);
-    g_auto(GStrv) shortened = NULL;
-    if (section->document->purpose != TD_FOR_PAGE)
-        shortened =
-            td_shorten_names((const char *const *)titles, &(TdRoom){56, td_measure_cells, NULL});
+    g_auto(GStrv) shortened =
+        td_shorten_names((const char *const *)titles, &(TdRoom){56, td_measure_cells, NULL});
     /* Without ratios, the table of time says all there is, if it was drawn. */
-    bool needed = section->core->n_quantities > 0 || has_many_runs(section) || !shortened;
+    bool needed = section->core->n_quantities > 0 || has_many_runs(section);
     for (guint i = 0; needed && i < chosen->len; i++) {
         const TdComparedRow *row = &section->core->rows[g_array_index(chosen, size_t, i)];
         if (options->function ? td_names_function(row->name, options->function)
                               : count_runs_with(section, row) > 1)
-            add_change_table(section, row, shortened ? shortened[i] : titles[i]);
+            add_change_table(section, row, shortened[i]);
     }
 }
 
@@ -350,6 +349,8 @@ static void add_core(const Section *section) {
         add_overview(section);
     add_change_table(section, &section->core->total, "Whole program");
     add_summaries(section);
+    if (section->core == &section->comparison->cores[section->comparison->n_cores - 1])
+        td_document_add_explorer(document);
     add_time_table(section);
     add_row_tables(section);
     g_autofree char *caption = g_strjoinv(". ", facts);
@@ -359,7 +360,7 @@ static void add_core(const Section *section) {
 static GStrv short_labels(const TdComparison *comparison) {
     g_auto(GStrv) labels = g_new0(char *, comparison->n_runs + 1);
     for (size_t run = 0; run < comparison->n_runs; run++)
-        labels[run] = td_plain_text(comparison->runs[run].label);
+        labels[run] = td_printable(comparison->runs[run].label);
     return td_shorten_names((const char *const *)labels,
                             &(TdRoom){LABEL_WIDTH, td_measure_cells, NULL});
 }
@@ -371,12 +372,12 @@ TdDocument *td_comparison_document(const TdComparison *comparison, const TdRende
     td_document_add(document, TD_BLOCK_TITLE, "%s%s", options->title ? options->title : title,
                     comparison->simulated ? " (simulated)" : "");
     g_auto(GStrv) labels = short_labels(comparison);
+    td_document_add_notices(document, comparison->notices, NULL);
+    for (size_t run = 0; run < comparison->n_runs; run++)
+        td_document_add_notices(document, comparison->runs[run].report->notices, labels[run]);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         const TdComparedCore *core = &comparison->cores[i];
         add_core(&(Section){document, comparison, core, td_first_core(core), labels});
     }
-    td_document_add_notices(document, comparison->notices, NULL);
-    for (size_t run = 0; run < comparison->n_runs; run++)
-        td_document_add_notices(document, comparison->runs[run].report->notices, labels[run]);
     return td_document_finish(document);
 }

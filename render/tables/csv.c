@@ -1,9 +1,9 @@
 /* One rectangular table, written as it goes. The code that writes a line writes the headings too,
  * so the two cannot disagree. */
+#include "base/text.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
 #include "render/common/wording.h"
-#include "render/tables/table.h"
 #include "render/tables/tables.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ typedef struct {
 } Csv;
 
 static void put_text(GString *out, const char *text) {
-    g_autofree char *printable = td_plain_text(text);
+    g_autofree char *printable = td_printable(text);
     char first = printable[strspn(printable, " ")];
     bool quoted = strpbrk(printable, ",;\"") != NULL;
     g_string_append(out, quoted ? "\"" : "");

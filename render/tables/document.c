@@ -1,5 +1,7 @@
 #include "render/tables/document.h"
 
+#include "base/text.h"
+
 static void block_free(void *pointer) {
     TdBlock *block = pointer;
     g_free(block->text);
@@ -32,7 +34,7 @@ TdBlock *td_document_add(TdDocument *document, TdBlockKind kind, const char *for
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     TdBlock *block = add_block(document, kind);
-    block->text = td_plain_text(text);
+    block->text = td_printable(text);
     return block;
 }
 
@@ -41,6 +43,11 @@ TdTable *td_document_add_table(TdDocument *document, const char *title, const ch
     TdTable *table = td_table_new(title, units, n_rows);
     add_block(document, TD_BLOCK_TABLE)->table = table;
     return table;
+}
+
+void td_document_add_explorer(TdDocument *document) {
+    if (document->purpose == TD_FOR_PAGE)
+        add_block(document, TD_BLOCK_EXPLORER);
 }
 
 void td_document_add_notices(TdDocument *document, const GPtrArray *notices, const char *label) {
@@ -59,7 +66,7 @@ void td_document_caption(TdDocument *document, guint first, const char *facts, c
     for (guint i = first; i < document->blocks->len; i++) {
         const TdBlock *block = document->blocks->pdata[i];
         if (block->table)
-            block->table->caption = td_plain_text(caption);
+            block->table->caption = td_printable(caption);
     }
 }
 

@@ -9,7 +9,7 @@ typedef enum {
     TD_FOR_TERMINAL, /* brief; the command line prints the notices */
     TD_FOR_MARKDOWN,
     TD_FOR_PAPER, /* the main tables alone */
-    TD_FOR_PAGE,  /* all but the tables that the page's script draws */
+    TD_FOR_PAGE,  /* the script draws the table of rows */
 } TdPurpose;
 
 typedef enum {
@@ -19,11 +19,12 @@ typedef enum {
     TD_BLOCK_ITEM,  /* of a list */
     TD_BLOCK_NOTICE,
     TD_BLOCK_TABLE,
+    TD_BLOCK_EXPLORER, /* the place of the parts that a page's script draws */
 } TdBlockKind;
 
 typedef struct {
     TdBlockKind kind;
-    char *text;     /* NULL in a table */
+    char *text;     /* NULL in a table and in the explorer */
     char *detail;   /* an item's advice or a notice's command, or NULL */
     TdTable *table; /* or NULL */
 } TdBlock;
@@ -48,6 +49,8 @@ TdBlock *td_document_add(TdDocument *document, TdBlockKind kind, const char *for
     G_GNUC_PRINTF(3, 4);
 TdTable *td_document_add_table(TdDocument *document, const char *title, const char *units,
                                size_t n_rows);
+/* Does nothing unless the document is a page. */
+void td_document_add_explorer(TdDocument *document);
 /* `label`, unless it is NULL, says which run they are about. */
 void td_document_add_notices(TdDocument *document, const GPtrArray *notices, const char *label);
 /* Gives a caption to the tables from block `first` on. `pmu` is NULL unless the CPU is hybrid. */

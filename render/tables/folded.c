@@ -1,6 +1,7 @@
 /* Stacks as flamegraph.pl reads them: "main;solve 1234", or "main;solve 1234 987" for two runs. */
 #include "base/error.h"
 #include "render/common/numbers.h"
+#include "render/common/rows.h"
 #include "render/tables/tables.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ static uint64_t weight_of(const Tree *tree, uint32_t index) {
 
 static void visit_tree(const Tree *tree, GString *stack, StackVisitor *visit, void *data) {
     g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(gsize)); /* of `stack`, by depth */
-    for (uint32_t at = 0; at != TD_NONE;) {
+    for (uint32_t at = 0; at != TD_NONE; at = td_next_frame(tree->frames, at)) {
         const TdFrame *frame = &tree->frames[at];
         if (at > 0) {
             g_string_truncate(stack, g_array_index(lengths, gsize, frame->depth - 1));
@@ -54,11 +55,6 @@ static void visit_tree(const Tree *tree, GString *stack, StackVisitor *visit, vo
         uint64_t weight = weight_of(tree, at);
         if (weight > 0)
             visit(stack->len > 0 ? stack->str : "[unknown]", weight, data);
-
-        uint32_t next = frame->first_child;
-        for (; next == TD_NONE && at != 0; at = tree->frames[at].parent)
-            next = tree->frames[at].next_sibling;
-        at = next;
     }
 }
 

@@ -97,7 +97,7 @@ static void add_share_bars(const TdRowTable *rows, size_t n_chosen) {
 static void add_counts(const TdRowTable *rows, const TdCoreSection *section) {
     bool exact = section->document->purpose == TD_FOR_MARKDOWN;
     for (size_t event = 0; event < section->report->n_events; event++) {
-        if (!td_core_lists_event(section, event))
+        if (!td_core_lists_event(section->report, section->core, event))
             continue;
         TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS,
                                         section->report->events[event].name);

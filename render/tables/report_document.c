@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
 #include "render/tables/columns.h"
@@ -41,7 +42,7 @@ static void add_findings(const TdCoreSection *section) {
         g_autofree char *name = td_name_in_sentence(finding->row->name);
         g_string_replace(text, finding->row->name, name, 1);
         TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text->str);
-        item->detail = finding->advice ? td_plain_text(finding->advice) : NULL;
+        item->detail = finding->advice ? td_printable(finding->advice) : NULL;
     }
 }
 
@@ -80,6 +81,8 @@ static void add_tables(const TdCoreSection *section) {
     if (purpose == TD_FOR_PAGE)
         add_findings(section);
     td_add_tree_table(section, tree_row(section));
+    if (section->core == &section->report->cores[section->report->n_cores - 1])
+        td_document_add_explorer(section->document);
     if (purpose != TD_FOR_PAGE && has_hotspots(section))
         td_add_hotspot_tables(section);
     if (purpose != TD_FOR_TERMINAL || section->core->info->n_nodes == 0)
@@ -96,6 +99,7 @@ TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *op
     const char *title = options->title ? options->title : report->program;
     td_document_add(document, TD_BLOCK_TITLE, "%s%s", title ? title : "Profile",
                     report->simulated ? " (simulated)" : "");
+    td_document_add_notices(document, report->notices, NULL);
     for (size_t i = 0; i < report->n_cores; i++) {
         TdCoreSection section = {document, report, &report->cores[i]};
         if (purpose == TD_FOR_PAPER)
@@ -105,6 +109,5 @@ TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *op
     }
     if (purpose != TD_FOR_PAPER)
         td_add_wait_table(document, report);
-    td_document_add_notices(document, report->notices, NULL);
     return td_document_finish(document);
 }

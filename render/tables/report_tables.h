@@ -18,7 +18,3 @@ void td_add_hotspot_tables(const TdCoreSection *section);
 void td_add_timeline_table(const TdCoreSection *section);
 void td_add_rank_tables(const TdCoreSection *section);
 void td_add_wait_table(TdDocument *document, const TdReport *report);
-
-static inline bool td_core_lists_event(const TdCoreSection *section, size_t event) {
-    return section->report->events[event].shown && section->core->info->owns[event];
-}

@@ -11,13 +11,14 @@ enum {
     DEFAULT_RANKS = 16,
 };
 
-/* Below level 2 the terminal opens flagged nodes only, which keeps the tree to a screen. */
+/* Below level 2 a screen shows the children of flagged nodes only, which keeps the tree short. */
 static bool tree_shows(const TdCoreSection *section, const TdRow *row, size_t index) {
     const TdQuantity *quantity = &section->core->info->quantities[index];
     const TdRenderOptions *options = section->document->options;
+    TdPurpose purpose = section->document->purpose;
     if (!isfinite(row->values[index].value) || !td_level_shows(quantity, options, G_MAXINT))
         return false;
-    if (section->document->purpose != TD_FOR_TERMINAL || options->level > 0 ||
+    if (purpose == TD_FOR_MARKDOWN || purpose == TD_FOR_PAPER || options->level > 0 ||
         quantity->level <= 2 || quantity->parent < 0)
         return true;
     return row->values[quantity->parent].flagged &&
@@ -70,14 +71,14 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
 void td_add_event_table(const TdCoreSection *section) {
     size_t n_listed = 0;
     for (size_t event = 0; event < section->report->n_events; event++)
-        n_listed += td_core_lists_event(section, event);
+        n_listed += td_core_lists_event(section->report, section->core, event);
     if (n_listed == 0)
         return;
     TdTable *table = td_document_add_table(section->document, "Events", NULL, n_listed);
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Event");
     TdColumn *counts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Count");
     for (size_t event = 0, line = 0; event < section->report->n_events; event++)
-        if (td_core_lists_event(section, event)) {
+        if (td_core_lists_event(section->report, section->core, event)) {
             td_cell_set(&names->cells[line], section->report->events[event].name);
             td_cell_set(&counts->cells[line++],
                         td_grouped(section->report->events[event].total).text);

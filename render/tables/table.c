@@ -1,18 +1,10 @@
 #include "render/tables/table.h"
 
-char *td_plain_text(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *printable = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        g_string_append_unichar(printable, g_unichar_iscntrl(character) ? ' ' : character);
-    }
-    return g_string_free(printable, false);
-}
+#include "base/text.h"
 
 TdCell *td_cell_set(TdCell *cell, const char *text) {
     g_free(cell->text);
-    cell->text = td_plain_text(text ? text : "");
+    cell->text = td_printable(text ? text : "");
     return cell;
 }
 
@@ -27,8 +19,8 @@ void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent) {
 
 TdTable *td_table_new(const char *title, const char *units, size_t n_rows) {
     TdTable *table = g_new0(TdTable, 1);
-    table->title = td_plain_text(title);
-    table->units = units ? td_plain_text(units) : NULL;
+    table->title = td_printable(title);
+    table->units = units ? td_printable(units) : NULL;
     table->n_rows = n_rows;
     table->rule_above = g_new0(bool, n_rows + 1);
     table->columns = g_ptr_array_new();

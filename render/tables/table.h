@@ -57,16 +57,16 @@ typedef struct {
 
 typedef struct {
     char *title;
-    char *units;        /* what the numbers are, or NULL */
-    char *caption;      /* what a paper should add to those two, or NULL */
-    bool about_one_row; /* the title is a function's name */
+    char *units;   /* what the numbers are, or NULL */
+    char *caption; /* what a paper should add to those two, or NULL */
+
     size_t n_rows;
     bool *rule_above;    /* for each row */
     GPtrArray *columns;  /* of TdColumn; the first names the rows, and every panel repeats it */
     TdMarks extra_marks; /* that stand inside a cell's text */
 } TdTable;
 
-/* All text is copied, and made valid UTF-8 without control characters. */
+/* All text is copied, through td_printable(). */
 TdTable *td_table_new(const char *title, const char *units, size_t n_rows);
 void td_table_free(TdTable *table);
 
@@ -82,6 +82,3 @@ TdMarks td_table_marks(const TdTable *table);
 /* `text` may be NULL. */
 TdCell *td_cell_set(TdCell *cell, const char *text);
 void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent);
-
-/* `text` as valid UTF-8, with spaces for control characters. The caller frees it. */
-char *td_plain_text(const char *text);

@@ -1,0 +1,9 @@
+/* A document as HTML that needs no script. */
+#pragma once
+
+#include "render/tables/document.h"
+
+void td_html_blocks(const TdDocument *document, GString *out);
+
+/* Formats like printf, with every argument escaped. */
+void td_html_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);

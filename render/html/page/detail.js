@@ -1,0 +1,176 @@
+// All that is known about one row or frame, with each node's explanation and the hot source lines.
+"use strict";
+/* global page, element, swatch, bar, valueOf, changeOf */
+/* global formatValue, formatCount, titleOf, shownQuantities */
+/* exported Detail */
+
+/** @param {Quantity} quantity */
+function explanation({ meaning, advice, formula, threshold, source, unit, estimate }) {
+  const parts = {
+    "What to try": advice,
+    Formula: formula,
+    Unit: unit,
+    "Flagged when": threshold,
+    Source: source,
+  };
+  const list = Object.entries(parts).flatMap(([term, text]) =>
+    text ? [element("dt", "", term), element("dd", term === "Formula" ? "formula" : "", text)] : [],
+  );
+  const caution = estimate ? ` This is ${page.marks.estimate.meaning}.` : "";
+  return element(
+    "div",
+    "explanation",
+    element("p", "", (meaning ?? "") + caution),
+    element("dl", "", ...list),
+  );
+}
+
+/** @param {Value} value @param {Quantity} quantity */
+function barWithWhisker([percent, low, high], { colour }) {
+  const made = bar([{ colour, percent }]);
+  if (low !== null) {
+    const whisker = made.appendChild(element("span", "whisker"));
+    whisker.style.left = `${low}%`;
+    whisker.style.width = `${high - low}%`;
+  }
+  return made;
+}
+
+/** @param {Line[]} lines @param {View} view */
+function listing(lines, view) {
+  const hottest = Math.max(...lines.map((line) => line.share ?? 0));
+  const body = element("tbody", "");
+  lines.forEach(({ file, number, text, share, figures }, index) => {
+    const before = lines[index - 1];
+    if (before?.file !== file) {
+      const heading = element("th", "", file + (text === null ? " (not at hand)" : ""));
+      heading.colSpan = 4;
+      body.append(element("tr", "", heading));
+    }
+    const line = element(
+      "tr",
+      before?.file === file && before.number < number - 1 ? "ruled" : "",
+      element("td", "number", share === undefined ? "" : `${share.toFixed(1)}%`),
+      element("td", "number faint", String(number)),
+      element("td", "code", text ?? ""),
+      element("td", "words faint", figures ? figures.verdict + figures.marks : ""),
+    );
+    line.style.setProperty("--heat", String((share ?? 0) / hottest));
+    body.append(line);
+  });
+  return [
+    element(
+      "h2",
+      "",
+      "Hot lines ",
+      element("small", "", `${view.shareHeading}, of the whole program`),
+    ),
+    element("div", "scroll", element("table", "listing", body)),
+  ];
+}
+
+class Detail {
+  /** @param {View} view */
+  constructor(view) {
+    this.view = view;
+    /** The quantities whose explanations stay open from row to row. @type {Set<number>} */
+    this.explained = new Set();
+    this.root = element("section", "card detail");
+    this.sources = element("section", "card sources");
+  }
+
+  /** @param {Figures} figures @param {number} index */
+  quantityLine(figures, index) {
+    const quantity = this.view.quantities[index];
+    const value = figures.values[index];
+    const [, low, high, , change, significant] = value;
+    const format = (/** @type {number} */ number) => formatValue(number, quantity);
+    const odd = quantity.unit && quantity.unit !== this.view.quantities[0].unit;
+    const title = element(
+      "span",
+      index === figures.bound ? "title strong" : "title",
+      titleOf(quantity),
+      odd ? element("small", "", ` ${quantity.unit}`) : "",
+    );
+    title.style.paddingLeft = `${Math.max(quantity.level - 1, 0)}em`;
+    const summary = element(
+      "summary",
+      "",
+      title,
+      quantity.level > 0 ? barWithWhisker(value, quantity) : element("span", ""),
+      element("span", "number", valueOf(value, quantity)),
+      this.view.compared
+        ? element("span", "number", changeOf(change, significant, format))
+        : element("span", "number faint", low === null ? "" : `${format(low)}–${format(high)}`),
+    );
+    const line = element("details", "", summary, explanation(quantity));
+    line.open = this.explained.has(index);
+    line.addEventListener("toggle", () =>
+      line.open ? this.explained.add(index) : this.explained.delete(index),
+    );
+    return line;
+  }
+
+  /** @param {Figures} figures */
+  verdict({ verdict, marks, bound }) {
+    const node = this.view.quantities[bound];
+    const doubts = Object.values(page.marks).filter(({ symbol }) => marks.includes(symbol));
+    const advice = node
+      ? [node.meaning, node.advice]
+      : doubts.map(({ symbol, meaning }) => `${symbol} ${meaning}.`);
+    if (!verdict) return "";
+    return element(
+      "div",
+      "verdict",
+      element("strong", "", node ? swatch(node.colour) : "Bottleneck: ", verdict),
+      element("p", "", advice.filter(Boolean).join(" ")),
+    );
+  }
+
+  /** @param {string} name @param {string} facts @param {Figures} figures */
+  showFigures(name, facts, figures) {
+    const present = shownQuantities(this.view).filter((index) => figures.values[index].length);
+    const samples = figures.samples ? ` · ${formatCount(figures.samples)} samples` : "";
+    const hint = `${this.view.compared ? "Changes are against the first run" : "Ranges are 95% intervals"}. Choose a line for its meaning and formula.`;
+    this.root.replaceChildren(
+      element("h2", "name", name + figures.marks),
+      element("p", "facts", facts + samples),
+      this.verdict(figures),
+      element(
+        "div",
+        figures.marks ? "doubted" : "",
+        ...present.map((index) => this.quantityLine(figures, index)),
+      ),
+      element("p", "legend", present.length ? hint : ""),
+    );
+    this.sources.replaceChildren();
+  }
+
+  /** @param {Row} row */
+  showRow(row) {
+    const { view } = this;
+    this.showFigures(
+      row.name,
+      `${row.place ? `${row.place} · ` : ""}${row.share.toFixed(1)}% of ${view.weightName}`,
+      row,
+    );
+    const counts = view.events.map((name, event) =>
+      element(
+        "tr",
+        "",
+        element("td", "name", name),
+        element("td", "number", formatCount(row.counts[event])),
+      ),
+    );
+    const events = element(
+      "details",
+      "counts",
+      element("summary", "", "Event counts, as sampled"),
+      element("table", "", ...counts),
+    );
+    events.open = view.quantities.every(({ level }) => level === 0);
+    this.root.append(events);
+    const lines = view.sources[view.rows.indexOf(row)];
+    if (lines?.length) this.sources.replaceChildren(...listing(lines, view));
+  }
+}

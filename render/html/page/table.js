@@ -1,0 +1,329 @@
+// The table of rows: sorting, searching, and opening a node into its children.
+"use strict";
+/* global page, element, button, swatch, bar, markedNumber, valueOf, changeOf */
+/* global formatValue, formatCount, titleOf, childrenOf, shownQuantities */
+/* exported RowTable */
+
+/**
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} title
+ * @property {string} classes
+ * @property {(row: Row) => (Node | string)[]} content
+ * @property {(row: Row) => number | string} [key] What it sorts by.
+ * @property {number} [node] The index of its node.
+ */
+
+const ROWS_AT_A_TIME = 100;
+const compactFormat = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+class RowTable {
+  /** @param {View} view @param {(row: Row) => void} onSelect */
+  constructor(view, onSelect) {
+    this.view = view;
+    this.onSelect = onSelect;
+    /** @type {Set<number>} */
+    this.opened = new Set();
+    this.sort = { id: "", falling: true };
+    this.query = "";
+    this.limit = ROWS_AT_A_TIME;
+    this.selected = view.total;
+    /** @type {Map<Row, HTMLTableRowElement>} */
+    this.lines = new Map();
+
+    this.table = element("table", "rows");
+    this.table.addEventListener("keydown", (event) => this.onKey(event));
+    this.footer = element("p", "legend");
+    const unit = view.quantities.find((quantity) => quantity.level > 0)?.unit;
+    const note = [view.children && "with their callees", unit].filter(Boolean).join("; ");
+    this.root = element(
+      "section",
+      "card",
+      element("h2", "", `Hottest ${view.rowPlural} `, element("small", "", note)),
+      element("div", "scroll tall", this.table),
+      this.footer,
+    );
+  }
+
+  /** The nodes that have columns. @param {number} parent @returns {number[]} */
+  openNodes(parent = -1) {
+    return childrenOf(this.view, parent).flatMap((node) => [
+      node,
+      ...(this.opened.has(node) ? this.openNodes(node) : []),
+    ]);
+  }
+
+  /** The nodes of a row's bar. An open node gives way to children that divide it.
+   * @param {Row} row @param {number} parent @returns {number[]} */
+  barNodes(row, parent = -1) {
+    const { quantities } = this.view;
+    return childrenOf(this.view, parent)
+      .filter((node) => quantities[node].stacks && (parent >= 0 || quantities[node].level === 1))
+      .flatMap((node) => {
+        const parts = this.opened.has(node) ? this.barNodes(row, node) : [];
+        return parts.length > 1 && parts.every((part) => row.values[part].length) ? parts : [node];
+      });
+  }
+
+  /** @param {Row} row */
+  barOf(row) {
+    const segments = this.barNodes(row).map((node) => {
+      const { colour, title } = this.view.quantities[node];
+      return { colour, title, percent: row.values[node][0] ?? 0 };
+    });
+    return bar(segments.length ? segments : [{ colour: "var(--plain)", percent: row.share }]);
+  }
+
+  /** @param {number} index @returns {Column} */
+  quantityColumn(index) {
+    const quantity = this.view.quantities[index];
+    const usual =
+      this.view.quantities[0].level > 0 && quantity.unit === this.view.quantities[0].unit;
+    return {
+      id: quantity.id,
+      title: titleOf(quantity) + (usual || !quantity.unit ? "" : ` (${quantity.unit})`),
+      classes: quantity.level > 1 ? "number deeper" : "number",
+      node: quantity.level > 0 ? index : undefined,
+      key: (row) => row.values[index][0] ?? -Infinity,
+      content: ({ values }) => [
+        valueOf(values[index], quantity),
+        changeOf(values[index][4], values[index][5], (size) => formatValue(size, quantity)),
+      ],
+    };
+  }
+
+  /** @returns {Column[]} */
+  leadingColumns() {
+    /** @type {Column[]} */
+    const columns = [
+      {
+        id: "name",
+        title: this.view.rowHeading,
+        classes: "name",
+        key: (row) => row.name,
+        content: (row) => [row.title, element("span", "marks", row.marks)],
+      },
+      {
+        id: "share",
+        title: this.view.shareHeading,
+        classes: "number",
+        key: (row) => row.share,
+        content: (row) => [markedNumber(row.share.toFixed(1))],
+      },
+      {
+        id: "time",
+        title: `Δ ${this.view.weightName}`,
+        classes: "number",
+        key: (row) => Math.abs(row.timeChange ?? 0),
+        content: (row) => [
+          changeOf(row.timeChange, row.timeChangeSignificant, compactFormat.format),
+        ],
+      },
+      { id: "bar", title: "", classes: "bars", content: (row) => [this.barOf(row)] },
+    ];
+    return columns.filter((column) => column.id !== "time" || this.view.compared);
+  }
+
+  /** @returns {Column[]} */
+  columns() {
+    const { view } = this;
+    const nodes = this.openNodes();
+    const metrics = shownQuantities(view).filter((index) => {
+      const { level, id } = view.quantities[index];
+      return level === 0 && (nodes.length === 0 || id === "ipc");
+    });
+    /** @type {Column[]} */
+    const last = nodes.length
+      ? [
+          {
+            id: "verdict",
+            title: "Bottleneck",
+            classes: "words",
+            key: (row) => row.verdict,
+            content: (row) => [row.verdict],
+          },
+        ]
+      : view.events.map((title, event) => ({
+          id: `event ${event}`,
+          title,
+          classes: "number",
+          key: (row) => row.counts[event],
+          content: (row) => [markedNumber(formatCount(row.counts[event]))],
+        }));
+    return [
+      ...this.leadingColumns(),
+      ...[...nodes, ...metrics].map((index) => this.quantityColumn(index)),
+      ...last,
+    ];
+  }
+
+  /** Makes a change, and gives the keyboard back to the button that asked for it.
+   * @param {string} id @param {() => void} change @param {string} classes @param {...(Node | string)} children */
+  control(id, change, classes, ...children) {
+    const made = button(
+      classes,
+      () => {
+        change();
+        this.draw();
+        [...this.table.querySelectorAll("button")].find((other) => other.name === id)?.focus();
+      },
+      ...children,
+    );
+    made.name = id;
+    return made;
+  }
+
+  /** @param {number} node */
+  opener(node) {
+    const { id, title } = this.view.quantities[node];
+    const open = this.opened.has(node);
+    const made = this.control(
+      `open ${id}`,
+      () => (open ? this.opened.delete(node) : this.opened.add(node)),
+      "opener",
+      open ? "−" : "+",
+    );
+    made.title = `${open ? "Hide" : "Show"} the parts of ${title}`;
+    made.setAttribute("aria-label", made.title);
+    made.setAttribute("aria-expanded", String(open));
+    return made;
+  }
+
+  /** @param {Column} column */
+  heading({ id, title, classes, key, node }) {
+    const heading = element("th", classes);
+    const sorted = this.sort.id === id;
+    const falling = sorted ? !this.sort.falling : classes.startsWith("number");
+    if (key)
+      heading.append(
+        this.control(`sort ${id}`, () => (this.sort = { id, falling }), "sorter", title),
+      );
+    if (sorted) heading.setAttribute("aria-sort", this.sort.falling ? "descending" : "ascending");
+    if (node !== undefined) {
+      const { colour, meaning } = this.view.quantities[node];
+      heading.title = meaning ?? "";
+      heading.append(
+        element(
+          "div",
+          "key",
+          swatch(colour),
+          childrenOf(this.view, node).length ? this.opener(node) : "",
+        ),
+      );
+    }
+    return heading;
+  }
+
+  /** @param {Row} row @param {Column[]} columns */
+  line(row, columns) {
+    const line = element(
+      "tr",
+      row.marks ? "doubted" : "",
+      ...columns.map((column) => element("td", column.classes, ...column.content(row))),
+    );
+    line.cells[0].title = row.name;
+    line.tabIndex = -1;
+    line.addEventListener("focus", () => this.onSelect(row));
+    this.lines.set(row, line);
+    return line;
+  }
+
+  /** The rows that match the search, in order. @param {Column[]} columns */
+  listedRows(columns) {
+    const rows = this.view.rows.filter((row) =>
+      `${row.name} ${row.place ?? ""}`.toLowerCase().includes(this.query),
+    );
+    const key = columns.find((column) => column.id === this.sort.id)?.key;
+    const sign = this.sort.falling ? -1 : 1;
+    // Unsound figures go last, or any sort by a node would open with rows of one sample.
+    const doubt = (/** @type {Row} */ row) =>
+      Number(row.marks !== "" && this.view.quantities.some(({ id }) => id === this.sort.id));
+    return key
+      ? rows.sort(
+          (a, b) => doubt(a) - doubt(b) || sign * (key(a) < key(b) ? -1 : Number(key(a) > key(b))),
+        )
+      : rows;
+  }
+
+  draw() {
+    const columns = this.columns();
+    const rows = this.listedRows(columns);
+    const shown = rows.filter((row, place) => place < this.limit || row === this.selected);
+    this.lines.clear();
+    this.table.replaceChildren(
+      element("thead", "", element("tr", "", ...columns.map((column) => this.heading(column)))),
+      element("tbody", "", ...shown.map((row) => this.line(row, columns))),
+      element("tfoot", "", this.line(this.view.total, columns)),
+    );
+    this.markSelection();
+    this.drawFooter(shown, rows.length);
+  }
+
+  /** @param {Row[]} shown @param {number} listed */
+  drawFooter(shown, listed) {
+    const { rowsLeftOut, rowPlural, compared, quantities } = this.view;
+    const used =
+      shown.map((row) => row.marks).join("") +
+      (quantities.some(({ level }) => level > 0) ? page.marks.flagged.symbol : "") +
+      (quantities.some(({ estimate }) => estimate) ? page.marks.estimate.symbol : "") +
+      (compared ? page.marks.insignificant.symbol : "");
+    const notes = [
+      `${formatCount(shown.length)} of ${formatCount(listed)} ${rowPlural}${this.query ? " that match" : ""}`,
+      ...(rowsLeftOut ? [`${formatCount(rowsLeftOut)} more are in the JSON`] : []),
+      ...Object.values(page.marks)
+        .filter(({ symbol }) => used.includes(symbol))
+        .map(({ symbol, meaning }) => `${symbol} ${meaning}`),
+    ];
+    const more = button(
+      "plain",
+      () => {
+        this.limit *= 3;
+        this.draw();
+      },
+      "Show more",
+    );
+    this.footer.replaceChildren(notes.join(" · "), " ", shown.length < listed ? more : "");
+  }
+
+  markSelection() {
+    const current = this.lines.get(this.selected) ?? [...this.lines.values()][0];
+    for (const [row, line] of this.lines) {
+      line.classList.toggle("selected", row === this.selected);
+      line.tabIndex = line === current ? 0 : -1;
+    }
+  }
+
+  /** @param {Row} row */
+  select(row) {
+    this.selected = row;
+    if (this.lines.has(row)) this.markSelection();
+    else this.draw();
+  }
+
+  /** Scrolls the table to the selection, and leaves the page where it is. */
+  reveal() {
+    const line = this.lines.get(this.selected);
+    const box = this.table.parentElement;
+    if (line && box) box.scrollTop = line.offsetTop - box.clientHeight / 2;
+  }
+
+  /** @param {string} query In lower case. */
+  search(query) {
+    this.query = query;
+    this.limit = ROWS_AT_A_TIME;
+    this.draw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const lines = [...this.lines.values()];
+    const at = lines.findIndex((line) => line === event.target);
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: lines.length - 1 }[event.key];
+    if (at < 0 || to === undefined) return;
+    event.preventDefault();
+    lines[to]?.focus();
+  }
+}

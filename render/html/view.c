@@ -1,0 +1,169 @@
+#include "render/html/view.h"
+
+#include "render/common/names.h"
+#include "render/common/palette.h"
+#include "render/common/rows.h"
+#include "render/common/wording.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_ROWS = 5000, /* each must be estimated, and the rest have next to no samples */
+    NAME_WIDTH = 44,
+};
+
+static TdNumber brief(double value, TdUnit unit) {
+    return td_unit_is_percent(unit) ? td_fixed(value, 1) : td_precise(value);
+}
+
+static void write_value(const TdView *view, const TdQuantity *quantity, const TdValue *value,
+                        const TdChange *changes) {
+    TdJson *json = view->json;
+    int shared = changes ? td_find_quantity(view->compared->quantities,
+                                            view->compared->n_quantities, quantity->id)
+                         : -1;
+    td_json_open(json, NULL, '[');
+    if (isfinite(value->value)) {
+        td_json_number(json, NULL, brief(value->value, quantity->unit));
+        td_json_number(json, NULL, brief(value->low, quantity->unit));
+        td_json_number(json, NULL, brief(value->high, quantity->unit));
+        td_json_number(json, NULL, td_fixed(value->flagged, 0));
+        if (shared >= 0 && isfinite(changes[shared].delta)) {
+            td_json_number(json, NULL, brief(changes[shared].delta, quantity->unit));
+            td_json_number(json, NULL, td_fixed(changes[shared].significant, 0));
+        }
+    }
+    td_json_close(json, ']');
+}
+
+void td_write_figures(const TdView *view, const TdRow *row, const TdChange *changes) {
+    TdJson *json = view->json;
+    const TdBindingInfo *info = view->core->info;
+    g_autofree char *marks = td_mark_symbols(info->n_quantities > 0 ? td_row_marks(row) : 0);
+    g_autofree char *verdict = td_verdict(view->core, row);
+    int level = view->options->level > 0 ? MIN(view->options->level, 2) : 2;
+    td_json_number(json, "samples", td_whole(row->samples));
+    td_json_string(json, "marks", marks);
+    td_json_string(json, "verdict", verdict);
+    td_json_number(json, "bound", td_fixed(row->bound, 0));
+    td_json_number(json, "dominant", td_fixed(td_dominant_node(view->core, row, level), 0));
+    td_json_open(json, "values", '[');
+    for (size_t i = 0; i < info->n_quantities; i++)
+        write_value(view, &info->quantities[i], &row->values[i], changes);
+    td_json_close(json, ']');
+}
+
+static bool lists_event(const TdView *view, size_t event) {
+    return td_core_lists_event(view->report, view->core, event);
+}
+
+/* `cell` is NULL unless the view shows changes. */
+static void write_row(const TdView *view, const TdRow *row, const char *title,
+                      const TdComparedCell *cell) {
+    TdJson *json = view->json;
+    td_json_string(json, "name", row->label ? row->name : title);
+    td_json_string(json, "title", title);
+    td_json_string(json, "place", row->unit ? row->unit : row->dso);
+    td_json_number(json, "share", td_precise(row->share));
+    td_write_figures(view, row, cell ? cell->changes : NULL);
+    td_json_open(json, "counts", '[');
+    for (size_t i = 0; i < view->report->n_events; i++)
+        if (lists_event(view, i))
+            td_json_number(json, NULL, td_whole(row->counts[i]));
+    td_json_close(json, ']');
+    if (cell && isfinite(cell->delta_weight)) {
+        td_json_number(json, "timeChange", td_fixed(cell->delta_weight, 0));
+        td_json_bool(json, "timeChangeSignificant", cell->weight_significant);
+    }
+}
+
+static void write_quantity(const TdView *view, size_t index) {
+    TdJson *json = view->json;
+    const TdQuantity *quantity = &view->core->info->quantities[index];
+    TdColour colour = td_node_colour(view->core->info->quantities, index);
+    g_autofree char *hex = g_strdup_printf("#%06x", colour);
+    td_json_open(json, NULL, '{');
+    td_json_string(json, "id", quantity->id);
+    td_json_string(json, "title", quantity->title);
+    td_json_string(json, "unit", td_unit_words(quantity->unit));
+    td_json_number(json, "level", td_fixed(quantity->level, 0));
+    td_json_number(json, "parent", td_fixed(quantity->parent, 0));
+    td_json_bool(json, "shown", td_level_shows(quantity, view->options, G_MAXINT));
+    td_json_bool(json, "stacks", quantity->stacks);
+    td_json_bool(json, "estimate", quantity->estimate);
+    td_json_string(json, "colour", hex);
+    td_json_bool(json, "dark", td_colour_is_dark(colour));
+    td_json_string(json, "meaning", quantity->meaning);
+    td_json_string(json, "advice", quantity->advice);
+    td_json_string(json, "formula", quantity->formula);
+    td_json_string(json, "threshold", quantity->threshold);
+    td_json_string(json, "source", quantity->source);
+    td_json_close(json, '}');
+}
+
+/* Fills `cells` too, if the view shows changes. */
+static GPtrArray *choose_rows(const TdView *view, GPtrArray *cells) {
+    const TdComparedCore *compared = view->compared;
+    GPtrArray *rows = g_ptr_array_new();
+    g_autoptr(GArray) chosen =
+        compared ? td_select_compared_rows(compared, compared->n_runs, view->options, DEFAULT_ROWS)
+                 : td_select_rows(view->core, view->options, DEFAULT_ROWS);
+    for (guint i = 0; i < chosen->len; i++) {
+        size_t index = g_array_index(chosen, size_t, i);
+        TdComparedCell *cell = compared ? &compared->rows[index].cells[view->run] : NULL;
+        const TdRow *row = cell ? cell->row : td_core_row(view->core, index);
+        if (row) {
+            g_ptr_array_add(rows, (void *)row);
+            g_ptr_array_add(cells, cell);
+        }
+    }
+    return rows;
+}
+
+static void write_rows(const TdView *view, const GPtrArray *rows, const GPtrArray *cells) {
+    TdJson *json = view->json;
+    g_auto(GStrv) titles = td_row_titles((const TdRow **)rows->pdata, rows->len);
+    g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles,
+                                               &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
+    td_json_open(json, "total", '{');
+    write_row(view, &view->core->total, "Whole program",
+              view->compared ? &view->compared->total.cells[view->run] : NULL);
+    td_json_close(json, '}');
+    td_json_open(json, "rows", '[');
+    for (guint i = 0; i < rows->len; i++) {
+        td_json_open(json, NULL, '{');
+        write_row(view, rows->pdata[i], shortened[i], cells->pdata[i]);
+        td_json_close(json, '}');
+    }
+    td_json_close(json, ']');
+    td_json_number(json, "rowsLeftOut", td_whole(view->core->n_rows - rows->len));
+}
+
+void td_write_view(const TdView *view) {
+    TdJson *json = view->json;
+    const TdBindingInfo *info = view->core->info;
+    td_json_open(json, NULL, '{');
+    td_json_string(json, "label", view->label);
+    td_json_bool(json, "compared", view->compared != NULL);
+    td_json_string(json, "rowHeading", td_row_heading(view->report->by));
+    td_json_string(json, "rowPlural", td_row_plural(view->report->by));
+    td_json_string(json, "shareHeading", td_share_heading(view->core));
+    td_json_string(json, "weightName", info->weight_name);
+    td_json_bool(json, "children", view->report->children);
+    td_json_open(json, "quantities", '[');
+    for (size_t i = 0; i < info->n_quantities; i++)
+        write_quantity(view, i);
+    td_json_close(json, ']');
+    td_json_open(json, "events", '[');
+    for (size_t i = 0; i < view->report->n_events; i++)
+        if (lists_event(view, i))
+            td_json_string(json, NULL, view->report->events[i].name);
+    td_json_close(json, ']');
+
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    g_autoptr(GPtrArray) rows = choose_rows(view, cells);
+    write_rows(view, rows, cells);
+    td_write_frames(view, rows);
+    td_write_sources(view, rows);
+    td_json_close(json, '}');
+}
