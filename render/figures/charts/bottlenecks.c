@@ -1,0 +1,138 @@
+/* The flame graph of one run, coloured by each frame's bottleneck. */
+#include "render/common/rows.h"
+#include "render/figures/charts/charts.h"
+#include "render/figures/parts/flame.h"
+
+#include <math.h>
+
+#define TOO_CLOSE_PAINT ((TdPaint){0x9aa1aa, TD_HATCH_NONE})
+
+enum {
+    DEFAULT_LEVEL = 2
+};
+
+typedef struct {
+    TdSheet *sheet;
+    const TdCore *core;
+    TdStack stack; /* also records the nodes that are used as colours */
+    bool any_too_close, any_unflagged;
+} Painter;
+
+/* Code that mostly retires is not limited by anything, which is worth a colour too. */
+static int unflagged_leader(const TdBindingInfo *info, const TdRow *row) {
+    int retiring = td_find_quantity(info->quantities, info->n_nodes, "retiring");
+    for (size_t i = 0; retiring >= 0 && i < info->n_nodes; i++)
+        if (info->quantities[i].level == 1 &&
+            !(row->values[i].value <= row->values[retiring].value))
+            return -1;
+    return retiring;
+}
+
+static int verdict_node(const Painter *painter, const TdRow *row) {
+    const TdQuantity *nodes = painter->core->info->quantities;
+    int node = row->bound;
+    if (node < 0 && row->rivals[0] < 0)
+        node = unflagged_leader(painter->core->info, row);
+    while (node >= 0 && nodes[node].level > painter->stack.level && nodes[node].parent >= 0)
+        node = nodes[node].parent;
+    return node;
+}
+
+static const char *details_of(const Painter *painter, const TdRow *row, int node) {
+    TdSheet *sheet = painter->sheet;
+    const TdBindingInfo *info = painter->core->info;
+    g_autoptr(GString) details = g_string_new("Bottleneck: ");
+    g_autofree char *verdict = td_verdict(painter->core, row);
+    g_string_append(details, verdict);
+    if (node >= 0)
+        g_string_append_printf(
+            details, "\n%s", td_describe_value(sheet, &info->quantities[node], row->values[node]));
+    return td_scene_printf(sheet->scene, "%s", details->str);
+}
+
+static TdLook look_of(Painter *painter, const TdRow *row) {
+    TdMarks marks = td_row_marks(row);
+    int node = marks ? -1 : verdict_node(painter, row);
+    TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, marks),
+                   .marks = marks,
+                   .details = details_of(painter, row, node)};
+    if (marks)
+        return look;
+    if (painter->sheet->options->fill) {
+        look.values = row->values;
+        look.paint.fill = 0xe9ebee;
+        td_stack_split(&painter->stack, row->values);
+    } else if (node >= 0) {
+        look.paint = td_node_paint(painter->sheet, painter->stack.nodes, (size_t)node);
+        painter->stack.used[node] = true;
+    } else if (row->rivals[0] >= 0) {
+        look.paint = TOO_CLOSE_PAINT;
+        painter->any_too_close = true;
+    } else {
+        painter->any_unflagged = true;
+    }
+    return look;
+}
+
+static const char *caption_of(TdSheet *sheet, const TdBindingInfo *info, int weight) {
+    const char *width =
+        weight < 0
+            ? td_scene_printf(sheet->scene, "time (%s)", info->weight_name)
+            : td_scene_printf(sheet->scene, "the %s spent as %s",
+                              info->quantities[weight].unit == TD_UNIT_SLOTS ? "slots" : "cycles",
+                              td_sheet_title(sheet, &info->quantities[weight]));
+    bool inverted = sheet->options->inverted;
+    const char *colour = info->n_nodes == 0     ? ""
+                         : sheet->options->fill ? "; the strip is the breakdown"
+                                                : "; colour is the bottleneck";
+    const char *whose = !*colour   ? ""
+                        : inverted ? " of the function at the base"
+                                   : ", callees included";
+    return td_scene_printf(sheet->scene, "Width is %s%s%s.%s", width, colour, whose,
+                           inverted ? " Callers follow the functions that they call." : "");
+}
+
+bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
+    const TdBindingInfo *info = core->info;
+    const TdRenderOptions *options = sheet->options;
+    int weight = td_find_quantity(info->quantities, info->n_nodes, options->weight);
+    if (!td_check_frames(core, error))
+        return false;
+    if (options->weight && weight < 0)
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "--weight needs a top-down node that was recorded, and %s is not one",
+                       options->weight);
+
+    g_auto(TdFlame) flame = {0};
+    td_flame_init(&flame, sheet, core, weight);
+    Painter painter = {.sheet = sheet, .core = core};
+    td_stack_init(&painter.stack, info->quantities, info->n_nodes,
+                  options->level ? options->level : DEFAULT_LEVEL);
+    flame.fill = options->fill && info->n_nodes ? &painter.stack : NULL;
+    for (size_t i = 0; i < flame.blocks->len; i++) {
+        if (!td_flame_has_row(&flame, i))
+            continue;
+        flame.looks[i] = info->n_nodes ? look_of(&painter, td_flame_row(&flame, sheet, i))
+                                       : (TdLook){.paint = TD_PLAIN_PAINT};
+    }
+
+    g_autoptr(GArray) key = td_key_new();
+    td_key_add_nodes(key, sheet, info->quantities, info->n_nodes, painter.stack.used);
+    for (guint i = 0; !flame.fill && i < key->len; i++)
+        g_array_index(key, TdKeyEntry, i).group = NULL;
+    if (painter.any_too_close)
+        td_key_add(key, NULL, "Too close to call", TOO_CLOSE_PAINT);
+    if (painter.any_unflagged)
+        td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
+    const char *caption = caption_of(sheet, info, weight);
+    if (sheet->page)
+        td_sheet_heading(sheet, "Flame graph", caption);
+    else
+        td_sheet_note(sheet, caption);
+    if (!report->has_stacks)
+        td_sheet_note(
+            sheet, "No call stacks were recorded, so the flame graph shows functions by binary.");
+    td_draw_flame_with_key(sheet, &flame, key);
+    td_stack_deinit(&painter.stack);
+    return true;
+}

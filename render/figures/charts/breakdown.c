@@ -1,0 +1,173 @@
+/* Stacked bars for the rows of a report, and for the runs of a comparison. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/figures/charts/charts.h"
+#include "render/figures/charts/compared.h"
+#include "render/figures/parts/bars.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_ROWS = 10,
+    DEFAULT_COMPARED_ROWS = 6,
+    DEFAULT_LEVEL = 2,
+};
+
+static const char *percent(TdSheet *sheet, double value) {
+    return isnan(value) ? NULL : td_scene_printf(sheet->scene, "%s%%", td_fixed(value, 1).text);
+}
+
+static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const char *name,
+                    const TdRow *row) {
+    int sort = td_find_quantity(chart->nodes, chart->n_nodes, sheet->options->sort);
+    TdBar bar = {.kind = kind,
+                 .name = name,
+                 .marks = chart->n_nodes ? td_row_marks(row) : 0,
+                 .values = row->values,
+                 .time = kind == TD_BAR_PLAIN ? row->share : NAN,
+                 .cells = {percent(sheet, row->share)}};
+    if (sort >= 0)
+        bar.cells[1] = percent(sheet, row->share * row->values[sort].value / 100);
+    bar.cells[sort >= 0 ? 2 : 1] =
+        td_scene_printf(sheet->scene, "%s", td_grouped(row->samples).text);
+    g_array_append_val(chart->bars, bar);
+}
+
+static void add_rows(TdSheet *sheet, TdBarChart *chart, const TdReport *report,
+                     const TdCore *core) {
+    g_autoptr(GArray) ranks = td_select_rows(core, sheet->options, DEFAULT_ROWS);
+    g_autofree const TdRow **rows = g_new(const TdRow *, ranks->len);
+    for (guint i = 0; i < ranks->len; i++)
+        rows[i] = td_core_row(core, g_array_index(ranks, size_t, i));
+    g_auto(GStrv) titles = td_row_titles(rows, ranks->len);
+    for (guint i = 0; i < ranks->len; i++)
+        add_row(sheet, chart, TD_BAR_PLAIN, td_scene_printf(sheet->scene, "%s", titles[i]),
+                rows[i]);
+
+    const TdRow *rest = td_core_rest(core, (const size_t *)ranks->data, ranks->len);
+    size_t others = core->n_rows - ranks->len;
+    if (rest)
+        add_row(sheet, chart, TD_BAR_PLAIN,
+                td_scene_printf(sheet->scene, "(%s other%s)", td_grouped(others).text,
+                                others == 1 ? "" : "s"),
+                rest);
+    if (report->children)
+        td_sheet_note(sheet, "Each row includes its callees, so shares add up to more than 100%.");
+}
+
+bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
+    const TdBindingInfo *info = core->info;
+    bool has_rows = core->n_rows > 0 && report->by != TD_BY_TOTAL;
+    if (!has_rows && info->n_nodes == 0)
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "a breakdown needs top-down events or sampled rows, and there are neither");
+    g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
+    TdBarChart chart = {.nodes = info->quantities,
+                        .n_nodes = info->n_nodes,
+                        .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
+                        .name_heading = has_rows ? td_row_heading(report->by) : "",
+                        .time_title = td_scene_printf(sheet->scene, "%% of %s", info->weight_name),
+                        .bars = bars};
+    int sort = td_find_quantity(chart.nodes, chart.n_nodes, sheet->options->sort);
+    if (has_rows) {
+        chart.headings[0] = "Time";
+        chart.headings[1] = sort >= 0 ? "Lost" : NULL;
+        chart.headings[sort >= 0 ? 2 : 1] = sheet->narrow ? NULL : "Samples";
+        add_rows(sheet, &chart, report, core);
+    }
+    if (has_rows && sort >= 0)
+        td_sheet_note(sheet,
+                      td_scene_printf(sheet->scene,
+                                      "Rows are ranked by Lost: their time share multiplied by %s.",
+                                      chart.nodes[sort].title));
+    if (info->n_nodes > 0)
+        add_row(sheet, &chart, TD_BAR_STRONG, "Whole program", &core->total);
+    td_draw_bars(sheet, &chart);
+    return true;
+}
+
+/* "−12.5%", or "+0.3% ns". */
+static const char *time_change(TdSheet *sheet, const TdComparedRow *row, size_t run) {
+    const TdComparedCell *cell = &row->cells[run];
+    double change = 100 * cell->delta_weight / row->cells[0].weight;
+    if (run == 0 || !cell->row || !row->cells[0].row || !isfinite(change))
+        return run > 0 && cell->row && !row->cells[0].row ? "new" : NULL;
+    return td_sheet_marked(
+        sheet, td_scene_printf(sheet->scene, "%s%%", td_signed(change, fabs(change) < 10).text),
+        cell->weight_significant ? 0 : 1U << TD_MARK_INSIGNIFICANT);
+}
+
+static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *core,
+                     const TdComparedRow *row, TdBarKind kind) {
+    int node = td_compared_node(core, row, sheet->options->sort);
+    for (size_t run = 0; run < core->n_runs; run++) {
+        const TdComparedCell *cell = &row->cells[run];
+        TdBar bar = {.kind = kind, .name = core->runs[run].label, .time = NAN, .cells = {"–"}};
+        if (cell->row) {
+            bar.marks = core->n_nodes ? td_row_marks(cell->row) : 0;
+            bar.values = td_compared_values(sheet, core, cell);
+            bar.time = cell->weight;
+            bar.cells[0] =
+                td_scene_printf(sheet->scene, "%s", td_magnitude(cell->weight, false).text);
+            bar.cells[1] = time_change(sheet, row, run);
+        }
+        if (cell->row && node >= 0 && run > 0 && !isnan(cell->changes[node].delta))
+            bar.cells[2] = td_scene_printf(
+                sheet->scene, "%s %s", td_sheet_title(sheet, &core->quantities[node]),
+                td_change_text(sheet, &core->quantities[node], &cell->changes[node]));
+        g_array_append_val(chart->bars, bar);
+    }
+}
+
+static TdBarChart compared_chart(TdSheet *sheet, const TdComparedCore *core, GArray *bars) {
+    const char *weight = td_compared_info(core)->weight_name;
+    return (TdBarChart){.nodes = core->quantities,
+                        .n_nodes = core->n_nodes,
+                        .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
+                        .name_heading = "",
+                        .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40)},
+                        .time_title = weight,
+                        .bars = bars};
+}
+
+static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
+    g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
+    TdBarChart chart = compared_chart(sheet, core, bars);
+    chart.name_heading = "Run";
+    /* The runs of a suite are different programs, whose times say nothing of each other. */
+    chart.headings[1] = td_runs_are_alike(core) ? "Change" : NULL;
+    add_runs(sheet, &chart, core, &core->total, TD_BAR_PLAIN);
+    td_draw_bars(sheet, &chart);
+}
+
+static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
+    g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
+    TdBarChart chart = compared_chart(sheet, core, bars);
+    chart.headings[1] = "Change";
+    chart.headings[2] = core->n_nodes && !sheet->narrow ? "Points" : NULL;
+    g_autoptr(GArray) chosen =
+        td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
+    for (guint i = 0; i < chosen->len; i++) {
+        const TdComparedRow *row = &core->rows[g_array_index(chosen, size_t, i)];
+        TdBar heading = {.kind = TD_BAR_HEADING, .name = row->name, .time = NAN};
+        g_array_append_val(bars, heading);
+        add_runs(sheet, &chart, core, row, TD_BAR_MEMBER);
+    }
+    td_draw_bars(sheet, &chart);
+}
+
+bool td_draw_compared_breakdown(TdSheet *sheet, const TdComparedCore *core,
+                                G_GNUC_UNUSED GError **error) {
+    bool by_row = !sheet->page && core->n_rows > 0 && (sheet->options->top || sheet->options->sort);
+    (by_row ? draw_rows : draw_runs)(sheet, core);
+    return true;
+}
+
+void td_draw_compared_rows(TdSheet *sheet, const TdComparedCore *core) {
+    if (core->n_rows == 0 || !(td_runs_are_alike(core) || sheet->options->top))
+        return;
+    td_sheet_heading(
+        sheet, td_scene_printf(sheet->scene, "Hottest %s", td_row_plural(core->runs->report->by)),
+        td_scene_printf(sheet->scene, "Changes are against %s", core->runs->label));
+    draw_rows(sheet, core);
+}

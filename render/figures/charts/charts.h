@@ -1,0 +1,27 @@
+/* The charts and page sections of one core type. */
+#pragma once
+
+#include "render/figures/parts/sheet.h"
+
+enum {
+    TD_MOST_FIGURE_ROWS = 1000
+};
+
+/* One that fails has drawn nothing. */
+typedef bool TdChartDrawer(TdSheet *sheet, const TdReport *report, const TdCore *core,
+                           GError **error);
+TdChartDrawer td_draw_breakdown, td_draw_flame, td_draw_tree, td_draw_timeline;
+
+typedef bool TdComparedChartDrawer(TdSheet *sheet, const TdComparedCore *core, GError **error);
+TdComparedChartDrawer td_draw_compared_breakdown, td_draw_compared_flame, td_draw_compared_tree,
+    td_draw_compared_timeline;
+
+/* Parts of a page. Each draws nothing, not even its heading, if it has nothing to show. */
+void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core);
+void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row);
+void td_draw_findings(TdSheet *sheet, const TdCore *core);
+void td_draw_hotspots(TdSheet *sheet, const TdReport *report, const TdCore *core);
+void td_draw_spread(TdSheet *sheet, const TdCore *core);
+void td_draw_waits(TdSheet *sheet, const TdReport *report);
+void td_draw_compared_table(TdSheet *sheet, const TdComparedCore *core);
+void td_draw_compared_rows(TdSheet *sheet, const TdComparedCore *core);

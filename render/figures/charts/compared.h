@@ -1,0 +1,20 @@
+/* What several charts need to know of a comparison. */
+#pragma once
+
+#include "render/figures/parts/sheet.h"
+
+/* Of the first run that has this core type. */
+const TdBindingInfo *td_compared_info(const TdComparedCore *core);
+
+/* Whether the runs are of one program, and not a suite of different ones. */
+bool td_runs_are_alike(const TdComparedCore *core);
+
+/* The node called `id`, or if that is NULL the stall that changed most in `row`; -1 if none. */
+int td_compared_node(const TdComparedCore *core, const TdComparedRow *row, const char *id);
+
+/* A value for each node, lasting as long as the sheet. */
+const TdValue *td_compared_values(TdSheet *sheet, const TdComparedCore *core,
+                                  const TdComparedCell *cell);
+
+/* "-10.9", "+0.2 ns", or "" where there is no change to give. */
+const char *td_change_text(TdSheet *sheet, const TdQuantity *quantity, const TdChange *change);

@@ -1,0 +1,208 @@
+#include "render/figures/charts/header.h"
+
+#include "render/common/numbers.h"
+
+enum {
+    NOTICE_PANEL = 0xfff6e0,
+    NOTICE_EDGE = 0xe69f00,
+    BADGE_COLOUR = 0x8c2d5c,
+    BADGE_HEIGHT = 11,
+    MOST_COMMAND_LINES = 4,
+};
+
+/* Gives its width. */
+static double draw_badge(TdSheet *sheet, double top) {
+    const char *text = sheet->narrow ? "Simulated" : "Simulated counts";
+    double width = td_text_width(TD_SMALL_BOLD, text) + 8;
+    TdRect rect = {sheet->right - width, top, width, BADGE_HEIGHT};
+    td_scene_box(sheet->scene, rect, BADGE_COLOUR, "These counts come from a simulator, not a CPU");
+    td_scene_text(sheet->scene, (TdPen){TD_SMALL_BOLD, TD_WHITE, TD_ALIGN_CENTRE},
+                  rect.x + width / 2, top + BADGE_HEIGHT / 2.0, text);
+    return width;
+}
+
+static void draw_title(TdSheet *sheet, const char *subtitle, bool simulated) {
+    TdFont font = {!sheet->page ? sheet->body.size + 2 : sheet->narrow ? 12 : 19, true};
+    const char *title = sheet->page || sheet->options->title ? sheet->scene->title : "";
+    double top = sheet->y + MAX(font.size * TD_LEADING - BADGE_HEIGHT, 0) / 2 * !!*title;
+    double width = td_sheet_width(sheet) - (simulated ? draw_badge(sheet, top) + 6 : 0);
+    sheet->y += td_sheet_wrap(sheet, td_pen(font, TD_INK), sheet->left, sheet->y, width, title);
+    if (simulated)
+        sheet->y = MAX(sheet->y, top + BADGE_HEIGHT);
+    if (sheet->page && subtitle)
+        td_sheet_paragraph(sheet, sheet->body, TD_MUTED, subtitle);
+    sheet->y += sheet->page ? 9 : *title || simulated ? 3 : 0;
+}
+
+static void add_distinct(GPtrArray *values, const char *value) {
+    if (value && !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+        g_ptr_array_add(values, (char *)value);
+}
+
+/* Frees `values`. */
+static const char *join(TdSheet *sheet, GPtrArray *values, const char *separator) {
+    g_ptr_array_add(values, NULL);
+    const char *text = td_scene_take(sheet->scene, g_strjoinv(separator, (GStrv)values->pdata));
+    g_ptr_array_unref(values);
+    return text;
+}
+
+/* Each is "" where unknown. What the runs have in common stands once. */
+typedef struct {
+    const char *cpu, *model, *method, *filters;
+    TdNumber samples;
+} Facts;
+
+static const char *model_text(TdSheet *sheet, const TdBindingInfo *info) {
+    if (!info->model_title || !info->validation || !sheet->page)
+        return info->model_title;
+    return td_scene_printf(sheet->scene, "%s (%s)", info->model_title, info->validation);
+}
+
+static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
+    GPtrArray *cpus = g_ptr_array_new(), *models = g_ptr_array_new();
+    GPtrArray *methods = g_ptr_array_new(), *filters = g_ptr_array_new();
+    uint64_t samples = 0;
+    for (size_t run = 0; run < origin->n_runs; run++) {
+        const TdReport *report = origin->runs[run].report;
+        add_distinct(cpus, report->cpu);
+        for (size_t core = 0; core < report->n_cores; core++)
+            add_distinct(models, model_text(sheet, report->cores[core].info));
+        add_distinct(methods, report->method);
+        add_distinct(filters, report->filters);
+        samples += report->samples;
+    }
+    return (Facts){join(sheet, cpus, " and "), join(sheet, models, " and "),
+                   join(sheet, methods, "; "), join(sheet, filters, "; "),
+                   samples ? td_grouped(samples) : (TdNumber){""}};
+}
+
+static void draw_facts(TdSheet *sheet, const TdOrigin *origin) {
+    Facts facts = gather_facts(sheet, origin);
+    const TdReport *only = origin->n_runs == 1 ? origin->runs->report : NULL;
+    TdFlow flow = {.sheet = sheet};
+    td_flow_fact(&flow, "CPU", sheet->body, facts.cpu);
+    td_flow_fact(&flow, "Model", sheet->body, facts.model);
+    td_flow_fact(&flow, "Method", sheet->body, facts.method);
+    td_flow_fact(&flow, "Samples", sheet->body, facts.samples.text);
+    if (only && only->seconds > 0)
+        td_flow_fact(&flow, "Duration", sheet->body, td_duration(only->seconds).text);
+    if (only && only->excluded_share >= 0.05)
+        td_flow_fact(&flow, "Left out of ratios", sheet->body,
+                     td_scene_printf(sheet->scene, "%s%% of the time",
+                                     td_fixed(only->excluded_share, 1).text));
+    td_flow_fact(&flow, "Filters", sheet->body, facts.filters);
+    td_flow_end_line(&flow);
+    sheet->y -= 4;
+}
+
+static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs) {
+    sheet->y += 4;
+    double x = sheet->left + 7, width = sheet->right - x - 4;
+    const char *title =
+        td_scene_printf(sheet->scene, "%s%s%s", notice->code, *runs ? " in " : "", runs);
+    const char *text = td_scene_printf(sheet->scene, "%s", notice->text);
+    /* A command that is cut is no use, and a long one is better copied from the terminal. */
+    const char *command =
+        td_scene_printf(sheet->scene, "%s", notice->command ? notice->command : "");
+    if (td_wrapped_height(TD_SMALL, width, command) >
+        MOST_COMMAND_LINES * TD_SMALL_SIZE * TD_LEADING + 1)
+        command = "The command is printed with this notice on the terminal.";
+    const char *parts[] = {title, text, command};
+    const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK),
+                          td_pen(TD_SMALL, TD_MUTED)};
+    double height = 6;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        height += td_wrapped_height(pens[i].font, width, parts[i]);
+    td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, td_sheet_width(sheet), height},
+                 NOTICE_PANEL, NULL);
+    td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, 2, height}, NOTICE_EDGE, NULL);
+    sheet->y += 3;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        sheet->y += td_sheet_wrap(sheet, pens[i], x, sheet->y, width, parts[i]);
+    sheet->y += 3;
+}
+
+/* Of the notices that share a code, the first run's stand for all. */
+static GPtrArray *gather_notices(const TdOrigin *origin) {
+    GPtrArray *notices = g_ptr_array_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = !origin->notices; i <= origin->n_runs; i++) {
+        const GPtrArray *own = i ? origin->runs[i - 1].report->notices : origin->notices;
+        for (guint j = 0; j < own->len; j++) {
+            TdNotice *notice = own->pdata[j];
+            if (!g_hash_table_contains(owners, notice->code))
+                g_hash_table_insert(owners, (char *)notice->code, (void *)own);
+            if (g_hash_table_lookup(owners, notice->code) == own)
+                g_ptr_array_add(notices, notice);
+        }
+    }
+    return notices;
+}
+
+/* "x1; also x2, x4", or "" if no labelled run has the code. */
+static const char *runs_with(TdSheet *sheet, const TdOrigin *origin, const char *code) {
+    GPtrArray *labels = g_ptr_array_new();
+    for (size_t run = 0; run < origin->n_runs; run++) {
+        const GPtrArray *notices = origin->runs[run].report->notices;
+        for (guint i = 0; i < notices->len; i++)
+            if (g_str_equal(((TdNotice *)notices->pdata[i])->code, code))
+                add_distinct(labels, origin->runs[run].label);
+    }
+    if (labels->len < 2)
+        return join(sheet, labels, "");
+    const char *first = g_ptr_array_remove_index(labels, 0);
+    return td_scene_printf(sheet->scene, "%s; also in %s", first, join(sheet, labels, ", "));
+}
+
+void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle) {
+    bool simulated = false;
+    for (size_t run = 0; run < origin->n_runs; run++)
+        simulated |= origin->runs[run].report->simulated;
+    draw_title(sheet, subtitle, simulated);
+    if (!sheet->page)
+        return;
+    draw_facts(sheet, origin);
+    g_autoptr(GPtrArray) notices = gather_notices(origin);
+    for (guint i = 0; i < notices->len; i++) {
+        const TdNotice *notice = notices->pdata[i];
+        draw_notice(sheet, notice, runs_with(sheet, origin, notice->code));
+    }
+}
+
+void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
+    if (sheet->page)
+        return;
+    g_autoptr(GPtrArray) notices = gather_notices(origin);
+    GPtrArray *codes = g_ptr_array_new(), *parts = g_ptr_array_new();
+    for (guint i = 0; i < notices->len; i++)
+        add_distinct(codes, ((TdNotice *)notices->pdata[i])->code);
+    Facts facts = gather_facts(sheet, origin);
+    const char *const texts[][3] = {
+        {"", facts.cpu, ""},
+        {"", facts.model, " model"},
+        {"", facts.samples.text, " samples"},
+        {"filters: ", facts.filters, ""},
+        {"notices: ", join(sheet, codes, ", "), ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (*texts[i][1])
+            add_distinct(parts, td_scene_printf(sheet->scene, "%s%s%s", texts[i][0], texts[i][1],
+                                                texts[i][2]));
+    const char *note = join(sheet, parts, "; ");
+    if (*note)
+        td_sheet_note(sheet, td_scene_printf(sheet->scene, "%s.", note));
+}
+
+void td_draw_core_title(TdSheet *sheet, const TdBindingInfo *info) {
+    const char *title = info->model_title
+                            ? td_scene_printf(sheet->scene, "%s: %s", info->pmu, info->model_title)
+                            : td_scene_printf(sheet->scene, "%s", info->pmu);
+    TdFont font = {sheet->body.size + (sheet->page ? 4 : 1), true};
+    sheet->y += sheet->page ? 20 : 0;
+    if (sheet->page)
+        td_sheet_rule(sheet, TD_INK, 1.2);
+    sheet->y += sheet->page ? 4 : 0;
+    td_sheet_paragraph(sheet, font, TD_INK, title);
+    sheet->y += sheet->page ? -8 : 2;
+}

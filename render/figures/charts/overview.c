@@ -1,0 +1,189 @@
+/* The top of a page: the whole program's breakdown, its metrics, and the findings. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/figures/charts/charts.h"
+#include "render/figures/parts/stack.h"
+
+#include <math.h>
+
+enum {
+    CARD_GAP = 12,
+    LEAST_CARD_WIDTH = 96,
+    WIDEST_CARD = 170,
+    CHILD_HEIGHT = 10,
+};
+
+static bool is_listed(const TdSheet *sheet, const TdCore *core, size_t node, int parent) {
+    const TdQuantity *quantity = &core->info->quantities[node];
+    return quantity->parent == parent && !isnan(core->total.values[node].value) &&
+           (parent < 0 || td_level_shows(quantity, sheet->options, 2));
+}
+
+static int count_children(const TdSheet *sheet, const TdCore *core, int parent) {
+    int count = 0;
+    for (size_t i = 0; i < core->info->n_nodes; i++)
+        count += is_listed(sheet, core, i, parent);
+    return count;
+}
+
+static const char *flag_of(TdSheet *sheet, const TdRow *row, size_t node) {
+    bool flagged = row->values[node].flagged && !td_row_marks(row);
+    return td_sheet_marked(sheet, "", (TdMarks)flagged << TD_MARK_FLAGGED);
+}
+
+static void draw_child(TdSheet *sheet, const TdCore *core, size_t node, TdRect line) {
+    const TdQuantity *nodes = core->info->quantities;
+    double middle = line.y + line.height / 2, end = line.x + line.width - 3;
+    const char *flag = flag_of(sheet, &core->total, node);
+    TdFont font = *flag ? TD_SMALL_BOLD : TD_SMALL;
+    const char *number = td_scene_printf(
+        sheet->scene, "%s%s", td_fixed(core->total.values[node].value, 1).text,
+        nodes[node].unit == nodes[nodes[node].parent].unit ? "%" : td_unit_words(nodes[node].unit));
+    td_paint_swatch(sheet, line.x, middle, td_node_paint(sheet, nodes, node));
+    td_scene_text(sheet->scene, td_pen(font, TD_INK), end, middle, flag);
+    end -= td_scene_text(sheet->scene, (TdPen){font, TD_INK, TD_ALIGN_RIGHT}, end, middle, number);
+    double x = line.x + TD_SWATCH + 3;
+    td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_INK), x, middle,
+                  td_sheet_cut(sheet, TD_SMALL, td_sheet_title(sheet, &nodes[node]), end - x - 2));
+}
+
+static double figure_size(const TdSheet *sheet) {
+    return sheet->narrow ? 12 : 17;
+}
+
+static void draw_card(TdSheet *sheet, const TdCore *core, size_t node, TdRect card) {
+    const TdQuantity *nodes = core->info->quantities;
+    TdValue value = core->total.values[node];
+    td_paint_box(sheet, (TdRect){card.x, card.y, card.width, sheet->scene->grey ? 5 : 2.5},
+                 td_node_paint(sheet, nodes, node), td_describe_value(sheet, &nodes[node], value));
+    double y = card.y + 10.5;
+    td_scene_text(
+        sheet->scene, td_pen(sheet->strong, TD_INK), card.x, y,
+        td_sheet_cut(sheet, sheet->strong, td_sheet_title(sheet, &nodes[node]), card.width));
+
+    TdFont large = {figure_size(sheet), true};
+    y += 6 + large.size / 2;
+    const char *figure = td_scene_printf(sheet->scene, "%s%%%s", td_fixed(value.value, 1).text,
+                                         flag_of(sheet, &core->total, node));
+    double x = card.x + 3 +
+               td_scene_text(sheet->scene, td_pen(large, TD_INK), card.x, y,
+                             td_sheet_cut(sheet, large, figure, card.width));
+    const char *interval = td_scene_printf(sheet->scene, "%s–%s", td_fixed(value.low, 1).text,
+                                           td_fixed(value.high, 1).text);
+    if (value.high > value.low && x + td_text_width(TD_SMALL, interval) <= card.x + card.width)
+        td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_MUTED), x,
+                      y + (large.size - TD_SMALL_SIZE) * 0.33, interval);
+
+    y += large.size / 2 + 2;
+    for (size_t i = node + 1; i < core->info->n_nodes; i++)
+        if (is_listed(sheet, core, i, (int)node)) {
+            draw_child(sheet, core, i, (TdRect){card.x, y, card.width, CHILD_HEIGHT});
+            y += CHILD_HEIGHT;
+        }
+}
+
+static void draw_cards(TdSheet *sheet, const TdCore *core) {
+    double room = td_sheet_width(sheet) + CARD_GAP;
+    int count = MAX(count_children(sheet, core, -1), 1);
+    int most = MAX((int)(room / (LEAST_CARD_WIDTH + CARD_GAP)), 1);
+    int lines = (count + most - 1) / most, columns = (count + lines - 1) / lines;
+    double width = MIN(room / columns - CARD_GAP, WIDEST_CARD);
+    TdFlow flow = {.sheet = sheet};
+    for (size_t i = 0; i < core->info->n_nodes; i++) {
+        if (!is_listed(sheet, core, i, -1))
+            continue;
+        double height =
+            25 + figure_size(sheet) + CHILD_HEIGHT * count_children(sheet, core, (int)i);
+        draw_card(sheet, core, i, td_flow_place(&flow, width, height, CARD_GAP));
+    }
+    td_flow_end_line(&flow);
+}
+
+/* Level 1, over a thinner bar of level 2. */
+static void draw_whole_bar(TdSheet *sheet, const TdCore *core) {
+    const TdBindingInfo *info = core->info;
+    g_auto(TdStack) upper = {0}, lower = {0};
+    td_stack_init(&upper, info->quantities, info->n_nodes, 1);
+    td_stack_init(&lower, info->quantities, info->n_nodes, sheet->options->level == 1 ? 1 : 2);
+    bool deeper = td_stack_split(&lower, core->total.values)->len >
+                  td_stack_split(&upper, core->total.values)->len;
+    upper.extent = lower.extent = MAX(upper.extent, lower.extent);
+
+    TdMarks marks = td_row_marks(&core->total);
+    TdRect rect = {sheet->left, sheet->y, td_sheet_width(sheet),
+                   MAX(sheet->narrow ? 12 : 16, 10.0 * (double)upper.n_lanes)};
+    td_scene_box(sheet->scene, rect, TD_PANEL, NULL);
+    td_stack_draw(&upper, sheet, rect, core->total.values, marks, "Whole program", true);
+    sheet->y += rect.height;
+    if (deeper) {
+        rect = (TdRect){rect.x, sheet->y + 1, rect.width, 6};
+        td_stack_draw(&lower, sheet, rect, core->total.values, marks, "Whole program", false);
+        sheet->y += 1 + rect.height;
+    }
+    sheet->y += 9;
+}
+
+void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row) {
+    const TdBindingInfo *info = core->info;
+    TdFont font = {sheet->body.size + (info->n_nodes ? 1 : 4), true};
+    TdFlow flow = {.sheet = sheet};
+    for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
+        const TdQuantity *metric = &info->quantities[i];
+        if (!isnan(row->values[i].value))
+            td_flow_fact(&flow, td_sheet_title(sheet, metric), font,
+                         td_scene_printf(sheet->scene, "%s%s",
+                                         td_in_unit(row->values[i].value, metric->unit).text,
+                                         td_unit_words(metric->unit)));
+    }
+    for (size_t i = 0; info->n_nodes == 0 && i < report->n_events; i++)
+        if (info->owns[i] && report->events[i].shown)
+            td_flow_fact(&flow, td_scene_printf(sheet->scene, "%s", report->events[i].name), font,
+                         td_magnitude((double)row->counts[i], false).text);
+    td_flow_end_line(&flow);
+    sheet->y -= 4;
+}
+
+void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core) {
+    const TdBindingInfo *info = core->info;
+    g_autofree char *verdict = td_verdict(core, &core->total);
+    td_sheet_heading(
+        sheet,
+        td_sheet_marked(sheet, "Whole program", info->n_nodes ? td_row_marks(&core->total) : 0),
+        info->n_nodes ? td_scene_printf(sheet->scene, "%s, with 95%% intervals. Bottleneck: %s",
+                                        td_axis_title(info->quantities->unit), verdict)
+                      : NULL);
+    if (info->n_nodes > 0) {
+        draw_whole_bar(sheet, core);
+        draw_cards(sheet, core);
+    }
+    td_draw_metrics(sheet, report, core, &core->total);
+}
+
+/* A sentence with a C++ name in it could fill the page. */
+static const char *finding_text(TdSheet *sheet, const TdFinding *finding) {
+    g_autoptr(GString) text = g_string_new(finding->text);
+    const char *name = finding->row->name;
+    if (name && *name)
+        g_string_replace(text, name, td_sheet_name(sheet, sheet->body, name, 0, 200), 1);
+    return td_scene_printf(sheet->scene, "%s", text->str);
+}
+
+void td_draw_findings(TdSheet *sheet, const TdCore *core) {
+    size_t n_findings = 0;
+    const TdFinding *findings = td_core_findings(core, &n_findings);
+    if (n_findings > 0)
+        td_sheet_heading(sheet, "Findings", NULL);
+    double x = sheet->left + TD_SWATCH + 5, width = sheet->right - x;
+    for (size_t i = 0; i < n_findings; i++) {
+        int bound = findings[i].row->bound;
+        sheet->y += i ? 4 : 0;
+        td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
+                        bound < 0 ? TD_PLAIN_PAINT
+                                  : td_node_paint(sheet, core->info->quantities, (size_t)bound));
+        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width,
+                                  finding_text(sheet, &findings[i]));
+        if (findings[i].advice)
+            sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width,
+                                      findings[i].advice);
+    }
+}

@@ -1,0 +1,93 @@
+/* The top-down hierarchy of the program or of one function. */
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+#include "render/figures/charts/charts.h"
+#include "render/figures/charts/compared.h"
+#include "render/figures/parts/outline.h"
+
+#define WHOLE_PROGRAM "Whole program"
+
+/* A C++ function can be asked for without its parameters. */
+static bool is_called(const char *name, const char *asked) {
+    return g_str_has_prefix(name, asked) && strchr("(", name[strlen(asked)]);
+}
+
+static bool fail_to_find(const char *asked, GPtrArray *names, GError **error) {
+    g_ptr_array_add(names, NULL);
+    g_autofree char *suggestion = td_suggestion(asked, (const char *const *)names->pdata);
+    return td_fail(error, TD_ERROR_UNSUPPORTED, "no row is called %s%s", asked, suggestion);
+}
+
+bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
+    const char *asked = sheet->options->function;
+    const TdRow *row = asked ? NULL : &core->total;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t rank = 0; !row && rank < core->n_rows; rank++) {
+        const TdRow *candidate = td_core_row(core, rank);
+        g_ptr_array_add(names, (char *)candidate->name);
+        row = is_called(candidate->name, asked) ? candidate : NULL;
+    }
+    if (!row)
+        return fail_to_find(asked, names, error);
+
+    const TdBindingInfo *info = core->info;
+    TdSeriesOfNodes series = {
+        .values = row->values, .marks = td_row_marks(row), .bound = row->bound};
+    td_draw_outline(sheet, &(TdOutline){asked ? row->name : WHOLE_PROGRAM, info->quantities,
+                                        info->n_nodes, &series, 1});
+    if (info->n_nodes == 0) {
+        sheet->y += 3;
+        td_draw_metrics(sheet, report, core, row);
+    } else if (row->bound < 0 || row->rivals[0] >= 0) {
+        g_autofree char *verdict = td_verdict(core, row);
+        td_sheet_note(sheet, td_scene_printf(sheet->scene, "Bottleneck: %s.", verdict));
+    }
+    if (asked)
+        td_sheet_note(sheet, td_scene_printf(sheet->scene, "It holds %s%% of %s, in %s samples.",
+                                             td_fixed(row->share, 1).text, info->weight_name,
+                                             td_grouped(row->samples).text));
+    return true;
+}
+
+static TdSeriesOfNodes series_of(TdSheet *sheet, const TdComparedCore *core,
+                                 const TdComparedCell *cell, size_t run) {
+    TdSeriesOfNodes series = {.label = core->runs[run].label,
+                              .values = td_compared_values(sheet, core, cell),
+                              .bound = -1};
+    if (!cell->row)
+        return series;
+    const char **changes = g_new(const char *, core->n_nodes);
+    g_ptr_array_add(sheet->scratch, changes);
+    for (size_t i = 0; i < core->n_nodes; i++)
+        changes[i] = td_change_text(sheet, &core->quantities[i], &cell->changes[i]);
+    series.changes = changes;
+    series.marks = td_row_marks(cell->row);
+    const TdQuantity *own = core->cores[run]->info->quantities;
+    for (int node = cell->row->bound; node >= 0 && series.bound < 0; node = own[node].parent)
+        series.bound = td_find_quantity(core->quantities, core->n_nodes, own[node].id);
+    return series;
+}
+
+bool td_draw_compared_tree(TdSheet *sheet, const TdComparedCore *core, GError **error) {
+    const char *asked = sheet->options->function;
+    const TdComparedRow *row = asked ? NULL : &core->total;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; !row && i < core->n_rows; i++) {
+        g_ptr_array_add(names, (char *)core->rows[i].name);
+        row = is_called(core->rows[i].name, asked) ? &core->rows[i] : NULL;
+    }
+    if (!row)
+        return fail_to_find(asked, names, error);
+    if (core->n_nodes == 0)
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "the runs share no top-down node, so there is no tree to compare");
+
+    g_autofree TdSeriesOfNodes *series = g_new(TdSeriesOfNodes, core->n_runs);
+    for (size_t run = 0; run < core->n_runs; run++)
+        series[run] = series_of(sheet, core, &row->cells[run], run);
+    td_draw_outline(sheet, &(TdOutline){asked ? row->name : WHOLE_PROGRAM, core->quantities,
+                                        core->n_nodes, series, core->n_runs});
+    td_sheet_note(sheet, td_scene_printf(sheet->scene, "Changes are in points, against %s.",
+                                         core->runs[0].label));
+    return true;
+}

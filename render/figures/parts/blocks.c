@@ -1,0 +1,228 @@
+#include "render/figures/parts/blocks.h"
+
+#include "base/index.h"
+
+#include <math.h>
+
+enum {
+    MAX_DEPTH = 1024,
+    ALWAYS_ROWS = 8,  /* so few rows never look empty */
+    LEAST_FOLDED = 3, /* a fold of fewer frames saves too little */
+};
+
+#define LEAST_INK 0.3        /* of the picture's area, for it not to look empty */
+#define LEAST_ROW_COVER 0.01 /* of the width, for a row to be worth its height */
+#define MOST_FOLDED_AWAY 0.02
+
+/* In an inverted graph, a leaf on its way up to the root. */
+typedef struct {
+    uint32_t leaf, at, function;
+    double amount;
+} Climber;
+
+typedef struct {
+    TdBlock block;
+    double amount; /* what its width stands for */
+    Climber *climbers;
+    size_t n_climbers;
+} Candidate;
+
+typedef struct {
+    const TdCore *core;
+    const TdBlockOptions *options;
+    const TdFrame *frames;
+    double total;
+    GArray *blocks;
+} Builder;
+
+static double lost(const Builder *builder, const TdRow *row, double weight) {
+    return weight * fmax(row->values[builder->options->node].value, 0) / 100;
+}
+
+static void list_callees(const Builder *builder, const Candidate *parent, GArray *children) {
+    const TdFrame *frames = builder->frames;
+    double least = builder->options->least_width * builder->total;
+    for (uint32_t i = frames[parent->block.frame].first_child; i != TD_NONE;
+         i = frames[i].next_sibling) {
+        double weight = (double)frames[i].weight, amount = weight;
+        /* No frame loses more than its time, so a narrow one needs no estimate. */
+        if (builder->options->node >= 0)
+            amount =
+                weight < least ? 0 : lost(builder, td_core_frame_row(builder->core, i), weight);
+        Candidate child = {.block = {.function = frames[i].function, .frame = i, .weight = weight},
+                           .amount = amount};
+        g_array_append_val(children, child);
+    }
+}
+
+static int by_function(const void *a, const void *b, G_GNUC_UNUSED void *data) {
+    return TD_COMPARE(((const Climber *)a)->function, ((const Climber *)b)->function);
+}
+
+static void list_callers(const Builder *builder, const Candidate *parent, GArray *children) {
+    Climber *climbers = parent->climbers;
+    for (size_t i = 0; i < parent->n_climbers; i++) {
+        if (parent->block.kind != TD_BLOCK_ROOT)
+            climbers[i].at = builder->frames[climbers[i].at].parent;
+        climbers[i].function = climbers[i].at ? builder->frames[climbers[i].at].function : TD_NONE;
+    }
+    g_qsort_with_data(climbers, (int)parent->n_climbers, sizeof *climbers, by_function, NULL);
+    for (size_t i = 0; i < parent->n_climbers && climbers[i].function != TD_NONE; i++) {
+        if (i == 0 || climbers[i].function != climbers[i - 1].function) {
+            Candidate child = {
+                .block = {.function = climbers[i].function, .frame = climbers[i].leaf},
+                .climbers = &climbers[i]};
+            g_array_append_val(children, child);
+        }
+        Candidate *child = &g_array_index(children, Candidate, children->len - 1);
+        child->n_climbers++;
+        child->amount += climbers[i].amount;
+        child->block.weight += (double)builder->frames[climbers[i].leaf].self_weight;
+    }
+}
+
+static int by_name(const void *left, const void *right, void *core) {
+    const Candidate *a = left, *b = right;
+    int order = strcmp(td_core_function_name(core, a->block.function),
+                       td_core_function_name(core, b->block.function));
+    return order ? order : TD_COMPARE(a->block.frame, b->block.frame);
+}
+
+static void add_block(Builder *builder, const Candidate *parent) {
+    g_array_append_val(builder->blocks, parent->block);
+    if (parent->block.depth == MAX_DEPTH)
+        return;
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Candidate));
+    (builder->options->inverted ? list_callers : list_callees)(builder, parent, all);
+
+    /* Each estimate is made on its own, so children can come to more than their parent. */
+    double sum = 0;
+    for (guint i = 0; i < all->len; i++)
+        sum += g_array_index(all, Candidate, i).amount;
+    double scale = MIN(1 / builder->total, parent->block.width / sum);
+
+    g_autoptr(GArray) wide = g_array_new(false, false, sizeof(Candidate));
+    TdBlock narrow = {.kind = TD_BLOCK_NARROW, .x = parent->block.x};
+    for (guint i = 0; i < all->len; i++) {
+        Candidate *child = &g_array_index(all, Candidate, i);
+        child->block.width = child->amount * scale;
+        if (child->block.width >= builder->options->least_width) {
+            g_array_append_val(wide, *child);
+        } else if (child->amount > 0) {
+            narrow.count++;
+            narrow.width += child->block.width;
+            narrow.weight += child->block.weight;
+        }
+    }
+    g_array_sort_with_data(wide, by_name, (void *)builder->core);
+    narrow.depth = parent->block.depth + 1;
+    for (guint i = 0; i < wide->len; i++) {
+        Candidate *child = &g_array_index(wide, Candidate, i);
+        child->block.kind = TD_BLOCK_FRAME;
+        child->block.depth = narrow.depth;
+        child->block.x = narrow.x;
+        narrow.x += child->block.width;
+        add_block(builder, child);
+    }
+    if (narrow.width >= builder->options->least_width)
+        g_array_append_val(builder->blocks, narrow);
+}
+
+static GArray *all_blocks(const TdCore *core, const TdBlockOptions *options) {
+    size_t n_frames = 0;
+    Builder builder = {core, options, td_core_frames(core, &n_frames), 0,
+                       g_array_new(false, false, sizeof(TdBlock))};
+    double weight = (double)builder.frames[0].weight;
+    g_autofree Climber *climbers = g_new(Climber, options->inverted ? n_frames : 0);
+    Candidate root = {.block = {.width = 1, .weight = weight}, .climbers = climbers};
+    if (!options->inverted)
+        builder.total = options->node < 0 ? weight : lost(&builder, &core->total, weight);
+    for (uint32_t i = 1; options->inverted && i < n_frames; i++) {
+        double amount = (double)builder.frames[i].self_weight;
+        if (amount > 0 && options->node >= 0)
+            amount = lost(&builder, td_core_function(core, builder.frames[i].function), amount);
+        if (amount > 0)
+            climbers[root.n_climbers++] = (Climber){.leaf = i, .at = i, .amount = amount};
+        builder.total += amount;
+    }
+    if (builder.total > 0)
+        add_block(&builder, &root);
+    else
+        g_array_append_val(builder.blocks, root.block);
+    return builder.blocks;
+}
+
+static TdBlock *block_at(const GArray *blocks, size_t index) {
+    return &g_array_index(blocks, TdBlock, index);
+}
+
+/* How many rows to draw, so that the picture is neither too tall nor mostly empty. `whole` tells
+ * whether they hold all that is worth drawing. */
+static uint32_t choose_rows(const GArray *blocks, uint32_t most_rows, bool *whole) {
+    double cover[MAX_DEPTH + 2] = {0}, ink = 0;
+    for (size_t i = 0; i < blocks->len; i++)
+        cover[block_at(blocks, i)->depth] += block_at(blocks, i)->width;
+    uint32_t rows = 0;
+    for (; rows < most_rows && cover[rows] > 0; rows++) {
+        ink += cover[rows];
+        if (rows >= ALWAYS_ROWS && (cover[rows] < LEAST_ROW_COVER || ink < LEAST_INK * (rows + 1)))
+            break;
+    }
+    *whole = cover[rows] < LEAST_ROW_COVER;
+    return rows;
+}
+
+/* The child of block `parent` that is a frame of at least `width`, or 0. */
+static size_t heir_of(const GArray *blocks, size_t parent, double width) {
+    uint32_t depth = block_at(blocks, parent)->depth;
+    for (size_t i = parent + 1; i < blocks->len && block_at(blocks, i)->depth > depth; i++)
+        if (block_at(blocks, i)->width >= width && block_at(blocks, i)->kind == TD_BLOCK_FRAME)
+            return i;
+    return 0;
+}
+
+/* Copies block `index` and its descendants to `depth` and beyond. Gives the index after them. */
+static size_t fold(const GArray *blocks, size_t index, uint32_t depth, GArray *folded) {
+    TdBlock block = *block_at(blocks, index);
+    uint32_t own_depth = block.depth, length = 0;
+    double least = block.width - MIN(MOST_FOLDED_AWAY, block.width / 10);
+    size_t last = index;
+    for (size_t heir = 0; block.kind == TD_BLOCK_FRAME && (heir = heir_of(blocks, last, least));
+         last = heir)
+        length++;
+    block.depth = depth;
+    g_array_append_val(folded, block);
+
+    size_t next = index + 1;
+    if (length > LEAST_FOLDED) {
+        TdBlock run = *block_at(blocks, last);
+        run.kind = TD_BLOCK_FOLDED;
+        run.count = length - 1;
+        run.depth = depth + 1;
+        g_array_append_val(folded, run);
+        next = fold(blocks, last, depth + 2, folded);
+    }
+    while (next < blocks->len && block_at(blocks, next)->depth > own_depth)
+        next = length > LEAST_FOLDED ? next + 1 : fold(blocks, next, depth + 1, folded);
+    return next;
+}
+
+GArray *td_flame_blocks(const TdCore *core, const TdBlockOptions *options) {
+    g_autoptr(GArray) blocks = all_blocks(core, options);
+    bool whole = false;
+    uint32_t rows = choose_rows(blocks, options->most_rows, &whole);
+    if (!whole) {
+        g_autoptr(GArray) unfolded = blocks;
+        blocks = g_array_new(false, false, sizeof(TdBlock));
+        fold(unfolded, 0, 0, blocks);
+        rows = choose_rows(blocks, options->most_rows, &whole);
+    }
+
+    GArray *shown = g_array_new(false, false, sizeof(TdBlock));
+    for (size_t i = 0; i < blocks->len; i++)
+        if (block_at(blocks, i)->depth < rows)
+            g_array_append_val(shown, *block_at(blocks, i));
+        else
+            block_at(shown, shown->len - 1)->cut = true;
+    return shown;
+}

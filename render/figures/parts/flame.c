@@ -1,0 +1,155 @@
+#include "render/figures/parts/flame.h"
+
+#include "render/common/numbers.h"
+
+#define LEAST_FRAME_WIDTH 1.6
+#define FRAME_GAP 0.5
+#define NARROW_PAINT ((TdPaint){0xeef0f2, TD_HATCH_NONE})
+
+enum {
+    MOST_ROWS = 56,
+    MOST_ROWS_ON_PAGE = 32,
+    LABEL_INSET = 2,
+    LEAST_LABEL_WIDTH = 17,
+    CUT_ROOM = 3,
+};
+
+static const TdBlock *block_at(const TdFlame *flame, size_t index) {
+    return &g_array_index(flame->blocks, TdBlock, index);
+}
+
+bool td_check_frames(const TdCore *core, GError **error) {
+    size_t n_frames = 0;
+    if (core)
+        td_core_frames(core, &n_frames);
+    return n_frames > 1 ||
+           td_fail(error, TD_ERROR_UNSUPPORTED,
+                   "a flame graph needs samples, as perf record takes them, and there are none");
+}
+
+void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int node) {
+    TdBlockOptions options = {.inverted = sheet->options->inverted,
+                              .node = node,
+                              .least_width = LEAST_FRAME_WIDTH / td_sheet_width(sheet),
+                              .most_rows = sheet->page ? MOST_ROWS_ON_PAGE : MOST_ROWS};
+    *flame = (TdFlame){.core = core, .blocks = td_flame_blocks(core, &options)};
+    flame->looks = g_new(TdLook, flame->blocks->len);
+    for (size_t i = 0; i < flame->blocks->len; i++)
+        flame->looks[i] = (TdLook){.paint = NARROW_PAINT};
+}
+
+void td_flame_deinit(TdFlame *flame) {
+    g_array_unref(flame->blocks);
+    g_free(flame->looks);
+}
+
+bool td_flame_has_row(const TdFlame *flame, size_t index) {
+    TdBlockKind kind = block_at(flame, index)->kind;
+    return kind == TD_BLOCK_ROOT || kind == TD_BLOCK_FRAME;
+}
+
+const TdRow *td_flame_row(const TdFlame *flame, const TdSheet *sheet, size_t index) {
+    const TdBlock *block = block_at(flame, index);
+    if (block->kind == TD_BLOCK_ROOT)
+        return &flame->core->total;
+    if (!sheet->options->inverted)
+        return td_core_frame_row(flame->core, block->frame);
+    size_t n_frames = 0;
+    return td_core_function(flame->core,
+                            td_core_frames(flame->core, &n_frames)[block->frame].function);
+}
+
+static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdBlock *block) {
+    switch (block->kind) {
+    case TD_BLOCK_ROOT:
+        return "all";
+    case TD_BLOCK_FRAME:
+        return td_core_function_name(flame->core, block->function);
+    case TD_BLOCK_NARROW:
+        return td_scene_printf(sheet->scene, "%s narrow frames", td_grouped(block->count).text);
+    default:
+        return td_scene_printf(sheet->scene, "%s frames folded", td_grouped(block->count).text);
+    }
+}
+
+static const char *label_of(TdSheet *sheet, const TdBlock *block, const TdLook *look,
+                            const char *name, double room) {
+    if (room < LEAST_LABEL_WIDTH)
+        return "";
+    if (block->kind == TD_BLOCK_NARROW || block->kind == TD_BLOCK_FOLDED) {
+        const char *brief = td_scene_printf(sheet->scene, "+%u", block->count);
+        return td_text_width(TD_SMALL, name) <= room    ? name
+               : td_text_width(TD_SMALL, brief) <= room ? brief
+                                                        : "";
+    }
+    double suffix = look->suffix ? td_text_width(TD_SMALL, look->suffix) : 0;
+    if (!look->suffix || room - suffix < LEAST_LABEL_WIDTH)
+        return td_sheet_name(sheet, TD_SMALL, name, look->marks, room);
+    return td_scene_printf(sheet->scene, "%s%s",
+                           td_sheet_name(sheet, TD_SMALL, name, look->marks, room - suffix),
+                           look->suffix);
+}
+
+static void draw_block(TdSheet *sheet, const TdFlame *flame, size_t index, TdRect rect) {
+    const TdBlock *block = block_at(flame, index);
+    const TdLook *look = &flame->looks[index];
+    const char *name = name_of(sheet, flame, block);
+    g_autofree char *hover =
+        g_strdup_printf("%s\n%s%% of %s%s%s", name,
+                        td_fixed(100 * block->weight / MAX(block_at(flame, 0)->weight, 1), 1).text,
+                        flame->core->info->weight_name, look->details ? "\n" : "",
+                        look->details ? look->details : "");
+    td_paint_box(sheet, rect, look->paint, hover);
+
+    /* Where frames are filled, the name has the upper part and the breakdown the lower. */
+    double label_height = flame->fill ? TD_SMALL_SIZE + 2 : rect.height;
+    if (look->values)
+        td_stack_draw(
+            flame->fill, sheet,
+            (TdRect){rect.x, rect.y + label_height, rect.width, rect.height - label_height},
+            look->values, 0, name, false);
+    td_paint_label(sheet, rect.x + LABEL_INSET, rect.y + label_height / 2, look->paint,
+                   label_of(sheet, block, look, name, rect.width - 2 * LABEL_INSET));
+}
+
+static void complete_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
+    TdMarks marks = 0;
+    for (size_t i = 0; i < flame->blocks->len; i++)
+        marks |= flame->looks[i].marks;
+    static const char *const labels[] = {[TD_MARK_THIN] = "Too few samples",
+                                         [TD_MARK_BLENDED] = "Blended",
+                                         [TD_MARK_OUT_OF_RANGE] = "Out of range"};
+    for (TdMark mark = TD_MARK_THIN; mark <= TD_MARK_OUT_OF_RANGE; mark++)
+        if (marks & 1U << mark)
+            td_key_add(key, NULL, td_sheet_marked(sheet, labels[mark], 1U << mark),
+                       td_doubted_paint(TD_PLAIN_PAINT, 1U << mark));
+}
+
+void td_draw_flame_with_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
+    complete_key(sheet, flame, key);
+    td_draw_key(sheet, key);
+
+    uint32_t rows = 0;
+    bool any_cut = false, icicle = sheet->options->icicle;
+    for (size_t i = 0; i < flame->blocks->len; i++) {
+        rows = MAX(rows, block_at(flame, i)->depth + 1);
+        any_cut |= block_at(flame, i)->cut;
+    }
+    double pitch = flame->fill ? 17 : rows <= 12 && !sheet->narrow ? 13 : 10.5;
+    double top = sheet->y + (any_cut && !icicle ? CUT_ROOM : 0), width = td_sheet_width(sheet);
+    for (size_t i = 0; i < flame->blocks->len; i++) {
+        const TdBlock *block = block_at(flame, i);
+        TdRect rect = {sheet->left + block->x * (width + FRAME_GAP),
+                       top + (icicle ? block->depth : rows - 1 - block->depth) * pitch,
+                       block->width * (width + FRAME_GAP) - FRAME_GAP,
+                       pitch - (flame->fill ? 1.5 : 0.75)};
+        draw_block(sheet, flame, i, rect);
+        if (block->cut)
+            td_scene_box(sheet->scene,
+                         (TdRect){rect.x, icicle ? rect.y + pitch : rect.y - 2, rect.width, 1.2},
+                         TD_INK, "Deeper frames are left out");
+    }
+    sheet->y += rows * pitch + (any_cut ? CUT_ROOM : 0);
+    if (any_cut)
+        td_sheet_note(sheet, "A dark cap marks a stack that goes deeper than the flame graph.");
+}

@@ -1,0 +1,170 @@
+#include "render/figures/parts/stack.h"
+
+#include "render/common/numbers.h"
+#include "render/common/rows.h"
+
+#include <math.h>
+
+/* In percent. Less than this is rounding and clamping, not a part of the node. */
+#define LEAST_REMAINDER 0.5
+#define MAX_EXTENT 150.0
+
+/* A node whose parent was not recorded stands in for it, unless an ancestor already covers it. */
+static bool is_top(const TdStack *stack, size_t index) {
+    const TdQuantity *node = &stack->nodes[index];
+    return node->parent < 0 &&
+           (node->level == 1 || td_find_quantity(stack->nodes, stack->n_nodes, node->root_id) < 0);
+}
+
+void td_stack_init(TdStack *stack, const TdQuantity *nodes, size_t n_nodes, int level) {
+    *stack = (TdStack){.nodes = nodes,
+                       .n_nodes = n_nodes,
+                       .level = level,
+                       .unit = n_nodes ? nodes[0].unit : TD_UNIT_SLOTS,
+                       .extent = 100,
+                       .used = g_new0(bool, n_nodes + 1),
+                       .segments = g_array_new(false, false, sizeof(TdSegment))};
+    for (size_t i = 0; i < n_nodes; i++)
+        if (is_top(stack, i) && nodes[i].stacks) {
+            stack->unit = nodes[i].unit;
+            stack->n_lanes = 1;
+            return;
+        }
+    stack->apart = true;
+    for (size_t i = 0; i < n_nodes; i++)
+        stack->n_lanes += is_top(stack, i) && nodes[i].unit == stack->unit;
+}
+
+void td_stack_deinit(TdStack *stack) {
+    g_free(stack->used);
+    g_array_unref(stack->segments);
+}
+
+/* Gives the end of the node's segments. */
+static double split_node(TdStack *stack, const TdValue *values, size_t node, double start,
+                         size_t lane) {
+    if (isnan(values[node].value))
+        return start;
+    const TdQuantity *nodes = stack->nodes;
+    guint before = stack->segments->len;
+    double covered = start, end = start + MAX(values[node].value, 0);
+    for (size_t i = node + 1; i < stack->n_nodes && nodes[node].level < stack->level; i++)
+        if (nodes[i].parent == (int)node && nodes[i].stacks && nodes[i].unit == stack->unit)
+            covered = split_node(stack, values, i, covered, lane);
+
+    TdSegment segment = {node, covered, end, lane, stack->segments->len > before};
+    if (segment.remainder && end - covered < LEAST_REMAINDER)
+        return covered;
+    g_array_append_val(stack->segments, segment);
+    stack->used[node] = true;
+    return end;
+}
+
+const GArray *td_stack_split(TdStack *stack, const TdValue *values) {
+    g_array_set_size(stack->segments, 0);
+    double end = 0;
+    for (size_t i = 0, lane = 0; i < stack->n_nodes; i++) {
+        if (!is_top(stack, i) || stack->nodes[i].unit != stack->unit)
+            continue;
+        if (stack->apart)
+            end = split_node(stack, values, i, 0, lane++);
+        else if (stack->nodes[i].stacks)
+            end = split_node(stack, values, i, end, 0);
+        /* Impossible counts must not squeeze every other bar. */
+        stack->extent = CLAMP(end, stack->extent, MAX_EXTENT);
+    }
+    return stack->segments;
+}
+
+void td_stack_draw_key(const TdStack *stack, TdSheet *sheet) {
+    g_autoptr(GArray) key = td_key_new();
+    td_key_add_nodes(key, sheet, stack->nodes, stack->n_nodes, stack->used);
+    td_draw_key(sheet, key);
+    if (stack->n_lanes > 1)
+        td_sheet_note(sheet, "These categories can overlap, so they are not stacked.");
+}
+
+const char *td_axis_title(TdUnit unit) {
+    return unit == TD_UNIT_SLOTS ? "% of pipeline slots" : td_unit_words(unit);
+}
+
+const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value) {
+    TdUnit unit = quantity->unit;
+    g_autofree char *interval =
+        isnan(value.low)
+            ? g_strdup("")
+            : g_strdup_printf(" (95%% interval %s to %s)", td_in_unit(value.low, unit).text,
+                              td_in_unit(value.high, unit).text);
+    return td_scene_printf(sheet->scene, "%s%s: %s%s%s", quantity->title,
+                           quantity->estimate ? " (estimate)" : "",
+                           td_in_unit(value.value, unit).text, td_unit_words(unit), interval);
+}
+
+static TdRect segment_rect(const TdStack *stack, const TdSegment *segment, TdRect bar) {
+    TdAxis axis = {bar.x, bar.width, stack->extent};
+    double left = td_axis_x(&axis, segment->start), height = bar.height / (double)stack->n_lanes;
+    return (TdRect){left, bar.y + (double)segment->lane * height,
+                    td_axis_x(&axis, segment->end) - left, height};
+}
+
+/* A segment's whisker is the interval of its own length, hung on its right end. Gives false where
+ * there is none to see. */
+static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdValue *values,
+                       TdRect bar, TdLine *whisker) {
+    const TdValue *value = &values[segment->node];
+    if (segment->remainder || isnan(value->low) || isnan(value->high))
+        return false;
+    double scale = bar.width / stack->extent, limit = bar.x + bar.width + TD_WHISKER_ROOM;
+    TdRect rect = segment_rect(stack, segment, bar);
+    double middle = rect.y + rect.height / 2;
+    *whisker = (TdLine){MIN(bar.x + (segment->start + MAX(value->low, 0)) * scale, limit), middle,
+                        MIN(bar.x + (segment->start + value->high) * scale, limit), middle};
+    return rect.width >= 1.5 || whisker->x2 - whisker->x1 >= 3;
+}
+
+/* In the middle of what the whiskers leave free, if it fits there. */
+static void draw_number(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
+                        const TdValue *values, TdRect bar) {
+    TdRect rect = segment_rect(stack, segment, bar);
+    double left = rect.x, right = rect.x + rect.width;
+    for (guint i = 0; i < stack->segments->len; i++) {
+        const TdSegment *other = &g_array_index(stack->segments, TdSegment, i);
+        TdLine whisker;
+        if (other->lane != segment->lane || !whisker_of(stack, other, values, bar, &whisker))
+            continue;
+        if (other < segment)
+            left = MAX(left, whisker.x2);
+        else
+            right = MIN(right, whisker.x1);
+    }
+    TdNumber number = td_fixed(segment->end - segment->start, 0);
+    double width = td_text_width(TD_SMALL, number.text);
+    if (right - left >= width + 3 && rect.height >= TD_SMALL_SIZE + 0.5)
+        td_paint_label(sheet, (left + right - width) / 2, rect.y + rect.height / 2,
+                       td_node_paint(sheet, stack->nodes, segment->node), number.text);
+}
+
+void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *values,
+                   TdMarks marks, const char *name, bool detailed) {
+    const GArray *split = td_stack_split(stack, values);
+    const TdSegment *segments = (const TdSegment *)split->data;
+    for (guint i = 0; i < split->len; i++) {
+        size_t node = segments[i].node;
+        TdRect part = segment_rect(stack, &segments[i], rect);
+        g_autofree char *hover =
+            g_strconcat(name, "\n", td_describe_value(sheet, &stack->nodes[node], values[node]),
+                        segments[i].remainder ? ", of which this is the rest" : "", NULL);
+        td_paint_box(sheet, part, td_doubted_paint(td_node_paint(sheet, stack->nodes, node), marks),
+                     hover);
+        if (sheet->scene->grey && detailed && part.width > 0)
+            td_paint_outline(sheet, part, marks ? TD_TIME_COLOUR : TD_INK, 0.3);
+    }
+    for (guint i = 0; detailed && !marks && i < split->len; i++) {
+        TdLine whisker;
+        draw_number(stack, sheet, &segments[i], values, rect);
+        if (whisker_of(stack, &segments[i], values, rect, &whisker)) {
+            td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1);
+            td_sheet_note(sheet, TD_WHISKER_NOTE);
+        }
+    }
+}

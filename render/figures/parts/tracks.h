@@ -1,0 +1,14 @@
+/* Breakdowns over time, one under another on one time axis. */
+#pragma once
+
+#include "render/figures/parts/stack.h"
+
+typedef struct {
+    const char *name; /* NULL if it is the only track */
+    const TdCore *core;
+    const TdTimeLane *lane;
+} TdTrack;
+
+/* `nodes` are looked up by id in each track's core. With none, tracks show how busy they were. */
+void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, const TdTrack *tracks,
+                    size_t n_tracks);
