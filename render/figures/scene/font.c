@@ -47,9 +47,10 @@ static void face_init(Face *face, PangoContext *context, PangoWeight weight) {
 }
 
 static void *load(void *unused) {
-    g_autoptr(PangoContext) context = new_context();
+    PangoContext *context = new_context();
     face_init(&faces[false], context, PANGO_WEIGHT_NORMAL);
     face_init(&faces[true], context, PANGO_WEIGHT_BOLD);
+    g_object_unref(context);
     return unused;
 }
 
