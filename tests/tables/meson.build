@@ -1,1 +1,4 @@
-
+unit_tests += [
+  {'name': 'names', 'sources': files('test_names.c'), 'dependencies': [render_dep]},
+  {'name': 'numbers', 'sources': files('test_numbers.c'), 'dependencies': [render_dep]},
+]

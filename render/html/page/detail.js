@@ -1,6 +1,6 @@
 // All that is known about one row or frame, with each node's explanation and the hot source lines.
 "use strict";
-/* global page, element, swatch, bar, valueOf, changeOf */
+/* global page, element, swatch, bar, valueElement, changeElement */
 /* global formatValue, formatCount, titleOf, shownQuantities */
 /* exported Detail */
 
@@ -98,9 +98,9 @@ class Detail {
       "",
       title,
       quantity.level > 0 ? barWithWhisker(value, quantity) : element("span", ""),
-      element("span", "number", valueOf(value, quantity)),
+      element("span", "number", valueElement(value, quantity)),
       this.view.compared
-        ? element("span", "number", changeOf(change, significant, format))
+        ? element("span", "number", changeElement(change, significant, format))
         : element("span", "number faint", low === null ? "" : `${format(low)}–${format(high)}`),
     );
     const line = element("details", "", summary, explanation(quantity));

@@ -1,7 +1,7 @@
 // Small parts of the page. Names only ever become text nodes.
 "use strict";
 /* global page, formatValue, formatChange */
-/* exported element, button, swatch, bar, markedNumber, valueOf, changeOf */
+/* exported element, button, swatch, bar, markedNumber, valueElement, changeElement */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -49,14 +49,14 @@ function markedNumber(text, marks = "", classes = "") {
 }
 
 /** @param {Value} value @param {Quantity} quantity */
-function valueOf([value, , , flagged], quantity) {
+function valueElement([value, , , flagged], quantity) {
   if (value === undefined) return "";
   const text = formatValue(value, quantity);
   return flagged ? markedNumber(text, page.marks.flagged.symbol, "strong") : markedNumber(text);
 }
 
 /** @param {number | undefined} change @param {unknown} significant @param {(size: number) => string} format */
-function changeOf(change, significant, format) {
+function changeElement(change, significant, format) {
   if (change === undefined) return "";
   const text = formatChange(change, format(Math.abs(change)));
   return significant

@@ -1,6 +1,6 @@
 // The table of rows: sorting, searching, and opening a node into its children.
 "use strict";
-/* global page, element, button, swatch, bar, markedNumber, valueOf, changeOf */
+/* global page, element, button, swatch, bar, markedNumber, valueElement, changeElement */
 /* global formatValue, formatCount, titleOf, childrenOf, shownQuantities */
 /* exported RowTable */
 
@@ -89,8 +89,8 @@ class RowTable {
       node: quantity.level > 0 ? index : undefined,
       key: (row) => row.values[index][0] ?? -Infinity,
       content: ({ values }) => [
-        valueOf(values[index], quantity),
-        changeOf(values[index][4], values[index][5], (size) => formatValue(size, quantity)),
+        valueElement(values[index], quantity),
+        changeElement(values[index][4], values[index][5], (size) => formatValue(size, quantity)),
       ],
     };
   }
@@ -119,7 +119,7 @@ class RowTable {
         classes: "number",
         key: (row) => Math.abs(row.timeChange ?? 0),
         content: (row) => [
-          changeOf(row.timeChange, row.timeChangeSignificant, compactFormat.format),
+          changeElement(row.timeChange, row.timeChangeSignificant, compactFormat.format),
         ],
       },
       { id: "bar", title: "", classes: "bars", content: (row) => [this.barOf(row)] },

@@ -1,0 +1,105 @@
+#include "render/common/names.h"
+
+#include <string.h>
+
+static const char *const hard_names[] = {
+    "void std::__introsort_loop<__gnu_cxx::__normal_iterator<int*, std::vector<int, "
+    "std::allocator<int> > >, long, __gnu_cxx::__ops::_Iter_less_iter>(int*, int*, long)",
+    "void std::__introsort_loop<__gnu_cxx::__normal_iterator<double*, std::vector<double, "
+    "std::allocator<double> > >, long, __gnu_cxx::__ops::_Iter_less_iter>(double*, double*, long)",
+    "fem::assembly::Element<3, double>::stiffness(fem::Mesh const&, unsigned long) const",
+    "fem::assembly::Element<3, float>::stiffness(fem::Mesh const&, unsigned long) const",
+    "fem::assembly::Element<2, float>::stiffness(fem::Mesh const&, unsigned long) const",
+    "fem::reference::Element<2, float>::stiffness(fem::Mesh const&, unsigned long) const",
+    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#1}::operator()(unsigned long) const",
+    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#2}::operator()(unsigned long) const",
+    "std::basic_ostream<char, std::char_traits<char> >& std::operator<< <std::char_traits<char> "
+    ">(std::basic_ostream<char, std::char_traits<char> >&, char const*)",
+    "<alloc::vec::Vec<T, A> as core::iter::traits::collect::Extend<T>>::extend",
+    "<alloc::string::String as core::iter::traits::collect::Extend<T>>::extend",
+    "the_kernel_that_updates_the_left_boundary_of_every_block_in_the_whole_grid",
+    "the_kernel_that_updates_the_left_interior_of_every_block_in_the_whole_grid",
+    "solver::計算する関数の名前がとても長いのですその一そしてまだまだ続くのでした",
+    "solver::計算する関数の名前がとても長いのですその二そしてまだまだ続くのでした",
+    NULL,
+};
+
+static TdRoom cells(int width) {
+    return (TdRoom){width, td_measure_cells, NULL};
+}
+
+static void assert_shortens(const char *name, int width, const char *expected) {
+    TdRoom room = cells(width);
+    g_autofree char *shortened = td_shorten_name(name, &room);
+    g_assert_cmpstr(shortened, ==, expected);
+}
+
+static void test_parts_go_in_order(void) {
+    const char *name = "void fem::detail::Grid<std::pair<int, int> >::fill<double>(double*) const";
+    assert_shortens(name, 100, name);
+    assert_shortens(name, 70, name + strlen("void "));
+    assert_shortens(name, 62, "fem::detail::Grid<std::pair<…> >::fill<double>(double*) const");
+    assert_shortens(name, 30, "fem::detail::Grid<…>::fill<…>");
+    assert_shortens(name, 20, "Grid<…>::fill<…>");
+    assert_shortens(name, 10, "Grid::fill");
+    assert_shortens(name, 6, "fill");
+    assert_shortens(name, 0, "");
+}
+
+static void test_names_that_only_look_like_cpp(void) {
+    assert_shortens("Web Content helper thread", 20, "Web Content he…hread");
+    assert_shortens("Matrix::operator<(Matrix const&) const", 18, "Matrix::operator<");
+}
+
+static void test_cells(void) {
+    g_assert_cmpfloat(td_measure_cells("a計e\u0301", NULL), ==, 4);
+}
+
+static void test_names_stay_apart(void) {
+    for (int width = 28; width <= 120; width++) {
+        TdRoom room = cells(width);
+        g_auto(GStrv) shortened = td_shorten_names(hard_names, &room);
+        for (GStrv name = shortened; *name; name++) {
+            if (g_test_verbose() && width % 14 == 0)
+                g_test_message("%s", *name);
+            g_assert_false(g_strv_contains((const char *const *)name + 1, *name));
+        }
+    }
+}
+
+static char *random_name(GRand *random) {
+    static const char *const pieces[] = {"<", ">", "(", ")", "::", " ", "operator", "é", "計", "a", "word",
+                                         ") const", "{", ">(", "(anonymous namespace)", "__1::", "_", "->"};
+    GString *name = g_string_new(NULL);
+    for (int left = g_rand_int_range(random, 0, 30); left > 0; left--)
+        g_string_append(name, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+    return g_string_free(name, FALSE);
+}
+
+static void test_any_text_fits_and_stays_valid(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 2000; round++) {
+        g_autofree char *start = random_name(random);
+        g_auto(GStrv) names = g_new0(char *, 5);
+        for (int i = 0; i < 4; i++) {
+            g_autofree char *end = random_name(random);
+            names[i] = g_strconcat(start, i ? end : "", NULL);
+        }
+        TdRoom room = cells(g_rand_int_range(random, 0, 40));
+        g_auto(GStrv) shortened = td_shorten_names((const char *const *)names, &room);
+        for (int i = 0; i < 4; i++) {
+            g_assert_true(g_utf8_validate(shortened[i], -1, NULL));
+            g_assert_cmpfloat(td_measure_cells(shortened[i], NULL), <=, room.width);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/names/stay-apart", test_names_stay_apart);
+    g_test_add_func("/names/any-text", test_any_text_fits_and_stays_valid);
+    g_test_add_func("/names/parts-go-in-order", test_parts_go_in_order);
+    g_test_add_func("/names/not-cpp", test_names_that_only_look_like_cpp);
+    g_test_add_func("/names/cells", test_cells);
+    return g_test_run();
+}
