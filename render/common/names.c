@@ -136,6 +136,18 @@ static void weigh_scopes(Name *name) {
     }
 }
 
+/* In Rust's <a::Type<T> as b::Trait>::method, the type has the place of a class. */
+static void weigh_rust_type(Name *name) {
+    const char *close = g_strrstr(name->text, ">::");
+    if (name->text[0] != '<' || !close || name->depth[close - name->text] > 0)
+        return;
+    size_t end = 1 + strcspn(name->text + 1, "<> "), start = end;
+    while (start > 1 && name->text[start - 1] != ':')
+        start--;
+    set_worth(name, start, end, WORTH_CLASS);
+    name->worth[0] = name->worth[close - name->text] = WORTH_CLASS;
+}
+
 /* The start says more than the end, so twice as much of it stays. */
 static void weigh_own_name(Name *name) {
     int length = 0, place = -1;
@@ -159,6 +171,7 @@ static Name name_new(const char *text) {
     weigh_return_type(&name);
     weigh_noise(&name);
     weigh_scopes(&name);
+    weigh_rust_type(&name);
     weigh_own_name(&name);
     return name;
 }

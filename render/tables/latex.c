@@ -1,5 +1,6 @@
 /* A document's tables as LaTeX floats that need booktabs alone. */
 
+#include "render/figures/scene/size.h"
 #include "render/tables/document.h"
 #include "render/tables/latex_text.h"
 #include "render/tables/layout.h"
@@ -150,8 +151,11 @@ static void put_table(Paper *paper, const TdTable *table) {
     end_float(paper);
 }
 
-static bool put_document(const TdDocument *document, GString *out, G_GNUC_UNUSED GError **error) {
-    double points = DEFAULT_POINTS;
+static bool put_document(const TdDocument *document, GString *out, GError **error) {
+    TdSize size = {.width = DEFAULT_POINTS, .zoom = 1};
+    if (document->options->width && !td_size_from_options(document->options, &size, error))
+        return false;
+    double points = size.width * size.zoom;
     Paper paper = {
         .out = out,
         .medium = {(int)(points / digit_points), 1, td_latex_measure_words, td_latex_measure_names,

@@ -11,8 +11,10 @@ static const char *const hard_names[] = {
     "fem::assembly::Element<3, float>::stiffness(fem::Mesh const&, unsigned long) const",
     "fem::assembly::Element<2, float>::stiffness(fem::Mesh const&, unsigned long) const",
     "fem::reference::Element<2, float>::stiffness(fem::Mesh const&, unsigned long) const",
-    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#1}::operator()(unsigned long) const",
-    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#2}::operator()(unsigned long) const",
+    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#1}::operator()(unsigned long) "
+    "const",
+    "(anonymous namespace)::Solver::run(int)::{lambda(unsigned long)#2}::operator()(unsigned long) "
+    "const",
     "std::basic_ostream<char, std::char_traits<char> >& std::operator<< <std::char_traits<char> "
     ">(std::basic_ostream<char, std::char_traits<char> >&, char const*)",
     "<alloc::vec::Vec<T, A> as core::iter::traits::collect::Extend<T>>::extend",
@@ -47,6 +49,7 @@ static void test_parts_go_in_order(void) {
 }
 
 static void test_names_that_only_look_like_cpp(void) {
+    assert_shortens("<alloc::vec::Vec<T> as core::Extend<T>>::extend", 20, "<…Vec…>::extend");
     assert_shortens("Web Content helper thread", 20, "Web Content he…hread");
     assert_shortens("Matrix::operator<(Matrix const&) const", 18, "Matrix::operator<");
 }
@@ -68,8 +71,10 @@ static void test_names_stay_apart(void) {
 }
 
 static char *random_name(GRand *random) {
-    static const char *const pieces[] = {"<", ">", "(", ")", "::", " ", "operator", "é", "計", "a", "word",
-                                         ") const", "{", ">(", "(anonymous namespace)", "__1::", "_", "->"};
+    static const char *const pieces[] = {"<",     ">",        "(", ")",  "::",
+                                         " ",     "operator", "é", "計", "a",
+                                         "word",  ") const",  "{", ">(", "(anonymous namespace)",
+                                         "__1::", "_",        "->"};
     GString *name = g_string_new(NULL);
     for (int left = g_rand_int_range(random, 0, 30); left > 0; left--)
         g_string_append(name, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
