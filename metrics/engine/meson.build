@@ -1,1 +1,21 @@
-
+metrics_sources += files(
+  'binding.c',
+  'binding_compile.c',
+  'binding_notices.c',
+  'built_in.c',
+  'catalogue.c',
+  'cores.c',
+  'encoding.c',
+  'finish.c',
+  'formula.c',
+  'groups.c',
+  'model_event.c',
+  'model_file.c',
+  'program.c',
+  'resolve.c',
+  'settings.c',
+  'source.c',
+  'vendor.c',
+  'views.c',
+)
+metrics_needs += [jansson, libm]

@@ -84,6 +84,10 @@ typedef struct {
  * model. For a hybrid CPU this is its big core. */
 TdModel *td_model_load(const char *spec, GError **error);
 
+/* A model from the text of the file `path`, ours or a vendor's. The files that it refers to are
+ * looked for from `folder`; if that is NULL, none is opened. */
+TdModel *td_model_parse(const char *path, const char *text, const char *folder, GError **error);
+
 /* The model for the core PMU called `pmu` (NULL if unknown) of `machine`, or the generic one.
  * `spec` is --model, or NULL. Where it names a hybrid CPU, each PMU gets its own core type. */
 TdModel *td_model_choose(const char *spec, const TdMachine *machine, const char *pmu,
@@ -91,6 +95,12 @@ TdModel *td_model_choose(const char *spec, const TdMachine *machine, const char 
 
 void td_model_free(TdModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdModel, td_model_free)
+
+/* How far a model was checked, in a few words. */
+const char *td_checked_words(TdChecked checked);
+
+/* Whether recordings from two machines get the same formulas, though their CPUIDs may differ. */
+bool td_models_agree(const TdMachine *a, const TdMachine *b);
 
 /* A bit for each programmable counter that can take `event`; 0 if none can. */
 uint32_t td_model_event_counters(const TdModel *model, const TdModelEvent *event, TdSmt smt);

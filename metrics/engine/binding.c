@@ -1,0 +1,172 @@
+#include "metrics/engine/binding_parts.h"
+
+#include "metrics/engine/built_in.h"
+#include "metrics/engine/cores.h"
+#include "metrics/engine/resolve.h"
+#include "metrics/engine/settings.h"
+
+#include <linux/perf_event.h>
+#include <math.h>
+#include <string.h>
+
+static void binding_free(void *data) {
+    TdBinding *binding = data;
+    td_model_free(binding->model);
+    g_free(binding->owns);
+    g_free(binding->weighs);
+    g_array_unref(binding->quantities);
+    g_free(binding->kept);
+    g_ptr_array_unref(binding->caveats);
+    g_free(binding->recorded);
+    g_array_unref(binding->formulas);
+    g_free(binding->values);
+    g_array_unref(binding->thresholds);
+    g_free(binding->flags);
+    g_free(binding->reads);
+    g_free(binding->results);
+    g_free(binding);
+}
+
+/* Cycles of user and kernel mode add up, but neither adds to cycles of both. perf stat scales each
+ * copy to the whole run, so there one copy from each run is enough. */
+static bool weigh_by_cycles(TdBinding *binding, const TdGroups *groups, const TdEvent *events) {
+    bool has_whole = false;
+    for (size_t i = 0; i < binding->n_events; i++)
+        has_whole |= groups->is_cycles[i] && td_event_scope(&events[i]) == 0;
+    bool any = false;
+    for (size_t i = 0; i < binding->n_events; i++) {
+        unsigned scope = td_event_scope(&events[i]);
+        bool weighs = groups->is_cycles[i] && (scope == 0) == has_whole;
+        for (size_t j = 0; weighs && groups->counting && j < i; j++)
+            weighs = !binding->weighs[j] || events[j].run != events[i].run ||
+                     td_event_scope(&events[j]) != scope;
+        binding->weighs[i] = weighs;
+        any |= weighs;
+    }
+    return any;
+}
+
+static int fitness_to_lead(const TdEvent *event, bool counted) {
+    if (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY)
+        return 0;
+    return 1 + counted + (counted && event->period != 0);
+}
+
+static void weigh_by_leaders(TdBinding *binding, const TdEvent *events, const bool *counted) {
+    g_autofree int *best = g_new0(int, binding->n_events);
+    g_autofree size_t *leaders = g_new(size_t, binding->n_events);
+    for (size_t i = 0; i < binding->n_events; i++) {
+        int fitness = binding->owns[i] ? fitness_to_lead(&events[i], counted[i]) : 0;
+        if (fitness > best[events[i].run]) {
+            best[events[i].run] = fitness;
+            leaders[events[i].run] = i;
+        }
+    }
+    binding->info.weight_name = "samples";
+    for (size_t run = binding->n_events; run-- > 0;) {
+        if (best[run]) {
+            binding->weighs[leaders[run]] = true;
+            binding->info.weight_name = td_model_keep(binding->model, events[leaders[run]].name);
+        }
+    }
+}
+
+typedef struct {
+    const TdMachine *machine;
+    const TdEvent *events;
+    const bool *counted;
+    size_t n_events;
+    const TdModelChoice *choice;
+    const uint32_t *owners;
+} Recording;
+
+static void describe_model(TdBinding *binding, bool chosen) {
+    const TdModel *model = binding->model;
+    if (model->coarse && !chosen && binding->info.n_nodes == 0)
+        return;
+    binding->info.model = model->name;
+    binding->info.model_title = model->title;
+    binding->info.validation = td_checked_words(model->checked);
+    binding->info.coarse = model->coarse;
+}
+
+/* Takes `model`. */
+static TdBinding *binding_new(const Recording *recording, uint32_t core, TdModel *model) {
+    size_t n_events = recording->n_events;
+    TdBinding *binding = g_new(TdBinding, 1);
+    *binding = (TdBinding){.model = model,
+                           .n_events = n_events,
+                           .owns = g_new(bool, n_events),
+                           .weighs = g_new0(bool, n_events),
+                           .formulas = td_program_new()};
+    binding->info =
+        (TdBindingInfo){.owns = binding->owns, .weighs = binding->weighs, .weight_name = "cycles"};
+    g_autofree bool *included = g_new(bool, n_events);
+    for (size_t i = 0; i < n_events; i++) {
+        binding->owns[i] = recording->owners[i] == core;
+        included[i] = binding->owns[i] && recording->counted[i];
+    }
+    g_autoptr(TdGroups) groups = td_groups_new(model, recording->machine->smt, recording->events,
+                                               included, n_events, binding->formulas);
+    g_autofree double *constants = td_model_constants(model, recording->machine, groups->counting);
+    td_settings_apply(recording->choice->constants, model, constants);
+    td_binding_compile(binding, groups, constants);
+    if (!weigh_by_cycles(binding, groups, recording->events))
+        weigh_by_leaders(binding, recording->events, recording->counted);
+    return binding;
+}
+
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *counted,
+                   size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
+                   GError **error) {
+    g_autofree uint32_t *owners = g_new(uint32_t, n_events);
+    g_autoptr(GPtrArray) pmus = td_core_pmus(events, counted, n_events, owners);
+    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)td_model_free);
+    for (guint i = 0; i < pmus->len; i++) {
+        /* Of several Arm cores that only numbers tell apart, the MIDR describes an unknown one. */
+        TdMachine core = *machine;
+        if (pmus->len > 1 && strstr(pmus->pdata[i], "_pmuv3"))
+            core.cpuid = NULL;
+        TdModel *model = td_model_choose(choice->model, &core, pmus->pdata[i], error);
+        if (!model)
+            return NULL;
+        g_ptr_array_add(models, model);
+    }
+    if (!td_settings_check(choice->constants, (TdModel **)models->pdata, models->len, error))
+        return NULL;
+
+    Recording recording = {machine, events, counted, n_events, choice, owners};
+    bool chosen = choice->model && td_built_in_model(choice->model);
+    GPtrArray *bindings = g_ptr_array_new_with_free_func(binding_free);
+    for (guint i = 0; i < pmus->len; i++) {
+        TdBinding *binding = binding_new(&recording, i, g_steal_pointer(&models->pdata[i]));
+        binding->info.pmu = td_model_keep(binding->model, pmus->pdata[i]);
+        describe_model(binding, chosen);
+        td_binding_notify(binding, machine, chosen, pmus->len > 1, notices);
+        g_ptr_array_add(bindings, binding);
+    }
+    return bindings;
+}
+
+const TdBindingInfo *td_binding_info(const TdBinding *binding) {
+    return &binding->info;
+}
+
+void td_binding_evaluate(TdBinding *binding, const double *counts, double *values) {
+    td_program_run(binding->formulas, counts, binding->results);
+    for (size_t i = 0; i < binding->info.n_quantities; i++) {
+        double value = binding->results[binding->values[i]];
+        values[i] = isfinite(value) ? value : NAN;
+    }
+}
+
+void td_binding_flag(TdBinding *binding, const double *values, bool *flagged) {
+    td_program_run(binding->thresholds, values, binding->results);
+    for (size_t i = 0; i < binding->info.n_quantities; i++)
+        flagged[i] = binding->flags[i] != TD_NONE && !isnan(values[i]) &&
+                     binding->results[binding->flags[i]] > 0;
+}
+
+bool td_binding_reads(const TdBinding *binding, size_t quantity, size_t event) {
+    return binding->reads[quantity * binding->n_events + event];
+}

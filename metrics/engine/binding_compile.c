@@ -1,0 +1,139 @@
+/* Finds the quantities that a core's events support, and the steps that compute them. */
+#include "metrics/engine/binding_parts.h"
+#include "metrics/engine/views.h"
+
+#include <string.h>
+
+/* Events with different privilege levels count different work, so each scope stands by itself. */
+typedef struct {
+    bool *available;
+    TdResolver *resolver;
+    TdViews *views;
+    size_t n_nodes;
+} Scope;
+
+static Scope scope_new(TdGroups *groups, unsigned number, const double *constants) {
+    Scope scope = {.available = td_groups_available(groups, number)};
+    if (!memchr(scope.available, true, groups->model->n_events))
+        return scope;
+    scope.resolver = td_resolver_new(groups->model, constants, scope.available);
+    scope.views = td_views_new(groups, number, scope.resolver);
+    for (size_t i = 0; i < groups->model->n_nodes; i++)
+        scope.n_nodes += td_resolve(scope.resolver, i) != TD_NONE;
+    return scope;
+}
+
+static void scope_clear(Scope *scope) {
+    td_views_free(scope->views);
+    td_resolver_free(scope->resolver);
+    g_free(scope->available);
+}
+
+/* Notes the caveats of the forms in use, and gives the formula with its terms spelled out. */
+static const char *describe_forms(TdBinding *binding, TdResolver *resolver, size_t quantity) {
+    g_autoptr(GArray) trace = td_program_trace(resolver->program, td_resolve(resolver, quantity));
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *joint = ", where";
+    for (guint i = trace->len; i-- > 0;) {
+        const TdStep *step = td_program_step(resolver->program, g_array_index(trace, uint32_t, i));
+        if (step->op != TD_OP_FORM)
+            continue;
+        const TdForm *form = td_step_form(binding->model, step);
+        const TdDefinition *defined = td_model_definition(binding->model, step->index);
+        if (form->caveat && !g_ptr_array_find(binding->caveats, form->caveat, NULL))
+            g_ptr_array_add(binding->caveats, (void *)form->caveat);
+        if (text->len == 0) {
+            g_string_append(text, form->text);
+        } else if (defined->kind < TD_DEFINES_NODE) {
+            g_string_append_printf(text, "%s %s = %s", joint, defined->name, form->text);
+            joint = ";";
+        }
+    }
+    return td_model_keep(binding->model, text->str);
+}
+
+static bool add_quantity(TdBinding *binding, const Scope *scope, size_t index, bool *untied) {
+    uint32_t value = scope->views ? td_views_compile(scope->views, index, untied) : TD_NONE;
+    if (value == TD_NONE)
+        return false;
+    TdQuantity quantity = binding->model->quantities[index];
+    if (quantity.unit <= TD_UNIT_PERCENT)
+        value = td_program_apply(binding->formulas, TD_OP_MULTIPLY, value,
+                                 td_program_number(binding->formulas, 100));
+    quantity.formula = describe_forms(binding, scope->resolver, index);
+    if (quantity.parent >= 0)
+        quantity.parent = (int)binding->kept[quantity.parent];
+    binding->kept[index] = binding->quantities->len;
+    binding->values[binding->quantities->len] = value;
+    g_array_append_val(binding->quantities, quantity);
+    binding->info.n_nodes += quantity.level > 0;
+    return true;
+}
+
+/* The nodes all come from one scope, since they are parts of one whole. */
+static void add_quantities(TdBinding *binding, TdGroups *groups, const double *constants) {
+    static const unsigned preference[TD_N_SCOPES] = {0, TD_SCOPE_NO_KERNEL, TD_SCOPE_NO_USER,
+                                                     TD_SCOPE_NO_KERNEL | TD_SCOPE_NO_USER};
+    const TdModel *model = binding->model;
+    Scope scopes[TD_N_SCOPES];
+    size_t best = 0;
+    for (size_t i = 0; i < TD_N_SCOPES; i++) {
+        scopes[i] = scope_new(groups, preference[i], constants);
+        if (scopes[i].n_nodes > scopes[best].n_nodes || !scopes[best].views)
+            best = i;
+    }
+    bool untied = false;
+    for (size_t index = 0; index < model->n_quantities; index++) {
+        binding->kept[index] = TD_NONE;
+        bool added = add_quantity(binding, &scopes[best], index, &untied);
+        for (size_t i = 0; !added && index >= model->n_nodes && i < TD_N_SCOPES; i++)
+            added = add_quantity(binding, &scopes[i], index, &untied);
+    }
+    binding->recorded = g_memdup2(scopes[best].available, model->n_events);
+    binding->info.oversubscribed = td_groups_take_turns(groups);
+    binding->info.multiplexed = untied && binding->info.oversubscribed && !groups->counting;
+    for (size_t i = 0; i < TD_N_SCOPES; i++)
+        scope_clear(&scopes[i]);
+}
+
+static void add_thresholds(TdBinding *binding) {
+    const TdModel *model = binding->model;
+    g_autofree uint32_t *inputs = g_new(uint32_t, model->n_quantities);
+    for (size_t i = 0; i < model->n_quantities; i++)
+        inputs[i] = binding->kept[i] == TD_NONE
+                        ? TD_NONE
+                        : td_program_input(binding->thresholds, binding->kept[i]);
+    for (size_t i = 0; i < model->n_quantities; i++)
+        if (binding->kept[i] != TD_NONE)
+            binding->flags[binding->kept[i]] =
+                td_resolve_threshold(model, i, inputs, binding->thresholds);
+}
+
+static void find_reads(TdBinding *binding) {
+    binding->reads = g_new0(bool, binding->quantities->len * binding->n_events);
+    for (size_t quantity = 0; quantity < binding->quantities->len; quantity++) {
+        g_autoptr(GArray) trace = td_program_trace(binding->formulas, binding->values[quantity]);
+        for (guint i = 0; i < trace->len; i++) {
+            const TdStep *step =
+                td_program_step(binding->formulas, g_array_index(trace, uint32_t, i));
+            if (step->op == TD_OP_INPUT)
+                binding->reads[quantity * binding->n_events + step->index] = true;
+        }
+    }
+}
+
+void td_binding_compile(TdBinding *binding, TdGroups *groups, const double *constants) {
+    size_t most = binding->model->n_quantities;
+    binding->quantities = g_array_new(FALSE, FALSE, sizeof(TdQuantity));
+    binding->kept = g_new(uint32_t, most);
+    binding->values = g_new(uint32_t, most);
+    binding->flags = g_new(uint32_t, most);
+    binding->caveats = g_ptr_array_new();
+    binding->thresholds = td_program_new();
+    add_quantities(binding, groups, constants);
+    add_thresholds(binding);
+    find_reads(binding);
+    binding->results = g_new(double, MAX(binding->formulas->len, binding->thresholds->len));
+    binding->info.quantities = (const void *)binding->quantities->data;
+    binding->info.n_quantities = binding->quantities->len;
+}

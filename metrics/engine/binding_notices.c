@@ -1,0 +1,74 @@
+/* What a report must say about its model and the events that it lacks. */
+#include "base/notice.h"
+#include "metrics/engine/binding_parts.h"
+
+#include <string.h>
+
+static void say_unknown(const TdBinding *binding, const TdMachine *machine, const char *core,
+                        GPtrArray *notices) {
+    const char *cpuid = binding->model->source->cpuid;
+    const char *effect = binding->info.n_nodes
+                             ? "so the breakdown is a coarse one, from the kernel's stall events"
+                             : "so no top-down categories can be given";
+    if (cpuid || machine->cpuid)
+        td_notices_add(notices, "unknown-cpu",
+                       "%sThere is no top-down model for this CPU (%s), %s. --model takes a "
+                       "model's name, your own model file or the vendor's metrics file.",
+                       core, cpuid ? cpuid : td_model_keep(binding->model, machine->cpuid), effect);
+    else
+        td_notices_add(notices, "unknown-cpu",
+                       "%sThe input does not say which CPU it comes from, %s. Name the CPU with "
+                       "--model; `tdreport models` lists them.",
+                       core, effect);
+}
+
+/* The events that the absent nodes of level 1 lack, as a list in words; "" if there are none. */
+static char *missing_events(const TdBinding *binding, const TdMachine *machine) {
+    const TdModel *model = binding->model;
+    g_autofree bool *needed = g_new0(bool, model->n_events);
+    for (size_t i = 0; i < model->n_nodes; i++)
+        if (model->quantities[i].level == 1 && binding->kept[i] == TD_NONE)
+            td_model_needs(model, i, machine, NULL, needed);
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < model->n_events; i++)
+        if (needed[i] && !binding->recorded[i])
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", model->events[i].name);
+    return g_string_free(list, FALSE);
+}
+
+static void say_missing(const TdBinding *binding, const TdMachine *machine, const char *core,
+                        GPtrArray *notices) {
+    g_autofree char *missing = missing_events(binding, machine);
+    if (binding->info.n_nodes == 0 && *missing)
+        td_notices_add(notices, "no-topdown-events",
+                       "%sThe recording lacks the events for a top-down breakdown: %s.", core,
+                       missing);
+    else if (binding->info.n_nodes == 0)
+        td_notices_add(notices, "no-topdown-events",
+                       "%sThe model %s finds no top-down events that were counted together.", core,
+                       binding->model->name);
+    else if (*missing)
+        td_notices_add(notices, "partial-topdown",
+                       "%sLevel 1 is incomplete, so its categories do not add up to the whole. The "
+                       "recording lacks %s.",
+                       core, missing);
+}
+
+void td_binding_notify(const TdBinding *binding, const TdMachine *machine, bool chosen,
+                       bool several, GPtrArray *notices) {
+    g_autofree char *core = several ? g_strconcat(binding->info.pmu, ": ", NULL) : g_strdup("");
+    if (binding->model->coarse && !chosen)
+        say_unknown(binding, machine, core, notices);
+    say_missing(binding, machine, core, notices);
+    for (guint i = 0; i < binding->caveats->len; i++) {
+        const TdCaveat *caveat = g_ptr_array_index(binding->caveats, i);
+        td_notices_add(notices, g_intern_string(caveat->code), "%s%s", core, caveat->text);
+    }
+    if (binding->info.multiplexed)
+        td_notices_add(notices, "multiplexed",
+                       "%sThere are more events than counters, so they took turns, and no group's "
+                       "own cycles tell how long each one ran. Ratios between them can be far off, "
+                       "and no verdicts are given. Record groups that fit, each with its own "
+                       "cycles, as `tdreport record` does.",
+                       core);
+}

@@ -1,0 +1,31 @@
+/* The inside of a binding, for the files that build one. */
+#pragma once
+
+#include "metrics/engine/binding.h"
+#include "metrics/engine/groups.h"
+
+struct TdBinding {
+    TdBindingInfo info;
+    TdModel *model;
+    size_t n_events;
+    bool *owns, *weighs;
+    GArray *quantities; /* of TdQuantity */
+    uint32_t *kept;     /* for each of the model's quantities: its index here, or TD_NONE */
+    GPtrArray *caveats; /* of TdCaveat, for the forms in use */
+    bool *recorded;     /* for each of the model's events, in the nodes' scope */
+
+    TdProgram *formulas;   /* from counts */
+    uint32_t *values;      /* a step of it for each quantity */
+    TdProgram *thresholds; /* from values */
+    uint32_t *flags;       /* a step of it for each quantity, or TD_NONE */
+    bool *reads;           /* for each quantity, for each event */
+    double *results;       /* room to run either program */
+};
+
+/* Fills in the quantities and their programs. */
+void td_binding_compile(TdBinding *binding, TdGroups *groups, const double *constants);
+
+/* Adds the notices that the binding's model and events call for. `chosen` tells that the user named
+ * the model, and `several` that the recording has other core types too. */
+void td_binding_notify(const TdBinding *binding, const TdMachine *machine, bool chosen,
+                       bool several, GPtrArray *notices);

@@ -1,0 +1,156 @@
+/* Which model a name, a CPUID, a file or a recording's PMU stands for. */
+#include "base/error.h"
+#include "base/file.h"
+#include "metrics/engine/built_in.h"
+#include "metrics/engine/model_file.h"
+#include "metrics/engine/vendor.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static TdModel *load_built_in(const TdBuiltIn *file, const char *cpuid, GError **error) {
+    g_autoptr(TdModel) model = td_model_new(file->name);
+    if (!td_model_read(model, file->name, file->text, NULL, error) ||
+        !td_model_finish(model, error))
+        return NULL;
+    if (model->coarse)
+        model->name = "generic";
+    model->source->cpuid = cpuid ? td_model_keep(model, cpuid) : NULL;
+    return g_steal_pointer(&model);
+}
+
+static bool looks_like_json(const char *text) {
+    text += strspn(text, " \t\r\n\xef\xbb\xbf");
+    return *text == '{' || *text == '[';
+}
+
+TdModel *td_model_parse(const char *path, const char *text, const char *folder, GError **error) {
+    g_autofree char *name = g_path_get_basename(path);
+    char *extension = strrchr(name, '.');
+    if (extension && extension > name)
+        *extension = '\0';
+    g_autoptr(TdModel) model = td_model_new(name);
+    bool read = looks_like_json(text) ? td_vendor_read(model, path, text, folder, error)
+                                      : td_model_read(model, path, text, folder, error);
+    return read && td_model_finish(model, error) ? g_steal_pointer(&model) : NULL;
+}
+
+static TdModel *load_file(const char *path, GError **error) {
+    size_t length = 0;
+    g_autofree char *text = td_read_regular(path, TD_MAX_MODEL_BYTES, &length, error);
+    if (!text)
+        return NULL;
+    if (strlen(text) != length || text[strspn(text, " \t\r\n")] == '\0') {
+        g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED, "%s: %s", path,
+                    strlen(text) != length ? "not a model file, which is UTF-8 text"
+                                           : "the model file is empty");
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    return td_model_parse(path, text, folder, error);
+}
+
+/* `spec` as perf's map files would spell it, or NULL if it is no CPUID. Takes the spelling of a
+ * perf.data header too, which is decimal. The caller frees it. */
+static char *as_cpuid(const char *spec) {
+    guint64 midr = 0;
+    if (g_ascii_strncasecmp(spec, "0x", 2) == 0 &&
+        g_ascii_string_to_unsigned(spec + 2, 16, 0, UINT32_MAX, &midr, NULL))
+        return g_strdup_printf("0x%016" G_GINT64_MODIFIER "x", midr);
+    bool decimal = strchr(spec, ',') != NULL;
+    g_auto(GStrv) parts = g_strsplit(spec, decimal ? "," : "-", 4);
+    guint n_parts = g_strv_length(parts);
+    if (n_parts < 3 || strlen(parts[0]) != strlen("GenuineIntel"))
+        return NULL;
+    g_autoptr(GString) cpuid = g_string_new(parts[0]);
+    for (guint i = 1; i < n_parts; i++) {
+        guint64 number = 0;
+        if (!g_ascii_string_to_unsigned(parts[i], decimal || i == 1 ? 10 : 16, 0, UINT16_MAX,
+                                        &number, NULL))
+            return NULL;
+        g_string_append_printf(cpuid, i == 1 ? "-%u" : "-%X", (unsigned)number);
+    }
+    /* Where steppings differ in model, the first stands for a CPUID without one. */
+    if (n_parts == 3)
+        g_string_append(cpuid, "-0");
+    return g_strdup(cpuid->str);
+}
+
+/* Arm's architecture fixes the codes of its common events, so they are no other CPU's. */
+static TdModel *load_for_cpu(const char *spelled, const char *arch, GError **error) {
+    g_autofree char *cpuid = spelled ? as_cpuid(spelled) : NULL;
+    const TdBuiltIn *file = td_built_in_claiming(cpuid);
+    bool is_arm = cpuid && !arch ? g_str_has_prefix(cpuid, "0x")
+                                 : g_strcmp0(arch, "aarch64") == 0 || g_strcmp0(arch, "arm64") == 0;
+    return load_built_in(file ? file : td_built_in(is_arm ? "generic-arm" : "generic"), cpuid,
+                         error);
+}
+
+TdModel *td_model_load(const char *spec, GError **error) {
+    const TdBuiltIn *file = td_built_in_model(spec);
+    if (file)
+        return load_built_in(file, NULL, error);
+    g_autofree char *cpuid = as_cpuid(spec);
+    if (cpuid)
+        return load_for_cpu(cpuid, NULL, error);
+    if (strpbrk(spec, "/.") || g_file_test(spec, G_FILE_TEST_EXISTS))
+        return load_file(spec, error);
+    g_autofree const char **names = td_built_in_names();
+    g_autofree char *hint = td_suggestion(spec, names);
+    g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
+                "\"%s\" is not a model that `tdreport models` lists, a CPUID or a file%s", spec,
+                hint);
+    return NULL;
+}
+
+/* Replaces a hybrid CPU's model by that of its core type for `pmu`. */
+static TdModel *for_core_type(TdModel *model, const char *pmu, GError **error) {
+    for (size_t i = 1; model && i < model->n_core_types; i++) {
+        if (g_strcmp0(model->core_types[i].pmu, pmu) == 0) {
+            g_autoptr(TdModel) hybrid = model;
+            return load_built_in(td_built_in(hybrid->core_types[i].model), hybrid->source->cpuid,
+                                 error);
+        }
+    }
+    return model;
+}
+
+static bool is_little_pmu(const char *pmu) {
+    return g_strcmp0(pmu, "cpu_atom") == 0 || g_strcmp0(pmu, "cpu_lowpower") == 0;
+}
+
+static TdModel *load_for_machine(const TdMachine *machine, const char *pmu, GError **error) {
+    /* Arm's header has the first CPU's MIDR alone, but a PMU may be named after its own core. */
+    const TdBuiltIn *named = td_built_in_claiming(pmu);
+    if (named) {
+        bool same = td_built_in_claiming(machine->cpuid) == named;
+        return load_built_in(named, same ? machine->cpuid : NULL, error);
+    }
+    bool names_another_core = pmu && g_str_has_prefix(pmu, "armv") && !strstr(pmu, "_pmuv3") &&
+                              strstr(pmu, "cortex");
+    if (names_another_core)
+        return load_for_cpu(NULL, machine->arch, error);
+    TdModel *model = for_core_type(load_for_cpu(machine->cpuid, machine->arch, error), pmu, error);
+    if (model && is_little_pmu(pmu) && !model->source->little && !model->coarse) {
+        td_model_free(model);
+        return load_for_cpu(NULL, machine->arch, error);
+    }
+    return model;
+}
+
+TdModel *td_model_choose(const char *spec, const TdMachine *machine, const char *pmu,
+                         GError **error) {
+    if (!spec)
+        return load_for_machine(machine, pmu, error);
+    g_autoptr(TdModel) model = for_core_type(td_model_load(spec, error), pmu, error);
+    if (!model)
+        return NULL;
+    bool wrong_core_type =
+        model->source->little ? g_strcmp0(pmu, "cpu_core") == 0 : is_little_pmu(pmu);
+    if (wrong_core_type && !model->coarse)
+        return load_for_machine(machine, pmu, error);
+    const TdBuiltIn *own = td_built_in_claiming(machine->cpuid);
+    if (!model->source->cpuid && own && strcmp(own->name, model->name) == 0)
+        model->source->cpuid = td_model_keep(model, machine->cpuid);
+    return g_steal_pointer(&model);
+}

@@ -1,0 +1,21 @@
+/* Chooses the groups that a formula reads, and copies the formula into the binding's program.
+ *
+ * A formula whose events all lie in one group reads that group alone, since those counts cover the
+ * same time. Any other reads each event from its home group, divided by that group's share of the
+ * time. Where several groups would do, nodes prefer those with the most events of level 1, which
+ * keeps level 1 consistent with itself, and equals are summed. */
+#pragma once
+
+#include "metrics/engine/groups.h"
+#include "metrics/engine/resolve.h"
+
+typedef struct TdViews TdViews;
+
+/* For the groups of `scope`. Borrows its arguments, and resolves every quantity. */
+TdViews *td_views_new(TdGroups *groups, unsigned scope, TdResolver *resolver);
+void td_views_free(TdViews *views);
+
+/* The step of the groups' program that gives `quantity`, or TD_NONE if its events are missing or
+ * come from runs that nothing relates. `untied` is set if it takes counts from different groups at
+ * face value, which is wrong if the groups took turns on the counters. */
+uint32_t td_views_compile(TdViews *views, size_t quantity, bool *untied);
