@@ -29,15 +29,15 @@ static void binding_free(void *data) {
 
 /* Cycles of user and kernel mode add up, but neither adds to cycles of both. perf stat scales each
  * copy to the whole run, so there one copy from each run is enough. */
-static bool weigh_by_cycles(TdBinding *binding, const TdGroups *groups, const TdEvent *events) {
+static bool weigh_by_cycles(TdBinding *binding, const TdGrouping *grouping, const TdEvent *events) {
     bool has_whole = false;
     for (size_t i = 0; i < binding->n_events; i++)
-        has_whole |= groups->is_cycles[i] && td_event_scope(&events[i]) == 0;
+        has_whole |= grouping->is_cycles[i] && td_event_scope(&events[i]) == 0;
     bool any = false;
     for (size_t i = 0; i < binding->n_events; i++) {
         unsigned scope = td_event_scope(&events[i]);
-        bool weighs = groups->is_cycles[i] && (scope == 0) == has_whole;
-        for (size_t j = 0; weighs && groups->counting && j < i; j++)
+        bool weighs = grouping->is_cycles[i] && (scope == 0) == has_whole;
+        for (size_t j = 0; weighs && grouping->counting && j < i; j++)
             weighs = !binding->weighs[j] || events[j].run != events[i].run ||
                      td_event_scope(&events[j]) != scope;
         binding->weighs[i] = weighs;
@@ -106,12 +106,13 @@ static TdBinding *binding_new(const Recording *recording, uint32_t core, TdModel
         binding->owns[i] = recording->owners[i] == core;
         included[i] = binding->owns[i] && recording->counted[i];
     }
-    g_autoptr(TdGroups) groups = td_groups_new(model, recording->machine->smt, recording->events,
-                                               included, n_events, binding->formulas);
-    g_autofree double *constants = td_model_constants(model, recording->machine, groups->counting);
+    g_autoptr(TdGrouping) grouping = td_grouping_new(
+        model, recording->machine->smt, recording->events, included, n_events, binding->formulas);
+    g_autofree double *constants =
+        td_model_constants(model, recording->machine, grouping->counting);
     td_settings_apply(recording->choice->constants, model, constants);
-    td_binding_compile(binding, groups, constants);
-    if (!weigh_by_cycles(binding, groups, recording->events))
+    td_binding_compile(binding, grouping, constants);
+    if (!weigh_by_cycles(binding, grouping, recording->events))
         weigh_by_leaders(binding, recording->events, recording->counted);
     return binding;
 }

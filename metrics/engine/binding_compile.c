@@ -12,13 +12,13 @@ typedef struct {
     size_t n_nodes;
 } Scope;
 
-static Scope scope_new(TdGroups *groups, unsigned number, const double *constants) {
-    Scope scope = {.available = td_groups_available(groups, number)};
-    if (!memchr(scope.available, true, groups->model->n_events))
+static Scope scope_new(TdGrouping *grouping, unsigned number, const double *constants) {
+    Scope scope = {.available = td_grouping_available(grouping, number)};
+    if (!memchr(scope.available, true, grouping->model->n_events))
         return scope;
-    scope.resolver = td_resolver_new(groups->model, constants, scope.available);
-    scope.views = td_views_new(groups, number, scope.resolver);
-    for (size_t i = 0; i < groups->model->n_nodes; i++)
+    scope.resolver = td_resolver_new(grouping->model, constants, scope.available);
+    scope.views = td_views_new(grouping, number, scope.resolver);
+    for (size_t i = 0; i < grouping->model->n_nodes; i++)
         scope.n_nodes += td_resolve(scope.resolver, i) != TD_NONE;
     return scope;
 }
@@ -71,14 +71,14 @@ static bool add_quantity(TdBinding *binding, const Scope *scope, size_t index, b
 }
 
 /* The nodes all come from one scope, since they are parts of one whole. */
-static void add_quantities(TdBinding *binding, TdGroups *groups, const double *constants) {
+static void add_quantities(TdBinding *binding, TdGrouping *grouping, const double *constants) {
     static const unsigned preference[TD_N_SCOPES] = {0, TD_SCOPE_NO_KERNEL, TD_SCOPE_NO_USER,
                                                      TD_SCOPE_NO_KERNEL | TD_SCOPE_NO_USER};
     const TdModel *model = binding->model;
     Scope scopes[TD_N_SCOPES];
     size_t best = 0;
     for (size_t i = 0; i < TD_N_SCOPES; i++) {
-        scopes[i] = scope_new(groups, preference[i], constants);
+        scopes[i] = scope_new(grouping, preference[i], constants);
         if (scopes[i].n_nodes > scopes[best].n_nodes || !scopes[best].views)
             best = i;
     }
@@ -90,8 +90,8 @@ static void add_quantities(TdBinding *binding, TdGroups *groups, const double *c
             added = add_quantity(binding, &scopes[i], index, &untied);
     }
     binding->recorded = g_memdup2(scopes[best].available, model->n_events);
-    binding->info.oversubscribed = td_groups_take_turns(groups);
-    binding->info.multiplexed = untied && binding->info.oversubscribed && !groups->counting;
+    binding->info.oversubscribed = td_grouping_take_turns(grouping);
+    binding->info.multiplexed = untied && binding->info.oversubscribed && !grouping->counting;
     for (size_t i = 0; i < TD_N_SCOPES; i++)
         scope_clear(&scopes[i]);
 }
@@ -122,7 +122,7 @@ static void find_reads(TdBinding *binding) {
     }
 }
 
-void td_binding_compile(TdBinding *binding, TdGroups *groups, const double *constants) {
+void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *constants) {
     size_t most = binding->model->n_quantities;
     binding->quantities = g_array_new(FALSE, FALSE, sizeof(TdQuantity));
     binding->kept = g_new(uint32_t, most);
@@ -130,7 +130,7 @@ void td_binding_compile(TdBinding *binding, TdGroups *groups, const double *cons
     binding->flags = g_new(uint32_t, most);
     binding->caveats = g_ptr_array_new();
     binding->thresholds = td_program_new();
-    add_quantities(binding, groups, constants);
+    add_quantities(binding, grouping, constants);
     add_thresholds(binding);
     find_reads(binding);
     binding->results = g_new(double, MAX(binding->formulas->len, binding->thresholds->len));

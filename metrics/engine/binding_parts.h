@@ -2,7 +2,7 @@
 #pragma once
 
 #include "metrics/engine/binding.h"
-#include "metrics/engine/groups.h"
+#include "metrics/engine/grouping.h"
 
 struct TdBinding {
     TdBindingInfo info;
@@ -23,7 +23,7 @@ struct TdBinding {
 };
 
 /* Fills in the quantities and their programs. */
-void td_binding_compile(TdBinding *binding, TdGroups *groups, const double *constants);
+void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *constants);
 
 /* Adds the notices that the binding's model and events call for. `chosen` tells that the user named
  * the model, and `several` that the recording has other core types too. */

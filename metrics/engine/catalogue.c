@@ -126,8 +126,8 @@ static TdModel *load_for_machine(const TdMachine *machine, const char *pmu, GErr
         bool same = td_built_in_claiming(machine->cpuid) == named;
         return load_built_in(named, same ? machine->cpuid : NULL, error);
     }
-    bool names_another_core = pmu && g_str_has_prefix(pmu, "armv") && !strstr(pmu, "_pmuv3") &&
-                              strstr(pmu, "cortex");
+    bool names_another_core =
+        pmu && g_str_has_prefix(pmu, "armv") && !strstr(pmu, "_pmuv3") && strstr(pmu, "cortex");
     if (names_another_core)
         return load_for_cpu(NULL, machine->arch, error);
     TdModel *model = for_core_type(load_for_cpu(machine->cpuid, machine->arch, error), pmu, error);

@@ -33,7 +33,8 @@ static int compare_pmus(const void *first, const void *second) {
 
 static uint32_t find_pmu(GPtrArray *pmus, const char *pmu) {
     guint index = 0;
-    return pmu && g_ptr_array_find_with_equal_func(pmus, pmu, g_str_equal, &index) ? index : TD_NONE;
+    return pmu && g_ptr_array_find_with_equal_func(pmus, pmu, g_str_equal, &index) ? index
+                                                                                   : TD_NONE;
 }
 
 GPtrArray *td_core_pmus(const TdEvent *events, const bool *counted, size_t n_events,

@@ -8,7 +8,7 @@ metrics_sources += files(
   'encoding.c',
   'finish.c',
   'formula.c',
-  'groups.c',
+  'grouping.c',
   'model_event.c',
   'model_file.c',
   'program.c',

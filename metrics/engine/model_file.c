@@ -233,7 +233,8 @@ static bool read_under(Reader *reader, char *name, GError **error) {
 }
 
 static bool read_unit(Reader *reader, char *word, GError **error) {
-    static const char *const metric_units[] = {"slots", "cycles", "percent", "ratio", "count", NULL};
+    static const char *const metric_units[] = {"slots", "cycles", "percent",
+                                               "ratio", "count",  NULL};
     static const char *const node_units[] = {"slots", "cycles", NULL};
     bool is_node = reader->current->kind == TD_DEFINES_NODE;
     int chosen = choose(reader, word, is_node ? node_units : metric_units, error);

@@ -15,8 +15,9 @@ static bool perf_clears_revision(const char *version) {
     guint64 major = version ? g_ascii_strtoull(version, &end, 10) : 0;
     if (major == 0 || *end != '.')
         return false;
-    return major < REVISION_KEPT_MAJOR || (major == REVISION_KEPT_MAJOR &&
-                                           g_ascii_strtoull(end + 1, NULL, 10) < REVISION_KEPT_MINOR);
+    return major < REVISION_KEPT_MAJOR ||
+           (major == REVISION_KEPT_MAJOR &&
+            g_ascii_strtoull(end + 1, NULL, 10) < REVISION_KEPT_MINOR);
 }
 
 /* An Arm core's rXpY as 16 X + Y, or -1. */

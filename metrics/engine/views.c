@@ -1,7 +1,7 @@
 #include "metrics/engine/views.h"
 
 struct TdViews {
-    TdGroups *groups;
+    TdGrouping *grouping;
     unsigned scope;
     TdResolver *resolver;
     GHashTable *copies; /* from a view's key to the copy that it has of each resolved step */
@@ -30,16 +30,16 @@ static void rank_groups(const TdViews *views) {
         for (guint i = 0; i < events->len; i++)
             first_level[g_array_index(events, uint32_t, i)] = true;
     }
-    for (guint i = 0; i < views->groups->groups->len; i++) {
-        TdGroup *group = td_groups_at(views->groups, i);
+    for (guint i = 0; i < views->grouping->groups->len; i++) {
+        TdEventGroup *group = td_grouping_at(views->grouping, i);
         for (size_t event = 0; group->scope == views->scope && event < model->n_events; event++)
             group->rank += first_level[event] && group->counts[event] != TD_NONE;
     }
 }
 
-TdViews *td_views_new(TdGroups *groups, unsigned scope, TdResolver *resolver) {
+TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdResolver *resolver) {
     TdViews *views = g_new(TdViews, 1);
-    *views = (TdViews){groups, scope, resolver,
+    *views = (TdViews){grouping, scope, resolver,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     rank_groups(views);
     return views;
@@ -57,8 +57,8 @@ static GPtrArray *groups_with(const TdViews *views, const uint32_t *events, size
                               bool ranked) {
     GPtrArray *found = g_ptr_array_new();
     unsigned best = 0;
-    for (guint i = 0; i < views->groups->groups->len; i++) {
-        TdGroup *group = td_groups_at(views->groups, i);
+    for (guint i = 0; i < views->grouping->groups->len; i++) {
+        TdEventGroup *group = td_grouping_at(views->grouping, i);
         bool complete = group->scope == views->scope && group->rank >= best;
         for (size_t j = 0; complete && j < n_events; j++)
             complete = group->counts[events[j]] != TD_NONE;
@@ -75,9 +75,9 @@ static GPtrArray *groups_with(const TdViews *views, const uint32_t *events, size
 
 static GPtrArray *home_groups(const TdViews *views, uint32_t event) {
     GPtrArray *homes = groups_with(views, &event, 1, true);
-    const TdGroup *first = g_ptr_array_index(homes, 0);
+    const TdEventGroup *first = g_ptr_array_index(homes, 0);
     for (guint i = homes->len; i-- > 0;)
-        if (((const TdGroup *)g_ptr_array_index(homes, i))->chain != first->chain)
+        if (((const TdEventGroup *)g_ptr_array_index(homes, i))->chain != first->chain)
             g_ptr_array_remove_index(homes, i);
     return homes;
 }
@@ -89,16 +89,17 @@ static uint32_t plus(TdProgram *program, uint32_t sum, uint32_t term) {
 static uint32_t summed_count(TdProgram *program, const GPtrArray *groups, uint32_t event) {
     uint32_t sum = TD_NONE;
     for (guint i = 0; i < groups->len; i++)
-        sum = plus(program, sum, ((const TdGroup *)g_ptr_array_index(groups, i))->counts[event]);
+        sum =
+            plus(program, sum, ((const TdEventGroup *)g_ptr_array_index(groups, i))->counts[event]);
     return sum;
 }
 
 static uint32_t normalised_count(const TdViews *views, uint32_t event) {
-    TdProgram *program = views->groups->program;
+    TdProgram *program = views->grouping->program;
     g_autoptr(GPtrArray) homes = home_groups(views, event);
     uint32_t parts = TD_NONE;
     for (guint i = 0; i < homes->len; i++) {
-        uint32_t part = ((const TdGroup *)g_ptr_array_index(homes, i))->part;
+        uint32_t part = ((const TdEventGroup *)g_ptr_array_index(homes, i))->part;
         parts = plus(program, parts, part == TD_NONE ? td_program_number(program, 1) : part);
     }
     return td_program_apply(program, TD_OP_DIVIDE, summed_count(program, homes, event), parts);
@@ -107,13 +108,13 @@ static uint32_t normalised_count(const TdViews *views, uint32_t event) {
 /* False if the events may not meet. Events that stand alone took their turns one by one. */
 static bool check_ties(const TdViews *views, const GPtrArray *complete, const GArray *events,
                        bool *untied) {
-    const TdGroup *first = NULL;
+    const TdEventGroup *first = NULL;
     size_t on_counters = 0;
     bool loose = false;
     for (guint i = 0; i < events->len; i++) {
         uint32_t event = g_array_index(events, uint32_t, i);
         g_autoptr(GPtrArray) homes = home_groups(views, event);
-        const TdGroup *home = g_ptr_array_index(complete->len ? complete : homes, 0);
+        const TdEventGroup *home = g_ptr_array_index(complete->len ? complete : homes, 0);
         first = first ? first : home;
         if (home->family != first->family)
             return false;
@@ -142,14 +143,14 @@ static uint32_t *copies_for(const TdViews *views, const GPtrArray *complete) {
 static uint32_t copy_step(const TdViews *views, const GPtrArray *complete, TdStep step,
                           const uint32_t *copies) {
     if (step.op == TD_OP_INPUT)
-        return complete->len ? summed_count(views->groups->program, complete, step.index)
+        return complete->len ? summed_count(views->grouping->program, complete, step.index)
                              : normalised_count(views, step.index);
     if (step.op == TD_OP_FORM)
         return copies[step.operands[0]];
     for (size_t i = 0; i < G_N_ELEMENTS(step.operands); i++)
         if (step.operands[i] != TD_NONE)
             step.operands[i] = copies[step.operands[i]];
-    return td_program_add(views->groups->program, step);
+    return td_program_add(views->grouping->program, step);
 }
 
 uint32_t td_views_compile(TdViews *views, size_t quantity, bool *untied) {

@@ -6,13 +6,13 @@
  * keeps level 1 consistent with itself, and equals are summed. */
 #pragma once
 
-#include "metrics/engine/groups.h"
+#include "metrics/engine/grouping.h"
 #include "metrics/engine/resolve.h"
 
 typedef struct TdViews TdViews;
 
 /* For the groups of `scope`. Borrows its arguments, and resolves every quantity. */
-TdViews *td_views_new(TdGroups *groups, unsigned scope, TdResolver *resolver);
+TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdResolver *resolver);
 void td_views_free(TdViews *views);
 
 /* The step of the groups' program that gives `quantity`, or TD_NONE if its events are missing or

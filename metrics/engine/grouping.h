@@ -16,30 +16,30 @@ typedef struct {
     unsigned demand;  /* programmable counters that it takes */
     uint32_t fixed;   /* a bit for each fixed counter that it takes */
     unsigned rank;    /* how many of level 1's events it has */
-} TdGroup;
+} TdEventGroup;
 
 typedef struct {
     const TdModel *model;
     TdProgram *program;
-    GArray *groups; /* of TdGroup */
+    GArray *groups; /* of TdEventGroup */
     bool counting;
     unsigned counters; /* 0 if unknown */
     bool *is_cycles;   /* for each recorded event */
-} TdGroups;
+} TdGrouping;
 
 /* Takes the events for which `included` holds, and appends steps to `program`, whose inputs are the
  * counts of all `events`. */
-TdGroups *td_groups_new(const TdModel *model, TdSmt smt, const TdEvent *events,
-                        const bool *included, size_t n_events, TdProgram *program);
-void td_groups_free(TdGroups *groups);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdGroups, td_groups_free)
+TdGrouping *td_grouping_new(const TdModel *model, TdSmt smt, const TdEvent *events,
+                            const bool *included, size_t n_events, TdProgram *program);
+void td_grouping_free(TdGrouping *grouping);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdGrouping, td_grouping_free)
 
-static inline TdGroup *td_groups_at(const TdGroups *groups, size_t index) {
-    return &g_array_index(groups->groups, TdGroup, index);
+static inline TdEventGroup *td_grouping_at(const TdGrouping *grouping, size_t index) {
+    return &g_array_index(grouping->groups, TdEventGroup, index);
 }
 
 /* Whether each of the model's events was recorded in `scope`. The caller frees it. */
-bool *td_groups_available(const TdGroups *groups, unsigned scope);
+bool *td_grouping_available(const TdGrouping *grouping, unsigned scope);
 
 /* Whether the groups of one run take more counters than there are, so that they took turns. */
-bool td_groups_take_turns(const TdGroups *groups);
+bool td_grouping_take_turns(const TdGrouping *grouping);
