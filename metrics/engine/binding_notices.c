@@ -26,9 +26,12 @@ static void say_unknown(const TdBinding *binding, const TdMachine *machine, cons
 static char *missing_events(const TdBinding *binding, const TdMachine *machine) {
     const TdModel *model = binding->model;
     g_autofree bool *needed = g_new0(bool, model->n_events);
-    for (size_t i = 0; i < model->n_nodes; i++)
-        if (model->quantities[i].level == 1 && binding->kept[i] == TD_NONE)
+    for (size_t i = 0; i < model->n_nodes; i++) {
+        bool is_zero =
+            machine->smt == TD_SMT_OFF && strcmp(model->quantities[i].id, "smt_contention") == 0;
+        if (model->quantities[i].level == 1 && binding->kept[i] == TD_NONE && !is_zero)
             td_model_needs(model, i, machine, NULL, needed);
+    }
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < model->n_events; i++)
         if (needed[i] && !binding->recorded[i])

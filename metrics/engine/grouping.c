@@ -19,7 +19,7 @@ static bool repeats(const TdModel *model, const TdEventGroup *group, const bool 
 }
 
 /* Events that stand alone are taken together, until one comes a second time: perf stat's text does
- * not show its grouping, but each begins with its own copy of the events that they share. */
+ * not show its groups, but each begins with its own copy of the events that they share. */
 static TdEventGroup *group_for(TdGrouping *grouping, TdEventGroup wanted, const bool *matches) {
     for (guint i = grouping->groups->len; i-- > 0;) {
         TdEventGroup *group = td_grouping_at(grouping, i);

@@ -1,1 +1,1 @@
-
+executable('bind-counts', 'bind_counts.c', dependencies: metrics_dep)
