@@ -12,6 +12,7 @@ struct TdBinary {
     TdBinaryKind kind;
     const char *path;
     uint64_t start; /* of its mapping, for a module */
+    const char *jit_dump;
     bool prefetched;
     TdIndex rule_numbers; /* by offset */
     GPtrArray *rules;
@@ -64,6 +65,11 @@ void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping) {
     binary->start = mapping->start;
 }
 
+void td_binary_note_jit_dump(TdBinary *binary, const char *path) {
+    if (!binary->prefetched)
+        binary->jit_dump = path;
+}
+
 void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
     if (binary->wanted.id.size)
@@ -102,7 +108,7 @@ static TdSource *open_source(const TdBinary *binary) {
     case TD_BINARY_KIND_VDSO:
         return td_image_of_vdso(&context->options, &binary->wanted);
     case TD_BINARY_KIND_JIT:
-        return td_jit_map_open(&context->options, binary->path);
+        return td_jit_map_open(&context->options, binary->path, binary->jit_dump);
     case TD_BINARY_KIND_KERNEL:
         return td_kernel_source(context->kernel);
     case TD_BINARY_KIND_MODULE: {

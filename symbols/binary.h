@@ -29,7 +29,10 @@ void td_binary_free(TdBinary *binary);
 
 TdBinaryKind td_binary_kind(const TdBinary *binary);
 
+/* These count until the binary is prefetched. */
 void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping);
+void td_binary_note_jit_dump(TdBinary *binary, const char *path);
+
 /* Names given out before stay valid, but a build that turns out wrong is not used again. */
 void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id);
 

@@ -48,8 +48,8 @@ static bool strip_suffix(const char *name, TdCloneName *clone) {
             memcmp(name + stem - size, suffix->text, size) != 0)
             continue;
         clone->length = stem - size;
-        if (suffix->marks_homonym)
-            clone->homonym = homonym;
+        /* A number after a clone's suffix tells apart clones, and not their originals. */
+        clone->homonym = suffix->marks_homonym ? homonym : 0;
         return true;
     }
     /* A nested function, or a static one after linking. Go's `pkg.init.0` is neither. */
@@ -60,7 +60,7 @@ static bool strip_suffix(const char *name, TdCloneName *clone) {
 
 TdCloneName td_clone_name(const char *name) {
     TdCloneName clone = {.length = strlen(name)};
-    if (!memchr(name, '.', clone.length) || name[0] == '.')
+    if (!memchr(name, '.', clone.length) || name[0] == '.' || strchr(name, '@'))
         return clone;
     const char *intel_region = strstr(name, ".DIR.OMP.");
     if (intel_region)

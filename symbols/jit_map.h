@@ -1,7 +1,9 @@
-/* The /tmp/perf-PID.map files in which JIT compilers name their code. */
+/* The files in which JIT compilers name their code: /tmp/perf-PID.map, and perf's jitdump format.
+ */
 #pragma once
 
 #include "symbols/source.h"
 
-/* The source is asked about addresses. */
-TdSource *td_jit_map_open(const TdSymbolOptions *options, const char *path);
+/* `dump_path` may be NULL. The source is asked about addresses. */
+TdSource *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
+                          const char *dump_path);

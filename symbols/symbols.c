@@ -241,14 +241,16 @@ static bool is_anonymous(const char *path) {
            g_pattern_match_simple("/tmp/perf-*.map", path);
 }
 
-static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+/* `path` may name the map itself, as converters have it. */
+static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
     g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
-    TdMapping code = {mapping->start,
-                      mapping->length,
-                      mapping->start,
-                      g_str_has_suffix(mapping->path, ".map") ? mapping->path : own_map,
-                      {{0}, 0}};
-    TdRange range = range_of(&code, binary_for(symbols, TD_BINARY_KIND_JIT, NULL, &code));
+    return binary_for(symbols, TD_BINARY_KIND_JIT, NULL,
+                      &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
+}
+
+static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    TdRange range = range_of(mapping, jit_of(symbols, pid, mapping->path));
+    range.bias = 0;
     td_address_space_map_anonymous(td_symbols_space(symbols, pid), &range);
 }
 
@@ -272,6 +274,8 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
         map_vdso(symbols, pid, mapping);
     } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
         map_anonymous(symbols, pid, mapping);
+    } else if (g_pattern_match_simple("*/jit-*.dump", mapping->path)) {
+        td_binary_note_jit_dump(jit_of(symbols, pid, mapping->path), keep(symbols, mapping->path));
     } else {
         TdRange range = range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, mapping));
         td_address_space_map_file(td_symbols_space(symbols, pid), &range);
