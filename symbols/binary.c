@@ -19,12 +19,12 @@ struct TdBinary {
 
     GMutex lock; /* for what follows, once it is prefetched */
     TdWanted wanted;
-    TdSource *source;
-    TdSource *discarded;
+    TdResolver *resolver;
+    TdResolver *discarded;
 };
 
 typedef struct {
-    TdSource source;
+    TdResolver resolver;
     const char *name;
 } Function;
 
@@ -38,8 +38,8 @@ TdBinary *td_binary_new(TdBinaryContext *context, TdBinaryKind kind, const char 
 }
 
 void td_binary_free(TdBinary *binary) {
-    td_source_free(binary->source);
-    td_source_free(binary->discarded);
+    td_resolver_free(binary->resolver);
+    td_resolver_free(binary->discarded);
     td_index_clear(&binary->rule_numbers);
     g_ptr_array_unref(binary->rules);
     g_mutex_clear(&binary->lock);
@@ -75,7 +75,7 @@ void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id) {
     if (binary->wanted.id.size)
         return;
     binary->wanted.id = *id;
-    binary->discarded = g_steal_pointer(&binary->source);
+    binary->discarded = g_steal_pointer(&binary->resolver);
 }
 
 void td_binary_prefetch(TdBinary *binary) {
@@ -87,20 +87,20 @@ void td_binary_prefetch(TdBinary *binary) {
         g_thread_pool_push(binary->context->pool, binary, NULL);
 }
 
-static size_t resolve_function(TdSource *source, uint64_t offset G_GNUC_UNUSED,
+static size_t resolve_function(TdResolver *resolver, uint64_t offset G_GNUC_UNUSED,
                                TdDetail detail G_GNUC_UNUSED, TdSourceFrame *frames,
                                size_t limit G_GNUC_UNUSED) {
-    frames->symbol = ((Function *)source)->name;
+    frames->symbol = ((Function *)resolver)->name;
     return 1;
 }
 
-static TdSource *function_source(const char *name) {
+static TdResolver *function_resolver(const char *name) {
     Function *function = g_new(Function, 1);
     *function = (Function){{.resolve = resolve_function}, name};
-    return &function->source;
+    return &function->resolver;
 }
 
-static TdSource *open_source(const TdBinary *binary) {
+static TdResolver *open_resolver(const TdBinary *binary) {
     const TdBinaryContext *context = binary->context;
     switch (binary->kind) {
     case TD_BINARY_KIND_FILE:
@@ -110,31 +110,31 @@ static TdSource *open_source(const TdBinary *binary) {
     case TD_BINARY_KIND_JIT:
         return td_jit_map_open(&context->options, binary->path, binary->jit_dump);
     case TD_BINARY_KIND_KERNEL:
-        return td_kernel_source(context->kernel);
+        return td_kernel_resolver(context->kernel);
     case TD_BINARY_KIND_MODULE: {
         g_autofree char *name = g_strndup(binary->path + 1, strlen(binary->path) - 2);
-        return td_kernel_module_source(context->kernel, &binary->wanted, name, binary->start);
+        return td_kernel_module_resolver(context->kernel, &binary->wanted, name, binary->start);
     }
     default:
-        return function_source(binary->path);
+        return function_resolver(binary->path);
     }
 }
 
 /* The caller unlocks the binary. */
-static TdSource *lock_source(TdBinary *binary) {
+static TdResolver *lock_resolver(TdBinary *binary) {
     g_mutex_lock(&binary->lock);
-    if (!binary->source)
-        binary->source = open_source(binary);
-    return binary->source;
+    if (!binary->resolver)
+        binary->resolver = open_resolver(binary);
+    return binary->resolver;
 }
 
 void td_binary_load(TdBinary *binary) {
-    lock_source(binary);
+    lock_resolver(binary);
     g_mutex_unlock(&binary->lock);
 }
 
 TdBinaryStatus td_binary_status(TdBinary *binary) {
-    TdBinaryStatus status = lock_source(binary)->status;
+    TdBinaryStatus status = lock_resolver(binary)->status;
     g_mutex_unlock(&binary->lock);
     return status;
 }
@@ -142,8 +142,9 @@ TdBinaryStatus td_binary_status(TdBinary *binary) {
 size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
                          size_t limit) {
     frames[0] = (TdSourceFrame){0};
-    TdSource *source = lock_source(binary);
-    size_t count = source->resolve ? source->resolve(source, offset, detail, frames, limit) : 1;
+    TdResolver *resolver = lock_resolver(binary);
+    size_t count =
+        resolver->resolve ? resolver->resolve(resolver, offset, detail, frames, limit) : 1;
     g_mutex_unlock(&binary->lock);
     return count;
 }
@@ -155,9 +156,9 @@ const TdFrameRule *td_binary_frame_rule(TdBinary *binary, uint64_t offset) {
     if (number == TD_NONE) {
         number = binary->rules->len;
         td_index_set(&binary->rule_numbers, offset, number);
-        TdSource *source = lock_source(binary);
+        TdResolver *resolver = lock_resolver(binary);
         g_ptr_array_add(binary->rules,
-                        source->frame_rule ? source->frame_rule(source, offset) : NULL);
+                        resolver->frame_rule ? resolver->frame_rule(resolver, offset) : NULL);
         g_mutex_unlock(&binary->lock);
     }
     return binary->rules->pdata[number];

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    TdSource source;
+    TdResolver resolver;
     const TdSymbolOptions *options;
     TdWanted wanted;
     bool by_address;
@@ -86,7 +86,7 @@ static void load_symbols(Image *image) {
     if (packed)
         image->mini_debug = td_elf_file_from_memory(packed->d_buf, packed->d_size);
     if (!use_symbols_of(image, image->mini_debug))
-        image->source.status = TD_BINARY_STRIPPED;
+        image->resolver.status = TD_BINARY_STRIPPED;
 }
 
 static bool address_of(const Image *image, uint64_t offset, uint64_t *address) {
@@ -160,9 +160,9 @@ static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
     return true;
 }
 
-static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
                       size_t limit) {
-    Image *image = (Image *)source;
+    Image *image = (Image *)resolver;
     uint64_t address;
     if (!address_of(image, offset, &address) || name_stub(image, address, frames))
         return 1;
@@ -172,8 +172,8 @@ static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSour
     return describe(image, address, detail, frames, limit);
 }
 
-static TdFrameRule *frame_rule(TdSource *source, uint64_t offset) {
-    Image *image = (Image *)source;
+static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
+    Image *image = (Image *)resolver;
     uint64_t address;
     if (gelf_getclass(image->binary->elf) != ELFCLASS64 || !address_of(image, offset, &address))
         return NULL;
@@ -187,8 +187,8 @@ static TdFrameRule *frame_rule(TdSource *source, uint64_t offset) {
                             address + image->debug_shift);
 }
 
-static void clear(TdSource *source) {
-    Image *image = (Image *)source;
+static void clear(TdResolver *resolver) {
+    Image *image = (Image *)resolver;
     dwarf_cfi_end(image->eh_frame);
     td_debug_info_free(image->debug_info);
     g_hash_table_unref(image->region_parents);
@@ -202,11 +202,11 @@ static void clear(TdSource *source) {
     g_string_chunk_free(image->strings);
 }
 
-static TdSource *new_image(const TdSymbolOptions *options, const TdWanted *wanted, TdElfFile *file,
-                           bool by_address) {
+static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wanted,
+                             TdElfFile *file, bool by_address) {
     Image *image = g_new(Image, 1);
     *image = (Image){
-        .source = {TD_BINARY_OK, resolve, frame_rule, clear},
+        .resolver = {TD_BINARY_OK, resolve, frame_rule, clear},
         .options = options,
         .wanted = *wanted,
         .by_address = by_address,
@@ -216,11 +216,11 @@ static TdSource *new_image(const TdSymbolOptions *options, const TdWanted *wante
         .region_parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
     };
     load_symbols(image);
-    return &image->source;
+    return &image->resolver;
 }
 
-TdSource *td_image_by_address(const TdSymbolOptions *options, const TdWanted *wanted,
-                              TdElfFile *file) {
+TdResolver *td_image_by_address(const TdSymbolOptions *options, const TdWanted *wanted,
+                                TdElfFile *file) {
     return new_image(options, wanted, file, true);
 }
 
@@ -233,17 +233,17 @@ static TdElfFile *search_stand_in(const TdSymbolOptions *options, const TdWanted
     return usable ? g_steal_pointer(&debug) : NULL;
 }
 
-TdSource *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *wanted) {
+TdResolver *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *wanted) {
     bool mismatch = false;
     TdElfFile *file = td_search_binary(options, wanted, &mismatch);
     if (!file)
         file = search_stand_in(options, wanted);
     if (!file)
-        return td_source_none(mismatch ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
+        return td_resolver_none(mismatch ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
     return new_image(options, wanted, file, file->header.e_type == ET_REL);
 }
 
-TdSource *td_image_of_vdso(const TdSymbolOptions *options, const TdWanted *wanted) {
+TdResolver *td_image_of_vdso(const TdSymbolOptions *options, const TdWanted *wanted) {
     TdElfFile *file = td_search_vdso(options, wanted);
-    return file ? new_image(options, wanted, file, false) : td_source_none(TD_BINARY_MISSING);
+    return file ? new_image(options, wanted, file, false) : td_resolver_none(TD_BINARY_MISSING);
 }

@@ -23,20 +23,20 @@ typedef struct {
 } CodeRecord;
 
 typedef struct {
-    TdSource source;
+    TdResolver resolver;
     char *text, *dump;
     TdRanges *functions; /* the values are names in those two */
 } JitMap;
 
-static size_t resolve(TdSource *source, uint64_t address, TdDetail detail G_GNUC_UNUSED,
+static size_t resolve(TdResolver *resolver, uint64_t address, TdDetail detail G_GNUC_UNUSED,
                       TdSourceFrame *frames, size_t limit G_GNUC_UNUSED) {
-    const TdRange *function = td_ranges_find(((JitMap *)source)->functions, address);
+    const TdRange *function = td_ranges_find(((JitMap *)resolver)->functions, address);
     frames->symbol = function ? function->value : NULL;
     return 1;
 }
 
-static void clear(TdSource *source) {
-    JitMap *map = (JitMap *)source;
+static void clear(TdResolver *resolver) {
+    JitMap *map = (JitMap *)resolver;
     td_ranges_free(map->functions);
     g_free(map->text);
     g_free(map->dump);
@@ -89,10 +89,10 @@ static char *read_copy_or_original(const TdSymbolOptions *options, const char *p
     return contents ? contents : td_read_regular(path, TD_LARGEST_SYMBOL_TEXT, length, NULL);
 }
 
-TdSource *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
-                          const char *dump_path) {
+TdResolver *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
+                            const char *dump_path) {
     JitMap *map = g_new(JitMap, 1);
-    *map = (JitMap){.source = {.resolve = resolve, .clear = clear}};
+    *map = (JitMap){.resolver = {.resolve = resolve, .clear = clear}};
     size_t length = 0;
     map->dump = dump_path ? read_copy_or_original(options, dump_path, &length) : NULL;
     if (map->dump)
@@ -100,6 +100,6 @@ TdSource *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
     map->text = read_copy_or_original(options, map_path, &length);
     if (map->text)
         parse_text(map, length);
-    map->source.status = map->functions ? TD_BINARY_OK : TD_BINARY_MISSING;
-    return &map->source;
+    map->resolver.status = map->functions ? TD_BINARY_OK : TD_BINARY_MISSING;
+    return &map->resolver;
 }

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "symbols/source.h"
+#include "symbols/resolver.h"
 
-/* `dump_path` may be NULL. The source is asked about addresses. */
-TdSource *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
-                          const char *dump_path);
+/* `dump_path` may be NULL. The resolver is asked about addresses. */
+TdResolver *td_jit_map_open(const TdSymbolOptions *options, const char *map_path,
+                            const char *dump_path);

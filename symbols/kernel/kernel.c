@@ -17,7 +17,7 @@ enum {
 
 struct TdKernel {
     const TdSymbolOptions *options;
-    GMutex lock; /* the sources of the kernel and of its modules are used side by side */
+    GMutex lock; /* the resolvers of the kernel and of its modules are used side by side */
     GStringChunk *strings;
 
     TdWanted wanted;
@@ -30,16 +30,16 @@ struct TdKernel {
     bool table_is_live;
     uint64_t table_shift; /* added to recorded addresses */
     bool sought_vmlinux;
-    TdSource *vmlinux;
+    TdResolver *vmlinux;
     uint64_t vmlinux_shift;
 };
 
 typedef struct {
-    TdSource source;
+    TdResolver resolver;
     TdKernel *kernel;
     const char *module;    /* NULL for the core kernel */
     uint64_t module_start; /* in the table */
-} KernelSource;
+} KernelResolver;
 
 TdKernel *td_kernel_new(const TdSymbolOptions *options) {
     TdKernel *kernel = g_new0(TdKernel, 1);
@@ -52,7 +52,7 @@ TdKernel *td_kernel_new(const TdSymbolOptions *options) {
 }
 
 void td_kernel_free(TdKernel *kernel) {
-    td_source_free(kernel->vmlinux);
+    td_resolver_free(kernel->vmlinux);
     td_kallsyms_free(kernel->table);
     g_string_chunk_free(kernel->strings);
     g_mutex_clear(&kernel->lock);
@@ -146,7 +146,7 @@ static bool use_live_table(TdKernel *kernel) {
     return kernel->table_is_live;
 }
 
-static TdSource *vmlinux(TdKernel *kernel) {
+static TdResolver *vmlinux(TdKernel *kernel) {
     if (kernel->sought_vmlinux || (!kernel->anchor && !kernel->options->vmlinux))
         return kernel->vmlinux;
     kernel->sought_vmlinux = true;
@@ -195,9 +195,9 @@ static bool names_from_vmlinux(TdKernel *kernel) {
            vmlinux(kernel);
 }
 
-static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
                       size_t limit) {
-    const KernelSource *part = (KernelSource *)source;
+    const KernelResolver *part = (KernelResolver *)resolver;
     TdKernel *kernel = part->kernel;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&kernel->lock);
     if (part->module)
@@ -210,18 +210,18 @@ static size_t resolve(TdSource *source, uint64_t offset, TdDetail detail, TdSour
     return 1;
 }
 
-static TdSource *new_source(TdKernel *kernel, const char *module, uint64_t module_start) {
-    KernelSource *part = g_new(KernelSource, 1);
-    *part = (KernelSource){{.resolve = resolve}, kernel, module, module_start};
-    return &part->source;
+static TdResolver *new_resolver(TdKernel *kernel, const char *module, uint64_t module_start) {
+    KernelResolver *part = g_new(KernelResolver, 1);
+    *part = (KernelResolver){{.resolve = resolve}, kernel, module, module_start};
+    return &part->resolver;
 }
 
-TdSource *td_kernel_source(TdKernel *kernel) {
+TdResolver *td_kernel_resolver(TdKernel *kernel) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&kernel->lock);
     load_table(kernel);
     if (!names_from_vmlinux(kernel) && !kernel->table)
-        return td_source_none(kernel->status);
-    return new_source(kernel, NULL, 0);
+        return td_resolver_none(kernel->status);
+    return new_resolver(kernel, NULL, 0);
 }
 
 /* Where the table has the module that was recorded at `start`, or 0. */
@@ -241,9 +241,9 @@ static uint64_t module_start_in_table(TdKernel *kernel, const TdWanted *wanted, 
     return same_place ? start : moved_start;
 }
 
-TdSource *td_kernel_module_source(TdKernel *kernel, const TdWanted *wanted, const char *name,
-                                  uint64_t start) {
-    TdSource *file = td_image_of_binary(kernel->options, wanted);
+TdResolver *td_kernel_module_resolver(TdKernel *kernel, const TdWanted *wanted, const char *name,
+                                      uint64_t start) {
+    TdResolver *file = td_image_of_binary(kernel->options, wanted);
     if (file->status == TD_BINARY_OK && wanted->id.size)
         return file;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&kernel->lock);
@@ -252,6 +252,6 @@ TdSource *td_kernel_module_source(TdKernel *kernel, const TdWanted *wanted, cons
         module_start_in_table(kernel, wanted, name, start, file->status == TD_BINARY_MISMATCH);
     if (!in_table)
         return file;
-    td_source_free(file);
-    return new_source(kernel, g_string_chunk_insert_const(kernel->strings, name), in_table);
+    td_resolver_free(file);
+    return new_resolver(kernel, g_string_chunk_insert_const(kernel->strings, name), in_table);
 }

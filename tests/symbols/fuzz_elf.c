@@ -19,7 +19,7 @@ static void check_fit(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_fit(data, size);
     TdSymbolOptions options = {.buildid_dir = "/nonexistent"};
-    TdSource *image = td_image_of_binary(&options, &(TdWanted){.path = fuzz_file(data, size)});
+    TdResolver *image = td_image_of_binary(&options, &(TdWanted){.path = fuzz_file(data, size)});
     for (uint64_t offset = 0; image->resolve && offset < LAST_OFFSET; offset += 11) {
         TdSourceFrame frames[4] = {0};
         size_t count = image->resolve(image, offset, TD_DETAIL_LINES | TD_DETAIL_INLINES, frames,
@@ -29,6 +29,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             g_assert_true(!frames[i].symbol || strlen(frames[i].symbol) < G_MAXINT);
         g_free(image->frame_rule(image, offset));
     }
-    td_source_free(image);
+    td_resolver_free(image);
     return 0;
 }

@@ -6,12 +6,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(data, size);
-    TdSource *map = td_jit_map_open(&(TdSymbolOptions){0}, path, path);
+    TdResolver *map = td_jit_map_open(&(TdSymbolOptions){0}, path, path);
     for (uint64_t address = 0; address < 0x2000; address += 0x40) {
         TdSourceFrame frame = {0};
         map->resolve(map, address, 0, &frame, 1);
         g_assert_true(!frame.symbol || strlen(frame.symbol) <= size);
     }
-    td_source_free(map);
+    td_resolver_free(map);
     return 0;
 }
