@@ -1,0 +1,16 @@
+/* OpenMP regions, which compilers move into functions of their own. */
+volatile int sink;
+
+__attribute__((noinline)) void smooth(void) {
+#pragma omp parallel
+    sink += 3;
+}
+
+__attribute__((noinline)) void solve(void) {
+#pragma omp parallel
+    {
+        sink += 5;
+#pragma omp parallel
+        sink += 7;
+    }
+}

@@ -1,0 +1,174 @@
+"""The kernel and its modules: relocated, moved, hidden, or not the recorded ones."""
+
+import gzip
+import lzma
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import Machine, Recording
+from tests.harness import notices, perf_record, report
+from tests.symbols.support import (
+    CLOCK,
+    HOST,
+    UNKNOWN,
+    address_of,
+    build,
+    build_id,
+    names,
+    on_x86_64,
+    rows_in_order,
+    tool,
+    write_samples,
+)
+
+TEXT = 0xFFFFFFFF9A000000
+MODULE = 0xFFFFFFFFC0200000
+ID = bytes(range(1, 21))
+TABLE = """\
+0000000000000000 A fixed_percpu_data
+ffffffff81000000 T _text
+ffffffff81000100 T __ia32_sys_getpid
+ffffffff81000100 T __x64_sys_getpid
+ffffffff81000200 t show
+ffffffff81000300 t show
+ffffffff81000400 t copy.isra.0
+ffffffff81000500 T _etext
+ffffffff81000600 D jiffies
+ffffffffc0500040 t nat_out\t[nf_nat]
+ffffffffc0500000 t nat_in\t[nf_nat]
+ffffffffc0501000 d nat_table\t[nf_nat]
+"""
+OFFSETS = [0x110, 0x210, 0x310, 0x410, 0x510, 0x610]
+NAMES = ["__x64_sys_getpid", "show", "show", "copy", UNKNOWN, UNKNOWN]
+
+
+def kernel(text: int = TEXT, identity: bytes = ID, machine: Machine = Machine()) -> Recording:
+    recording = Recording(CLOCK, machine)
+    recording.mmap("[kernel.kallsyms]_text", text, 0x500, text, pid=-1)
+    if identity:
+        recording.expect_build_id("[kernel.kallsyms]", identity, kernel=True)
+    return recording
+
+
+def write(path: Path, text: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.fixture
+def data(tmp_path: Path) -> Path:
+    return write_samples(kernel(), tmp_path, [TEXT + offset for offset in OFFSETS])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE,
+        "\ufeff" + TABLE.replace("\n", " \r\n"),
+        "".join(sorted(TABLE.splitlines(True)[2:])) + TABLE,
+    ],
+    ids=["plain", "windows", "unsorted"],
+)
+def test_table_from_another_boot(tmp_path: Path, data: Path, text: str) -> None:
+    found = rows_in_order(data, "--kallsyms", write(tmp_path / "kallsyms", text))
+    assert [row["name"] for row in found] == NAMES
+    assert found[1] is not found[2]
+
+
+@pytest.mark.parametrize("entry", ["", "/kallsyms"], ids=["old", "new"])
+def test_cached_table(tmp_path: Path, data: Path, entry: str) -> None:
+    cached = write(tmp_path / "[kernel.kallsyms]" / (ID.hex() + entry), TABLE)
+    assert names(data, "--buildid-dir", tmp_path) == NAMES
+    cached.write_text("".join("0" * 16 + line[16:] for line in TABLE.splitlines(True)))
+    assert set(names(data, "--buildid-dir", tmp_path)) == {UNKNOWN}
+
+
+def test_hidden_addresses_need_a_table_of_that_boot(tmp_path: Path) -> None:
+    recording = Recording(CLOCK)
+    recording.expect_build_id("[kernel.kallsyms]", ID, kernel=True)
+    data = write_samples(recording, tmp_path, [0xFFFFFFFF81000110])
+    table = write(tmp_path / "[kernel.kallsyms]" / ID.hex(), TABLE)
+    assert names(data, "--buildid-dir", tmp_path) == [UNKNOWN]
+    assert names(data, "--kallsyms", table) == ["__x64_sys_getpid"]
+
+
+def running_table() -> dict[str, int]:
+    lines = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
+    table = {words[2]: int(words[0], 16) for words in lines}
+    if not table.get("_text"):
+        pytest.skip("kallsyms hides its addresses")
+    return table
+
+
+@pytest.mark.parametrize(
+    "identity, release, moved, expected",
+    [
+        (b"", HOST.kernel_release, 0, "schedule"),
+        (ID, HOST.kernel_release, 0, UNKNOWN),
+        (b"", "2.6.32", 0, UNKNOWN),
+        (b"", None, 0, UNKNOWN),
+        (b"", HOST.kernel_release, 0x200000, UNKNOWN),
+    ],
+)
+def test_running_kernel_must_be_the_recorded_one(
+    tmp_path: Path, identity: bytes, release: str | None, moved: int, expected: str
+) -> None:
+    table = running_table()
+    recording = kernel(table["_text"] + moved, identity, replace(HOST, kernel_release=release))
+    assert names(write_samples(recording, tmp_path, [table["schedule"] + moved])) == [expected]
+
+
+def test_real_recording_agrees_with_perf(tmp_path: Path) -> None:
+    running_table()
+    copy = ["dd", "if=/dev/zero", "of=/dev/null", "bs=512", "count=200000"]
+    data = perf_record(tmp_path / "perf.data", "-e", "cpu-clock", *copy)
+    lines = tool("perf", "script", "-i", data, "-F", "ip,sym,dso").splitlines()
+    by_perf = {line.split()[1].split(".")[0] for line in lines if "[kernel." in line}
+    rows = report(data)["cores"][0]["rows"]
+    assert {row["name"] for row in rows if row["dso"] == "[kernel.kallsyms]"} == by_perf
+
+
+@on_x86_64
+def test_vmlinux(tmp_path: Path) -> None:
+    layout = (
+        "-Wl,-Ttext-segment=0xffffffff81000000,--defsym=_text=outer,--unresolved-symbols=ignore-all"
+    )
+    flags = ["calls.c", "-g", "-static", "-nostdlib", "-fno-pie", "-mcmodel=kernel", layout]
+    image = build(tmp_path / "vmlinux", *flags)
+    leaf = TEXT + address_of(image, "leaf") - address_of(image, "outer")
+    data = write_samples(kernel(identity=build_id(image)), tmp_path, [leaf])
+    assert names(data, "--vmlinux", image) == ["leaf"]
+    assert "calls.c:" in names(data, "--vmlinux", image, "--by", "line")[0]
+    build(image, *flags, "-O1")
+    assert names(data, "--vmlinux", image) == [UNKNOWN]
+    assert "build-id-mismatch" in notices(report(data, "--vmlinux", image))
+
+
+def test_module_that_has_moved(tmp_path: Path) -> None:
+    recording = kernel()
+    recording.mmap("/lib/modules/0/nf-nat.ko.xz", MODULE, 0x3000, pid=-1)
+    data = write_samples(recording, tmp_path, [MODULE + 8, MODULE + 0x48, MODULE + 0x1008])
+    found = rows_in_order(data, "--kallsyms", write(tmp_path / "kallsyms", TABLE))
+    assert [row["name"] for row in found] == ["nat_in", "nat_out", UNKNOWN]
+    assert found[0]["dso"] == "[nf_nat]"
+
+
+@pytest.mark.parametrize("suffix", ["", ".xz", ".gz", ".zst"])
+def test_module_file(tmp_path: Path, suffix: str) -> None:
+    text = "".join(
+        f'.section {section},"ax"\n.balign 32\n.type {name},%function\n{name}: .skip 20\n'
+        for section, name in [(".text", "run"), (".init.text", "start"), (".text.unlikely", "rare")]
+    )
+    plain = build(tmp_path / "a.ko", "-r", "-nostdlib", write(tmp_path / "a.s", text))
+    module = tmp_path / f"a.ko{suffix}"
+    if suffix == ".zst":
+        tool("zstd", "-q", plain)
+    elif suffix:
+        module.write_bytes((lzma if suffix == ".xz" else gzip).compress(plain.read_bytes()))
+    recording = kernel()
+    recording.mmap(module, MODULE, 0x1000, build_id=build_id(plain), pid=-1)
+    data = write_samples(recording, tmp_path, [MODULE + 4, MODULE + 36, MODULE + 68])
+    assert names(data) == ["run", "rare", UNKNOWN]

@@ -1,0 +1,89 @@
+"""Stacks from copies of the user stack, and from arm64's link register."""
+
+import struct
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import PID, Recording
+from tests.harness import perf_record
+from tests.symbols.support import CLOCK, FOR_ARM64, HOST, address_of, build, load, stacks, tool
+
+ARM64 = replace(HOST, arch="aarch64")
+ALL_REGISTERS, LINK_REGISTER = 2**33 - 1, 1 << 30
+NO_TABLES = "-fno-asynchronous-unwind-tables -fno-unwind-tables"
+
+
+def record_stacks(app: Path, *arguments: int) -> Path:
+    options = ["-e", "cpu-clock:u", "-F", 999, "--call-graph", "dwarf,16384"]
+    return perf_record(app.with_name("perf.data"), *options, app, *arguments)
+
+
+@pytest.mark.parametrize("flags", ["", "-fuse-ld=lld", "-static", f"-g {NO_TABLES}"])
+def test_rules(tmp_path: Path, flags: str) -> None:
+    data = record_stacks(build(tmp_path / "app", "calls.c", *flags.split()), 50_000_000)
+    in_leaf = [stack for stack in stacks(data) if stack[-1] == "leaf"]
+    assert [(stack[0], *stack[-3:]) for stack in in_leaf] == [("_start", "main", "outer", "leaf")]
+
+
+def test_frame_pointers_where_there_are_no_rules(tmp_path: Path) -> None:
+    app = build(tmp_path / "app", "calls.c", "-O0", *NO_TABLES.split())
+    hottest, _ = stacks(record_stacks(app, 50_000_000)).most_common(1)[0]
+    assert hottest[-3:] == ("main", "outer", "leaf")
+
+
+def test_signal_frame_and_realigned_stack(tmp_path: Path) -> None:
+    hottest, _ = stacks(record_stacks(build(tmp_path / "app", "signals.c"))).most_common(1)[0]
+    own = ["_start", "main", "compare", "realigned", "handler", "spin"]
+    assert [name for name in hottest if name in own] == own
+
+
+class RecordingWithRegisters(Recording):
+    """Its samples end with the user's registers and stack."""
+
+    def __init__(self, mask: int) -> None:
+        super().__init__(CLOCK, ARM64)
+        self.mask = mask
+
+    def _attr(self, index: int) -> bytes:
+        attr = bytearray(super()._attr(index))
+        regs_user, stack_user = 1 << 12, 1 << 13
+        (sample_type,) = struct.unpack_from("<Q", attr, 24)
+        struct.pack_into("<Q", attr, 24, sample_type | regs_user | stack_user)
+        struct.pack_into("<QI", attr, 80, self.mask, 16384)
+        return bytes(attr)
+
+    def add(self, ip: int, chain: list[int], registers: list[int], stack: bytes = b"") -> None:
+        user_context, abi_64, sample, user_mode = 2**64 - 512, 2, 9, 2
+        chain = [user_context, *chain] if chain else []
+        words = [self.id(0), ip, PID | PID << 32, self.now, 0, 1, len(chain), *chain]
+        words += [abi_64, *registers, len(stack)]
+        filled = struct.pack("<Q", len(stack)) if stack else b""
+        self.raw(sample, struct.pack(f"<{len(words)}Q", *words) + stack + filled, user_mode)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", ["", "-mbranch-protection=pac-ret+leaf", f"-g {NO_TABLES}"])
+def test_arm64(tmp_path: Path, flags: str) -> None:
+    tool("qemu-aarch64", "--version")
+    app = build(tmp_path / "app", "snapshot.c", "-static", *flags.split(), compiler=FOR_ARM64)
+    snapshot = subprocess.check_output(["qemu-aarch64", "-cpu", "max", app])
+    registers = list(struct.unpack_from("<33Q", snapshot))
+    recording = RecordingWithRegisters(ALL_REGISTERS)
+    load(recording, app)
+    recording.add(registers[32], [], registers, snapshot[33 * 8 :])
+    (stack,) = stacks(recording.write(tmp_path / "perf.data"))
+    assert (stack[0], *stack[-4:]) == ("_start", "main", "framed", "framed", "leaf")
+
+
+def test_arm64_link_register_counts_only_in_a_leaf(tmp_path: Path) -> None:
+    app = build(tmp_path / "app", "calls.c", compiler=FOR_ARM64)
+    recording = RecordingWithRegisters(LINK_REGISTER)
+    shift = load(recording, app)
+    leaf, outer, main = (shift + address_of(app, name) + 32 for name in ("leaf", "outer", "main"))
+    recording.add(leaf, [leaf, main], [outer | 0x2A << 48])
+    recording.add(outer, [outer, main], [outer])
+    found = stacks(recording.write(tmp_path / "perf.data"))
+    assert set(found) == {("main", "outer", "leaf"), ("main", "outer")}
