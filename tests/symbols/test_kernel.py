@@ -23,6 +23,7 @@ from tests.symbols.support import (
     write_samples,
 )
 
+KERNEL = "[kernel.kallsyms]"
 TEXT = 0xFFFFFFFF9A000000
 MODULE = 0xFFFFFFFFC0200000
 ID = bytes(range(1, 21))
@@ -44,12 +45,15 @@ OFFSETS = [0x110, 0x210, 0x310, 0x410, 0x510, 0x610]
 NAMES = ["__x64_sys_getpid", "show", "show", "copy", UNKNOWN, UNKNOWN]
 
 
-def kernel(text: int = TEXT, identity: bytes = ID, machine: Machine = Machine()) -> Recording:
-    recording = Recording(CLOCK, machine)
-    recording.mmap("[kernel.kallsyms]_text", text, 0x500, text, pid=-1)
-    if identity:
-        recording.expect_build_id("[kernel.kallsyms]", identity, kernel=True)
-    return recording
+class KernelRecording(Recording):
+    """`text` is where the kernel was loaded, or 0 if that was hidden."""
+
+    def __init__(self, text: int = TEXT, identity: bytes = ID, machine: Machine = Machine()):
+        super().__init__(CLOCK, machine)
+        if text:
+            self.mmap(f"{KERNEL}_text", text, 0x500, text, pid=-1)
+        if identity:
+            self._build_ids[KERNEL] = self._build_id_record(KERNEL, identity, mode=1)
 
 
 def write(path: Path, text: str) -> Path:
@@ -60,7 +64,7 @@ def write(path: Path, text: str) -> Path:
 
 @pytest.fixture
 def data(tmp_path: Path) -> Path:
-    return write_samples(kernel(), tmp_path, [TEXT + offset for offset in OFFSETS])
+    return write_samples(KernelRecording(), tmp_path, [TEXT + offset for offset in OFFSETS])
 
 
 @pytest.mark.parametrize(
@@ -80,17 +84,16 @@ def test_table_from_another_boot(tmp_path: Path, data: Path, text: str) -> None:
 
 @pytest.mark.parametrize("entry", ["", "/kallsyms"], ids=["old", "new"])
 def test_cached_table(tmp_path: Path, data: Path, entry: str) -> None:
-    cached = write(tmp_path / "[kernel.kallsyms]" / (ID.hex() + entry), TABLE)
+    cached = write(tmp_path / KERNEL / (ID.hex() + entry), TABLE)
     assert names(data, "--buildid-dir", tmp_path) == NAMES
     cached.write_text("".join("0" * 16 + line[16:] for line in TABLE.splitlines(True)))
     assert set(names(data, "--buildid-dir", tmp_path)) == {UNKNOWN}
 
 
 def test_hidden_addresses_need_a_table_of_that_boot(tmp_path: Path) -> None:
-    recording = Recording(CLOCK)
-    recording.expect_build_id("[kernel.kallsyms]", ID, kernel=True)
+    recording = KernelRecording(text=0)
     data = write_samples(recording, tmp_path, [0xFFFFFFFF81000110])
-    table = write(tmp_path / "[kernel.kallsyms]" / ID.hex(), TABLE)
+    table = write(tmp_path / KERNEL / ID.hex(), TABLE)
     assert names(data, "--buildid-dir", tmp_path) == [UNKNOWN]
     assert names(data, "--kallsyms", table) == ["__x64_sys_getpid"]
 
@@ -117,7 +120,7 @@ def test_running_kernel_must_be_the_recorded_one(
     tmp_path: Path, identity: bytes, release: str | None, moved: int, expected: str
 ) -> None:
     table = running_table()
-    recording = kernel(table["_text"] + moved, identity, replace(HOST, kernel_release=release))
+    recording = KernelRecording(table["_text"] + moved, identity, replace(HOST, kernel_release=release))
     assert names(write_samples(recording, tmp_path, [table["schedule"] + moved])) == [expected]
 
 
@@ -128,7 +131,7 @@ def test_real_recording_agrees_with_perf(tmp_path: Path) -> None:
     lines = tool("perf", "script", "-i", data, "-F", "ip,sym,dso").splitlines()
     by_perf = {line.split()[1].split(".")[0] for line in lines if "[kernel." in line}
     rows = report(data)["cores"][0]["rows"]
-    assert {row["name"] for row in rows if row["dso"] == "[kernel.kallsyms]"} == by_perf
+    assert {row["name"] for row in rows if row["dso"] == KERNEL} == by_perf
 
 
 @on_x86_64
@@ -139,7 +142,7 @@ def test_vmlinux(tmp_path: Path) -> None:
     flags = ["calls.c", "-g", "-static", "-nostdlib", "-fno-pie", "-mcmodel=kernel", layout]
     image = build(tmp_path / "vmlinux", *flags)
     leaf = TEXT + address_of(image, "leaf") - address_of(image, "outer")
-    data = write_samples(kernel(identity=build_id(image)), tmp_path, [leaf])
+    data = write_samples(KernelRecording(identity=build_id(image)), tmp_path, [leaf])
     assert names(data, "--vmlinux", image) == ["leaf"]
     assert "calls.c:" in names(data, "--vmlinux", image, "--by", "line")[0]
     build(image, *flags, "-O1")
@@ -148,7 +151,7 @@ def test_vmlinux(tmp_path: Path) -> None:
 
 
 def test_module_that_has_moved(tmp_path: Path) -> None:
-    recording = kernel()
+    recording = KernelRecording()
     recording.mmap("/lib/modules/0/nf-nat.ko.xz", MODULE, 0x3000, pid=-1)
     data = write_samples(recording, tmp_path, [MODULE + 8, MODULE + 0x48, MODULE + 0x1008])
     found = rows_in_order(data, "--kallsyms", write(tmp_path / "kallsyms", TABLE))
@@ -168,7 +171,7 @@ def test_module_file(tmp_path: Path, suffix: str) -> None:
         tool("zstd", "-q", plain)
     elif suffix:
         module.write_bytes((lzma if suffix == ".xz" else gzip).compress(plain.read_bytes()))
-    recording = kernel()
+    recording = KernelRecording()
     recording.mmap(module, MODULE, 0x1000, build_id=build_id(plain), pid=-1)
     data = write_samples(recording, tmp_path, [MODULE + 4, MODULE + 36, MODULE + 68])
     assert names(data) == ["run", "rare", UNKNOWN]
