@@ -180,9 +180,14 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     if (!image->eh_frame)
         image->eh_frame = dwarf_getcfi_elf(image->binary->elf);
     TdFrameRule *rule = td_frame_rule_at(image->eh_frame, address);
-    if (rule || !(has_debug_frame(image->binary) || has_debug_frame(debug_file(image))) ||
-        !debug_info(image))
+    if (rule)
         return rule;
+    /* Most linkers give their stubs no rules. */
+    if (td_plt_find(image->plt, address, &(TdPltTarget){0}))
+        return td_frame_rule_on_entry(image->binary->header.e_machine == EM_AARCH64);
+    if (!(has_debug_frame(image->binary) || has_debug_frame(debug_file(image))) ||
+        !debug_info(image))
+        return NULL;
     return td_frame_rule_at(td_debug_info_frame_rules(image->debug_info),
                             address + image->debug_shift);
 }

@@ -22,7 +22,8 @@ static GPtrArray *new_paths(void) {
 
 #define add_path(paths, ...) g_ptr_array_add(paths, g_build_filename(__VA_ARGS__, NULL))
 
-/* Takes `path`. Files that an id or a checksum vouches for may come from outside --symfs too. */
+/* Takes `path`. Debug files, which an id or a checksum vouches for, may come from outside --symfs
+ * too. */
 static void add_in_roots(GPtrArray *paths, const TdSymbolOptions *options, char *path) {
     if (options->symfs)
         add_path(paths, options->symfs, path);
@@ -121,10 +122,12 @@ TdElfFile *td_search_binary(const TdSymbolOptions *options, const TdWanted *want
     if (wanted->id.size == 0)
         return search_without_id(options, wanted, mismatch);
     g_autoptr(GPtrArray) paths = new_paths();
-    add_in_roots(paths, options, g_strdup(wanted->path));
+    add_path(paths, options->symfs ? options->symfs : "", wanted->path);
+    add_cache_entries(paths, options, &wanted->id, "elf");
     if (options->symfs)
         add_path(paths, options->symfs, td_base_name(wanted->path));
-    add_cache_entries(paths, options, &wanted->id, "elf");
+    else /* a container that is still running */
+        g_ptr_array_add(paths, g_strdup_printf("/proc/%d/root%s", wanted->pid, wanted->path));
     return open_with_id(paths, &wanted->id, mismatch);
 }
 

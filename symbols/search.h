@@ -10,6 +10,7 @@
 typedef struct {
     const char *path;
     TdBuildId id;
+    int32_t pid;    /* of the first process that mapped it */
     bool ambiguous; /* the recording lists several builds under this path */
     bool deleted;   /* the file was gone, or replaced, while it ran */
     /* The part of the file that its mappings span. They say something of the file only if a real

@@ -38,9 +38,11 @@ static const char *keep(TdSymbols *symbols, const char *text) {
     return text ? g_string_chunk_insert_const(symbols->strings, text) : NULL;
 }
 
+/* As in perf, a folder that does not exist counts as an empty one. */
 static bool check_folder(const char *path, GError **error) {
-    return !path || g_file_test(path, G_FILE_TEST_IS_DIR) ||
-           td_fail(error, TD_ERROR_SYSTEM, "%s: not a directory", path);
+    return !path || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           td_fail(error, TD_ERROR_SYSTEM, "%s: not a directory; unpack an archive into one first",
+                   path);
 }
 
 static bool check_file(const char *path, GError **error) {
@@ -70,8 +72,8 @@ static void add_kernel(TdSymbols *symbols) {
 }
 
 TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error) {
-    if (!check_folder(options->symfs, error) || !check_file(options->kallsyms, error) ||
-        !check_file(options->vmlinux, error))
+    if (!check_folder(options->symfs, error) || !check_folder(options->buildid_dir, error) ||
+        !check_file(options->kallsyms, error) || !check_file(options->vmlinux, error))
         return NULL;
     TdSymbols *symbols = g_new0(TdSymbols, 1);
     symbols->strings = g_string_chunk_new(4096);
@@ -138,7 +140,8 @@ void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
 /* perf lists the kernel under the path of its image if it found one. */
 static bool is_kernel_path(const char *path) {
     return g_str_has_prefix(path, "[kernel.kallsyms") ||
-           g_str_has_prefix(td_base_name(path), "vmlinux");
+           (strstr(path, "vmlinux") && g_regex_match_simple("^vmlinux(-[0-9].*|\\..*|_s?text)?$",
+                                                            td_base_name(path), G_REGEX_RAW, 0));
 }
 
 void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBuildId *id) {
@@ -169,9 +172,10 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
 }
 
 /* `name` is NULL where the path serves as one. */
-static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name,
+static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name, int32_t pid,
                             const TdMapping *mapping) {
     TdWanted wanted = wanted_for(symbols, mapping->path, &mapping->build_id);
+    wanted.pid = pid;
     g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
     g_autofree char *key =
         g_strdup_printf("%d %d %s %s", kind, wanted.ambiguous, id, mapping->path);
@@ -225,7 +229,7 @@ static void map_in_kernel(TdSymbols *symbols, const TdMapping *mapping) {
     if (mapping->path[0] == '/' || mapping->path[0] == '[') {
         g_autofree char *name = module_name(mapping->path);
         part.offset = 0;
-        binary = binary_for(symbols, TD_BINARY_KIND_MODULE, name, &part);
+        binary = binary_for(symbols, TD_BINARY_KIND_MODULE, name, TD_KERNEL_PID, &part);
     }
     TdRange range = range_of(&part, binary);
     td_address_space_map(td_symbols_space(symbols, TD_KERNEL_PID), &range);
@@ -244,7 +248,7 @@ static bool is_anonymous(const char *path) {
 /* `path` may name the map itself, as converters have it. */
 static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
     g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
-    return binary_for(symbols, TD_BINARY_KIND_JIT, NULL,
+    return binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
                       &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
 }
 
@@ -261,7 +265,7 @@ static void map_vdso(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) 
     vdso.offset = 0;
     if ((machine == EM_X86_64 || machine == EM_AARCH64) && vdso.start <= UINT32_MAX)
         vdso.path = "[vdso32]";
-    TdRange range = range_of(&vdso, binary_for(symbols, TD_BINARY_KIND_VDSO, NULL, &vdso));
+    TdRange range = range_of(&vdso, binary_for(symbols, TD_BINARY_KIND_VDSO, NULL, pid, &vdso));
     td_address_space_map(td_symbols_space(symbols, pid), &range);
     /* The kernel gives one to every process; converters and simulators do not bother. */
     symbols->context.has_loader_mappings = true;
@@ -277,7 +281,8 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     } else if (g_pattern_match_simple("*/jit-*.dump", mapping->path)) {
         td_binary_note_jit_dump(jit_of(symbols, pid, mapping->path), keep(symbols, mapping->path));
     } else {
-        TdRange range = range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, mapping));
+        TdRange range =
+            range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, pid, mapping));
         td_address_space_map_file(td_symbols_space(symbols, pid), &range);
     }
 }
@@ -285,7 +290,8 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
 void td_symbols_add_kernel_symbol(TdSymbols *symbols, uint64_t start, uint64_t length,
                                   const char *name) {
     TdMapping code = {.start = start, .length = length, .path = name};
-    TdRange range = range_of(&code, binary_for(symbols, TD_BINARY_KIND_FUNCTION, NULL, &code));
+    TdRange range =
+        range_of(&code, binary_for(symbols, TD_BINARY_KIND_FUNCTION, NULL, TD_KERNEL_PID, &code));
     td_address_space_map(td_symbols_space(symbols, TD_KERNEL_PID), &range);
 }
 

@@ -65,17 +65,25 @@ Dwarf_CFI *td_debug_info_frame_rules(TdDebugInfo *info) {
     return dwarf_getcfi(info->dwarf);
 }
 
-/* One spelling for each file, however its units reached it. */
+/* One spelling for each file, however its units reached it. Reproducible builds name a relative
+ * folder, which libdw has already put before the files that lie in it. */
+static char *join_path(const char *folder, const char *file) {
+    if (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder)))
+        return g_canonicalize_filename(file, g_path_is_absolute(file) ? NULL : folder);
+    if (!folder || g_str_equal(folder, "."))
+        return g_strdup(file);
+    g_autofree char *joined =
+        g_build_filename("/", g_str_has_prefix(file, folder) ? "" : folder, file, NULL);
+    g_autofree char *rooted = g_canonicalize_filename(joined, NULL);
+    return g_strdup(rooted + 1);
+}
+
 static const char *full_path(TdDebugInfo *info, TdScope *unit, const char *file) {
     char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
-    if (!file || path)
-        return path;
-    const char *folder = td_die_string(&unit->die, DW_AT_comp_dir);
-    if (!folder || !g_path_is_absolute(folder))
-        folder = NULL;
-    path =
-        folder || g_path_is_absolute(file) ? g_canonicalize_filename(file, folder) : g_strdup(file);
-    g_hash_table_insert(info->paths, (char *)file, path);
+    if (file && !path) {
+        path = join_path(td_die_string(&unit->die, DW_AT_comp_dir), file);
+        g_hash_table_insert(info->paths, (char *)file, path);
+    }
     return path;
 }
 

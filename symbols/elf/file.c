@@ -34,6 +34,16 @@ static void read_segments(TdElfFile *file) {
             g_array_append_val(file->segments, segment);
 }
 
+/* `perf inject --jit` used to write no segments. */
+static void make_segment_of_text(TdElfFile *file) {
+    GElf_Shdr text;
+    if (!gelf_getshdr(td_elf_section_named(file, ".text"), &text))
+        return;
+    GElf_Phdr segment = {PT_LOAD, PF_X,         text.sh_offset, text.sh_addr,
+                         0,       text.sh_size, text.sh_size,   0};
+    g_array_append_val(file->segments, segment);
+}
+
 /* Takes `elf` and `memory`. */
 static TdElfFile *adopt(Elf *elf, void *memory) {
     g_autoptr(TdElfFile) file = g_new0(TdElfFile, 1);
@@ -43,6 +53,8 @@ static TdElfFile *adopt(Elf *elf, void *memory) {
     if (elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header))
         return NULL;
     read_segments(file);
+    if (file->segments->len == 0 && file->header.e_type != ET_REL)
+        make_segment_of_text(file);
     const void *id = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     if (size > 0)

@@ -63,7 +63,8 @@ static bool fits_pages(const GArray *segments, uint64_t from, uint64_t to, uint6
 }
 
 bool td_elf_fits(const TdElfFile *file, uint64_t from, uint64_t to) {
-    if (file->segments->len == 0)
+    /* Modules, and the files that `perf inject --jit` makes, are not mapped by pages. */
+    if (file->segments->len == 0 || (from | to) % SMALLEST_PAGE != 0)
         return true;
     uint64_t largest = file->header.e_machine == EM_X86_64 ? SMALLEST_PAGE : LARGEST_PAGE;
     for (uint64_t page = SMALLEST_PAGE; page <= largest; page *= 4)

@@ -20,7 +20,7 @@ struct TdFunctions {
     TdTable table;
     Section *sections;
     size_t n_sections;
-    bool has_locals; /* without them, code after a symbol may be any function's */
+    bool is_complete; /* otherwise, the code after a symbol may be any function's */
 };
 
 /* The kernel lays a module's code sections end to end, without those that it frees after loading.
@@ -73,7 +73,7 @@ static void collect(TdFunctions *functions, bool has_thumb_bit) {
         uint64_t start = functions->sections[section].base + symbol.st_value;
         if (has_thumb_bit)
             start &= ~UINT64_C(1);
-        functions->has_locals |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        functions->is_complete |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
         td_table_add(&functions->table,
                      (TdTableEntry){start, (uint32_t)MIN(symbol.st_size, UINT32_MAX), i});
     }
@@ -86,6 +86,8 @@ TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
         return NULL;
     TdFunctions *functions = g_new0(TdFunctions, 1);
     functions->symtab = symtab;
+    /* Local symbols show that nothing was stripped, but pure assembly may never have had any. */
+    functions->is_complete = table_type == SHT_SYMTAB && !td_elf_section_named(file, ".eh_frame");
     place_sections(functions, file);
     collect(functions, file->header.e_machine == EM_ARM);
     return functions;
@@ -149,7 +151,7 @@ static const TdTableEntry *find_sizeless(const TdFunctions *functions, size_t ra
     }
     GElf_Sym symbol;
     uint32_t section = td_symtab_get(&functions->symtab, last->id, &symbol);
-    bool reaches = functions->has_locals && address < functions->sections[section].end;
+    bool reaches = functions->is_complete && address < functions->sections[section].end;
     return reaches || address == last->start ? last : NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/unwind/rule.h"
 
+#include <dwarf.h>
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,4 +66,16 @@ TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address) {
     TdFrameRule *rule = read_rule(frame);
     free(frame);
     return rule;
+}
+
+TdFrameRule *td_frame_rule_on_entry(bool arm64) {
+    Dwarf_Op stack_top = {.atom = DW_OP_bregx, .number = arm64 ? TD_ARM64_SP : TD_X86_64_SP};
+    Dwarf_Op before_call = stack_top;
+    before_call.number2 = arm64 ? 0 : sizeof(uint64_t);
+    TdFrameRule head = {
+        .frame_address = {&before_call, 1},
+        .return_register = arm64 ? TD_ARM64_LINK : TD_X86_64_RETURN,
+        .n_saved = !arm64,
+    };
+    return pack(&head, &(TdSavedRegister){TD_X86_64_RETURN, {&stack_top, 1}});
 }

@@ -5,8 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* DWARF's numbers for the general registers and the return address, on x86-64 and arm64. */
-#define TD_REGISTERS 32
+/* DWARF's numbers. The general registers and the return address all lie below TD_REGISTERS. */
+enum {
+    TD_X86_64_FP = 6,
+    TD_X86_64_SP = 7,
+    TD_X86_64_RETURN = 16,
+    TD_ARM64_FP = 29,
+    TD_ARM64_LINK = 30,
+    TD_ARM64_SP = 31,
+    TD_REGISTERS = 32,
+};
 
 typedef struct {
     const Dwarf_Op *operations;
@@ -30,3 +38,6 @@ typedef struct {
 
 /* NULL if `cfi` is NULL or does not cover `address`. */
 TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address);
+
+/* The rule of code that has just been called, on arm64 or else on x86-64. */
+TdFrameRule *td_frame_rule_on_entry(bool arm64);

@@ -10,7 +10,6 @@
 enum {
     PERF_REGISTERS = 33,
     NO_REGISTER = 0xff,
-    ARM64_LINK_REGISTER = 30,
     /* Where the kernel's signal frame on arm64 has x0 to x30, sp and pc. */
     ARM64_SIGNAL_REGISTERS = 312,
     RECENT_RULES = 1 << 14,
@@ -31,8 +30,8 @@ static const Architecture X86_64 = {
                   15},
     .n_perf = 24,
     .perf_pc = 8,
-    .sp = 7,
-    .fp = 6,
+    .sp = TD_X86_64_SP,
+    .fp = TD_X86_64_FP,
     .address_mask = UINT64_MAX,
 };
 
@@ -41,8 +40,8 @@ static const Architecture ARM64 = {
                   17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, NO_REGISTER},
     .n_perf = 33,
     .perf_pc = 32,
-    .sp = 31,
-    .fp = 29,
+    .sp = TD_ARM64_SP,
+    .fp = TD_ARM64_FP,
     .address_mask = (UINT64_C(1) << 48) - 1,
 };
 
@@ -61,6 +60,7 @@ typedef struct {
     TdRegisters registers;
     uint64_t pc;
     bool interrupted; /* `pc` is the next instruction to run, and not a return address */
+    bool sp_is_guessed;
 } Frame;
 
 typedef struct {
@@ -83,7 +83,7 @@ void td_unwinder_free(TdUnwinder *unwinder) {
 
 /* An unfinished recording names no architecture, but perf's choice of registers tells it. */
 static const Architecture *architecture_of(const TdUnwinder *unwinder, uint64_t regs_mask) {
-    const uint64_t x86_64_mask = 0xff0fff, arm64_link = UINT64_C(1) << ARM64_LINK_REGISTER;
+    const uint64_t x86_64_mask = 0xff0fff, arm64_link = UINT64_C(1) << TD_ARM64_LINK;
     if (unwinder->machine != EM_NONE)
         return unwinder->machine == EM_X86_64    ? &X86_64
                : unwinder->machine == EM_AARCH64 ? &ARM64
@@ -138,8 +138,7 @@ static bool step_by_rule(const Walk *walk, const TdFrameRule *rule, const Frame 
     if (rule->is_outermost || !td_expression_value(&rule->frame_address, &state, &frame_address))
         return false;
     state.frame_address = frame_address;
-    caller->registers = frame->registers;
-    caller->interrupted = rule->is_signal_frame;
+    *caller = (Frame){.registers = frame->registers, .interrupted = rule->is_signal_frame};
     td_register_set(&caller->registers, walk->architecture->sp, frame_address);
     for (const TdSavedRegister *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
         uint64_t value;
@@ -160,6 +159,8 @@ static bool step_by_frame_pointer(const Walk *walk, const Frame *frame, Frame *c
         return false;
     caller->registers.known = 0;
     caller->interrupted = false;
+    /* On arm64 the record may lie anywhere in its frame. */
+    caller->sp_is_guessed = architecture == &ARM64;
     td_register_set(&caller->registers, architecture->fp, next_record);
     td_register_set(&caller->registers, architecture->sp, record + 16);
     return true;
@@ -175,9 +176,10 @@ static bool step_over_arm64_signal(const Walk *walk, const Frame *frame, Frame *
             return false;
     caller->registers.known = UINT32_MAX;
     caller->interrupted = true;
+    caller->sp_is_guessed = false;
     return td_stack_read(&walk->stack, saved, &caller->pc) &&
            step_by_frame_pointer(walk, frame, &recorded) &&
-           recorded.pc == caller->registers.values[ARM64_LINK_REGISTER] &&
+           recorded.pc == caller->registers.values[TD_ARM64_LINK] &&
            recorded.registers.values[ARM64.fp] == caller->registers.values[ARM64.fp];
 }
 
@@ -186,8 +188,8 @@ static bool step(const Walk *walk, const Site *site, const Frame *frame, Frame *
         td_binary_kind(site->location.binary) == TD_BINARY_KIND_VDSO &&
         step_over_arm64_signal(walk, frame, caller))
         return true;
-    return site->rule ? step_by_rule(walk, site->rule, frame, caller)
-                      : step_by_frame_pointer(walk, frame, caller);
+    return site->rule && !frame->sp_is_guessed ? step_by_rule(walk, site->rule, frame, caller)
+                                               : step_by_frame_pointer(walk, frame, caller);
 }
 
 /* Stacks grow down. Only an arm64 function that has called nothing can have an empty frame, and a
@@ -241,8 +243,8 @@ uint64_t td_unwinder_leaf_caller(TdUnwinder *unwinder, TdAddressSpace *space, ui
     if (architecture_of(unwinder, state->regs_mask) != &ARM64)
         return 0;
     const TdFrameRule *rule = site_at(unwinder, space, ip)->rule;
-    if (!rule || rule->is_outermost || saves(rule, ARM64_LINK_REGISTER))
+    if (!rule || rule->is_outermost || saves(rule, TD_ARM64_LINK))
         return 0;
     Frame frame = sampled_frame(&ARM64, state);
-    return frame.registers.values[ARM64_LINK_REGISTER] & ARM64.address_mask;
+    return frame.registers.values[TD_ARM64_LINK] & ARM64.address_mask;
 }

@@ -120,7 +120,9 @@ def test_running_kernel_must_be_the_recorded_one(
     tmp_path: Path, identity: bytes, release: str | None, moved: int, expected: str
 ) -> None:
     table = running_table()
-    recording = KernelRecording(table["_text"] + moved, identity, replace(HOST, kernel_release=release))
+    recording = KernelRecording(
+        table["_text"] + moved, identity, replace(HOST, kernel_release=release)
+    )
     assert names(write_samples(recording, tmp_path, [table["schedule"] + moved])) == [expected]
 
 

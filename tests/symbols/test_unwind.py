@@ -1,5 +1,6 @@
 """Stacks from copies of the user stack, and from arm64's link register."""
 
+import re
 import struct
 import subprocess
 from dataclasses import replace
@@ -7,9 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.perfdata import PID, Recording
+from fixtures.perfdata import PID, Machine, Recording
 from tests.harness import perf_record
-from tests.symbols.support import CLOCK, FOR_ARM64, HOST, address_of, build, load, stacks, tool
+from tests.symbols.support import (
+    CLOCK,
+    FOR_ARM64,
+    HOST,
+    address_of,
+    build,
+    load,
+    on_x86_64,
+    stacks,
+    tool,
+)
 
 ARM64 = replace(HOST, arch="aarch64")
 ALL_REGISTERS, LINK_REGISTER = 2**33 - 1, 1 << 30
@@ -43,8 +54,8 @@ def test_signal_frame_and_realigned_stack(tmp_path: Path) -> None:
 class RecordingWithRegisters(Recording):
     """Its samples end with the user's registers and stack."""
 
-    def __init__(self, mask: int) -> None:
-        super().__init__(CLOCK, ARM64)
+    def __init__(self, mask: int, machine: Machine = ARM64) -> None:
+        super().__init__(CLOCK, machine)
         self.mask = mask
 
     def _attr(self, index: int) -> bytes:
@@ -87,3 +98,15 @@ def test_arm64_link_register_counts_only_in_a_leaf(tmp_path: Path) -> None:
     recording.add(outer, [outer, main], [outer])
     found = stacks(recording.write(tmp_path / "perf.data"))
     assert set(found) == {("main", "outer", "leaf"), ("main", "outer")}
+
+
+@on_x86_64
+def test_stub_without_rules(tmp_path: Path) -> None:
+    app = build(tmp_path / "app", "calls.c", "-fuse-ld=lld")
+    sp_and_ip = 0x180
+    recording = RecordingWithRegisters(sp_and_ip, HOST)
+    shift = load(recording, app)
+    stub = shift + int(re.findall(r"(\w+) <getpid@plt>:", tool("objdump", "-d", app))[0], 16)
+    stack = struct.pack("<Q", shift + address_of(app, "outer") + 32)
+    recording.add(stub, [], [0x7FFF0000, stub], stack)
+    assert set(stacks(recording.write(tmp_path / "perf.data"))) == {("outer", "getpid@plt")}
