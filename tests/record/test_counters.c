@@ -1,0 +1,93 @@
+/* Every model's plan, at every level, fits its counters. The oracle tries every assignment. */
+#include "metrics/engine/catalogue.h"
+#include "record/plan.h"
+
+static bool can_assign(const TdModel *model, const GPtrArray *events, size_t next, TdSmt smt,
+                       uint32_t free_counters, uint32_t free_fixed) {
+    if (next == events->len)
+        return true;
+    const TdModelEvent *event = events->pdata[next];
+    if (event->metrics_register)
+        return can_assign(model, events, next + 1, smt, free_counters, free_fixed);
+    uint32_t fixed = event->fixed < 0 ? 0 : free_fixed & 1U << event->fixed;
+    if (fixed && can_assign(model, events, next + 1, smt, free_counters, free_fixed & ~fixed))
+        return true;
+    uint32_t choices = free_counters & td_model_event_counters(model, event, smt);
+    for (uint32_t counter = 1; counter; counter <<= 1)
+        if ((choices & counter) &&
+            can_assign(model, events, next + 1, smt, free_counters & ~counter, free_fixed))
+            return true;
+    return false;
+}
+
+static void check_group(const TdModel *model, GPtrArray *group, const TdHost *host,
+                        const TdPlanOptions *options) {
+    TdModelEvent *cycles = &model->events[model->cycles];
+    const TdModelEvent *leader = group->pdata[0];
+    g_assert_true(group->pdata[leader->leads_metrics] == cycles);
+    for (size_t i = 0; i < group->len; i++) {
+        const TdModelEvent *event = group->pdata[i];
+        g_assert_true(!event->metrics_register || leader->leads_metrics);
+        g_assert_true(options->method == TD_PLAN_LEADER || !leader->leads_metrics);
+        g_assert_false(event->any_thread);
+    }
+    g_autoptr(GPtrArray) events = g_ptr_array_copy(group, NULL, NULL);
+    if (host->watchdog && model->layout != TD_LAYOUT_ARM)
+        g_ptr_array_add(events, cycles);
+    uint32_t counters = options->counters ? (1U << options->counters) - 1 : UINT32_MAX;
+    g_assert_true(can_assign(model, events, 0, host->machine.smt, counters, UINT32_MAX));
+}
+
+static void check_plan(const TdHost *host, const TdPlanOptions *options) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TdPlan) plan = td_plan_new(host, options, &error);
+    g_assert_no_error(error);
+    for (size_t i = 0; i < plan->cores->len; i++) {
+        const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, i);
+        g_assert_cmpuint(core->groups->len, >, 0);
+        for (size_t j = 0; j < core->groups->len; j++)
+            check_group(core->model, core->groups->pdata[j], host, options);
+    }
+}
+
+static void test_every_plan_fits(void) {
+    g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
+    g_auto(GStrv) names = td_model_names();
+    g_assert_cmpuint(g_strv_length(names), >, 20);
+    for (char **name = names; *name; name++) {
+        for (unsigned choice = 0; choice < 3 * 16; choice++) {
+            host->machine.smt = choice & 1 ? TD_SMT_ON : TD_SMT_OFF;
+            host->watchdog = choice & 2;
+            check_plan(host, &(TdPlanOptions){
+                                 .model = *name,
+                                 .method = choice & 4 ? TD_PLAN_LEADER : TD_PLAN_EVENTS,
+                                 .counters = choice & 8 ? 3 : 0,
+                                 .level = 1 + (int)(choice / 16),
+                             });
+        }
+    }
+}
+
+/* A virtual machine with three counters and no metrics register. */
+static bool small_machine(G_GNUC_UNUSED const TdCorePlan *core, const GPtrArray *group,
+                          G_GNUC_UNUSED const void *data) {
+    return group->len <= 3 && !((const TdModelEvent *)group->pdata[0])->leads_metrics;
+}
+
+static void test_groups_shrink_to_what_gets_scheduled(void) {
+    g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
+    TdPlanOptions options = {"sapphirerapids", 1, .method = TD_PLAN_LEADER, .test = small_machine};
+    g_autoptr(TdPlan) plan = td_plan_new(host, &options, NULL);
+    const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, 0);
+    g_assert_cmpuint(core->missing->len, ==, 0);
+    g_assert_cmpuint(core->groups->len, >, 1);
+    for (size_t i = 0; i < core->groups->len; i++)
+        g_assert_true(small_machine(core, core->groups->pdata[i], NULL));
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/plan/fits", test_every_plan_fits);
+    g_test_add_func("/plan/shrinks", test_groups_shrink_to_what_gets_scheduled);
+    return g_test_run();
+}

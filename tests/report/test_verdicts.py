@@ -1,0 +1,81 @@
+"""A bottleneck is named only where the figures support one."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import RAW, Event, Group, Machine
+from tests.harness import Json, notices, report, rows
+from tests.report.scripted import PERIOD, SAPPHIRE_RAPIDS, Script, topdown_counts, topdown_group
+
+MEMORY_BOUND = (15, 5, 10, 70, 2, 4, 5, 60)
+RETIRING = (85, 2, 5, 8, 2, 1, 2, 4)
+
+
+def analyse(folder: Path, percentages: tuple[float, ...], windows: int = 400) -> Json:
+    script = Script(folder, [topdown_group()], SAPPHIRE_RAPIDS)
+    script.spend("main;f", windows, topdown_counts(*percentages))
+    return report(script.done())
+
+
+@pytest.mark.parametrize(
+    "percentages,bound",
+    [
+        (MEMORY_BOUND, "memory_bound"),
+        (RETIRING, "light_operations"),
+        ((15, 5, 10, 70, 2, 4, 5, 10), "core_bound"),
+        ((30, 50, 10, 10, 2, 48, 5, 5), "branch_mispredicts"),
+        ((30, 5, 55, 10, 2, 4, 45, 5), "fetch_latency"),
+        ((15, 5, 10, 70, 2, 4, 5, 36), "backend_bound"),  # memory and core are too close
+        ((15, 4, 40, 41, 2, 2, 30, 35), None),  # so are the front and the back
+        ((60, 10, 12, 18, 2, 5, 6, 9), None),  # nothing is past its threshold
+        ((45, 5, 10, 40, 15, 2, 5, 35), "memory_bound"),  # heavy operations flag retiring too
+    ],
+)
+def test_bound(tmp_path: Path, percentages: tuple[float, ...], bound: str | None) -> None:
+    parsed = analyse(tmp_path, percentages)
+    assert (rows(parsed)["f"]["bound"], rows(parsed)["f"]["quality"]) == (bound, "ok")
+    assert parsed["cores"][0]["total"]["bound"] == bound
+    assert notices(parsed) == {}
+
+
+def test_a_thin_row_has_figures_but_no_verdict(tmp_path: Path) -> None:
+    row = rows(analyse(tmp_path, MEMORY_BOUND, windows=3))["f"]
+    assert (row["quality"], row["bound"]) == ("thin", None)
+    assert row["nodes"]["memory_bound"]["value"] == pytest.approx(60)
+
+
+def test_slightly_negative_values_are_clamped(tmp_path: Path) -> None:
+    parsed = analyse(tmp_path, (15, 5, 10, 70, 2, 4, 5, 71))
+    assert rows(parsed)["f"]["nodes"]["core_bound"]["value"] == 0
+    assert notices(parsed) == {}
+
+
+@pytest.mark.parametrize("front,back", [(3.08, 0.4), (0.9, 0.91)])
+def test_impossible_values_get_no_verdict(tmp_path: Path, front: float, back: float) -> None:
+    events = [Event("r11", RAW, 0x11, PERIOD), Event("r23", RAW, 0x23), Event("r24", RAW, 0x24)]
+    script = Script(tmp_path, [Group(events)], Machine("0x00000000410fd0c0", "aarch64"))
+    script.spend("f", 400, [PERIOD, round(front * PERIOD), round(back * PERIOD)])
+    parsed = report(script.done())
+    row = rows(parsed)["f"]
+    assert row["bound"] is None and not any(node["flagged"] for node in row["nodes"].values())
+    assert row["nodes"]["frontend_bound"]["value"] == pytest.approx(100 * front)
+    assert "out-of-range" in notices(parsed)
+
+
+def test_blended_rows_point_to_the_nearest_sound_caller(tmp_path: Path) -> None:
+    functions = ["main", "phase", "other", "wrapper", "f", "g"]
+    script = Script(tmp_path, [topdown_group()], SAPPHIRE_RAPIDS, functions)
+    mixed = topdown_counts(*((a + b) / 2 for a, b in zip(MEMORY_BOUND, RETIRING)))
+    chance = random.Random(1)
+    for _ in range(20):
+        for _ in range(200):
+            script.spend("main;phase;" + chance.choice(["wrapper;f", "g"]), 1, mixed)
+        script.spend("main;other", 200, topdown_counts(30, 50, 10, 10, 2, 48, 5, 5))
+    parsed = report(script.done())
+    for name in "f", "g":
+        row = rows(parsed)[name]
+        assert (row["quality"], row["bound"], row["sound_caller"]) == ("blended", None, "phase")
+    assert rows(parsed)["other"]["quality"] == "ok"
+    assert "tdreport record" in notices(parsed)["blended"]

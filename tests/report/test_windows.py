@@ -1,0 +1,185 @@
+"""Running totals become windows, and those that would corrupt a ratio stay out of it."""
+
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import HARDWARE, PID, RAW, SOFTWARE, TICK, Event, Group, Machine
+from tests.harness import Json, notices, report, rows, shared
+from tests.report.scripted import CYCLES, INSTRUCTIONS, PERIOD, Script
+
+SPOILT = [50 * PERIOD, 5000 * PERIOD]
+SWITCHES = Event("context-switches", SOFTWARE, 3, period=1)
+
+
+def ipc(parsed: Json, name: str = "f") -> float:
+    return float(rows(parsed)[name]["metrics"]["ipc"])
+
+
+def totals(parsed: Json) -> list[int]:
+    return [event["total"] for event in parsed["events"]]
+
+
+def test_each_cpu_has_its_own_totals(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for _ in range(50):
+        script.spend("f", 3, cpu=0)
+        script.spend("g", 1, [PERIOD, 500], cpu=1)
+    parsed = report(script.done())
+    assert rows(parsed)["f"]["counts"] == {"cycles": 150_000, "instructions": 300_000}
+    assert rows(parsed)["g"]["counts"] == {"cycles": 50_000, "instructions": 25_000}
+
+
+def test_inherited_totals_are_per_thread_and_restart_with_a_reused_number(tmp_path: Path) -> None:
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS], inherit=True)])
+    script.fork(tid=PID + 1)
+    for _ in range(40):
+        script.spend("f", 2)
+        script.spend("g", 1, tid=PID + 1)
+    script.exit(tid=PID + 1)
+    script.fork(tid=PID + 1)
+    script.spend("h", 1, [-39 * PERIOD, -78 * PERIOD], tid=PID + 1)  # back to one window's worth
+    parsed = report(script.done())
+    cycles = {name: row["counts"]["cycles"] for name, row in rows(parsed).items()}
+    assert cycles == {"f": 80 * PERIOD, "g": 40 * PERIOD, "h": PERIOD}
+    assert "counter-reset" not in notices(parsed)
+
+
+@pytest.mark.parametrize("cause", ["start", "throttled", "throttled-only", "lost-samples"])
+def test_spoilt_windows_count_but_stay_out_of_ratios(tmp_path: Path, cause: str) -> None:
+    script = Script(tmp_path)
+    if cause != "start":
+        script.spend("f", 100)
+    if cause.startswith("throttled"):
+        script.throttle()
+    if cause == "throttled":
+        script.unthrottle(time=script.now + TICK)
+    if cause == "lost-samples":
+        script.lost(49)
+    script.spend("f", 1, SPOILT)
+    script.spend("f", 200 if cause == "start" else 100)
+    parsed = report(script.done())
+    assert totals(parsed) == [250 * PERIOD, 5400 * PERIOD]
+    assert ipc(parsed) == pytest.approx(2)
+    assert parsed["cores"][0]["total"]["metrics"]["ipc"] == pytest.approx(2)
+    assert ipc(report(script.path, "--raw")) == pytest.approx(5400 / 250)
+    if cause != "start":
+        assert "20.0%" in notices(parsed)[cause.removesuffix("-only")]
+
+
+def test_loss_spoils_the_long_window_whichever_event_it_names(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    script.spend("g", 100, cpu=1)
+    script.spend("f", 100)
+    script.lost(49, cpu=1)
+    script.spend("f", 1, SPOILT)
+    script.lost_samples(49)
+    parsed = report(script.done())
+    assert ipc(parsed) == pytest.approx(2)
+    assert "dropped 49 " in notices(parsed)["lost-samples"]
+
+
+def test_a_counter_that_goes_backwards_is_rebased(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    script.spend("f", 100)
+    script.spend("f", 1, [PERIOD, -150 * PERIOD])
+    script.spend("f", 100)
+    parsed = report(script.done())
+    assert totals(parsed) == [201 * PERIOD, 400 * PERIOD]
+    assert ipc(parsed) == pytest.approx(2)
+    assert "counter-reset" in notices(parsed)
+
+
+@pytest.mark.parametrize("evidence", ["other task", "switch record", "switch sample"])
+def test_windows_across_tasks_stay_out_of_ratios(tmp_path: Path, evidence: str) -> None:
+    events = [CYCLES, INSTRUCTIONS, SWITCHES]
+    script = Script(tmp_path, [Group(events)], command_line=["perf", "record", "-a"])
+    for _ in range(20):
+        script.spend("f", 9, [PERIOD, 2 * PERIOD, 0])
+        if evidence == "other task":
+            script.spend("f", 1, [PERIOD, 0, 1], pid=0)
+        elif evidence == "switch record":
+            script.switch(True, other=0)
+            script.switch(False, other=0)
+        script.spend("f", 1, [PERIOD, 0, 1], event=2 if evidence == "switch sample" else 0)
+    parsed = report(script.done())
+    assert ipc(parsed) == pytest.approx(2)
+    assert "task-switches" in notices(parsed)
+
+
+@pytest.mark.parametrize(
+    "group,command,missing",
+    [
+        (Group([CYCLES, INSTRUCTIONS]), [], True),
+        (Group([CYCLES, INSTRUCTIONS], inherit=True), [], False),
+        (Group([CYCLES, INSTRUCTIONS]), ["perf", "record", "-a"], False),
+        (Group([CYCLES], read=False), [], False),
+    ],
+)
+def test_threads_missing(tmp_path: Path, group: Group, command: list[str], missing: bool) -> None:
+    script = Script(tmp_path, [group], command_line=command)
+    script.fork(tid=PID + 1)
+    script.spend("f", 50)
+    assert ("threads-missing" in notices(report(script.done()))) == missing
+
+
+@pytest.mark.parametrize("multiplexed", [False, True])
+def test_running_less_than_enabled_on_one_cpu_is_not_multiplexing(
+    tmp_path: Path, multiplexed: bool
+) -> None:
+    script = Script(tmp_path, running_time=True)
+    for _ in range(200):
+        for cpu in range(1 if multiplexed else 2):
+            script.spend("f", 1, cpu=cpu, enabled=2 * TICK, running=TICK)
+    assert ("multiplexed" in notices(report(script.done()))) == multiplexed
+
+
+def test_throttled_events_that_sample_themselves_give_no_sound_row(tmp_path: Path) -> None:
+    own = Event("instructions", HARDWARE, 1, period=PERIOD)
+    script = Script(tmp_path, [Group([CYCLES, own], read=False)])
+    for _ in range(300):
+        for event in (0, 1) * 10:
+            script.spend("f", 1, event=event)
+        script.throttle(event=1)
+        script.unthrottle(event=1, time=script.now + 10 * TICK)
+    parsed = report(script.done())
+    assert rows(parsed)["f"]["quality"] != "ok"
+    assert "uncounted" in notices(parsed)["throttled"]
+
+
+def test_a_group_that_never_ran_is_named_and_gives_no_figures(tmp_path: Path) -> None:
+    stalls = Group([Event("cycles", RAW, 0x11, period=PERIOD), Event("stall_backend", RAW, 0x24)])
+    machine = Machine(cpuid="0x00000000410fd0c0", arch="aarch64")
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS]), stalls], machine)
+    script.spend("f", 100)
+    parsed = report(script.done())
+    assert [event["name"] for event in parsed["events"]][::2] == ["cycles", "cycles#2"]
+    assert rows(parsed)["f"]["nodes"] == {}
+    assert "stall_backend" in notices(parsed)["not-counted"]
+
+
+@pytest.mark.parametrize(
+    "name,expected",
+    [
+        ("leader", set()),
+        ("raw-names", set()),
+        ("leader-threads-lost", {"threads-missing"}),
+        ("leader-throttled", {"throttled"}),
+        ("multiplexed", {"multiplexed"}),
+    ],
+)
+def test_arm_driver_recordings(tmp_path: Path, name: str, expected: set[str]) -> None:
+    (tmp_path / "usr/bin").mkdir(parents=True)
+    (tmp_path / "usr/bin/shares").write_bytes(shared("emulated/shares").read_bytes())
+    parsed = report(shared(f"emulated/n1-{name}.data"), "--symfs", tmp_path)
+    assert set(notices(parsed)) == expected
+    assert parsed["cores"][0]["model"] == "neoverse-n1"
+    for function, share in ("sixty", 60), ("thirty", 30), ("ten", 10):
+        assert rows(parsed)[function]["share"] == pytest.approx(share, abs=1)
+        assert ipc(parsed, function) == pytest.approx(0.5, abs=0.005)
+
+
+def test_a_real_zen_2_group() -> None:
+    parsed = report(shared("corpus/group-read-zen2-cycles-instr-dwarf.data"))
+    assert parsed["cores"][0]["total"]["metrics"]["ipc"] == pytest.approx(0.883, abs=0.001)
+    assert parsed["cores"][0]["total"]["nodes"] == {}
