@@ -1,0 +1,151 @@
+"""The commands of --dry-run: perf parses them, and a recording of them yields the whole tree."""
+
+import os
+import random
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import HARDWARE, RAW, SOFTWARE, Event, Group, Machine, Recording
+from tests.harness import notices, perf_records, report, run, tdreport
+
+GENERIC = {"cycles": 0, "instructions": 1, "stalled-cycles-frontend": 7}
+GENERIC |= {"stalled-cycles-backend": 8, "branch-misses": 5}
+PMUS = {"cpu_core": RAW, "cpu_atom": 10, "cpu_lowpower": 11}
+
+
+def dry_run(*options: str | int) -> list[str]:
+    (line,) = tdreport("record", "--dry-run", *options, "--", "./app").stdout.splitlines()
+    return shlex.split(line)
+
+
+def specs(command: list[str]) -> list[str]:
+    return [word for option, word in zip(command, command[1:]) if option == "-e"]
+
+
+def parse_event(head: str, text: str) -> Event:
+    terms = dict(term.partition("=")[::2] for term in text.split(","))
+    if head in GENERIC:
+        kind, config = HARDWARE, GENERIC[head]
+    elif "config" in terms:
+        kind, config = PMUS.get(head, RAW), int(terms["config"], 0)
+    else:
+        kind, config = RAW, int(head[1:], 16)
+    period, config1 = int(terms.get("period", 0)), int(terms.get("config1", "0"), 0)
+    return Event(terms.get("name", head), kind, config, period, config1=config1)
+
+
+def parse_group(spec: str) -> Group:
+    members = re.findall(r"[{,]([\w-]+)(?:/([^/]*)/)?", spec)
+    return Group([parse_event(*member) for member in members], read=spec.endswith("S"))
+
+
+def record(path: Path, command: list[str], threads_per_core: int) -> Path:
+    groups = [parse_group(spec) for spec in specs(command)]
+    pmus = {name: number for name, number in PMUS.items() if f"{name}/" in " ".join(command)}
+    machine = Machine(
+        pmus={"software": SOFTWARE, **(pmus or {"cpu": RAW})}, threads_per_core=threads_per_core
+    )
+    recording, chance, first = Recording(groups, machine), random.Random(1), 0
+    for group in groups:
+        counts = [chance.randrange(1000, 9000) for _ in group.events]
+        for i, event in enumerate(group.events):
+            for _ in range(3 if event.period else 0):
+                recording.sample(0x1000, counts, event=first + i)
+        first += len(group.events)
+    recording.write(path)
+    return path
+
+
+def model_names() -> list[str]:
+    return tdreport("models", "--names").stdout.split()
+
+
+def nodes_of(model: str, level: int) -> set[str]:
+    """The nodes that the model's explanation lists, down to a level."""
+    listing = tdreport("explain", "--model", model).stdout
+    tree = re.findall(r"^( +)≈?([a-z][a-z0-9_]+)  ", listing.split("\n\n")[1], re.MULTILINE)
+    return {name for indent, name in tree if len(indent) <= 2 * level}
+
+
+@pytest.mark.parametrize("method", [[], ["--method", "leader"]])
+@pytest.mark.parametrize("level", [1, 2, 3])
+def test_a_recording_of_each_plan_yields_its_level(
+    tmp_path: Path, level: int, method: list[str]
+) -> None:
+    for index, model in enumerate(model_names()):
+        command = dry_run("--model", model, "--level", level, *method)
+        data = record(tmp_path / "perf.data", command, threads_per_core=1 + (index + level) % 2)
+        cores = report(data, "--model", model)["cores"]
+        assert len(cores) == len({parse_group(spec).events[0].type for spec in specs(command)})
+        for core in cores:
+            expected = nodes_of(core["model"], level)
+            assert expected and expected <= set(core["total"]["nodes"]), model
+
+
+def test_perf_parses_every_plan() -> None:
+    if not perf_records():
+        pytest.skip("needs a perf that may record")
+    for model in model_names():
+        for method in "events", "leader":
+            command = dry_run("--model", model, "--level", 3, "--method", method)
+            # perf knows a named PMU only on a machine that has it.
+            if not re.search(r"[{,]cpu\w*/", " ".join(command)):
+                run("perf", "record", "--dry-run", *command[2:-1], "true")
+
+
+def test_slots_leads_and_cycles_samples() -> None:
+    command = dry_run("--model", "sapphirerapids", "--method", "leader")
+    (group,) = map(parse_group, specs(command))
+    assert [(event.config, event.period > 0) for event in group.events[:2]] == [
+        (0x400, False),
+        (0x3C, True),
+    ]
+    assert {0x8000 + 0x100 * i for i in range(8)} <= {event.config for event in group.events}
+    # perf 6.4 to 6.12 reorder groups by these words.
+    assert not any(re.search("slots|topdown", event.name) for event in group.events[1:])
+    assert specs(command)[0].count("inherit=1") == len(group.events)
+
+
+def test_by_default_each_event_samples_on_a_prime_of_its_own() -> None:
+    groups = [parse_group(spec) for spec in specs(dry_run("--model", "sapphirerapids"))]
+    periods = [event.period for group in groups for event in group.events]
+    assert not any(group.read for group in groups) and len(set(periods)) == len(periods)
+    assert all(period > 2 and pow(2, period - 1, period) == 1 for period in periods)
+
+
+@pytest.mark.parametrize("watchdog,largest", [("on", 5), ("off", 6)])
+def test_the_watchdog_takes_one_of_zens_six_counters(watchdog: str, largest: int) -> None:
+    command = dry_run("--model", "zen4", "--level", 1, "--watchdog", watchdog)
+    assert max(len(parse_group(spec).events) for spec in specs(command)) == largest
+
+
+def test_metric_sets_by_name(tmp_path: Path) -> None:
+    command = dry_run("--model", "sandybridge", "--level", 1, "--metrics", "uop-sources")
+    parsed = report(record(tmp_path / "perf.data", command, 1), "--model", "sandybridge")
+    assert {"uops_from_lsd", "uops_from_dsb"} <= set(parsed["cores"][0]["total"]["metrics"])
+    options = ["--dry-run", "--model", "sandybridge", "--metrics", "uop-source"]
+    assert "did you mean uop-sources" in tdreport("record", *options, status=2).stderr
+
+
+def test_a_job_script_gets_the_arguments_and_its_own_rank(tmp_path: Path) -> None:
+    arguments = ["./app", "two words", "$HOME", "it's", "", "--", "-o"]
+    options = ["--dry-run", "--model", "zen4", "-o", "$x-%r.data", "-X", "-z", "--"]
+    line = tdreport("record", *options, *arguments).stdout
+    script = 'perf() { printf "%s\\n" "$@"; }; ' + line
+    words = run("sh", "-c", script, env={**os.environ, "SLURM_PROCID": "7"}).stdout.splitlines()
+    assert words[:3] == ["record", "-o", "$x-7.data"]
+    assert words[-len(arguments) - 2 :] == ["-z", "--", *arguments]
+
+
+def test_the_notice_gives_the_dry_runs_command(tmp_path: Path) -> None:
+    recording = Recording(
+        [Group([Event("cycles", HARDWARE, 0, 1000)], read=False)], Machine("AuthenticAMD,25,17,1")
+    )
+    recording.sample(0x1000)
+    recording.write(tmp_path / "perf.data")
+    line = tdreport("record", "--dry-run", "--model", "zen4", "--", "./app").stdout
+    assert "no-topdown-events" in notices(report(tmp_path / "perf.data"))
+    assert line in tdreport(tmp_path / "perf.data").stderr

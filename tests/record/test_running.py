@@ -1,0 +1,86 @@
+"""Recording on this machine. --time-only takes the same path as counters, and needs none."""
+
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.harness import BUILD, PROGRAM, notices, perf_records, report, run, tdreport
+
+TIGHT = BUILD / "fixtures" / "workloads" / "tight"
+PROBE = BUILD / "cli" / "tdreport-probe"
+RECORD = ["record", "--time-only", "-X", "--no-buildid-cache"]
+
+
+@pytest.fixture(autouse=True)
+def needs_perf() -> None:
+    if not perf_records():
+        pytest.skip("needs a perf that may record")
+
+
+def has_counters() -> bool:
+    return "not supported" not in run("perf", "stat", "-e", "cycles:u", "true").stderr
+
+
+def test_arguments_and_status_pass_through(tmp_path: Path) -> None:
+    arguments = ["two words", "$HOME", "*", "", "--help"]
+    command = ["sh", "-c", 'printf "%s\\n" "$@"; exit 42', "sh", *arguments]
+    result = tdreport(*RECORD, "--", *command, status=42, cwd=tmp_path)
+    assert result.stdout.splitlines() == arguments
+
+
+def test_an_earlier_recording_is_kept(tmp_path: Path) -> None:
+    (tmp_path / "perf.data").write_text("earlier")
+    tdreport(*RECORD, TIGHT, 0.1, cwd=tmp_path)
+    assert (tmp_path / "perf.data.old").read_text() == "earlier"
+    assert report(cwd=tmp_path)["cores"][0]["rows"][0]["dso"] == "tight"
+
+
+def test_output_names_expand(tmp_path: Path) -> None:
+    ranks = {**os.environ, "OMPI_COMM_WORLD_RANK": "3", "SLURM_PROCID": "0"}
+    tdreport(*RECORD, "-o", tmp_path / "%h-%r-%p-%%.data", "true", env=ranks)
+    (path,) = tmp_path.iterdir()
+    host, rank, pid, rest = path.name.rsplit("-", 3)
+    assert (host, rank, pid.isdigit(), rest) == (os.uname().nodename, "3", True, "%.data")
+    alone = {"PATH": os.environ["PATH"]}
+    assert "rank" in tdreport(*RECORD, "-o", tmp_path / "%r", "true", status=1, env=alone).stderr
+
+
+def test_ctrl_c_leaves_a_whole_file(tmp_path: Path) -> None:
+    script = f"'{TIGHT}' 0.1; touch started; exec '{TIGHT}' 60"
+    command = [str(PROGRAM), *RECORD, "sh", "-c", script]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as process:
+        while not (tmp_path / "started").exists() and process.poll() is None:
+            time.sleep(0.02)
+        os.killpg(process.pid, signal.SIGINT)
+    parsed = report(cwd=tmp_path)
+    assert parsed["samples"] > 0 and "truncated" not in notices(parsed)
+
+
+def test_without_perf_the_program_is_not_run(tmp_path: Path) -> None:
+    command = ["/bin/sh", "-c", ": >ran"]
+    result = tdreport("record", *command, status=1, cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert "linux-perf" in result.stderr and list(tmp_path.iterdir()) == []
+
+
+def test_without_counters_the_remedy_is_a_command_that_works(tmp_path: Path) -> None:
+    if has_counters():
+        pytest.skip("this machine has counters")
+    result = tdreport("record", "--", "touch", "it ran", status=1, cwd=tmp_path)
+    assert "no hardware counters" in result.stderr and list(tmp_path.iterdir()) == []
+    home = {**os.environ, "HOME": str(tmp_path)}
+    run("sh", "-c", result.stderr.splitlines()[-1], cwd=tmp_path, env=home)
+    assert (tmp_path / "it ran").exists()
+    assert report(cwd=tmp_path)["events"][0]["name"].startswith("cpu-clock")
+
+
+@pytest.mark.parametrize(
+    "events,status", [(["1:0:0", "1:2:0"], 0), (["1:0:0", "1:999:0"], 1), (["cycles"], 2)]
+)
+def test_the_probe_tells_whether_a_group_runs(events: list[str], status: int) -> None:
+    if not PROBE.exists():
+        pytest.skip("built without libperf")
+    run(PROBE, -1, *events, status=status)
