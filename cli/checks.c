@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "record/command.h"
 
-#include <string.h>
-
 static bool check_node(const TdReport *report, const char *option, const char *id, GError **error) {
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (size_t i = 0; id && i < report->n_cores; i++) {
@@ -33,9 +31,10 @@ bool td_check_node_names(const TdReport *report, const TdRenderOptions *options,
 }
 
 void td_attach_record_command(TdReport *report, const TdMachine *machine, const char *model) {
+    static const char *const lacking_events[] = {"no-topdown-events", "partial-topdown", NULL};
     for (size_t i = 0; i < report->notices->len; i++) {
         TdNotice *notice = report->notices->pdata[i];
-        if (strcmp(notice->code, "no-topdown-events") == 0 && !notice->command)
+        if (g_strv_contains(lacking_events, notice->code) && !notice->command)
             notice->command = td_suggest_command(machine, model);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "render/options.h"
 
-/* Gives the no-topdown-events notice the command for the recording's CPU. */
+/* Gives notices of missing events the command for the recording's CPU. */
 void td_attach_record_command(TdReport *report, const TdMachine *machine, const char *model);
 
 /* Fails, suggesting the nearest, if --sort or --weight names a node that the report lacks. */

@@ -29,7 +29,7 @@ const char td_compare_help[] =
     "  tdreport compare --labels x1,x2,x4 x1.data x2.data x4.data -o table.tex\n"
     "  tdreport compare --labels old,old,new,new a.tdp b.tdp c.tdp d.tdp\n"
     "  tdreport compare *.data --chart breakdown --by total -o suite.pdf\n"
-    "  tdreport compare old.data new.data --chart flame --weight memory_bound -o d.svg\n"
+    "  tdreport compare old.data new.data --chart flame --weight core_bound -o d.svg\n"
     "\n"
     "Usage: tdreport compare FILE FILE... [-o OUT]... [options]\n"
     "  --labels A,B,...  a name for each file; files that share one are repeats\n"

@@ -47,7 +47,8 @@ static double clamp(double value, double most) {
 /* An impossible node keeps its value, so that it cannot pass for a real one. */
 static void clamp_for_display(const TdQuantity *quantity, TdValue *value) {
     bool bounded = quantity->level > 0 && is_bounded(quantity);
-    if (bounded && is_impossible(value->value, value->value))
+    bool is_difference = quantity->unit == TD_UNIT_PERCENT && value->value < -tolerance;
+    if (is_difference || (bounded && is_impossible(value->value, value->value)))
         return;
     double most = bounded ? 100 : INFINITY;
     value->value = clamp(value->value, most);

@@ -36,6 +36,18 @@ static bool seat_event(Seating *seating, const TdModel *model, const TdModelEven
     return event->metrics_register || seat(seating, choices);
 }
 
+/* Events with a second configuration word write it to a register that they share. */
+static bool agree_on_extra_register(const GPtrArray *group) {
+    uint64_t held = 0;
+    for (size_t i = 0; i < group->len; i++) {
+        uint64_t wanted = ((const TdModelEvent *)group->pdata[i])->config1;
+        if (held && wanted && held != wanted)
+            return false;
+        held |= wanted;
+    }
+    return true;
+}
+
 bool td_group_fits(const TdModel *model, const GPtrArray *group, const TdCounterLimits *limits) {
     Seating seating = {0};
     if (limits->watchdog)
@@ -43,5 +55,5 @@ bool td_group_fits(const TdModel *model, const GPtrArray *group, const TdCounter
     for (size_t i = 0; i < group->len; i++)
         if (!seat_event(&seating, model, group->pdata[i], limits))
             return false;
-    return true;
+    return agree_on_extra_register(group);
 }

@@ -13,9 +13,9 @@ static bool is_prime(uint64_t number) {
  * another event: one that did would always catch the other's interrupt handler. */
 static uint64_t next_period(TdGroupStyle *style, const TdModelEvent *event) {
     double spread = 1 + 0.007 * style->n_periods++;
-    uint64_t period =
-        MAX(2, (uint64_t)((double)style->period *
-                          (event->most_per_cycle > 0 ? event->most_per_cycle : 1) * spread));
+    /* IPC is seldom near the pipeline's width, and a low one needs samples too. */
+    double rate = g_strcmp0(event->generic, "instructions") == 0 ? 2 : event->most_per_cycle;
+    uint64_t period = MAX(2, (uint64_t)((double)style->period * rate * spread));
     while (!is_prime(period))
         period++;
     return period;

@@ -17,7 +17,7 @@ static const char help[] =
     "  --metrics A,B           further sets or metrics, such as uop-sources\n"
     "  --method events|leader  each event samples itself (default), or a :S group\n"
     "  --call-graph fp|dwarf|lbr|none\n"
-    "  -o, --output FILE       %h is the host, %p the process, %r the MPI or Slurm rank\n"
+    "  -o, --output FILE       %h is the host, %p the process, %r the MPI rank\n"
     "  -p, --pid PID           record a running process\n"
     "  -a, --all-cpus          record the whole system\n"
     "  --period N              cycles between samples\n"
@@ -103,7 +103,8 @@ TdWishes *td_wishes_parse(char **argv, GError **error) {
                     "record needs a command, as in: tdreport record -- ./app");
         return NULL;
     }
-    wishes->plan.metrics = wishes->metrics = typed.metrics ? g_strsplit(typed.metrics, ",", -1) : NULL;
+    wishes->plan.metrics = wishes->metrics =
+        typed.metrics ? g_strsplit(typed.metrics, ",", -1) : NULL;
     wishes->plan.counters = counters;
     wishes->command.period = period;
     wishes->command.all_cpus = typed.all_cpus;

@@ -1,5 +1,5 @@
 /* Every model's plan, at every level, fits its counters. The oracle tries every assignment. */
-#include "metrics/engine/catalogue.h"
+#include "metrics/engine/built_in.h"
 #include "record/plan.h"
 
 static bool can_assign(const TdModel *model, const GPtrArray *events, size_t next, TdSmt smt,
@@ -52,9 +52,9 @@ static void check_plan(const TdHost *host, const TdPlanOptions *options) {
 
 static void test_every_plan_fits(void) {
     g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
-    g_auto(GStrv) names = td_model_names();
-    g_assert_cmpuint(g_strv_length(names), >, 20);
-    for (char **name = names; *name; name++) {
+    g_autofree const char **names = td_built_in_names();
+    g_assert_cmpuint(g_strv_length((char **)names), >, 20);
+    for (const char **name = names; *name; name++) {
         for (unsigned choice = 0; choice < 3 * 16; choice++) {
             host->machine.smt = choice & 1 ? TD_SMT_ON : TD_SMT_OFF;
             host->watchdog = choice & 2;

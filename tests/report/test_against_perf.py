@@ -59,10 +59,14 @@ def test_processes_agree_with_perf_through_fork_and_exec(tmp_path: Path) -> None
 
 
 def test_children_agree_with_perf(tmp_path: Path) -> None:
-    data = perf_record(tmp_path / "perf.data", "-g", "-e", "cpu-clock:u", WORKLOADS / "divide", 0.2)
+    command = [str(WORKLOADS / "faults"), "100", "0.2"]
+    data = perf_record(tmp_path / "perf.data", "-g", "-e", "cpu-clock", *command)
     stacks = run("perf", "script", "-i", data, "-F", "ip,sym").stdout.split("\n\n")
-    in_main = sum("main" in stack.split() for stack in stacks)
-    assert rows(report(data, "--children"))["main"]["samples"] == in_main > 0
+    inclusive = rows(report(data, "--children"))
+    for name in "main", "faulting":
+        expected = sum(name in stack.split() for stack in stacks)
+        assert inclusive.get(name, {"samples": 0})["samples"] == expected
+    assert inclusive["faulting"]["samples"] > 0
 
 
 @pytest.mark.parametrize("events,missing", [("{cpu-clock,page-faults}:u", False), (None, True)])
@@ -70,7 +74,7 @@ def test_openmp_threads_are_there_or_said_to_be_missing(
     tmp_path: Path, events: str | None, missing: bool
 ) -> None:
     recorded = ["-e", events] if events else ["--no-inherit", "-e", GROUP + ":Su"]
-    command = ["env", "OMP_NUM_THREADS=3", str(WORKLOADS / "openmp"), "0.3"]
+    command = [str(WORKLOADS / "openmp"), "0.3"]
     parsed = report(perf_record(tmp_path / "perf.data", *recorded, *command), "--by", "thread")
-    assert len(parsed["cores"][0]["rows"]) == (1 if missing else 3)
+    assert len(parsed["cores"][0]["rows"]) == (1 if missing else 4)
     assert ("threads-missing" in notices(parsed)) == missing
