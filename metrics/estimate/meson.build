@@ -1,1 +1,12 @@
-metrics_sources += files('estimate.c')
+metrics_sources += files(
+  'correction.c',
+  'counts.c',
+  'estimate.c',
+  'evidence.c',
+  'habits.c',
+  'hazards.c',
+  'line.c',
+  'pattern.c',
+  'turns.c',
+  'unmix.c',
+)

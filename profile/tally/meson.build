@@ -1,1 +1,1 @@
-profile_sources += files('tally.c')
+profile_sources += files('stream.c', 'subtrees.c', 'tally.c', 'words.c')

@@ -2,7 +2,7 @@
  * their intervals need. The sums are integers, so tallies merge exactly in any order.
  *
  * A table of functions is a tally whose keys all hang from the root. The call tree is a deep one.
- * What is read from a key includes the keys below it. */
+ * What is read from a key includes the keys below it. sums.h says what is summed. */
 #pragma once
 
 #include "base/event.h"
@@ -41,8 +41,8 @@ uint32_t td_tally_n_keys(const TdTally *tally);
 uint32_t td_tally_parent(const TdTally *tally, uint32_t key); /* TD_NONE for the root */
 uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the root */
 
-/* Adds a window that ended in `key`. TD_NONE is for one that a filter dropped: it adds nothing, but
- * the track's next window began elsewhere. */
+/* Adds a window that ended in `key`. TD_NONE is for one that a filter dropped: it adds to no plain
+ * count, but still tells what the keys before it were mixed with. */
 void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key);
 
 /* Adds `from` to `into`, after the last window of both. The maps give, for each of from's labels
@@ -50,7 +50,8 @@ void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key);
 void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
                     const uint32_t *series_map);
 
-/* Appends the tally to `words`. The bytes on disk are the store's business. */
+/* Appends the tally to `words`, which depend on its keys' order and its sums alone. The bytes on
+ * disk are the store's business. */
 void td_tally_save(const TdTally *tally, GArray *words /* of uint64_t */);
 /* The reverse, for words that may be damaged. Labels must be below `n_labels`. */
 TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_labels,
@@ -61,7 +62,3 @@ TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_label
 /* Adds the plain counts of each event, and the samples of each series, of the windows that ended
  * in or below `key`. */
 void td_tally_add_plain(TdTally *tally, uint32_t key, uint64_t *counts, uint64_t *samples);
-
-/* For the estimator. */
-size_t td_tally_n_events(const TdTally *tally);
-const uint64_t *td_tally_sums(const TdTally *tally, uint32_t key);

@@ -1,0 +1,222 @@
+#include "metrics/estimate/evidence.h"
+
+#include <math.h>
+#include <string.h>
+
+/* An event varies if its differences reach this part of the most varied event's, in variance. */
+static const double VARYING = 0.02;
+/* An event whose relative variance is below this has one rate throughout, which cannot blend. */
+static const double STEADY = 1e-6;
+/* Scatter below this is the rounding of counts. */
+static const double ROUNDING = 1e-8;
+
+double td_sound_word(const TdRates *rates, const uint64_t *cells, size_t word) {
+    uint64_t total = 0;
+    for (size_t block = 0; block < TD_N_BLOCKS; block++)
+        total += cells[block * rates->width + rates->offset + word];
+    return (double)total;
+}
+
+double td_plain_word(const TdRates *rates, const uint64_t *cells, size_t word) {
+    return td_sound_word(rates, cells, word) +
+           (double)cells[TD_UNSOUND_BLOCK * rates->width + rates->offset + word];
+}
+
+void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, const bool *weighs,
+                   const uint64_t *whole) {
+    const TdSeries *own = &layout->series[series];
+    size_t n = own->n_events;
+    *rates = (TdRates){
+        .series = own,
+        .offset = layout->offsets[series],
+        .width = layout->width,
+        .usual = g_new0(double, n),
+        .scales = g_new0(double, n),
+        .rates = g_new0(double, (n * TD_N_KINDS)),
+        .residuals = g_new0(double, (n * TD_N_KINDS * TD_N_BLOCKS)),
+    };
+    for (size_t e = 0; e < n && rates->clock == 0; e++)
+        if (weighs[own->first_event + e] && td_sound_word(rates, whole, 1 + e) > 0)
+            rates->clock = 1 + e;
+    rates->n_windows = td_sound_word(rates, whole, 0);
+    for (size_t e = 0; e < n; e++)
+        rates->usual[e] =
+            td_sound_word(rates, whole, 1 + e) / fmax(1, td_sound_word(rates, whole, rates->clock));
+}
+
+void td_rates_clear(TdRates *rates) {
+    g_free(rates->usual);
+    g_free(rates->scales);
+    g_free(rates->rates);
+    g_free(rates->residuals);
+}
+
+/* In a deep tally a window's classes may lie in different blocks, so a block's difference can be
+ * negative. */
+static double kind_word(const TdRates *rates, const uint64_t *cell, TdKind kind, size_t word) {
+    static const TdWindowClass classes[TD_N_KINDS] = {TD_WINDOWS_WITHIN, TD_WINDOWS_ENDING,
+                                                      TD_WINDOWS_STARTING, TD_WINDOWS_LATER,
+                                                      TD_WINDOWS_RETURNING};
+    const uint64_t *sums = cell + rates->offset + word;
+    uint64_t value = sums[td_class_offset(rates->series, classes[kind])];
+    if (kind == TD_ENTERING || kind == TD_LEAVING)
+        value -= sums[td_class_offset(rates->series, TD_WINDOWS_WITHIN)];
+    return (double)(int64_t)value;
+}
+
+static void measure_kind(TdRates *rates, const uint64_t *cells, TdKind kind, TdEvidence *evidence) {
+    size_t n = rates->series->n_events;
+    double *rate = rates->rates + kind * n;
+    double *residuals = rates->residuals + n * kind * TD_N_BLOCKS;
+    double sizes[TD_N_BLOCKS];
+    double windows = 0;
+    double size = 0;
+    double magnitude = 0;
+    double squares = 0;
+    memset(rate, 0, n * sizeof *rate);
+    for (size_t block = 0; block < TD_N_BLOCKS; block++) {
+        const uint64_t *cell = cells + block * rates->width;
+        sizes[block] = kind_word(rates, cell, kind, rates->clock);
+        windows += kind_word(rates, cell, kind, 0);
+        size += sizes[block];
+        magnitude += fabs(sizes[block]);
+        squares += sizes[block] * sizes[block];
+        for (size_t e = 0; e < n; e++) {
+            residuals[block * n + e] = kind_word(rates, cell, kind, 1 + e);
+            rate[e] += residuals[block * n + e];
+        }
+    }
+    if (windows <= 0 || size <= 0) {
+        memset(rate, 0, n * sizeof *rate);
+        memset(residuals, 0, n * TD_N_BLOCKS * sizeof *residuals);
+        return;
+    }
+    double blocks = magnitude * magnitude / squares;
+    /* Residuals are smaller than errors, as the rate was fitted to them. */
+    double scale = sqrt(blocks / fmax(blocks - 1, 0.25)) / size;
+    for (size_t e = 0; e < n; e++)
+        rate[e] /= size;
+    for (size_t block = 0; block < TD_N_BLOCKS; block++)
+        for (size_t e = 0; e < n; e++)
+            residuals[block * n + e] = (residuals[block * n + e] - sizes[block] * rate[e]) * scale;
+    evidence->windows.of[kind] = windows;
+    evidence->sizes.of[kind] = size;
+    evidence->blocks.of[kind] = fmin(blocks, windows);
+}
+
+/* Adds one event's differences and noise to the evidence, and gives their size. */
+static double add_event(TdRates *rates, size_t event, TdEvidence *evidence) {
+    size_t n = rates->series->n_events;
+    TdByKind weights = td_plain_weights(evidence);
+    double plain = 0;
+    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
+        plain += weights.of[kind] * rates->rates[kind * n + event];
+    double scale = (plain + rates->usual[event]) / 2;
+    rates->scales[event] = 0;
+    if (scale <= 0 || 1 + event == rates->clock)
+        return 0;
+
+    double differences[TD_N_KINDS];
+    double variation = 0;
+    double scatter = 0;
+    for (TdKind kind = 0; kind < TD_N_KINDS; kind++) {
+        bool seen = evidence->windows.of[kind] > 0;
+        differences[kind] = seen ? (rates->rates[kind * n + event] - plain) / scale : 0;
+        if (kind == TD_RETURNING)
+            continue;
+        const double *residuals = rates->residuals + n * kind * TD_N_BLOCKS + event;
+        double noise = 0;
+        for (size_t block = 0; block < TD_N_BLOCKS; block++)
+            noise += td_square(residuals[block * n]);
+        noise /= scale * scale;
+        evidence->noise.of[kind] += noise;
+        variation += td_square(differences[kind]) + noise;
+        scatter += noise * evidence->windows.of[kind];
+    }
+    for (TdKind a = 0; a < TD_N_KINDS; a++)
+        for (TdKind b = 0; b < TD_N_KINDS; b++)
+            evidence->products[a][b] += differences[a] * differences[b];
+    bool enough = evidence->samples >= TD_FEWEST_SAMPLES;
+    rates->scales[event] = enough ? scale * fmin(1, (variation + scatter) / STEADY) : scale;
+    return variation;
+}
+
+static void compare_kinds(TdRates *rates, TdEvidence *evidence) {
+    size_t n = rates->series->n_events;
+    g_autofree double *variations = g_new(double, n);
+    double most = 0;
+    for (size_t e = 0; e < n; e++) {
+        variations[e] = add_event(rates, e, evidence);
+        most = fmax(most, variations[e]);
+    }
+    for (size_t e = 0; e < n; e++)
+        evidence->n_varying += variations[e] >= VARYING * most;
+    evidence->n_varying = fmax(1, evidence->n_varying);
+    for (TdKind a = 0; a < TD_N_KINDS; a++) {
+        evidence->noise.of[a] /= evidence->n_varying;
+        for (TdKind b = 0; b < TD_N_KINDS; b++)
+            evidence->products[a][b] /= evidence->n_varying;
+    }
+}
+
+TdEvidence td_rates_measure(TdRates *rates, const uint64_t *cells) {
+    TdEvidence evidence = {0};
+    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
+        measure_kind(rates, cells, kind, &evidence);
+    const double *windows = evidence.windows.of;
+    evidence.samples = windows[TD_WITHIN] + windows[TD_ENTERING];
+    evidence.share = fmin(1, evidence.samples / fmax(1, rates->n_windows));
+    evidence.far_matches =
+        fmin(td_sound_word(rates, cells, td_far_matches_offset(rates->series)), windows[TD_LATER]);
+    compare_kinds(rates, &evidence);
+    return evidence;
+}
+
+TdByKind td_add_scaled(TdByKind a, double factor, TdByKind b) {
+    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
+        a.of[kind] += factor * b.of[kind];
+    return a;
+}
+
+TdByKind td_plain_weights(const TdEvidence *evidence) {
+    const double *sizes = evidence->sizes.of;
+    double size = fmax(1, sizes[TD_WITHIN] + sizes[TD_ENTERING]);
+    return (TdByKind){
+        {[TD_WITHIN] = sizes[TD_WITHIN] / size, [TD_ENTERING] = sizes[TD_ENTERING] / size}};
+}
+
+double td_product(const TdEvidence *evidence, TdByKind a, TdByKind b) {
+    double product = 0;
+    for (TdKind i = 0; i < TD_N_KINDS; i++)
+        for (TdKind j = 0; j < TD_N_KINDS; j++)
+            product += a.of[i] * evidence->products[i][j] * b.of[j];
+    return product;
+}
+
+double td_difference(const TdEvidence *evidence, TdByKind weights) {
+    return fmax(0, td_product(evidence, weights, weights));
+}
+
+bool td_all_alike(const TdEvidence *evidence, TdKind kind) {
+    return evidence->blocks.of[kind] >= 1.5 && evidence->windows.of[kind] >= 4 &&
+           td_scatter(evidence, kind) < ROUNDING;
+}
+
+double td_cautious_noise(const TdEvidence *evidence, TdKind kind, double usual) {
+    double windows = evidence->windows.of[kind];
+    if (windows == 0)
+        return INFINITY;
+    if (td_all_alike(evidence, kind))
+        return ROUNDING / windows;
+    double freedom = evidence->blocks.of[kind] - 1;
+    return (freedom * evidence->noise.of[kind] + usual / windows) / (freedom + 1);
+}
+
+double td_scatter(const TdEvidence *evidence, TdKind kind) {
+    return evidence->noise.of[kind] * evidence->windows.of[kind];
+}
+
+double td_within_freedom(const TdEvidence *evidence) {
+    /* Events rise and fall together, so more than two add little. */
+    return fmax(0, evidence->blocks.of[TD_WITHIN] - 1) * fmin(evidence->n_varying, 2);
+}

@@ -1,0 +1,107 @@
+#include "metrics/estimate/hazards.h"
+
+#include <math.h>
+
+/* Runs that seem longer than this many windows are taken to be real. */
+static const double LONG_RUN = 64;
+/* Activity below which one key is suspect, and below which all are. */
+static const double QUIET_KEY = 0.008;
+static const double QUIET_PROGRAM = 0.018;
+static const double QUIET_RHYTHM = 0.2;
+/* Persistence above which samples show a key's runs, and the range over which trust in it fades. */
+static const double CLEAR_PERSISTENCE = 0.13;
+static const double FADING_PERSISTENCE = 0.1;
+/* The error where nothing is known of the runs, as a part of the usual difference. */
+static const double BLIND_ERROR = 0.45;
+/* Returning windows differ from those within by at least this part of what other edges do. */
+static const double RETURN_CONTRAST = 0.9;
+static const double ORDERED_ASYMMETRY = 0.006;
+
+/* 1 well below `limit`, and 0 well above. */
+static double below(double value, double limit) {
+    return exp(-pow(value / limit, 4));
+}
+
+bool td_switches_often(const TdEvidence *evidence, const TdPattern *pattern) {
+    return pattern->exits - evidence->windows.of[TD_RETURNING] > evidence->samples / LONG_RUN;
+}
+
+double td_activity(const TdEvidence *evidence, const TdPattern *pattern) {
+    const double *noise = evidence->noise.of;
+    double edge_noise = (noise[TD_ENTERING] + noise[TD_LEAVING]) / 4;
+    /* An edge holds half of the difference. A key like its neighbours' mean still shows theirs. */
+    return fmax(4 * (pattern->contrast - edge_noise - noise[TD_WITHIN]), pattern->edge_scatter / 3);
+}
+
+double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern) {
+    double freedom = td_within_freedom(evidence);
+    if (freedom < 2)
+        return 1;
+    /* Blocks overstate the scatter of windows that come in runs. */
+    double within = td_scatter(evidence, TD_WITHIN) * (1 - fmax(0, pattern->persistence));
+    double most = within * (1 + 1.5 * sqrt(2 / freedom));
+    double ratio = most / (pattern->edge_scatter + pattern->contrast / 4 + DBL_MIN);
+    return td_square(CLAMP((ratio - 0.2) / 0.6, 0, 1));
+}
+
+static bool keeps_rhythm(const TdEvidence *evidence, const TdPattern *pattern) {
+    double by_chance = pattern->exits * evidence->share * (1 - pattern->stay);
+    return evidence->windows.of[TD_RETURNING] <= by_chance / 3 + 1 ||
+           pattern->persistence < -0.05 || pattern->far_stay > pattern->stay + 0.1 ||
+           pattern->far_stay < pattern->chance - 0.15;
+}
+
+double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                           double usual_activity) {
+    if (!td_switches_often(evidence, pattern))
+        return 0;
+    double activity = td_activity(evidence, pattern);
+    double quiet = QUIET_PROGRAM;
+    if (keeps_rhythm(evidence, pattern)) {
+        /* A loop that seems to last this many windows shows its differences divided by as much. */
+        double share = fmin(0.5, fmax(pattern->chance, 1.5 * evidence->share));
+        double loop = evidence->samples / pattern->exits / share;
+        quiet = CLAMP(3 * TD_USUAL_DIFFERENCE / (loop * loop), QUIET_PROGRAM, QUIET_RHYTHM);
+    }
+    return TD_USUAL_DIFFERENCE *
+           fmax(below(activity, QUIET_KEY), below(fmax(activity / 2, usual_activity), quiet));
+}
+
+double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                         double usual_persistence) {
+    double least = td_likely_persistence(
+        pattern, pattern->persistence - sqrt(pattern->persistence_noise), usual_persistence);
+    double blind = CLAMP((CLEAR_PERSISTENCE - least) / FADING_PERSISTENCE, 0, 1);
+    return TD_USUAL_DIFFERENCE * td_looks_mixed(evidence, pattern) *
+           td_square(BLIND_ERROR * blind * (1 - pattern->chance));
+}
+
+/* A sample in a short callee makes a return whose window is like those within. */
+double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern) {
+    const double *windows = evidence->windows.of;
+    double returns = windows[TD_RETURNING];
+    double arrivals = windows[TD_ENTERING] - returns;
+    if (fmin(fmin(returns, arrivals), windows[TD_WITHIN]) < 5 || pattern->stay <= 0)
+        return 0;
+    TdByKind returning = {{[TD_WITHIN] = 1, [TD_RETURNING] = -1}};
+    TdByKind arriving = {{[TD_WITHIN] = 1,
+                          [TD_ENTERING] = -windows[TD_ENTERING] / arrivals,
+                          [TD_RETURNING] = returns / arrivals}};
+    double seen = sqrt(td_difference(evidence, returning)) + sqrt(pattern->edge_scatter / returns);
+    double due =
+        RETURN_CONTRAST *
+        sqrt(fmax(0, td_difference(evidence, arriving) - pattern->edge_scatter / arrivals));
+    if (seen >= due)
+        return 0;
+    double callee = returns * (1 - seen / due) / (windows[TD_WITHIN] * pattern->stay);
+    return TD_USUAL_DIFFERENCE * td_square(fmin(callee, 1 - pattern->stay));
+}
+
+double td_order_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                       double usual_asymmetry) {
+    const double *windows = evidence->windows.of;
+    double impure =
+        fmin(1, windows[TD_RETURNING] / fmax(1, windows[TD_WITHIN])) * (1 - pattern->stay);
+    return (1 - below(usual_asymmetry, ORDERED_ASYMMETRY)) * impure *
+           td_scatter(evidence, TD_WITHIN) / 2;
+}

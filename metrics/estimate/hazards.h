@@ -1,0 +1,31 @@
+/* Ways in which a key's windows can look sound to the line, and not be. Each gives the variance of
+ * the error that it may hide, as a difference in the sense of evidence.h. */
+#pragma once
+
+#include "metrics/estimate/pattern.h"
+
+/* Whether the key is left for other work often enough for resonance to be a likely cause. */
+bool td_switches_often(const TdEvidence *evidence, const TdPattern *pattern);
+
+/* How much rates change when samples move in and out of the key. */
+double td_activity(const TdEvidence *evidence, const TdPattern *pattern);
+
+/* From 0 to 1: whether windows within scatter as much as edges do, as they would if all were mixed.
+ */
+double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern);
+
+/* A loop that almost divides the sampling period makes samples creep through it. They seem to show
+ * long runs, but every window holds the whole loop, so the rates hardly change. */
+double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                           double usual_activity);
+
+/* Runs too short for samples to show may be of any length. */
+double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                         double usual_persistence);
+
+/* A function with long runs may keep calling a short one, which is then in all its windows. */
+double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern);
+
+/* In a fixed order, what lies between two nearby runs is not like the key's other neighbours. */
+double td_order_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                       double usual_asymmetry);
