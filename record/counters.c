@@ -3,6 +3,7 @@
 enum {
     FIRST_FIXED = 32, /* fixed counters take the upper half of a mask */
     N_COUNTERS = 64,
+    USUAL_COUNTERS = 4, /* where the model does not say: few cores have fewer */
 };
 
 typedef struct {
@@ -28,6 +29,8 @@ static bool seat(Seating *seating, uint64_t choices) {
 static bool seat_event(Seating *seating, const TdModel *model, const TdModelEvent *event,
                        const TdCounterLimits *limits) {
     uint64_t choices = td_model_event_counters(model, event, limits->smt);
+    if (model->counters == 0)
+        choices = (1U << USUAL_COUNTERS) - 1;
     if (limits->most && limits->most < FIRST_FIXED)
         choices &= (UINT64_C(1) << limits->most) - 1;
     if (event->fixed >= 0)

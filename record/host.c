@@ -50,14 +50,18 @@ int td_host_paranoia(void) {
     return (int)read_number("/proc/sys/kernel/perf_event_paranoid", DEFAULT_PARANOIA);
 }
 
+bool td_host_samples(uint64_t hardware_event) {
+    struct perf_event_attr attr = user_clock;
+    attr.type = PERF_TYPE_HARDWARE;
+    attr.config = hardware_event;
+    return try_event(attr, 0, -1) == 0;
+}
+
 TdAccess td_host_access(void) {
     int refusal = try_event(user_clock, 0, -1);
     if (refusal)
         return refusal == EACCES ? TD_ACCESS_DENIED : TD_ACCESS_BLOCKED;
-    struct perf_event_attr cycles = user_clock;
-    cycles.type = PERF_TYPE_HARDWARE;
-    cycles.config = PERF_COUNT_HW_CPU_CYCLES;
-    return try_event(cycles, 0, -1) ? TD_ACCESS_CLOCK : TD_ACCESS_COUNTERS;
+    return td_host_samples(PERF_COUNT_HW_CPU_CYCLES) ? TD_ACCESS_COUNTERS : TD_ACCESS_CLOCK;
 }
 
 static char *cpuinfo_field(const char *cpuinfo, const char *name) {
@@ -79,13 +83,14 @@ static char *read_cpuid(void) {
     g_autofree char *vendor = cpuinfo_field(cpuinfo, "vendor_id");
     if (vendor)
         return g_strdup_printf("%s-%u-%X-%X", vendor, cpuinfo_number(cpuinfo, "cpu family"),
-                               cpuinfo_number(cpuinfo, "model"), cpuinfo_number(cpuinfo, "stepping"));
+                               cpuinfo_number(cpuinfo, "model"),
+                               cpuinfo_number(cpuinfo, "stepping"));
     unsigned implementer = cpuinfo_number(cpuinfo, "CPU implementer");
     if (!implementer)
         return NULL;
-    return g_strdup_printf("0x00000000%02x%xf%03x%x", implementer,
-                           cpuinfo_number(cpuinfo, "CPU variant"),
-                           cpuinfo_number(cpuinfo, "CPU part"), cpuinfo_number(cpuinfo, "CPU revision"));
+    return g_strdup_printf(
+        "0x00000000%02x%xf%03x%x", implementer, cpuinfo_number(cpuinfo, "CPU variant"),
+        cpuinfo_number(cpuinfo, "CPU part"), cpuinfo_number(cpuinfo, "CPU revision"));
 }
 
 static void pmu_clear(void *data) {
@@ -102,7 +107,8 @@ static void list_core_pmus(GArray *pmus) {
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         int first_cpu = (int)read_pmu_number(name, "cpus", -1);
         if (first_cpu >= 0 || strcmp(name, "cpu") == 0) {
-            TdCorePmu pmu = {g_strdup(name), read_pmu_number(name, "type", PERF_TYPE_RAW), first_cpu};
+            TdCorePmu pmu = {g_strdup(name), read_pmu_number(name, "type", PERF_TYPE_RAW),
+                             first_cpu};
             g_array_append_val(pmus, pmu);
         }
     }

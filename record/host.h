@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     TdMachine machine;
-    GArray *pmus;             /* of TdCorePmu; empty if they are unknown */
-    bool watchdog;            /* the NMI watchdog holds a cycles counter */
+    GArray *pmus;  /* of TdCorePmu; empty if they are unknown */
+    bool watchdog; /* the NMI watchdog holds a cycles counter */
     bool may_count_kernel;
     bool may_count_cpus;      /* -a is allowed */
     bool inherits_reads;      /* a :S group can follow new threads: Linux 6.12 */
@@ -39,6 +39,9 @@ typedef enum {
 
 /* What this user can count in a program of their own on this machine. */
 TdAccess td_host_access(void);
+
+/* Whether this machine can sample a PERF_COUNT_HW_* event. */
+bool td_host_samples(uint64_t hardware_event);
 
 /* kernel.perf_event_paranoid */
 int td_host_paranoia(void);

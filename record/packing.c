@@ -13,7 +13,10 @@ typedef struct {
     bool *placed;
 } Packer;
 
-static bool is_usable(const TdModelEvent *event, TdPlanMethod method) {
+static bool is_usable(const TdCorePlan *core, const TdModelEvent *event, TdPlanMethod method) {
+    /* No model says which of perf's generic events a driver has. */
+    if (event->kind == TD_EVENT_HARDWARE && core->live && !td_host_samples(event->config))
+        return false;
     bool on_core = event->kind == TD_EVENT_CORE || event->kind == TD_EVENT_HARDWARE ||
                    event->kind == TD_EVENT_CACHE;
     bool can_sample = !event->metrics_register && !event->leads_metrics;
@@ -116,11 +119,11 @@ void td_pack_groups(TdCorePlan *core, const GArray *wanted, const TdHost *host,
     g_autofree bool *usable = g_new(bool, model->n_events);
     g_autofree bool *placed = g_new(bool, model->n_events);
     for (size_t i = 0; i < model->n_events; i++)
-        usable[i] = is_usable(&model->events[i], method);
+        usable[i] = is_usable(core, &model->events[i], method);
     /* Arm's watchdog seldom uses a counter, so it is believed only where it was seen. */
     bool watchdog = host->watchdog && (model->layout != TD_LAYOUT_ARM || core->live);
     Packer packer = {
-        core, options, &host->machine, {host->machine.smt, watchdog, options->counters},
+        core,   options, &host->machine, {host->machine.smt, watchdog, options->counters},
         usable, placed,
     };
     /* Without one event a quantity may take another form, so packing starts again. */

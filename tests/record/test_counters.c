@@ -12,7 +12,8 @@ static bool can_assign(const TdModel *model, const GPtrArray *events, size_t nex
     uint32_t fixed = event->fixed < 0 ? 0 : free_fixed & 1U << event->fixed;
     if (fixed && can_assign(model, events, next + 1, smt, free_counters, free_fixed & ~fixed))
         return true;
-    uint32_t choices = free_counters & td_model_event_counters(model, event, smt);
+    uint32_t choices =
+        free_counters & (model->counters ? td_model_event_counters(model, event, smt) : 0xf);
     for (uint32_t counter = 1; counter; counter <<= 1)
         if ((choices & counter) &&
             can_assign(model, events, next + 1, smt, free_counters & ~counter, free_fixed))
