@@ -159,7 +159,7 @@ TdScene *td_lay_out_comparison(const TdComparison *comparison, const TdRenderOpt
     Outcome outcome = {0};
     for (size_t i = 0; i < comparison->n_cores; i++) {
         GError *failure = NULL;
-        open_core(&sheet, td_compared_info(&comparison->cores[i]), i, comparison->n_cores);
+        open_core(&sheet, td_first_core(&comparison->cores[i])->info, i, comparison->n_cores);
         drawers[options->chart](&sheet, &comparison->cores[i], &failure);
         close_core(&sheet, &outcome, failure);
     }

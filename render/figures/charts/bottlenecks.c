@@ -18,24 +18,12 @@ typedef struct {
     bool any_too_close, any_unflagged;
 } Painter;
 
-/* Code that mostly retires is not limited by anything, which is worth a colour too. */
-static int unflagged_leader(const TdBindingInfo *info, const TdRow *row) {
-    int retiring = td_find_quantity(info->quantities, info->n_nodes, "retiring");
-    for (size_t i = 0; retiring >= 0 && i < info->n_nodes; i++)
-        if (info->quantities[i].level == 1 &&
-            !(row->values[i].value <= row->values[retiring].value))
-            return -1;
-    return retiring;
-}
-
+/* Without a bottleneck, only mostly retiring is worth a colour: a small stall is not. */
 static int verdict_node(const Painter *painter, const TdRow *row) {
-    const TdQuantity *nodes = painter->core->info->quantities;
-    int node = row->bound;
-    if (node < 0 && row->rivals[0] < 0)
-        node = unflagged_leader(painter->core->info, row);
-    while (node >= 0 && nodes[node].level > painter->stack.level && nodes[node].parent >= 0)
-        node = nodes[node].parent;
-    return node;
+    int node = td_dominant_node(painter->core, row, painter->stack.level);
+    if (node < 0 || row->bound >= 0)
+        return node;
+    return row->rivals[0] < 0 && g_str_equal(painter->stack.nodes[node].id, "retiring") ? node : -1;
 }
 
 static const char *details_of(const Painter *painter, const TdRow *row, int node) {
@@ -77,7 +65,7 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
 static const char *caption_of(TdSheet *sheet, const TdBindingInfo *info, int weight) {
     const char *width =
         weight < 0
-            ? td_scene_printf(sheet->scene, "time (%s)", info->weight_name)
+            ? info->weight_name
             : td_scene_printf(sheet->scene, "the %s spent as %s",
                               info->quantities[weight].unit == TD_UNIT_SLOTS ? "slots" : "cycles",
                               td_sheet_title(sheet, &info->quantities[weight]));

@@ -70,7 +70,7 @@ bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *cor
                         .bars = bars};
     int sort = td_find_quantity(chart.nodes, chart.n_nodes, sheet->options->sort);
     if (has_rows) {
-        chart.headings[0] = "Time";
+        chart.headings[0] = td_weighs_time(core) ? "Time" : "Share";
         chart.headings[1] = sort >= 0 ? "Lost" : NULL;
         chart.headings[sort >= 0 ? 2 : 1] = sheet->narrow ? NULL : "Samples";
         add_rows(sheet, &chart, report, core);
@@ -120,7 +120,7 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
 }
 
 static TdBarChart compared_chart(TdSheet *sheet, const TdComparedCore *core, GArray *bars) {
-    const char *weight = td_compared_info(core)->weight_name;
+    const char *weight = td_first_core(core)->info->weight_name;
     return (TdBarChart){.nodes = core->quantities,
                         .n_nodes = core->n_nodes,
                         .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,

@@ -8,13 +8,6 @@
 /* In percent of each run's time. */
 #define LEAST_COMMON_SHARE 25
 
-const TdBindingInfo *td_compared_info(const TdComparedCore *core) {
-    size_t run = 0;
-    while (!core->cores[run])
-        run++;
-    return core->cores[run]->info;
-}
-
 bool td_runs_are_alike(const TdComparedCore *core) {
     for (size_t run = 1; run < core->n_runs; run++) {
         double common = 0;

@@ -3,9 +3,6 @@
 
 #include "render/figures/parts/sheet.h"
 
-/* Of the first run that has this core type. */
-const TdBindingInfo *td_compared_info(const TdComparedCore *core);
-
 /* Whether the runs are of one program, and not a suite of different ones. */
 bool td_runs_are_alike(const TdComparedCore *core);
 

@@ -42,7 +42,7 @@ static void add_basics(const Table *table) {
         table->rows[0]->dso && !g_str_equal(table->rows[0]->dso, table->rows[0]->name)
             ? td_grid_column(table->grid, "Binary", TD_ALIGN_LEFT, SPARE_BINARY)
             : NULL;
-    TdCell *shares = td_grid_column(table->grid, "Time", TD_ALIGN_RIGHT, ESSENTIAL);
+    TdCell *shares = td_grid_column(table->grid, td_weighs_time(table->core) ? "Time" : "Share", TD_ALIGN_RIGHT, ESSENTIAL);
     TdCell *samples = td_grid_column(table->grid, "Samples", TD_ALIGN_RIGHT, SPARE_SAMPLES);
     for (size_t i = 0; i < table->n_rows; i++) {
         const TdRow *row = table->rows[i];

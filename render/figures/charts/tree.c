@@ -7,11 +7,6 @@
 
 #define WHOLE_PROGRAM "Whole program"
 
-/* A C++ function can be asked for without its parameters. */
-static bool is_called(const char *name, const char *asked) {
-    return g_str_has_prefix(name, asked) && strchr("(", name[strlen(asked)]);
-}
-
 static bool fail_to_find(const char *asked, GPtrArray *names, GError **error) {
     g_ptr_array_add(names, NULL);
     g_autofree char *suggestion = td_suggestion(asked, (const char *const *)names->pdata);
@@ -25,7 +20,7 @@ bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
     for (size_t rank = 0; !row && rank < core->n_rows; rank++) {
         const TdRow *candidate = td_core_row(core, rank);
         g_ptr_array_add(names, (char *)candidate->name);
-        row = is_called(candidate->name, asked) ? candidate : NULL;
+        row = td_names_function(candidate->name, asked) ? candidate : NULL;
     }
     if (!row)
         return fail_to_find(asked, names, error);
@@ -74,7 +69,7 @@ bool td_draw_compared_tree(TdSheet *sheet, const TdComparedCore *core, GError **
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; !row && i < core->n_rows; i++) {
         g_ptr_array_add(names, (char *)core->rows[i].name);
-        row = is_called(core->rows[i].name, asked) ? &core->rows[i] : NULL;
+        row = td_names_function(core->rows[i].name, asked) ? &core->rows[i] : NULL;
     }
     if (!row)
         return fail_to_find(asked, names, error);
