@@ -14,7 +14,12 @@ static const char *const widths[] = {"2in", "acm", "4.5in", "ieee-wide", "1200px
 
 static const TdRenderOptions styles[] = {
     {.chart = TD_CHART_REPORT},
-    {.chart = TD_CHART_REPORT, .grey = true, .level = 3, .top = 4, .title = "A title that is rather longer than any narrow column of a paper can hold on one line"},
+    {.chart = TD_CHART_REPORT,
+     .grey = true,
+     .level = 3,
+     .top = 4,
+     .title =
+         "A title that is rather longer than any narrow column of a paper can hold on one line"},
     {.chart = TD_CHART_BREAKDOWN, .level = 1, .top = 200},
     {.chart = TD_CHART_BREAKDOWN, .level = 3, .sort = "backend_bound", .title = "Title"},
     {.chart = TD_CHART_FLAME, .grey = true, .inverted = true},
@@ -84,6 +89,7 @@ static int check_compared(char **paths) {
 
 int main(int argc, char **argv) {
     g_assert_cmpint(argc, >, 2);
-    printf("%d\n", g_str_equal(argv[1], "compare") ? check_compared(argv + 2) : check_merged(argv + 2));
+    printf("%d\n",
+           g_str_equal(argv[1], "compare") ? check_compared(argv + 2) : check_merged(argv + 2));
     return 0;
 }

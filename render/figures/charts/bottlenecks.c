@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define TOO_CLOSE_PAINT ((TdPaint){0x9aa1aa, TD_HATCH_NONE})
+
 
 enum {
     DEFAULT_LEVEL = 2
@@ -17,6 +17,11 @@ typedef struct {
     TdStack stack; /* also records the nodes that are used as colours */
     bool any_too_close, any_unflagged;
 } Painter;
+
+static TdPaint too_close_paint(const TdSheet *sheet) {
+    return sheet->scene->grey ? (TdPaint){0xf4f4f4, TD_HATCH_LEVEL}
+                              : (TdPaint){0xaab0b8, TD_HATCH_NONE};
+}
 
 /* Without a bottleneck, only mostly retiring is worth a colour: a small stall is not. */
 static int verdict_node(const Painter *painter, const TdRow *row) {
@@ -54,7 +59,7 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
         look.paint = td_node_paint(painter->sheet, painter->stack.nodes, (size_t)node);
         painter->stack.used[node] = true;
     } else if (row->rivals[0] >= 0) {
-        look.paint = TOO_CLOSE_PAINT;
+        look.paint = too_close_paint(painter->sheet);
         painter->any_too_close = true;
     } else {
         painter->any_unflagged = true;
@@ -106,10 +111,10 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
 
     g_autoptr(GArray) key = td_key_new();
     td_key_add_nodes(key, sheet, info->quantities, info->n_nodes, painter.stack.used);
-    for (guint i = 0; !flame.fill && i < key->len; i++)
-        g_array_index(key, TdKeyEntry, i).group = NULL;
+    if (!flame.fill || sheet->page)
+        td_key_ungroup(key);
     if (painter.any_too_close)
-        td_key_add(key, NULL, "Too close to call", TOO_CLOSE_PAINT);
+        td_key_add(key, NULL, "Too close to call", too_close_paint(sheet));
     if (painter.any_unflagged)
         td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
     const char *caption = caption_of(sheet, info, weight);

@@ -14,7 +14,7 @@ enum {
 };
 
 static const char *percent(TdSheet *sheet, double value) {
-    return isnan(value) ? NULL : td_scene_printf(sheet->scene, "%s%%", td_fixed(value, 1).text);
+    return isnan(value) ? NULL : td_scene_printf(sheet->scene, "%s", td_fixed(value, 1).text);
 }
 
 static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const char *name,
@@ -70,8 +70,8 @@ bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *cor
                         .bars = bars};
     int sort = td_find_quantity(chart.nodes, chart.n_nodes, sheet->options->sort);
     if (has_rows) {
-        chart.headings[0] = td_weighs_time(core) ? "Time" : "Share";
-        chart.headings[1] = sort >= 0 ? "Lost" : NULL;
+        chart.headings[0] = td_share_heading(core);
+        chart.headings[1] = sort >= 0 ? "Lost %" : NULL;
         chart.headings[sort >= 0 ? 2 : 1] = sheet->narrow ? NULL : "Samples";
         add_rows(sheet, &chart, report, core);
     }

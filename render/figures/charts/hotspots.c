@@ -33,8 +33,8 @@ typedef struct {
     size_t n_rows;
 } Table;
 
-static TdCell number_cell(TdSheet *sheet, TdNumber number, const char *suffix) {
-    return (TdCell){.text = td_scene_printf(sheet->scene, "%s%s", number.text, suffix)};
+static TdCell number_cell(TdSheet *sheet, TdNumber number) {
+    return (TdCell){.text = td_scene_printf(sheet->scene, "%s", number.text)};
 }
 
 static void add_basics(const Table *table) {
@@ -42,15 +42,16 @@ static void add_basics(const Table *table) {
         table->rows[0]->dso && !g_str_equal(table->rows[0]->dso, table->rows[0]->name)
             ? td_grid_column(table->grid, "Binary", TD_ALIGN_LEFT, SPARE_BINARY)
             : NULL;
-    TdCell *shares = td_grid_column(table->grid, td_weighs_time(table->core) ? "Time" : "Share", TD_ALIGN_RIGHT, ESSENTIAL);
+    TdCell *shares =
+        td_grid_column(table->grid, td_share_heading(table->core), TD_ALIGN_RIGHT, ESSENTIAL);
     TdCell *samples = td_grid_column(table->grid, "Samples", TD_ALIGN_RIGHT, SPARE_SAMPLES);
     for (size_t i = 0; i < table->n_rows; i++) {
         const TdRow *row = table->rows[i];
         if (binaries && row->dso)
             binaries[i] =
                 (TdCell){.text = td_sheet_cut(table->sheet, TD_SMALL, row->dso, 64), .muted = true};
-        shares[i] = number_cell(table->sheet, td_fixed(row->share, 1), "%");
-        samples[i] = number_cell(table->sheet, td_grouped(row->samples), "");
+        shares[i] = number_cell(table->sheet, td_fixed(row->share, 1));
+        samples[i] = number_cell(table->sheet, td_grouped(row->samples));
     }
 }
 
@@ -86,7 +87,7 @@ static void add_counts(const Table *table, const TdReport *report) {
         TdCell *cells = td_grid_column(table->grid, name, TD_ALIGN_RIGHT, SPARE_COUNT);
         for (size_t i = 0; i < table->n_rows; i++)
             cells[i] = number_cell(table->sheet,
-                                   td_magnitude((double)table->rows[i]->counts[event], false), "");
+                                   td_magnitude((double)table->rows[i]->counts[event], false));
     }
 }
 
@@ -99,8 +100,8 @@ static void add_verdicts(const Table *table) {
                             .muted = row->bound < 0,
                             .keyed = row->bound >= 0};
         if (row->bound >= 0)
-            cells[i].paint =
-                td_node_paint(sheet, table->core->info->quantities, (size_t)row->bound);
+            cells[i].paint = td_node_paint(sheet, table->core->info->quantities,
+                                           (size_t)td_dominant_node(table->core, row, 2));
     }
 }
 
@@ -143,9 +144,9 @@ void td_draw_waits(TdSheet *sheet, const TdReport *report) {
     for (size_t i = 0; i < count; i++) {
         const TdThreadWait *wait = &report->waits[i];
         td_grid_name(grid, i, wait->name, 0, 0);
-        running[i] = number_cell(sheet, td_duration(wait->running), "");
-        blocked[i] = number_cell(sheet, td_duration(wait->blocked), "");
-        preempted[i] = number_cell(sheet, td_duration(wait->preempted), "");
+        running[i] = number_cell(sheet, td_duration(wait->running));
+        blocked[i] = number_cell(sheet, td_duration(wait->blocked));
+        preempted[i] = number_cell(sheet, td_duration(wait->preempted));
     }
     td_sheet_heading(sheet, "Time off the CPU",
                      td_scene_printf(sheet->scene, "%zu of %zu threads, longest wait first", count,

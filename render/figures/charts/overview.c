@@ -62,7 +62,7 @@ static void draw_card(TdSheet *sheet, const TdCore *core, size_t node, TdRect ca
         td_sheet_cut(sheet, sheet->strong, td_sheet_title(sheet, &nodes[node]), card.width));
 
     TdFont large = {figure_size(sheet), true};
-    y += 6 + large.size / 2;
+    y += 7 + large.size / 2;
     const char *figure = td_scene_printf(sheet->scene, "%s%%%s", td_fixed(value.value, 1).text,
                                          flag_of(sheet, &core->total, node));
     double x = card.x + 3 +
@@ -93,7 +93,7 @@ static void draw_cards(TdSheet *sheet, const TdCore *core) {
         if (!is_listed(sheet, core, i, -1))
             continue;
         double height =
-            25 + figure_size(sheet) + CHILD_HEIGHT * count_children(sheet, core, (int)i);
+            26 + figure_size(sheet) + CHILD_HEIGHT * count_children(sheet, core, (int)i);
         draw_card(sheet, core, i, td_flow_place(&flow, width, height, CARD_GAP));
     }
     td_flow_end_line(&flow);
@@ -113,34 +113,49 @@ static void draw_whole_bar(TdSheet *sheet, const TdCore *core) {
     TdRect rect = {sheet->left, sheet->y, td_sheet_width(sheet),
                    MAX(sheet->narrow ? 12 : 16, 10.0 * (double)upper.n_lanes)};
     td_scene_box(sheet->scene, rect, TD_PANEL, NULL);
-    td_stack_draw(&upper, sheet, rect, core->total.values, marks, "Whole program", true);
+    td_stack_draw(&upper, sheet, rect, core->total.values, marks, "Whole program", TD_STACK_NAMED);
     sheet->y += rect.height;
     if (deeper) {
         rect = (TdRect){rect.x, sheet->y + 1, rect.width, 6};
-        td_stack_draw(&lower, sheet, rect, core->total.values, marks, "Whole program", false);
+        td_stack_draw(&lower, sheet, rect, core->total.values, marks, "Whole program",
+                      TD_STACK_BARE);
         sheet->y += 1 + rect.height;
     }
     sheet->y += 9;
 }
 
+/* Beside a breakdown it is a detail; without one it is the main figure. */
+static void draw_metric(TdFlow *flow, bool detail, const char *label, const char *value) {
+    TdSheet *sheet = flow->sheet;
+    if (!detail) {
+        td_flow_fact(flow, label, (TdFont){sheet->body.size + 4, true}, value);
+        return;
+    }
+    double value_width = td_text_width(TD_SMALL_BOLD, value) + 3;
+    label = td_sheet_cut(sheet, TD_SMALL, label, td_sheet_width(sheet) - value_width);
+    TdRect place = td_flow_place(flow, td_text_width(TD_SMALL, label) + value_width, 10, 12);
+    td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_MUTED), place.x, place.y + 4, label);
+    td_scene_text(sheet->scene, (TdPen){TD_SMALL_BOLD, TD_INK, TD_ALIGN_RIGHT},
+                  place.x + place.width, place.y + 4, value);
+}
+
 void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row) {
     const TdBindingInfo *info = core->info;
-    TdFont font = {sheet->body.size + (info->n_nodes ? 1 : 4), true};
     TdFlow flow = {.sheet = sheet};
     for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
         const TdQuantity *metric = &info->quantities[i];
         if (!isnan(row->values[i].value))
-            td_flow_fact(&flow, td_sheet_title(sheet, metric), font,
-                         td_scene_printf(sheet->scene, "%s%s",
-                                         td_in_unit(row->values[i].value, metric->unit).text,
-                                         td_unit_words(metric->unit)));
+            draw_metric(&flow, info->n_nodes > 0, td_sheet_title(sheet, metric),
+                        td_scene_printf(sheet->scene, "%s%s",
+                                        td_in_unit(row->values[i].value, metric->unit).text,
+                                        td_unit_words(metric->unit)));
     }
     for (size_t i = 0; info->n_nodes == 0 && i < report->n_events; i++)
         if (info->owns[i] && report->events[i].shown)
-            td_flow_fact(&flow, td_scene_printf(sheet->scene, "%s", report->events[i].name), font,
-                         td_magnitude((double)row->counts[i], false).text);
+            draw_metric(&flow, false, td_scene_printf(sheet->scene, "%s", report->events[i].name),
+                        td_magnitude((double)row->counts[i], false).text);
     td_flow_end_line(&flow);
-    sheet->y -= 4;
+    sheet->y -= 2;
 }
 
 void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core) {
@@ -159,13 +174,21 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
     td_draw_metrics(sheet, report, core, &core->total);
 }
 
-/* A sentence with a C++ name in it could fill the page. */
-static const char *finding_text(TdSheet *sheet, const TdFinding *finding) {
-    g_autoptr(GString) text = g_string_new(finding->text);
-    const char *name = finding->row->name;
-    if (name && *name)
-        g_string_replace(text, name, td_sheet_name(sheet, sheet->body, name, 0, 200), 1);
-    return td_scene_printf(sheet->scene, "%s", text->str);
+/* The row's name leads in bold, and shortened, or a C++ name could fill the page. */
+static void draw_finding(TdSheet *sheet, const TdFinding *finding, double x) {
+    const char *name = finding->row->name, *text = finding->text;
+    double width = sheet->right - x, indent = 0;
+    if (name && g_str_has_prefix(text, name)) {
+        text += strlen(name);
+        indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
+                               sheet->y + sheet->body.size * TD_LEADING / 2,
+                               td_sheet_name(sheet, sheet->strong, name, 0, MIN(width, 220)));
+    }
+    sheet->y +=
+        td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, text);
+    if (finding->advice)
+        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width,
+                                  finding->advice);
 }
 
 void td_draw_findings(TdSheet *sheet, const TdCore *core) {
@@ -173,17 +196,13 @@ void td_draw_findings(TdSheet *sheet, const TdCore *core) {
     const TdFinding *findings = td_core_findings(core, &n_findings);
     if (n_findings > 0)
         td_sheet_heading(sheet, "Findings", NULL);
-    double x = sheet->left + TD_SWATCH + 5, width = sheet->right - x;
     for (size_t i = 0; i < n_findings; i++) {
-        int bound = findings[i].row->bound;
+        int node = td_dominant_node(core, findings[i].row, 2);
         sheet->y += i ? 4 : 0;
         td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
-                        bound < 0 ? TD_PLAIN_PAINT
-                                  : td_node_paint(sheet, core->info->quantities, (size_t)bound));
-        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width,
-                                  finding_text(sheet, &findings[i]));
-        if (findings[i].advice)
-            sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width,
-                                      findings[i].advice);
+                        findings[i].row->bound < 0
+                            ? TD_PLAIN_PAINT
+                            : td_node_paint(sheet, core->info->quantities, (size_t)node));
+        draw_finding(sheet, &findings[i], sheet->left + TD_SWATCH + 5);
     }
 }

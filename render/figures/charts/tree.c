@@ -33,7 +33,11 @@ bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
     if (info->n_nodes == 0) {
         sheet->y += 3;
         td_draw_metrics(sheet, report, core, row);
-    } else if (row->bound < 0 || row->rivals[0] >= 0) {
+    } else if (row->rivals[1] >= 0) {
+        td_sheet_note(sheet, td_scene_printf(sheet->scene, "%s and %s are too close to call.",
+                                             info->quantities[row->rivals[0]].title,
+                                             info->quantities[row->rivals[1]].title));
+    } else if (row->bound < 0) {
         g_autofree char *verdict = td_verdict(core, row);
         td_sheet_note(sheet, td_scene_printf(sheet->scene, "Bottleneck: %s.", verdict));
     }

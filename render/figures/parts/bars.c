@@ -150,7 +150,8 @@ static void draw_bar(Layout *layout, size_t index) {
     if (layout->stack.n_lanes == 0)
         draw_time(sheet, &layout->axis, bar, rect.y, rect.height);
     else if (bar->values)
-        td_stack_draw(&layout->stack, sheet, rect, bar->values, bar->marks, bar->name, true);
+        td_stack_draw(&layout->stack, sheet, rect, bar->values, bar->marks, bar->name,
+                      TD_STACK_NUMBERED);
     for (size_t i = 0; i < layout->n_columns; i++)
         if (bar->cells[i])
             td_scene_text(sheet->scene, (TdPen){font, TD_INK, TD_ALIGN_RIGHT},

@@ -74,7 +74,7 @@ static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdBlock *
 
 static const char *label_of(TdSheet *sheet, const TdBlock *block, const TdLook *look,
                             const char *name, double room) {
-    if (room < LEAST_LABEL_WIDTH)
+    if (room < LEAST_LABEL_WIDTH && (room < LEAST_LABEL_WIDTH / 2.0 || td_text_width(TD_SMALL, name) > room))
         return "";
     if (block->kind == TD_BLOCK_NARROW || block->kind == TD_BLOCK_FOLDED) {
         const char *brief = td_scene_printf(sheet->scene, "+%u", block->count);
@@ -107,7 +107,7 @@ static void draw_block(TdSheet *sheet, const TdFlame *flame, size_t index, TdRec
         td_stack_draw(
             flame->fill, sheet,
             (TdRect){rect.x, rect.y + label_height, rect.width, rect.height - label_height},
-            look->values, 0, name, false);
+            look->values, 0, name, TD_STACK_BARE);
     td_paint_label(sheet, rect.x + LABEL_INSET, rect.y + label_height / 2, look->paint,
                    label_of(sheet, block, look, name, rect.width - 2 * LABEL_INSET));
 }

@@ -104,6 +104,8 @@ static double overhang(const TdCell *cell) {
 static double heading_width(const char *heading) {
     double whole = td_text_width(TD_SMALL_BOLD, heading), best = whole;
     for (const char *space = heading; (space = strchr(space, ' ')); space++) {
+        if (space[1] == '%')
+            continue;
         double rest = td_text_width(TD_SMALL_BOLD, space + 1);
         best = MIN(best, MAX(rest, whole - td_text_width(TD_SMALL_BOLD, space)));
     }

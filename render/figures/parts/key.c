@@ -35,6 +35,11 @@ void td_key_add_nodes(GArray *key, TdSheet *sheet, const TdQuantity *nodes, size
     }
 }
 
+void td_key_ungroup(GArray *key) {
+    for (guint i = 0; i < key->len; i++)
+        g_array_index(key, TdKeyEntry, i).group = NULL;
+}
+
 typedef struct {
     const char *title; /* or NULL */
     const TdKeyEntry *entries;
@@ -115,7 +120,7 @@ static void draw_lines(TdSheet *sheet, const GArray *key, double indent) {
                 td_flow_end_line(&flow);
                 flow.x = hanging;
             }
-            TdRect place = td_flow_place(&flow, width, LINE_HEIGHT, group.title ? 5 : GAP);
+            TdRect place = td_flow_place(&flow, width, LINE_HEIGHT, sheet->narrow ? 5 : GAP);
             draw_entry(sheet, &group.entries[i], place.x, place.y);
         }
     }
@@ -139,7 +144,11 @@ void td_draw_key(TdSheet *sheet, const GArray *key) {
 static double tick_step(const TdAxis *axis) {
     double most = CLAMP(axis->width / LEAST_TICK_SPACING, 1, 8);
     double least = axis->end / most, power = pow(10, floor(log10(least)));
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    static const double multiples[] = {1, 2, 2.5, 5};
+    for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
+        if (least <= multiples[i] * power)
+            return multiples[i] * power;
+    return 10 * power;
 }
 
 static int tick_count(const TdAxis *axis) {

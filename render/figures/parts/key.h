@@ -17,6 +17,7 @@ void td_key_add(GArray *key, const char *group, const char *label, TdPaint paint
 void td_key_add_nodes(GArray *key, TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes,
                       const bool *used);
 
+void td_key_ungroup(GArray *key);
 void td_draw_key(TdSheet *sheet, const GArray *key);
 
 /* A linear scale from 0, left to right. */

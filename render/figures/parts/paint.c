@@ -25,6 +25,9 @@ TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node
     if (!sheet->scene->grey)
         return paint;
     paint.hatch = family_hatch(&nodes[node]);
+    /* Dark lines on a light ground print better than the reverse. */
+    if (paint.hatch != TD_HATCH_NONE)
+        paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.4);
     /* Its grey would be that of retiring, which has no hatching either. */
     if (g_str_equal(nodes[node].id, "unattributed"))
         paint.fill = 0xc4c4c4;
@@ -144,5 +147,5 @@ void td_paint_whisker(TdSheet *sheet, double low, double high, double middle) {
     for (size_t i = 0; sheet->scene->grey && i < G_N_ELEMENTS(lines); i++)
         td_scene_line(sheet->scene, lines[i], TD_WHITE, 1.3);
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
-        td_scene_line(sheet->scene, lines[i], 0x000000, 0.5);
+        td_scene_line(sheet->scene, lines[i], TD_INK, 0.45);
 }

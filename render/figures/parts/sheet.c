@@ -38,10 +38,12 @@ void td_sheet_note(TdSheet *sheet, const char *note) {
 
 void td_sheet_finish(TdSheet *sheet) {
     g_autofree char *legend = td_mark_legend(sheet->marks);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    for (size_t i = 0; i < sheet->notes->len; i++)
+        g_string_append_printf(notes, "%s%s", i ? " " : "", (char *)sheet->notes->pdata[i]);
     sheet->y += sheet->page ? 10 : 3;
     td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, legend);
-    for (size_t i = 0; i < sheet->notes->len; i++)
-        td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, sheet->notes->pdata[i]);
+    td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, notes->str);
     sheet->scene->height = ceil(sheet->y + margin(sheet));
 }
 
@@ -146,6 +148,21 @@ double td_sheet_wrap(TdSheet *sheet, TdPen pen, double x, double top, double wid
     for (guint i = 0; i < lines->len; i++)
         td_scene_text(sheet->scene, pen, x, top + (i + 0.5) * pitch, lines->pdata[i]);
     return lines->len * pitch;
+}
+
+double td_sheet_run_on(TdSheet *sheet, TdPen pen, double x, double top, double width, double indent,
+                       const char *text) {
+    /* SVG viewers drop a leading space. */
+    indent += *text == ' ' ? td_text_width(pen.font, " ") : 0;
+    text += strspn(text, " ");
+    size_t length = line_length(pen.font, text, width - indent);
+    if (text[length] && text[length] != ' ')
+        length = 0;
+    g_autofree char *first = g_strndup(text, length);
+    double pitch = pen.font.size * TD_LEADING;
+    td_scene_text(sheet->scene, pen, x + indent, top + pitch / 2, first);
+    text += length;
+    return pitch + td_sheet_wrap(sheet, pen, x, top + pitch, width, text + strspn(text, " "));
 }
 
 void td_sheet_paragraph(TdSheet *sheet, TdFont font, TdColour colour, const char *text) {

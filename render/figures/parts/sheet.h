@@ -66,6 +66,9 @@ const char *td_sheet_title(TdSheet *sheet, const TdQuantity *quantity);
 /* Text wrapped to `width`, from `top` down. Gives the height that it takes. */
 double td_sheet_wrap(TdSheet *sheet, TdPen pen, double x, double top, double width,
                      const char *text);
+/* The same, with the first line running on from something `indent` wide. */
+double td_sheet_run_on(TdSheet *sheet, TdPen pen, double x, double top, double width, double indent,
+                       const char *text);
 double td_wrapped_height(TdFont font, double width, const char *text);
 
 /* These take the sheet's whole width, and move down. */

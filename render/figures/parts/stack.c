@@ -8,6 +8,8 @@
 /* In percent. Less than this is rounding and clamping, not a part of the node. */
 #define LEAST_REMAINDER 0.5
 #define MAX_EXTENT 150.0
+/* Numbers and whiskers on smaller segments would bury them. */
+#define LEAST_SIZEABLE 4.5
 
 /* A node whose parent was not recorded stands in for it, unless an ancestor already covers it. */
 static bool is_top(const TdStack *stack, size_t index) {
@@ -79,6 +81,9 @@ const GArray *td_stack_split(TdStack *stack, const TdValue *values) {
 void td_stack_draw_key(const TdStack *stack, TdSheet *sheet) {
     g_autoptr(GArray) key = td_key_new();
     td_key_add_nodes(key, sheet, stack->nodes, stack->n_nodes, stack->used);
+    /* A page's overview has shown which belongs to which. */
+    if (sheet->page && stack->level <= 2)
+        td_key_ungroup(key);
     td_draw_key(sheet, key);
     if (stack->n_lanes > 1)
         td_sheet_note(sheet, "These categories can overlap, so they are not stacked.");
@@ -107,8 +112,12 @@ static TdRect segment_rect(const TdStack *stack, const TdSegment *segment, TdRec
                     td_axis_x(&axis, segment->end) - left, height};
 }
 
+static bool is_sizeable(const TdSegment *segment) {
+    return segment->end - segment->start >= LEAST_SIZEABLE;
+}
+
 /* A segment's whisker is the interval of its own length, hung on its right end. Gives false where
- * there is none to see. */
+ * there is none to draw. */
 static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdValue *values,
                        TdRect bar, TdLine *whisker) {
     const TdValue *value = &values[segment->node];
@@ -119,12 +128,12 @@ static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdV
     double middle = rect.y + rect.height / 2;
     *whisker = (TdLine){MIN(bar.x + (segment->start + MAX(value->low, 0)) * scale, limit), middle,
                         MIN(bar.x + (segment->start + value->high) * scale, limit), middle};
-    return rect.width >= 1.5 || whisker->x2 - whisker->x1 >= 3;
+    return is_sizeable(segment) || value->high - value->low >= LEAST_SIZEABLE;
 }
 
 /* In the middle of what the whiskers leave free, if it fits there. */
-static void draw_number(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
-                        const TdValue *values, TdRect bar) {
+static void draw_label(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
+                       const TdValue *values, TdRect bar, TdStackStyle style) {
     TdRect rect = segment_rect(stack, segment, bar);
     double left = rect.x, right = rect.x + rect.width;
     for (guint i = 0; i < stack->segments->len; i++) {
@@ -138,14 +147,15 @@ static void draw_number(TdStack *stack, TdSheet *sheet, const TdSegment *segment
             right = MIN(right, whisker.x1);
     }
     TdNumber number = td_fixed(segment->end - segment->start, 0);
-    double width = td_text_width(TD_SMALL, number.text);
-    if (right - left >= width + 3 && rect.height >= TD_SMALL_SIZE + 0.5)
+    const char *label = style == TD_STACK_NAMED ? stack->nodes[segment->node].title : number.text;
+    double width = td_text_width(TD_SMALL, label);
+    if (is_sizeable(segment) && right - left >= width + 3 && rect.height >= TD_SMALL_SIZE + 0.5)
         td_paint_label(sheet, (left + right - width) / 2, rect.y + rect.height / 2,
-                       td_node_paint(sheet, stack->nodes, segment->node), number.text);
+                       td_node_paint(sheet, stack->nodes, segment->node), label);
 }
 
 void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *values,
-                   TdMarks marks, const char *name, bool detailed) {
+                   TdMarks marks, const char *name, TdStackStyle style) {
     const GArray *split = td_stack_split(stack, values);
     const TdSegment *segments = (const TdSegment *)split->data;
     for (guint i = 0; i < split->len; i++) {
@@ -156,12 +166,12 @@ void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *v
                         segments[i].remainder ? ", of which this is the rest" : "", NULL);
         td_paint_box(sheet, part, td_doubted_paint(td_node_paint(sheet, stack->nodes, node), marks),
                      hover);
-        if (sheet->scene->grey && detailed && part.width > 0)
+        if (sheet->scene->grey && style != TD_STACK_BARE && part.width > 0)
             td_paint_outline(sheet, part, marks ? TD_TIME_COLOUR : TD_INK, 0.3);
     }
-    for (guint i = 0; detailed && !marks && i < split->len; i++) {
+    for (guint i = 0; style != TD_STACK_BARE && !marks && i < split->len; i++) {
         TdLine whisker;
-        draw_number(stack, sheet, &segments[i], values, rect);
+        draw_label(stack, sheet, &segments[i], values, rect, style);
         if (whisker_of(stack, &segments[i], values, rect, &whisker)) {
             td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1);
             td_sheet_note(sheet, TD_WHISKER_NOTE);

@@ -9,6 +9,12 @@ enum {
     TD_WHISKER_ROOM = 4 /* to leave free to the right of a bar */
 };
 
+typedef enum {
+    TD_STACK_BARE,
+    TD_STACK_NUMBERED, /* segments have whiskers, and their values where those fit */
+    TD_STACK_NAMED,    /* likewise, with their names */
+} TdStackStyle;
+
 typedef struct {
     size_t node;
     double start, end; /* percent; the last end need not be 100 */
@@ -42,9 +48,9 @@ void td_stack_draw_key(const TdStack *stack, TdSheet *sheet);
 const char *td_axis_title(TdUnit unit);
 
 /* One row's segments in `rect`, whose width stands for the stack's extent. Each hover title begins
- * with `name`. A `detailed` bar has numbers and whiskers, unless it has marks. */
+ * with `name`. A row with marks has no labels or whiskers. */
 void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *values,
-                   TdMarks marks, const char *name, bool detailed);
+                   TdMarks marks, const char *name, TdStackStyle style);
 
 /* "Memory bound: 61.0% of slots (95% interval 59.8 to 62.3)" */
 const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value);
