@@ -107,5 +107,5 @@ def stacks(data: Path, *options: Word) -> Counter[tuple[str, ...]]:
     counted: Counter[tuple[str, ...]] = Counter()
     for line in tdreport(data, "--format", "folded", *options).stdout.splitlines():
         frames, weight = line.rsplit(" ", 1)
-        counted[tuple(frames.split(";"))] += int(weight)
+        counted[tuple(frames.removeprefix("[simulated];").split(";"))] += int(weight)
     return counted
