@@ -44,7 +44,7 @@ def assert_lines(data: Path, frames: list[list[tuple[str, str]]]) -> None:
 
 @pytest.mark.parametrize(
     "compiler, flags",
-    [("gcc", "-g"), ("gcc", "-gdwarf-3 -gz"), ("gcc", "-g -flto"), ("clang", "-gdwarf-4")],
+    [("gcc", "-g"), ("gcc", "-gdwarf-3 -gz"), ("gcc", "-gdwarf-4 -flto"), ("clang", "-gdwarf-4")],
 )
 def test_every_byte(tmp_path: Path, compiler: str, flags: str) -> None:
     data, frames = sample_every_byte(
