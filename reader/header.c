@@ -173,8 +173,6 @@ bool td_read_header(TdSection *section, TdMetadata *metadata, GError **error) {
     if (!bytes)
         return false;
     const uint8_t *start = g_bytes_get_data(bytes, NULL);
-    if (!td_is_perf_magic(start, TD_MAGIC_SIZE))
-        return td_fail(error, TD_ERROR_MALFORMED, "not a perf.data file");
 
     /* The first magic reads the same in both byte orders, but the header's size never does. */
     metadata->swap = td_load64(start + TD_MAGIC_SIZE, false) > MAX_HEADER_SIZE;

@@ -9,8 +9,8 @@
 /* Whether the first bytes of a file, of which there may be too few, are those of perf.data. */
 bool td_is_perf_magic(const void *bytes, size_t size);
 
-/* Reads the header of `section->input`, and sets where the section's records are. A pipe-mode
- * header holds only the byte order: the rest comes as records. */
+/* Reads the header of `section->input`, whose magic must be perf's, and sets where the section's
+ * records are. A pipe-mode header holds only the byte order: the rest comes as records. */
 bool td_read_header(TdSection *section, TdMetadata *metadata, GError **error);
 
 /* `size` bytes at `offset`, for one of the header's tables. NULL without an error if the input

@@ -24,7 +24,7 @@ struct TdInput {
     uint64_t position; /* how much of the stream was read */
 };
 
-static bool explain_refusal(const char *path, int cause, GError **error) {
+bool td_explain_refusal(const char *path, int cause, GError **error) {
     struct stat status;
     if (cause == EACCES && stat(path, &status) == 0 && status.st_uid == 0 && geteuid() != 0) {
         g_autofree char *quoted = g_shell_quote(path);
@@ -56,7 +56,7 @@ TdInput *td_input_open(const char *path, GError **error) {
     int descriptor = g_str_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                             : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0) {
-        explain_refusal(path, errno, error);
+        td_explain_refusal(path, errno, error);
         return NULL;
     }
     g_autoptr(TdInput) input = g_new(TdInput, 1);

@@ -12,6 +12,9 @@ TdInput *td_input_open(const char *path, GError **error);
 void td_input_free(TdInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdInput, td_input_free)
 
+/* Sets `error` for the errno value `cause`, with the remedy if root recorded it. Gives false. */
+bool td_explain_refusal(const char *path, int cause, GError **error);
+
 /* A file can be read anywhere, and by several threads. A stream cannot, and its size is 0. */
 bool td_input_is_file(const TdInput *input);
 uint64_t td_input_size(const TdInput *input);

@@ -19,7 +19,12 @@ reader_sources = files(
   'scanner.c',
   'sideband.c',
   'sorter.c',
+  'stat_csv.c',
+  'stat_json.c',
+  'stat_line.c',
   'stat_records.c',
+  'stat_table.c',
+  'stat_text.c',
   'survey.c',
   'tracing.c',
 )

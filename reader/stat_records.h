@@ -23,3 +23,15 @@ void td_stat_records_finish(TdStatRecords *stat, bool whole);
 
 /* False if no count is ready. */
 bool td_stat_records_next(TdStatRecords *stat, TdRecord *record);
+
+static inline TdRecord td_count_record(uint32_t event, int32_t cpu, uint64_t time, uint64_t value,
+                                       double coverage) {
+    return (TdRecord){
+        .type = TD_RECORD_COUNT,
+        .pid = -1,
+        .tid = -1,
+        .cpu = cpu,
+        .time = time,
+        .count = {.event = event, .value = value, .coverage = coverage},
+    };
+}

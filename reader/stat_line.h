@@ -1,0 +1,35 @@
+/* One count in the text that `perf stat -x` or `perf stat -j` prints. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The texts of its fields, each NULL where absent. */
+typedef struct {
+    char *time;
+    char *place; /* a CPU, core, socket or thread */
+    char *cgroup;
+    char *value;
+    char *unit;
+    char *event;
+    char *run_time;
+    char *percent;
+} TdStatFields;
+
+void td_stat_fields_clear(TdStatFields *fields);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStatFields, td_stat_fields_clear)
+
+typedef struct {
+    bool counted;
+    bool timed;
+    uint64_t time;  /* nanoseconds */
+    uint64_t value; /* milliseconds become nanoseconds; other units are rounded */
+    double coverage;
+} TdStatNumbers;
+
+/* Takes a point or a comma as the decimal mark, whatever the locale. */
+bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, GError **error);
+
+/* Whether `text` stands where perf has no count to give. */
+bool td_is_stat_absence(const char *text);

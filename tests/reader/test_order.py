@@ -1,0 +1,108 @@
+"""Records come out in time order, in memory that does not follow the file's size."""
+
+import os
+import random
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.harness import BUILD, WRAPPER
+from tests.reader.reading import DUMP, column, piped, read, refusal, saved, summary
+from tests.reader.writer import LOST, Attr, Writer
+
+
+def times(path: Path) -> list[int]:
+    return column(read(path)["records"], "time")
+
+
+@pytest.mark.parametrize("rounds", [True, False])
+@pytest.mark.parametrize("rings", [2, 256])
+def test_rings_are_merged_stably(tmp_path, rings, rounds):
+    rng = random.Random(rings)
+    writer = Writer()
+    records, written = [], []
+    for start in range(1000, 7000, 1000):
+        for ring in range(rings):
+            # A round may hold records from as far back as the one before it.
+            lag = 900 * (ring % 2)
+            for time in sorted(rng.choices(range(start - lag, start + 100), k=600 // rings)):
+                records.append(writer.sample(time=time, ip=len(written)))
+                written.append((time, len(written)))
+        records += [writer.round()] * rounds
+    for content in writer.file(*records), writer.pipe(writer.compressed(b"".join(records))):
+        found = piped(saved(tmp_path, content))["records"]
+        assert [(record["time"], record["ip"]) for record in found] == sorted(written)
+
+
+def test_stragglers_and_timeless_records_are_due_at_once(tmp_path):
+    w = Writer()
+    early = [w.sample(time=10), w.round(), w.sample(time=30), w.round()]
+    late = [w.sample(time=5), w.comm("a", time=0), w.comm("b", time=-1), w.sample(time=20)]
+    assert times(saved(tmp_path, w.file(*early, *late))) == [10, 5, -1, -1, 20, 30]
+
+
+def test_files_whose_mappings_have_no_times_keep_their_order(tmp_path):
+    w = Writer([Attr(flags="")])
+    content = w.file(w.sample(time=9), w.comm("a"), w.sample(time=3))
+    assert times(saved(tmp_path, content)) == [9, -1, 3]
+
+
+def test_a_loss_stays_before_the_next_sample_of_its_ring(tmp_path):
+    w = Writer()
+    content = w.file(w.sample(time=10), w.sideband(LOST, w.words(1, 5), time=52), w.sample(time=50))
+    assert times(saved(tmp_path, content)) == [10, 52, 50]
+
+
+def test_events_may_keep_their_times_in_different_places(tmp_path):
+    w = Writer([Attr(fields="identifier time"), Attr(fields="identifier ip time cpu", ids=[2])])
+    records = [w.sample(1, time=4), w.comm("a", time=3), w.comm("b", event=1, time=2), w.sample()]
+    assert times(saved(tmp_path, w.file(*records))) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_directories_are_merged(tmp_path, packed):
+    writer = Writer()
+    writer.features[24] = writer.words(1)
+    saved(tmp_path, writer.file(writer.comm("app", time=0)), "data")
+    assert "data.0" in refusal(tmp_path)
+    for ring, step in enumerate([1, 3, 500, 10**9] * 3):
+        records = b"".join(writer.sample(time=time) for time in range(1 + ring, 4000, step))
+        saved(tmp_path, writer.compressed(records) if packed else records, f"data.{ring}")
+    saved(tmp_path, b"", "data.12")
+    saved(tmp_path, b"junk", "data.old")
+    expected = sorted(
+        time for ring, step in enumerate([1, 3, 500, 10**9] * 3) for time in range(1 + ring, 4000, step)
+    )
+    assert times(tmp_path) == [-1, *expected]
+    assert summary(tmp_path / "data") == summary(tmp_path)
+    assert not summary(tmp_path)["truncated"]
+    os.truncate(tmp_path / "data.2", 30)
+    assert summary(tmp_path)["truncated"]
+
+
+def peak_mib(path: Path, stream: bool) -> float:
+    """A shell stands between, since a child's peak starts from that of the process that forked it."""
+    script = 'cat "$1" | "$0" --summary -' if stream else '"$0" --summary "$1"'
+    command = ["/usr/bin/time", "-f", "%M", "sh", "-c", script, DUMP[-1], path]
+    return int(subprocess.run(command, capture_output=True, check=True).stderr) / 1024
+
+
+@pytest.mark.parametrize(
+    "rounds, stream, most", [(True, False, 16), (True, True, 16), (False, False, 32), (False, True, 80)]
+)
+def test_memory_is_flat(tmp_path, rounds, stream, most):
+    writer = Writer([Attr(fields="ip time stack_user")])
+    stack = bytes(30000)
+    path = saved(tmp_path, writer.pipe())
+    with path.open("ab") as file:
+        for start in range(1, 4000, 20):
+            for ring in range(2):
+                for time in range(start + ring, start + 20, 2):
+                    file.write(writer.sample(time=time, stack=stack))
+            file.write(writer.round() * rounds)
+    parsed = piped(path, "--summary") if stream else summary(path)
+    assert (parsed["samples"], parsed["backwards"]) == (4000, 0)
+    if not WRAPPER and b"__asan_init" not in (BUILD / DUMP[-1]).read_bytes():
+        assert peak_mib(path, stream) < most  # of 115 MiB
+    path.unlink()
