@@ -11,6 +11,10 @@
 #define MAX_EXPANSION 4096
 #define FREE_EXPANSION (256 * TD_MIB)
 
+/* Records differ, in their times at least, so each takes some bytes however it is compressed. */
+#define MAX_RECORDS_PER_BYTE 1
+#define FREE_RECORDS (1U << 23)
+
 /* The bytes of a block that are not yet framed. */
 typedef struct {
     TdBlock *block;
@@ -35,6 +39,7 @@ struct TdFramer {
     uint64_t packed_offset;
     uint64_t packed_total;
     uint64_t unpacked_total;
+    uint64_t unpacked_records;
 };
 
 void td_prefix_place(GError **error, const TdSection *section, uint64_t offset) {
@@ -88,24 +93,6 @@ static void make_room(Window *window, TdBlockPool *pool) {
     *window = fresh;
 }
 
-/* False at the end of the section. */
-static bool read_more(TdFramer *framer, GError **error) {
-    const TdSection *section = framer->section;
-    Window *file = &framer->file;
-    make_room(file, framer->pool);
-    size_t wanted = MIN(TD_BLOCK_SIZE - file->end, section->end - framer->read_offset);
-    gssize got = td_input_read(section->input, framer->read_offset, file->block->bytes + file->end,
-                               wanted, error);
-    if (got <= 0) {
-        framer->truncated |= window_size(file) || window_size(&framer->unpacked) ||
-                             (wanted && section->end != TD_UNKNOWN_END);
-        return false;
-    }
-    file->end += got;
-    framer->read_offset += got;
-    return true;
-}
-
 static bool unpack_more(TdFramer *framer, GError **error) {
     Window *window = &framer->unpacked;
     make_room(window, framer->pool);
@@ -118,26 +105,64 @@ static bool unpack_more(TdFramer *framer, GError **error) {
     framer->unpacking = framer->packed.pos < framer->packed.size || out.pos == out.size;
     framer->unpacked_total += out.pos - window->end;
     window->end = out.pos;
-    if (framer->unpacked_total > FREE_EXPANSION + framer->packed_total * MAX_EXPANSION)
-        return td_fail(error, TD_ERROR_LIMIT, "compressed data expands past the limit of %d times",
-                       MAX_EXPANSION);
+    if (framer->unpacked_total > FREE_EXPANSION + framer->packed_total * MAX_EXPANSION ||
+        framer->unpacked_records > FREE_RECORDS + framer->packed_total * MAX_RECORDS_PER_BYTE)
+        return td_fail(error, TD_ERROR_LIMIT,
+                       "compressed data expands past the limit of %d times, or %d record a byte",
+                       MAX_EXPANSION, MAX_RECORDS_PER_BYTE);
     return true;
 }
 
-static bool start_unpacking(TdFramer *framer, const TdFrame *frame, GError **error) {
-    TdCursor body = td_record_body(frame->bytes, framer->swap);
-    bool padded = td_record_type(frame->bytes, framer->swap) == TD_PERF_COMPRESSED2;
-    TdCursor packed = td_take_part(&body, padded ? td_take64(&body) : td_left(&body));
-    if (body.overrun)
+static bool is_compressed(uint32_t type) {
+    return type == TD_PERF_COMPRESSED || type == TD_PERF_COMPRESSED2;
+}
+
+/* `size` is less than the record's if the file's end cut it. */
+static bool start_unpacking(TdFramer *framer, const TdFrame *frame, size_t size, GError **error) {
+    TdCursor body = td_cursor(frame->bytes, size, framer->swap);
+    bool padded = td_take32(&body) == TD_PERF_COMPRESSED2;
+    td_take16(&body);
+    bool cut = td_take16(&body) > size;
+    uint64_t packed_size = padded ? td_take64(&body) : td_left(&body);
+    if (!cut && (body.overrun || packed_size > td_left(&body)))
         return td_fail(error, TD_ERROR_MALFORMED, "compressed data is longer than its record");
     if (frame->unpacked)
         return td_fail(error, TD_ERROR_MALFORMED, "a compressed record holds another");
     if (!framer->zstd)
         framer->zstd = ZSTD_createDStream();
-    framer->packed = (ZSTD_inBuffer){packed.at, td_left(&packed), 0};
+    framer->packed = (ZSTD_inBuffer){body.at, MIN(packed_size, td_left(&body)), 0};
     framer->packed_total += framer->packed.size;
     framer->packed_offset = frame->offset;
     framer->unpacking = framer->packed.size > 0;
+    return true;
+}
+
+/* At the section's end. A compressed record that was cut may still hold whole ones. */
+static bool salvage(TdFramer *framer, GError **error) {
+    Window *file = &framer->file;
+    size_t size = window_size(file);
+    TdFrame rest = {.bytes = file->block->bytes + file->at, .offset = offset_of(framer, file)};
+    bool short_of_end =
+        framer->section->end != TD_UNKNOWN_END && framer->read_offset < framer->section->end;
+    framer->truncated |= size || window_size(&framer->unpacked) || short_of_end;
+    file->at = file->end;
+    return size > TD_RECORD_HEADER_SIZE &&
+           is_compressed(td_record_type(rest.bytes, framer->swap)) &&
+           start_unpacking(framer, &rest, size, error);
+}
+
+/* False at the end of the section. */
+static bool read_more(TdFramer *framer, GError **error) {
+    const TdSection *section = framer->section;
+    Window *file = &framer->file;
+    make_room(file, framer->pool);
+    size_t wanted = MIN(TD_BLOCK_SIZE - file->end, section->end - framer->read_offset);
+    gssize got = td_input_read(section->input, framer->read_offset, file->block->bytes + file->end,
+                               wanted, error);
+    if (got <= 0)
+        return got == 0 && salvage(framer, error);
+    file->end += got;
+    framer->read_offset += got;
     return true;
 }
 
@@ -172,6 +197,7 @@ static inline bool take_frame(TdFramer *framer, Window *window, TdFrame *frame) 
         return false;
     *frame = (TdFrame){bytes, window->block, offset_of(framer, window), window != &framer->file};
     window->at += size;
+    framer->unpacked_records += frame->unpacked;
     return true;
 }
 
@@ -197,9 +223,9 @@ static bool next_plain_frame(TdFramer *framer, TdFrame *frame, GError **error) {
         uint32_t type = td_record_type(frame->bytes, framer->swap);
         if ((type == TD_PERF_AUXTRACE || type == TD_PERF_TRACING_DATA) && !frame->unpacked)
             return skip_payload(framer, payload_size(frame->bytes, type, framer->swap), error);
-        if (type != TD_PERF_COMPRESSED && type != TD_PERF_COMPRESSED2)
+        if (!is_compressed(type))
             return true;
-        if (!start_unpacking(framer, frame, error))
+        if (!start_unpacking(framer, frame, size, error))
             return false;
     }
     return false;

@@ -184,7 +184,7 @@ static bool is_short_form(const Row *row, size_t event) {
            (is_number(value) || td_is_stat_absence(value)) && !strchr(row->cells[event], ' ');
 }
 
-static bool take_fields(const Row *row, TdStatFields *fields) {
+static void take_fields(const Row *row, TdStatFields *fields) {
     for (size_t event = 2; event < MIN(row->count, MAX_CELLS_BEFORE_EVENT); event++) {
         if (!g_ascii_isalpha(*row->cells[event]) || is_thread(row->cells[event]) ||
             !is_unit(row->cells[event - 1]) || !ends_like_value(row->cells[event - 2]))
@@ -195,15 +195,24 @@ static bool take_fields(const Row *row, TdStatFields *fields) {
         fields->event = join(row, event, end);
         fields->unit = g_strdup(row->cells[event - 1]);
         take_head(row, event - 1, fields);
-        return true;
+        return;
     }
-    return false;
 }
 
+/* True for a line in the full form. `fields` takes that, or else the first in the short form. */
 static bool split_at(const char *line, const char *separator, TdStatFields *fields) {
     Row row;
     split(&row, line, separator);
-    return take_fields(&row, fields);
+    TdStatFields found = {0};
+    take_fields(&row, &found);
+    bool full = found.run_time;
+    if (full || !fields->event) {
+        td_stat_fields_clear(fields);
+        *fields = found;
+    } else {
+        td_stat_fields_clear(&found);
+    }
+    return full;
 }
 
 bool td_stat_csv_split(TdStatCsv *csv, const char *line, TdStatFields *fields) {
@@ -222,5 +231,5 @@ bool td_stat_csv_split(TdStatCsv *csv, const char *line, TdStatFields *fields) {
         }
         g_match_info_next(match, NULL);
     }
-    return false;
+    return fields->event;
 }

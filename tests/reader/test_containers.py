@@ -190,7 +190,8 @@ def test_limits(tmp_path):
     many = Writer([Attr(ids=[i]) for i in range(4097)])
     assert "limit of 4096" in refusal(saved(tmp_path, many.file(many.sample())))
     writer = Writer()
-    bomb = writer.compressed(writer.record(99, bytes(65000)) * 200) * 30
-    assert "expands past the limit" in refusal(saved(tmp_path, writer.file(bomb)))
+    for records in b"\x20" * 0x2020 * 1500, writer.record(99) * 2**20:
+        bomb = writer.compressed(records) * 30
+        assert "expands past the limit" in refusal(saved(tmp_path, writer.file(bomb)))
     writer.name_events("x" * 4097)
     assert "limit of 4096 bytes" in refusal(saved(tmp_path, writer.file(writer.sample())))

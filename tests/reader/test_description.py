@@ -72,7 +72,9 @@ def test_a_raw_event_takes_the_core_of_its_group(tmp_path):
     writer = numbered(Attr(8), Attr(RAW), Attr(9), Attr(RAW))
     writer.name_pmus(armv8_cortex_a53=8, armv8_cortex_a72=9)
     writer.list_groups((0, 2), (2, 2))
-    assert events(tmp_path, writer, "pmu") == [("armv8_cortex_a53",)] * 2 + [("armv8_cortex_a72",)] * 2
+    assert (
+        events(tmp_path, writer, "pmu") == [("armv8_cortex_a53",)] * 2 + [("armv8_cortex_a72",)] * 2
+    )
 
 
 @pytest.mark.parametrize("evidence", ["mappings", "names", "encodings"])
@@ -105,7 +107,10 @@ def test_groups_are_found_from_the_attrs(tmp_path):
         Attr(fields="id read"),
     )
     assert events(tmp_path, writer, "group", "method") == (
-        [(0, "leader")] * 3 + [(3, "leader")] * 2 + [(5, "leader")] * 3 + [(8, "events"), (9, "leader")]
+        [(0, "leader")] * 3
+        + [(3, "leader")] * 2
+        + [(5, "leader")] * 3
+        + [(8, "events"), (9, "leader")]
     )
 
 
@@ -121,7 +126,9 @@ def test_groups_whose_members_all_have_periods_are_found_from_readings(tmp_path)
 def test_a_group_is_not_a_series_unless_all_its_samples_read_it(tmp_path):
     writer = numbered(Attr(fields="id"), member(RAW, 1, 500))
     writer.list_groups((0, 2))
-    parsed = described(tmp_path, writer, writer.sample(0), writer.sample(1, values=[(1, 7), (2, 9)]))
+    parsed = described(
+        tmp_path, writer, writer.sample(0), writer.sample(1, values=[(1, 7), (2, 9)])
+    )
     assert column(parsed["events"], "method") == ["events", "events"]
     assert parsed["totals"] == [1000, 500]
 

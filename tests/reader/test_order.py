@@ -72,7 +72,9 @@ def test_directories_are_merged(tmp_path, packed):
     saved(tmp_path, b"", "data.12")
     saved(tmp_path, b"junk", "data.old")
     expected = sorted(
-        time for ring, step in enumerate([1, 3, 500, 10**9] * 3) for time in range(1 + ring, 4000, step)
+        time
+        for ring, step in enumerate([1, 3, 500, 10**9] * 3)
+        for time in range(1 + ring, 4000, step)
     )
     assert times(tmp_path) == [-1, *expected]
     assert summary(tmp_path / "data") == summary(tmp_path)
@@ -89,7 +91,8 @@ def peak_mib(path: Path, stream: bool) -> float:
 
 
 @pytest.mark.parametrize(
-    "rounds, stream, most", [(True, False, 16), (True, True, 16), (False, False, 32), (False, True, 80)]
+    "rounds, stream, most",
+    [(True, False, 16), (True, True, 16), (False, False, 32), (False, True, 80)],
 )
 def test_memory_is_flat(tmp_path, rounds, stream, most):
     writer = Writer([Attr(fields="ip time stack_user")])

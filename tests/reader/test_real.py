@@ -14,7 +14,12 @@ import pytest
 from tests.harness import SOURCE, notices, perf_record, perf_records, report, run, shared
 from tests.reader.reading import column, piped, read, samples, saved, summary
 
-BUSY = [sys.executable, "-S", "-c", "for _ in range(40): sum(range(50000)), bytes(1 << 20).count(1)"]
+BUSY = [
+    sys.executable,
+    "-S",
+    "-c",
+    "for _ in range(40): sum(range(50000)), bytes(1 << 20).count(1)",
+]
 GROUP = "{cpu-clock/period=100000/,page-faults}:Su"
 CORPUS = sorted(path.name for path in (SOURCE.parent / "shared" / "corpus").glob("*.data"))
 
@@ -77,7 +82,8 @@ def by_perf(path: Path) -> list[tuple[int, int, int, int]]:
 
 
 @pytest.mark.parametrize(
-    "options", ["-g", "-z", "--threads", "--threads -z", "--call-graph dwarf,1024 -d -W -R", "--kcore"]
+    "options",
+    ["-g", "-z", "--threads", "--threads -z", "--call-graph dwarf,1024 -d -W -R", "--kcore"],
 )
 def test_samples_agree_with_perf(tmp_path, options):
     if "kcore" in options and not os.access("/proc/kcore", os.R_OK):
@@ -106,7 +112,9 @@ def test_a_killed_perf_leaves_a_readable_file(tmp_path):
         pytest.skip("needs a perf that may record")
     path = tmp_path / "out"
     command = ["perf", "record", "-q", "-N", "-m", "4", "-o", path, "-e", GROUP]
-    with subprocess.Popen([*command, "sh", "-c", "while :; do :; done"], start_new_session=True) as perf:
+    with subprocess.Popen(
+        [*command, "sh", "-c", "while :; do :; done"], start_new_session=True
+    ) as perf:
         while perf.poll() is None and not (path.exists() and path.stat().st_size > 100_000):
             time.sleep(0.01)
         os.killpg(perf.pid, signal.SIGKILL)
@@ -126,7 +134,9 @@ def test_switches_agree_with_perf(tmp_path, output):
     if not perf_records() or run("unshare", "-m", "sh", "-c", script, path, status=None).returncode:
         pytest.skip("needs root, to mount tracefs in a namespace of its own")
     shown = run("perf", "script", "-F", "trace", "-i", path).stdout
-    pattern = r"(?:prev_pid=|:)(\d+) (?:prev_prio=\d+ prev_state=|\[\d+\] )(\S+) ==>.*(?:pid=|:)(\d+) "
+    pattern = (
+        r"(?:prev_pid=|:)(\d+) (?:prev_prio=\d+ prev_state=|\[\d+\] )(\S+) ==>.*(?:pid=|:)(\d+) "
+    )
     expected = [
         [int(before), int(after), state[0] == "R", state[0] in "XZ"]
         for before, state, after in re.findall(pattern, shown)
@@ -139,7 +149,8 @@ def test_stat_record_agrees_with_what_perf_printed(tmp_path, options):
     if not perf_records():
         pytest.skip("needs a perf that may record")
     counted = ["-x,", *options, "-e", "page-faults:u,minor-faults:u", *BUSY]
-    printed = run("perf", "stat", "record", "-o", tmp_path / "out", *counted).stderr
+    run("perf", "stat", "record", "-o", tmp_path / "out", *counted)
+    printed = run("perf", "stat", "-x,", "report", "-i", tmp_path / "out").stderr
     faults = sum(map(int, re.findall(r"(\d+),,page-faults", printed)))
     assert summary(tmp_path / "out")["totals"][0] == faults > 0
     assert summary(saved(tmp_path, printed))["totals"] == summary(tmp_path / "out")["totals"]

@@ -174,8 +174,18 @@ def test_the_records_beside_samples(tmp_path, order):
     cases = [
         (perf.MMAP, 0, mapping + padded("/a"), {"range": [0x1000, 0x200, 0x30], "pid": 20}),
         (perf.MMAP, 1 << 13, mapping + padded("/a"), {"path": "/a", "executable": False}),
-        (perf.MMAP2, 1 << 14, mapping + identity + w.pack("II", 5, 2) + padded("/b"), {"id": "ababab", "executable": True}),
-        (perf.MMAP2, 0, mapping + identity + w.pack("II", 1, 2) + padded("/b"), {"id": "", "executable": False}),
+        (
+            perf.MMAP2,
+            1 << 14,
+            mapping + identity + w.pack("II", 5, 2) + padded("/b"),
+            {"id": "ababab", "executable": True},
+        ),
+        (
+            perf.MMAP2,
+            0,
+            mapping + identity + w.pack("II", 1, 2) + padded("/b"),
+            {"id": "", "executable": False},
+        ),
         (perf.COMM, 1 << 13, w.pack("ii", 20, 21) + padded("sh"), {"name": "sh", "exec": True}),
         (perf.FORK, 1 << 13, task, {"tid": 21, "parent": [10, 11], "synthesized": True}),
         (perf.EXIT, 0, task, {"type": "exit", "pid": 20}),
@@ -185,7 +195,12 @@ def test_the_records_beside_samples(tmp_path, order):
         (perf.UNTHROTTLE, 0, w.words(1, 77, 99), {"type": "unthrottle", "counter": -1}),
         (14, 3 << 13, b"", {"out": True, "preempted": True, "tid": 11}),
         (15, 0, w.pack("ii", 30, 31), {"out": False, "tid": 11}),
-        (17, 0, w.words(64) + w.pack("IHH", 9, 1, 1) + padded("bpf"), {"range": [64, 9], "name": "bpf", "removed": True}),
+        (
+            17,
+            0,
+            w.words(64) + w.pack("IHH", 9, 1, 1) + padded("bpf"),
+            {"range": [64, 9], "name": "bpf", "removed": True},
+        ),
     ]
     records = [w.sideband(kind, body, misc, time=9, cpu=2) for kind, misc, body, _ in cases]
     filtered = w.sideband(13, w.words(4), 1 << 15, time=9)
@@ -193,7 +208,12 @@ def test_the_records_beside_samples(tmp_path, order):
     w.features[2] = w.record(0, entry + b"\x02\0\0\0" + padded("/short"), 1 << 15 | 2)
     w.features[2] += w.record(0, entry + bytes(4) + padded("/full"), 1)
     short, full, *found = read(saved(tmp_path, w.file(*records, filtered)))["records"]
-    assert (short["path"], short["id"], full["id"], full["mode"]) == ("/short", "cdcd", "cd" * 20, 1)
+    assert (short["path"], short["id"], full["id"], full["mode"]) == (
+        "/short",
+        "cdcd",
+        "cd" * 20,
+        1,
+    )
     assert len(found) == len(cases)
     for record, (*_, expected) in zip(found, cases):
         assert record == record | expected | {"time": 9, "cpu": 2}
@@ -203,7 +223,9 @@ def switch_format(long_size: int, states: str) -> str:
     fields = [("unsigned short common_type", 0, 2), ("char prev_comm[16]", 8, 16)]
     fields += [("pid_t prev_pid", 24, 4), ("long prev_state", 32, long_size)]
     fields += [("pid_t next_pid", 48 + long_size, 4)]
-    lines = [f"\tfield:{name};\toffset:{at};\tsize:{size};\tsigned:1;\n" for name, at, size in fields]
+    lines = [
+        f"\tfield:{name};\toffset:{at};\tsize:{size};\tsigned:1;\n" for name, at, size in fields
+    ]
     flags = ", ".join(f'{{ {1 << bit:#x}, "{letter}" }}' for bit, letter in enumerate(states))
     printing = f'print fmt: "%s", __print_flags(REC->prev_state & (1/0), "|", {flags})\n'
     return f"name: sched_switch\nID: 300\nformat:\n{''.join(lines)}\n{printing}"
@@ -221,7 +243,8 @@ def test_task_states_follow_the_recorded_kernel(
     writer.describe_tracepoints("sched", "name: ((\nID: 300\n", switch_format(long_size, states))
     layout = f"24xi4x{'q' if long_size == 8 else 'i'}16xi"
     records = [
-        writer.sample(raw=writer.pack(layout, 5, state, 6)) for state in (0, runnable, blocked, dead)
+        writer.sample(raw=writer.pack(layout, 5, state, 6))
+        for state in (0, runnable, blocked, dead)
     ] + [writer.sample(raw=bytes(28))]
     for content in writer.file(*records), writer.pipe(*records):
         parsed = read(saved(tmp_path, content))
@@ -239,7 +262,9 @@ def test_stat_records_become_scaled_differences(tmp_path):
     writer = Writer([Attr(period=0, fields="identifier", ids=[i]) for i in (1, 2)])
 
     def total(counter: int, cpu: int, *values: int) -> bytes:
-        return writer.record(76, writer.words(counter) + writer.pack("ii", cpu, 0) + writer.words(*values))
+        return writer.record(
+            76, writer.words(counter) + writer.pack("ii", cpu, 0) + writer.words(*values)
+        )
 
     def interval(time: int) -> bytes:
         return writer.record(77, writer.words(0, time))

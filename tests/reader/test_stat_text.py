@@ -62,7 +62,7 @@ def test_what_names_and_running_times_imply(tmp_path):
         "\ufeff" + csv().replace("\n", "\r\n"),
         "value,unit,event,run,percent\n" + csv().rstrip(),
         "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in ROWS),
-        csv(";").replace("9007199254740993", "9.007.199.254.740.993").replace(".00", ""),
+        csv(";").replace(".00", "").replace("9007199254740993", "9.007.199.254.740.993"),
         "".join(",".join(row[:3]) + "\n" for row in ROWS),  # before Linux 4.1
     ],
 )
@@ -96,7 +96,9 @@ def lines(*rows: str) -> str:
 
 
 def test_repeated_names_are_events_of_their_own(tmp_path):
-    rows = [f"{time},CPU{cpu},{n},,cycles" for time in (1.5, 2.5) for n in (1, 10) for cpu in (0, 1)]
+    rows = [
+        f"{time},CPU{cpu},{n},,cycles" for time in (1.5, 2.5) for n in (1, 10) for cpu in (0, 1)
+    ]
     parsed = summary(saved(tmp_path, lines(*rows, "summary,CPU0,2,,cycles", "CPU1,2,,cycles")))
     assert (parsed["totals"], parsed["system_wide"]) == ([4, 40], True)
 

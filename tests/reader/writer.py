@@ -148,7 +148,9 @@ class Writer:
     def sample(self, event: int = 0, mode: int = 2, **given: Any) -> bytes:
         return self.record(SAMPLE, self._fields(SAMPLE_ORDER, event, given), mode)
 
-    def sideband(self, kind: int, body: bytes, misc: int = 0, event: int = 0, **given: Any) -> bytes:
+    def sideband(
+        self, kind: int, body: bytes, misc: int = 0, event: int = 0, **given: Any
+    ) -> bytes:
         if "sample_id_all" in self.attrs[event].flags:
             body += self._fields(TRAILER_ORDER, event, given)
         return self.record(kind, body, misc)
@@ -166,7 +168,10 @@ class Writer:
 
     def name_events(self, *names: str) -> None:
         self.features[12] = self.pack("II", len(names), self.attr_size) + b"".join(
-            self._attr(attr) + self.pack("I", len(attr.ids)) + self.string(name) + self.words(*attr.ids)
+            self._attr(attr)
+            + self.pack("I", len(attr.ids))
+            + self.string(name)
+            + self.words(*attr.ids)
             for attr, name in zip(self.attrs, names)
         )
 
