@@ -23,12 +23,13 @@ struct TdNames {
     const TdLoadOptions *options;
     const TdFilter *filter;
     bool filters_frames;
-    GArray *sites;       /* of Site */
-    GArray *frames;      /* of uint32_t: labels for the call tree, innermost first */
-    GArray *caller_keys; /* of uint32_t: the call tree's key for each chain of callers */
-    TdIndex by_symbol;   /* spares hashing a long name for each address in its function */
-    TdIndex verdicts;    /* the filter's, by function label */
-    TdIndex unnamed;     /* binaries already listed in the profile */
+    GArray *sites;     /* of Site */
+    GArray *frames;    /* of uint32_t: labels for the call tree, innermost first */
+    GArray *path;      /* of uint32_t: the call tree's keys along the last chain, from the root */
+    TdIndex by_symbol; /* spares hashing a long name for each address in its function */
+    TdIndex verdicts;  /* the filter's, by function label */
+    TdIndex unnamed;   /* binaries already listed in the profile */
+    uint32_t chain_keys[TD_N_CHAINS];
 };
 
 TdNames *td_names_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter) {
@@ -40,14 +41,14 @@ TdNames *td_names_new(TdProfile *profile, const TdLoadOptions *options, const Td
         options->filters.any_frame && (options->filters.dsos || options->filters.symbols);
     names->sites = g_array_new(FALSE, FALSE, sizeof(Site));
     names->frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    names->caller_keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    names->path = g_array_new(FALSE, TRUE, sizeof(uint32_t));
     return names;
 }
 
 void td_names_free(TdNames *names) {
     g_array_unref(names->sites);
     g_array_unref(names->frames);
-    g_array_unref(names->caller_keys);
+    g_array_unref(names->path);
     td_index_clear(&names->by_symbol);
     td_index_clear(&names->verdicts);
     td_index_clear(&names->unnamed);
@@ -127,12 +128,14 @@ static uint32_t descend(TdNames *names, uint32_t key, Site *site) {
 }
 
 void td_names_add_callers(TdNames *names, const TdCallersMessage *callers) {
-    uint32_t key = TD_TALLY_ROOT;
-    for (uint32_t i = callers->n_sites; i-- > 0;)
-        key = descend(names, key, &g_array_index(names->sites, Site, callers->sites[i]));
-    if (callers->number >= names->caller_keys->len)
-        g_array_set_size(names->caller_keys, callers->number + 1);
-    g_array_index(names->caller_keys, uint32_t, callers->number) = key;
+    size_t depth = callers->n_shared + callers->n_sites;
+    if (depth >= names->path->len)
+        g_array_set_size(names->path, depth + 1);
+    uint32_t *path = &g_array_index(names->path, uint32_t, callers->n_shared);
+    for (uint32_t i = 0; i < callers->n_sites; i++)
+        path[i + 1] =
+            descend(names, path[i], &g_array_index(names->sites, Site, callers->sites[i]));
+    names->chain_keys[callers->number] = path[callers->n_sites];
 }
 
 static void list_unnamed(TdNames *names, const Site *site) {
@@ -169,9 +172,8 @@ bool td_names_place(TdNames *names, const TdWindowMessage *window, uint32_t keys
     if (site->keys[0] == TD_NONE)
         return false;
     if (names->profile->stacks) {
-        uint32_t key = window->callers == TD_NONE
-                           ? TD_TALLY_ROOT
-                           : g_array_index(names->caller_keys, uint32_t, window->callers);
+        uint32_t key =
+            window->callers == TD_NONE ? TD_TALLY_ROOT : names->chain_keys[window->callers];
         key = descend(names, key, site);
         if (key == TD_TALLY_ROOT)
             return false;

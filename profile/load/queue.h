@@ -25,12 +25,17 @@ typedef struct {
     const char *region; /* stands for the binary where there is none */
 } TdSiteMessage;
 
+enum {
+    TD_N_CHAINS = 1 << 17
+};
+
 /* Gives `number` to a chain of calling sites, until it is given to another. */
 typedef struct {
     TdMessage header;
-    uint32_t number;
+    uint32_t number;   /* below TD_N_CHAINS */
+    uint32_t n_shared; /* outer sites that are those of the message before */
     uint32_t n_sites;
-    uint32_t sites[]; /* innermost first */
+    uint32_t sites[]; /* the rest, going inwards */
 } TdCallersMessage;
 
 typedef struct {

@@ -3,22 +3,8 @@
 #include <linux/perf_event.h>
 
 enum {
-    /* The caches are emptied at this size, since JITs and short processes never stop filling them.
-     */
-    MOST_CACHED = 300000,
+    N_CACHED_ADDRESSES = 1 << 17,
     MOST_UNWOUND = 1024,
-};
-
-struct TdSites {
-    TdSymbols *symbols;
-    TdQueue *queue;
-    TdAddressSpace *kernel;
-    /* These are keyed by 64-bit hashes alone: a million entries collide once in 30 million runs. */
-    TdIndex by_location;
-    TdIndex by_address;
-    TdIndex chains;
-    GArray *completed; /* of uint64_t: a call chain with what the user registers add */
-    GArray *callers;   /* of uint32_t */
 };
 
 typedef struct {
@@ -26,22 +12,48 @@ typedef struct {
     size_t length;
 } Chain;
 
+typedef struct {
+    uint64_t address;
+    TdCpuMode mode;
+} Caller;
+
+/* Things are known by 64-bit hashes alone: a million of them collide once in 30 million runs. The
+ * caches keep one entry in each slot, since JITs and short processes would fill any table. */
+struct TdSites {
+    TdSymbols *symbols;
+    TdQueue *queue;
+    TdAddressSpace *kernel;
+    TdIndex by_location;
+    struct {
+        uint64_t hash;
+        uint32_t site;
+    } addresses[N_CACHED_ADDRESSES];
+    uint64_t chains[TD_N_CHAINS];
+    GArray *completed; /* of uint64_t: a call chain with what the user registers add */
+    GArray *callers;   /* of Caller, innermost first */
+    GArray *sent;      /* the same for the chain that was sent last */
+    uint64_t sent_versions;
+    GArray *fresh; /* of uint32_t: the sites in which they differ */
+};
+
 TdSites *td_sites_new(TdSymbols *symbols, TdQueue *queue) {
     TdSites *sites = g_new0(TdSites, 1);
     sites->symbols = symbols;
     sites->queue = queue;
     sites->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
     sites->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    sites->callers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    sites->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
+    sites->sent = g_array_new(FALSE, FALSE, sizeof(Caller));
+    sites->fresh = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return sites;
 }
 
 void td_sites_free(TdSites *sites) {
     td_index_clear(&sites->by_location);
-    td_index_clear(&sites->by_address);
-    td_index_clear(&sites->chains);
     g_array_unref(sites->completed);
     g_array_unref(sites->callers);
+    g_array_unref(sites->sent);
+    g_array_unref(sites->fresh);
     g_free(sites);
 }
 
@@ -84,15 +96,14 @@ static uint32_t site_of_location(TdSites *sites, TdLocation location, TdCpuMode 
 
 static uint32_t site_of(TdSites *sites, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
     uint64_t version = td_address_space_version(mode == TD_MODE_KERNEL ? sites->kernel : user);
-    uint64_t key = td_hash_mix(td_hash_mix(version, mode), address);
-    uint32_t site = td_index_get(&sites->by_address, key);
-    if (site == TD_NONE) {
-        site = site_of_location(sites, locate(sites, user, mode, address), mode);
-        if (sites->by_address.count >= MOST_CACHED)
-            td_index_clear(&sites->by_address);
-        td_index_set(&sites->by_address, key, site);
+    uint64_t hash = td_hash_mix(td_hash_mix(version, mode), address) | 1;
+    size_t slot = hash / 2 % N_CACHED_ADDRESSES;
+    if (sites->addresses[slot].hash != hash) {
+        sites->addresses[slot].hash = hash;
+        sites->addresses[slot].site =
+            site_of_location(sites, locate(sites, user, mode, address), mode);
     }
-    return site;
+    return sites->addresses[slot].site;
 }
 
 uint32_t td_sites_leaf(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
@@ -164,32 +175,62 @@ static bool drop_leaf(Chain *chain, TdCpuMode *mode) {
     return true;
 }
 
-static uint64_t hash_chain(uint64_t hash, Chain chain) {
-    size_t at = 0;
-    for (; at + 1 < chain.length; at += 2)
-        hash = td_hash_mix(hash ^ chain.entries[at], chain.entries[at + 1]);
-    return td_hash_mix(hash ^ chain.length, at < chain.length ? chain.entries[at] : 0);
+/* A sum of salted products, which unlike a chain of them the CPU can work on all at once. */
+static uint64_t hash_chain(uint64_t seed, Chain chain) {
+    uint64_t sum = chain.length;
+    uint64_t salt = seed;
+    for (size_t at = 0; at + 1 < chain.length; at += 2, salt += 0xa0761d6478bd642fU)
+        sum += td_hash_mix(chain.entries[at] ^ salt, chain.entries[at + 1] + salt);
+    return td_hash_mix(sum ^ seed, chain.length ? chain.entries[chain.length - 1] : 0) | 1;
 }
 
-static void send_callers(TdSites *sites, TdAddressSpace *space, uint32_t number, Chain chain,
-                         TdCpuMode mode, bool returns) {
-    uint32_t *callers = (uint32_t *)g_array_set_size(sites->callers, chain.length)->data;
-    uint32_t n_callers = 0;
+static void list_callers(GArray *list, Chain chain, TdCpuMode mode, bool returns) {
+    Caller *callers = (Caller *)g_array_set_size(list, chain.length)->data;
+    size_t n_callers = 0;
     for (size_t i = 0; i < chain.length; i++) {
         uint64_t entry = chain.entries[i];
         if (is_marker(entry))
             mode = marker_mode(entry);
         else if (entry != 0)
             /* A return address may lie past the end of the function that called. */
-            callers[n_callers++] = site_of(sites, space, mode, entry - returns);
+            callers[n_callers++] = (Caller){entry - returns, mode};
         returns = !is_marker(entry);
     }
-    TdCallersMessage *message = td_queue_add(sites->queue, TD_MESSAGE_CALLERS,
-                                             sizeof *message + n_callers * sizeof *callers);
+    g_array_set_size(list, n_callers);
+}
+
+static size_t count_shared_outer(const GArray *left, const GArray *right) {
+    const Caller *a = (const Caller *)left->data;
+    const Caller *b = (const Caller *)right->data;
+    size_t i = left->len;
+    for (size_t j = right->len; i > 0 && j > 0; i--, j--)
+        if (a[i - 1].address != b[j - 1].address || a[i - 1].mode != b[j - 1].mode)
+            break;
+    return left->len - i;
+}
+
+/* A new stack mostly differs from the last one in a few inner frames, and only those are sent. */
+static void send_callers(TdSites *sites, TdAddressSpace *space, uint32_t number,
+                         uint64_t versions) {
+    GArray *callers = sites->callers;
+    size_t n_shared =
+        versions == sites->sent_versions ? count_shared_outer(callers, sites->sent) : 0;
+    size_t n_fresh = callers->len - n_shared;
+    uint32_t *fresh = (uint32_t *)g_array_set_size(sites->fresh, n_fresh)->data;
+    for (size_t i = 0; i < n_fresh; i++) {
+        const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
+        fresh[i] = site_of(sites, space, caller->mode, caller->address);
+    }
+    TdCallersMessage *message =
+        td_queue_add(sites->queue, TD_MESSAGE_CALLERS, sizeof *message + n_fresh * sizeof *fresh);
     message->number = number;
-    message->n_sites = n_callers;
-    for (uint32_t i = 0; i < n_callers; i++)
-        message->sites[i] = callers[i];
+    message->n_shared = n_shared;
+    message->n_sites = n_fresh;
+    for (size_t i = 0; i < n_fresh; i++)
+        message->sites[i] = fresh[i];
+    sites->callers = sites->sent;
+    sites->sent = callers;
+    sites->sent_versions = versions;
 }
 
 uint32_t td_sites_callers(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
@@ -203,14 +244,12 @@ uint32_t td_sites_callers(TdSites *sites, TdAddressSpace *space, const TdRecord 
     bool returns = drop_leaf(&chain, &mode);
     uint64_t versions =
         td_hash_mix(td_address_space_version(space), td_address_space_version(sites->kernel));
-    uint64_t key = hash_chain(td_hash_mix(versions, mode), chain);
-    uint32_t number = td_index_get(&sites->chains, key);
-    if (number == TD_NONE) {
-        if (sites->chains.count >= MOST_CACHED)
-            td_index_clear(&sites->chains);
-        number = sites->chains.count;
-        td_index_set(&sites->chains, key, number);
-        send_callers(sites, space, number, chain, mode, returns);
+    uint64_t hash = hash_chain(td_hash_mix(versions, mode), chain);
+    uint32_t number = hash / 2 % TD_N_CHAINS;
+    if (sites->chains[number] != hash) {
+        sites->chains[number] = hash;
+        list_callers(sites->callers, chain, mode, returns);
+        send_callers(sites, space, number, versions);
     }
     return number;
 }
