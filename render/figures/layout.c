@@ -29,12 +29,6 @@ typedef struct {
     GError *error; /* the last */
 } Outcome;
 
-static void open_core(TdSheet *sheet, const TdBindingInfo *info, size_t index, size_t n_cores) {
-    sheet->y += index > 0 && !sheet->page ? 8 : 0;
-    if (n_cores > 1)
-        td_draw_core_title(sheet, info);
-}
-
 static void close_core(TdSheet *sheet, Outcome *outcome, GError *error) {
     outcome->drawn += !error;
     if (!error)
@@ -103,12 +97,12 @@ TdScene *td_lay_out_report(const TdReport *report, const TdRenderOptions *option
     Outcome outcome = {0};
     for (size_t i = 0; i < report->n_cores; i++) {
         GError *failure = NULL;
-        open_core(&sheet, report->cores[i].info, i, report->n_cores);
+        if (report->n_cores > 1) td_draw_core_title(&sheet, &report->cores[i], true);
         drawers[options->chart](&sheet, report, &report->cores[i], &failure);
         close_core(&sheet, &outcome, failure);
     }
-    if (sheet.page)
-        td_draw_waits(&sheet, report);
+    if (sheet.page) td_draw_waits(&sheet, report);
+else if (!any_nodes) td_sheet_note(&sheet, "There are no top-down events, so there are no categories.");
     td_note_origin(&sheet, &origin);
     return finish(&sheet, &outcome, error);
 }
@@ -159,7 +153,7 @@ TdScene *td_lay_out_comparison(const TdComparison *comparison, const TdRenderOpt
     Outcome outcome = {0};
     for (size_t i = 0; i < comparison->n_cores; i++) {
         GError *failure = NULL;
-        open_core(&sheet, td_first_core(&comparison->cores[i])->info, i, comparison->n_cores);
+        if (comparison->n_cores > 1) td_draw_core_title(&sheet, td_first_core(&comparison->cores[i]), false);
         drawers[options->chart](&sheet, &comparison->cores[i], &failure);
         close_core(&sheet, &outcome, failure);
     }

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-
-
 enum {
     DEFAULT_LEVEL = 2
 };
@@ -34,13 +32,12 @@ static int verdict_node(const Painter *painter, const TdRow *row) {
 static const char *details_of(const Painter *painter, const TdRow *row, int node) {
     TdSheet *sheet = painter->sheet;
     const TdBindingInfo *info = painter->core->info;
-    g_autoptr(GString) details = g_string_new("Bottleneck: ");
+
     g_autofree char *verdict = td_verdict(painter->core, row);
-    g_string_append(details, verdict);
-    if (node >= 0)
-        g_string_append_printf(
-            details, "\n%s", td_describe_value(sheet, &info->quantities[node], row->values[node]));
-    return td_scene_printf(sheet->scene, "%s", details->str);
+    if (node < 0)
+        return td_scene_printf(sheet->scene, "Bottleneck: %s", verdict);
+    return td_scene_printf(sheet->scene, "Bottleneck: %s\n%s", verdict,
+                           td_describe_value(sheet, &info->quantities[node], row->values[node]));
 }
 
 static TdLook look_of(Painter *painter, const TdRow *row) {
@@ -65,6 +62,34 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
         painter->any_unflagged = true;
     }
     return look;
+}
+
+/* With no categories to show, shade at least tells where the time is spent. */
+static const TdPaint own_time_paints[] = {{0xd3dae3, TD_HATCH_NONE}, {0x9aa9bc, TD_HATCH_NONE}};
+
+static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t index) {
+    const TdBlock *block = &g_array_index(flame->blocks, TdBlock, index);
+    size_t n_frames = 0;
+    const TdFrame *frame = &td_core_frames(flame->core, &n_frames)[block->frame];
+    return sheet->options->inverted ? block->depth == 1 : 2 * frame->self_weight > frame->weight;
+}
+
+static GArray *key_of(const Painter *painter) {
+    TdSheet *sheet = painter->sheet;
+    const TdStack *stack = &painter->stack;
+    GArray *key = td_key_new();
+    td_key_add_nodes(key, sheet, stack->nodes, stack->n_nodes, stack->used);
+    if (!sheet->options->fill || sheet->page)
+        td_key_ungroup(key);
+    if (painter->any_too_close)
+        td_key_add(key, NULL, "Too close to call", too_close_paint(sheet));
+    if (painter->any_unflagged)
+        td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
+    if (stack->n_nodes == 0) {
+        td_key_add(key, NULL, "Mostly in its own code", own_time_paints[true]);
+        td_key_add(key, NULL, "Mostly in its callees", own_time_paints[false]);
+    }
+    return key;
 }
 
 static const char *caption_of(TdSheet *sheet, const TdBindingInfo *info, int weight) {
@@ -105,18 +130,12 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
     for (size_t i = 0; i < flame.blocks->len; i++) {
         if (!td_flame_has_row(&flame, i))
             continue;
-        flame.looks[i] = info->n_nodes ? look_of(&painter, td_flame_row(&flame, sheet, i))
-                                       : (TdLook){.paint = TD_PLAIN_PAINT};
+        flame.looks[i] = info->n_nodes
+                             ? look_of(&painter, td_flame_row(&flame, sheet, i))
+                             : (TdLook){.paint = own_time_paints[is_mostly_own(sheet, &flame, i)]};
     }
 
-    g_autoptr(GArray) key = td_key_new();
-    td_key_add_nodes(key, sheet, info->quantities, info->n_nodes, painter.stack.used);
-    if (!flame.fill || sheet->page)
-        td_key_ungroup(key);
-    if (painter.any_too_close)
-        td_key_add(key, NULL, "Too close to call", too_close_paint(sheet));
-    if (painter.any_unflagged)
-        td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
+    g_autoptr(GArray) key = key_of(&painter);
     const char *caption = caption_of(sheet, info, weight);
     if (sheet->page)
         td_sheet_heading(sheet, "Flame graph", caption);

@@ -97,6 +97,16 @@ static const char *time_change(TdSheet *sheet, const TdComparedRow *row, size_t 
         cell->weight_significant ? 0 : 1U << TD_MARK_INSIGNIFICANT);
 }
 
+/* Which node moved most is of no interest unless it really moved. */
+static const char *node_change(TdSheet *sheet, const TdQuantity *node, const TdChange *change) {
+    if (isnan(change->delta))
+        return NULL;
+    if (!change->significant && !sheet->options->sort)
+        return td_sheet_marked(sheet, "", 1U << TD_MARK_INSIGNIFICANT);
+    return td_scene_printf(sheet->scene, "%s %s", td_sheet_title(sheet, node),
+                           td_change_text(sheet, node, change));
+}
+
 static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *core,
                      const TdComparedRow *row, TdBarKind kind) {
     int node = td_compared_node(core, row, sheet->options->sort);
@@ -111,10 +121,8 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
                 td_scene_printf(sheet->scene, "%s", td_magnitude(cell->weight, false).text);
             bar.cells[1] = time_change(sheet, row, run);
         }
-        if (cell->row && node >= 0 && run > 0 && !isnan(cell->changes[node].delta))
-            bar.cells[2] = td_scene_printf(
-                sheet->scene, "%s %s", td_sheet_title(sheet, &core->quantities[node]),
-                td_change_text(sheet, &core->quantities[node], &cell->changes[node]));
+        if (cell->row && node >= 0 && run > 0)
+            bar.cells[2] = node_change(sheet, &core->quantities[node], &cell->changes[node]);
         g_array_append_val(chart->bars, bar);
     }
 }
@@ -144,7 +152,7 @@ static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     TdBarChart chart = compared_chart(sheet, core, bars);
     chart.headings[1] = "Change";
-    chart.headings[2] = core->n_nodes && !sheet->narrow ? "Points" : NULL;
+    chart.headings[2] = core->n_nodes && !sheet->narrow ? "Shift in points" : NULL;
     g_autoptr(GArray) chosen =
         td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
     for (guint i = 0; i < chosen->len; i++) {

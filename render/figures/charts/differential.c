@@ -35,7 +35,7 @@ static const double *steps_of(const Painter *painter) {
 static TdPaint step_paint(const TdSheet *sheet, bool grew, int step) {
     static const TdColour colours[2][N_STEPS] = {{0xc6dff0, 0x67a9cf, 0x2166ac},
                                                  {0xfdd4bd, 0xef8a62, 0xb2182b}};
-    TdHatch hatch = grew ? TD_HATCH_RISING : TD_HATCH_LEVEL;
+    TdHatch hatch = grew ? TD_HATCH_RISING : TD_HATCH_FALLING;
     return (TdPaint){colours[grew][step], sheet->scene->grey ? hatch : TD_HATCH_NONE};
 }
 

@@ -21,7 +21,7 @@ static double draw_badge(TdSheet *sheet, double top) {
     return width;
 }
 
-static void draw_title(TdSheet *sheet, const char *subtitle, bool simulated) {
+static void draw_title(TdSheet *sheet, bool simulated) {
     TdFont font = {!sheet->page ? sheet->body.size + 2 : sheet->narrow ? 12 : 19, true};
     const char *title = sheet->page || sheet->options->title ? sheet->scene->title : "";
     double top = sheet->y + MAX(font.size * TD_LEADING - BADGE_HEIGHT, 0) / 2 * !!*title;
@@ -29,9 +29,8 @@ static void draw_title(TdSheet *sheet, const char *subtitle, bool simulated) {
     sheet->y += td_sheet_wrap(sheet, td_pen(font, TD_INK), sheet->left, sheet->y, width, title);
     if (simulated)
         sheet->y = MAX(sheet->y, top + BADGE_HEIGHT);
-    if (sheet->page && subtitle)
-        td_sheet_paragraph(sheet, sheet->body, TD_MUTED, subtitle);
-    sheet->y += sheet->page ? 9 : *title || simulated ? 3 : 0;
+    if (!sheet->page && (*title || simulated))
+        sheet->y += 3;
 }
 
 static void add_distinct(GPtrArray *values, const char *value) {
@@ -77,17 +76,24 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
                    samples ? td_grouped(samples) : (TdNumber){""}};
 }
 
-static void draw_facts(TdSheet *sheet, const TdOrigin *origin) {
+static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subject) {
     Facts facts = gather_facts(sheet, origin);
     const TdReport *only = origin->n_runs == 1 ? origin->runs->report : NULL;
+    GPtrArray *parts = g_ptr_array_new();
+    add_distinct(parts, subject);
+    if (*facts.samples.text)
+        add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", facts.samples.text));
+    if (only && only->seconds > 0)
+        add_distinct(parts, td_scene_printf(sheet->scene, "%s", td_duration(only->seconds).text));
+    td_sheet_paragraph(sheet, sheet->body, TD_MUTED, join(sheet, parts, " · "));
+    sheet->y += 9;
+
     TdFlow flow = {.sheet = sheet};
     td_flow_fact(&flow, "CPU", sheet->body, facts.cpu);
     td_flow_fact(&flow, "Model", sheet->body, facts.model);
     td_flow_fact(&flow, "Method", sheet->body, facts.method);
-    td_flow_fact(&flow, "Samples", sheet->body, facts.samples.text);
-    if (only && only->seconds > 0)
-        td_flow_fact(&flow, "Duration", sheet->body, td_duration(only->seconds).text);
-    if (only && only->excluded_share >= 0.05)
+
+    if (only && only->excluded_share >= 0.5)
         td_flow_fact(&flow, "Left out of ratios", sheet->body,
                      td_scene_printf(sheet->scene, "%s%% of the time",
                                      td_fixed(only->excluded_share, 1).text));
@@ -107,7 +113,7 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
         td_scene_printf(sheet->scene, "%s", notice->command ? notice->command : "");
     if (td_wrapped_height(TD_SMALL, width, command) >
         MOST_COMMAND_LINES * TD_SMALL_SIZE * TD_LEADING + 1)
-        command = "The command is printed with this notice on the terminal.";
+        command = "Use tdreport record, or the command that the terminal shows with this notice.";
     const char *parts[] = {title, text, command};
     const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK),
                           td_pen(TD_SMALL, TD_MUTED)};
@@ -159,10 +165,10 @@ void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle
     bool simulated = false;
     for (size_t run = 0; run < origin->n_runs; run++)
         simulated |= origin->runs[run].report->simulated;
-    draw_title(sheet, subtitle, simulated);
+    draw_title(sheet, simulated);
     if (!sheet->page)
         return;
-    draw_facts(sheet, origin);
+    draw_facts(sheet, origin, subtitle);
     g_autoptr(GPtrArray) notices = gather_notices(origin);
     for (guint i = 0; i < notices->len; i++) {
         const TdNotice *notice = notices->pdata[i];
@@ -194,15 +200,18 @@ void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
         td_sheet_note(sheet, td_scene_printf(sheet->scene, "%s.", note));
 }
 
-void td_draw_core_title(TdSheet *sheet, const TdBindingInfo *info) {
-    const char *title = info->model_title
-                            ? td_scene_printf(sheet->scene, "%s: %s", info->pmu, info->model_title)
-                            : td_scene_printf(sheet->scene, "%s", info->pmu);
-    TdFont font = {sheet->body.size + (sheet->page ? 4 : 1), true};
-    sheet->y += sheet->page ? 20 : 0;
+void td_draw_core_title(TdSheet *sheet, const TdCore *core, bool with_samples) {
+    const TdBindingInfo *info = core->info;
+    GPtrArray *parts = g_ptr_array_new();
+    add_distinct(parts, info->pmu);
+    add_distinct(parts, info->model_title);
+    if (with_samples && core->total.samples > 0)
+        add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", td_grouped(core->total.samples).text));
+    TdFont font = {sheet->body.size + (sheet->page ? 4 : 0), true};
+    sheet->y += sheet->page ? 20 : 4;
     if (sheet->page)
         td_sheet_rule(sheet, TD_INK, 1.2);
     sheet->y += sheet->page ? 4 : 0;
-    td_sheet_paragraph(sheet, font, TD_INK, title);
-    sheet->y += sheet->page ? -8 : 2;
+    td_sheet_paragraph(sheet, font, TD_INK, join(sheet, parts, " · "));
+ sheet->y += sheet->page ? -8 : 2;
 }

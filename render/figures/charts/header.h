@@ -17,4 +17,4 @@ void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle
 void td_note_origin(TdSheet *sheet, const TdOrigin *origin);
 
 /* Opens the part of a figure that is about one core type of several. */
-void td_draw_core_title(TdSheet *sheet, const TdBindingInfo *info);
+void td_draw_core_title(TdSheet *sheet, const TdCore *core, bool with_samples);

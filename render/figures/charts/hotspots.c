@@ -15,14 +15,12 @@ enum {
 /* The order in which columns give way on a narrow page, from the last to go. */
 enum {
     ESSENTIAL,
-    SPARE_LEVEL_1,
     SPARE_VERDICT,
+ SPARE_LEVEL_1,
     SPARE_FIRST_METRIC,
     SPARE_SAMPLES,
-    SPARE_DEEPER_NODE,
     SPARE_BINARY,
-    SPARE_COUNT,
-    SPARE_METRIC,
+ SPARE_OTHER, /* and up, from left to right */
 };
 
 typedef struct {
@@ -55,12 +53,11 @@ static void add_basics(const Table *table) {
     }
 }
 
-static int spareness_of(const TdBindingInfo *info, size_t quantity) {
-    if (quantity < info->n_nodes)
-        return info->quantities[quantity].parent < 0 ? SPARE_LEVEL_1 : SPARE_DEEPER_NODE;
-    return quantity == info->n_nodes ? SPARE_FIRST_METRIC
-           : info->n_nodes           ? SPARE_METRIC
-                                     : SPARE_DEEPER_NODE;
+static int spareness_of(const Table *table, size_t quantity) {
+    size_t n_nodes = table->core->info->n_nodes;
+    if (quantity < n_nodes)
+        return table->sheet->options->level > 1 ? ESSENTIAL : SPARE_LEVEL_1;
+    return quantity == n_nodes ? SPARE_FIRST_METRIC : SPARE_OTHER + (int)quantity;
 }
 
 static void add_quantities(const Table *table) {
@@ -72,7 +69,7 @@ static void add_quantities(const Table *table) {
             (quantity->parent >= 0 && !td_level_shows(quantity, sheet->options, 1)))
             continue;
         TdCell *cells = td_grid_column(table->grid, td_quantity_heading(sheet, info->quantities, i),
-                                       TD_ALIGN_RIGHT, spareness_of(info, i));
+                                       TD_ALIGN_RIGHT, spareness_of(table, i));
         for (size_t row = 0; row < table->n_rows; row++)
             cells[row] = td_value_cell(sheet, info->quantities, i, table->rows[row]->values[i],
                                        td_row_marks(table->rows[row]));
@@ -84,7 +81,8 @@ static void add_counts(const Table *table, const TdReport *report) {
         if (!table->core->info->owns[event] || !report->events[event].shown)
             continue;
         const char *name = td_scene_printf(table->sheet->scene, "%s", report->events[event].name);
-        TdCell *cells = td_grid_column(table->grid, name, TD_ALIGN_RIGHT, SPARE_COUNT);
+        int spareness = SPARE_OTHER + (int)(table->core->info->n_quantities + event);
+TdCell *cells = td_grid_column(table->grid, name, TD_ALIGN_RIGHT, spareness);
         for (size_t i = 0; i < table->n_rows; i++)
             cells[i] = number_cell(table->sheet,
                                    td_magnitude((double)table->rows[i]->counts[event], false));

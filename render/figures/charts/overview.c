@@ -174,15 +174,23 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
     td_draw_metrics(sheet, report, core, &core->total);
 }
 
+/* The bytes with which `text` begins by giving `name`, whole or cut short. */
+static size_t naming_length(const char *text, const char *name) {
+    const char *cut = strstr(text, "…");
+    if (g_str_has_prefix(text, name))
+        return strlen(name);
+    return cut && strncmp(text, name, cut - text) == 0 ? cut - text + strlen("…") : 0;
+}
+
 /* The row's name leads in bold, and shortened, or a C++ name could fill the page. */
-static void draw_finding(TdSheet *sheet, const TdFinding *finding, double x) {
+static void draw_finding(TdSheet *sheet, const TdFinding *finding, const char *label, double x) {
     const char *name = finding->row->name, *text = finding->text;
     double width = sheet->right - x, indent = 0;
-    if (name && g_str_has_prefix(text, name)) {
-        text += strlen(name);
+    size_t length = name ? naming_length(text, name) : 0;
+    if (length > 0) {
+        text += length;
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
-                               sheet->y + sheet->body.size * TD_LEADING / 2,
-                               td_sheet_name(sheet, sheet->strong, name, 0, MIN(width, 220)));
+                               sheet->y + sheet->body.size * TD_LEADING / 2, label);
     }
     sheet->y +=
         td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, text);
@@ -194,8 +202,14 @@ static void draw_finding(TdSheet *sheet, const TdFinding *finding, double x) {
 void td_draw_findings(TdSheet *sheet, const TdCore *core) {
     size_t n_findings = 0;
     const TdFinding *findings = td_core_findings(core, &n_findings);
-    if (n_findings > 0)
-        td_sheet_heading(sheet, "Findings", NULL);
+    if (n_findings == 0)
+        return;
+    td_sheet_heading(sheet, "Findings", NULL);
+    double x = sheet->left + TD_SWATCH + 5;
+    g_autofree const char **labels = g_new(const char *, n_findings);
+    for (size_t i = 0; i < n_findings; i++)
+        labels[i] = findings[i].row->name ? findings[i].row->name : "";
+    td_sheet_names(sheet, sheet->strong, labels, NULL, n_findings, MIN(sheet->right - x, 220));
     for (size_t i = 0; i < n_findings; i++) {
         int node = td_dominant_node(core, findings[i].row, 2);
         sheet->y += i ? 4 : 0;
@@ -203,6 +217,6 @@ void td_draw_findings(TdSheet *sheet, const TdCore *core) {
                         findings[i].row->bound < 0
                             ? TD_PLAIN_PAINT
                             : td_node_paint(sheet, core->info->quantities, (size_t)node));
-        draw_finding(sheet, &findings[i], sheet->left + TD_SWATCH + 5);
+        draw_finding(sheet, &findings[i], labels[i], x);
     }
 }

@@ -87,7 +87,7 @@ static void list_outliers(TdSheet *sheet, const TdRanks *ranks) {
 void td_draw_spread(TdSheet *sheet, const TdCore *core) {
     if (!core->ranks)
         return;
-    double width = td_sheet_width(sheet), ranges = width > 200 ? 72 : 4;
+    double width = td_sheet_width(sheet), ranges = width > 200 ? 80 : 4;
     double titles = MIN(sheet->body.size * 8.6, width * 0.42);
     TdAxis axis = {sheet->left + titles, width - titles - ranges, 100};
     td_sheet_heading(sheet,

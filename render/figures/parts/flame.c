@@ -1,6 +1,7 @@
 #include "render/figures/parts/flame.h"
 
 #include "render/common/numbers.h"
+#include "render/common/rows.h"
 
 #define LEAST_FRAME_WIDTH 1.6
 #define FRAME_GAP 0.5
@@ -59,12 +60,22 @@ const TdRow *td_flame_row(const TdFlame *flame, const TdSheet *sheet, size_t ind
                             td_core_frames(flame->core, &n_frames)[block->frame].function);
 }
 
+/* Code with no name is told apart by its binary. */
+static const char *function_title(TdSheet *sheet, const TdCore *core, uint32_t function) {
+    const char *name = td_core_function_name(core, function);
+    if (!g_str_equal(name, "[unknown]"))
+        return name;
+    const TdRow *row = td_core_function(core, function);
+    g_auto(GStrv) titles = td_row_titles(&row, 1);
+    return td_scene_printf(sheet->scene, "%s", titles[0]);
+}
+
 static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdBlock *block) {
     switch (block->kind) {
     case TD_BLOCK_ROOT:
         return "all";
     case TD_BLOCK_FRAME:
-        return td_core_function_name(flame->core, block->function);
+        return function_title(sheet, flame->core, block->function);
     case TD_BLOCK_NARROW:
         return td_scene_printf(sheet->scene, "%s narrow frames", td_grouped(block->count).text);
     default:
@@ -74,7 +85,8 @@ static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdBlock *
 
 static const char *label_of(TdSheet *sheet, const TdBlock *block, const TdLook *look,
                             const char *name, double room) {
-    if (room < LEAST_LABEL_WIDTH && (room < LEAST_LABEL_WIDTH / 2.0 || td_text_width(TD_SMALL, name) > room))
+    if (room < LEAST_LABEL_WIDTH &&
+        (room < LEAST_LABEL_WIDTH / 2.0 || td_text_width(TD_SMALL, name) > room))
         return "";
     if (block->kind == TD_BLOCK_NARROW || block->kind == TD_BLOCK_FOLDED) {
         const char *brief = td_scene_printf(sheet->scene, "+%u", block->count);

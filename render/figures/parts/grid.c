@@ -130,15 +130,27 @@ static double columns_width(const TdGrid *grid, size_t first, size_t end) {
     return width;
 }
 
+/* The least spareness above `floor`, or G_MAXINT. */
+static int next_spareness(const TdGrid *grid, int floor) {
+    int next = G_MAXINT;
+    for (guint i = 0; i < grid->columns->len; i++)
+        if (column_at(grid, i)->spareness > floor)
+            next = MIN(next, column_at(grid, i)->spareness);
+    return next;
+}
+
 static void drop_spare_columns(TdGrid *grid, double room) {
-    while (columns_width(grid, 0, grid->columns->len) > room) {
-        guint sparest = 0;
+    for (int spareness = 0; spareness < G_MAXINT; spareness = next_spareness(grid, spareness)) {
+        double width = 0;
         for (guint i = 0; i < grid->columns->len; i++)
-            if (column_at(grid, i)->spareness >= column_at(grid, sparest)->spareness)
-                sparest = i;
-        if (column_at(grid, sparest)->spareness == 0)
-            return;
-        g_array_remove_index(grid->columns, sparest);
+            width += column_at(grid, i)->spareness == spareness ? columns_width(grid, i, i + 1) : 0;
+        if (spareness == 0 || width <= room) {
+            room -= width;
+            continue;
+        }
+        for (guint i = grid->columns->len; i-- > 0;)
+            if (column_at(grid, i)->spareness == spareness)
+                g_array_remove_index(grid->columns, i);
     }
 }
 
@@ -173,7 +185,8 @@ static void draw_heading(TdSheet *sheet, const char *heading, TdAlign align, dou
 static void draw_band(TdSheet *sheet, const TdGrid *grid, size_t first, size_t end,
                       double name_width, double room) {
     double pitch = sheet->narrow ? 10 : 11.5;
-    double gap = GAP + MIN((room - columns_width(grid, first, end)) / (double)(end - first), 40);
+    double spare = (room - columns_width(grid, first, end)) / (double)(end - first);
+    double gap = GAP + (first > 0 ? MIN(spare, GAP) : spare);
     double height = td_wrapped_height(TD_SMALL_BOLD, name_width, grid->name_heading);
     for (size_t i = first; i < end; i++)
         height = MAX(height, td_wrapped_height(TD_SMALL_BOLD, column_at(grid, i)->width,
@@ -209,7 +222,7 @@ void td_draw_grid(TdSheet *sheet, TdGrid *grid) {
     }
     wanted += indent;
     for (size_t i = 0; i < grid->columns->len; i++)
-        measure_column(grid, column_at(grid, i), MIN(width / 2 - GAP, 120));
+        measure_column(grid, column_at(grid, i), MIN(width * 0.45 - GAP, 120));
 
     double least = MIN(wanted, width * (sheet->narrow ? 0.4 : 0.26));
     drop_spare_columns(grid, width - least);

@@ -5,9 +5,8 @@
 
 #include <math.h>
 
-enum {
-    DEFAULT_LEVEL = 3,
-    PATH_BAND = 0xfff3d6,
+enum { PATH_BAND = 0xfff3d6,
+ AXIS_STEP = 20,
 };
 
 typedef struct {
@@ -40,7 +39,7 @@ static bool shows(const Layout *layout, size_t node) {
     bool known = false;
     for (size_t i = 0; i < layout->outline->n_series; i++)
         known |= !isnan(layout->outline->series[i].values[node].value);
-    return known && (td_level_shows(quantity, options, DEFAULT_LEVEL) ||
+    return known && (td_level_shows(quantity, options, layout->outline->n_series > 1 ? 2 : 3) ||
                      (!options->level && on_path(layout->outline, quantity->parent)));
 }
 
@@ -54,7 +53,7 @@ static double title_x(const Layout *layout, int node) {
 static void place_columns(Layout *layout) {
     TdSheet *sheet = layout->sheet;
     const TdOutline *outline = layout->outline;
-    double titles = 0, labels = 0, changes = 0, width = td_sheet_width(sheet);
+    double largest = 1, titles = 0, labels = 0, changes = 0, width = td_sheet_width(sheet);
     for (size_t i = 0; i < outline->n_nodes; i++) {
         if (!shows(layout, i))
             continue;
@@ -62,8 +61,8 @@ static void place_columns(Layout *layout) {
         titles = MAX(titles, title_x(layout, (int)i) + td_text_width(sheet->strong, title));
         for (size_t j = 0; j < outline->n_series; j++) {
             const TdSeriesOfNodes *series = &outline->series[j];
-            if (series->label)
-                labels = MAX(labels, td_text_width(TD_SMALL, series->label) + 12);
+            largest = fmax(largest, fmax(series->values[i].value, series->values[i].high));
+ if (series->label) labels = MAX(labels, td_text_width(TD_SMALL, series->label) + 12);
             if (series->changes)
                 changes = MAX(changes, td_text_width(TD_SMALL, series->changes[i]) + 4);
         }
@@ -73,7 +72,7 @@ static void place_columns(Layout *layout) {
     double bars_end = layout->value_end - td_text_width(sheet->strong, "100.0") - TD_WHISKER_ROOM;
     labels = MIN(labels, width * 0.18);
     layout->label_x = MIN(titles + 5, bars_end - labels - width * (labels > 0 ? 0.12 : 0.22));
-    layout->axis = (TdAxis){layout->label_x + labels, bars_end - layout->label_x - labels, 100};
+    layout->axis = (TdAxis){layout->label_x + labels, bars_end - layout->label_x - labels, MIN(ceil(largest / AXIS_STEP) * AXIS_STEP, 100)};
 }
 
 /* A node that is no part of its parent is drawn hollow, so that it is not read as one. */

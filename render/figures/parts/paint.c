@@ -132,7 +132,7 @@ void td_paint_swatch(TdSheet *sheet, double x, double middle, TdPaint paint) {
 
 void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, const char *text) {
     if (paint.hatch != TD_HATCH_NONE && *text) {
-        TdRect clearing = {x - 0.8, middle - 3.4, td_text_width(TD_SMALL, text) + 1.6, 7.2};
+        TdRect clearing = {x - 0.8, middle - 3.4, td_text_width(TD_SMALL, text) + 1.6, 7.3};
         td_scene_box(sheet->scene, clearing, paint.fill, NULL);
     }
     TdColour colour = td_colour_is_dark(paint.fill) ? TD_WHITE : 0x000000;

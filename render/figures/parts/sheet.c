@@ -98,12 +98,13 @@ void td_sheet_names(TdSheet *sheet, TdFont font, const char **names, const TdMar
     g_autofree const char **list = g_new0(const char *, count + 1);
     for (size_t i = 0; i < count; i++) {
         list[i] = names[i];
-        all |= marks[i];
+        all |= marks ? marks[i] : 0;
     }
     TdRoom room = {width - marks_width(font, all) + 1e-6, measure, &font};
     g_autofree char **shortened = td_shorten_names(list, &room);
     for (size_t i = 0; i < count; i++)
-        names[i] = td_sheet_marked(sheet, td_scene_take(sheet->scene, shortened[i]), marks[i]);
+        names[i] =
+            td_sheet_marked(sheet, td_scene_take(sheet->scene, shortened[i]), marks ? marks[i] : 0);
 }
 
 const char *td_sheet_title(TdSheet *sheet, const TdQuantity *quantity) {

@@ -53,7 +53,8 @@ const char *td_sheet_cut(TdSheet *sheet, TdFont font, const char *text, double w
 const char *td_sheet_name(TdSheet *sheet, TdFont font, const char *name, TdMarks marks,
                           double width);
 
-/* The same for several, which are kept distinct. Each of `names` is replaced. */
+/* The same for several, which are kept distinct. Each of `names` is replaced. `marks` may be NULL.
+ */
 void td_sheet_names(TdSheet *sheet, TdFont font, const char **names, const TdMarks *marks,
                     size_t count, double width);
 

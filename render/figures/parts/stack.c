@@ -118,12 +118,13 @@ static bool is_sizeable(const TdSegment *segment) {
 
 /* A segment's whisker is the interval of its own length, hung on its right end. Gives false where
  * there is none to draw. */
-static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdValue *values,
-                       TdRect bar, TdLine *whisker) {
+static bool whisker_of(const TdStack *stack, const TdSheet *sheet, const TdSegment *segment,
+                       const TdValue *values, TdRect bar, TdLine *whisker) {
     const TdValue *value = &values[segment->node];
     if (segment->remainder || isnan(value->low) || isnan(value->high))
         return false;
-    double scale = bar.width / stack->extent, limit = bar.x + bar.width + TD_WHISKER_ROOM;
+    double scale = bar.width / stack->extent,
+           limit = MIN(bar.x + bar.width + TD_WHISKER_ROOM, sheet->right);
     TdRect rect = segment_rect(stack, segment, bar);
     double middle = rect.y + rect.height / 2;
     *whisker = (TdLine){MIN(bar.x + (segment->start + MAX(value->low, 0)) * scale, limit), middle,
@@ -139,7 +140,7 @@ static void draw_label(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
     for (guint i = 0; i < stack->segments->len; i++) {
         const TdSegment *other = &g_array_index(stack->segments, TdSegment, i);
         TdLine whisker;
-        if (other->lane != segment->lane || !whisker_of(stack, other, values, bar, &whisker))
+        if (other->lane != segment->lane || !whisker_of(stack, sheet, other, values, bar, &whisker))
             continue;
         if (other < segment)
             left = MAX(left, whisker.x2);
@@ -172,7 +173,7 @@ void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *v
     for (guint i = 0; style != TD_STACK_BARE && !marks && i < split->len; i++) {
         TdLine whisker;
         draw_label(stack, sheet, &segments[i], values, rect, style);
-        if (whisker_of(stack, &segments[i], values, rect, &whisker)) {
+        if (whisker_of(stack, sheet, &segments[i], values, rect, &whisker)) {
             td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1);
             td_sheet_note(sheet, TD_WHISKER_NOTE);
         }

@@ -163,7 +163,7 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
     survey(&layout, tracks, n_tracks);
 
     g_autofree const char **names = g_new(const char *, n_tracks);
-    g_autofree TdMarks *marks = g_new0(TdMarks, n_tracks);
+
     double margin = alone ? td_text_width(TD_SMALL, "8.88M") : 0;
     for (size_t i = 0; !alone && i < n_tracks; i++) {
         names[i] = tracks[i].name;
@@ -176,7 +176,7 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
     if (alone) {
         draw_alone(&layout, tracks);
     } else {
-        td_sheet_names(sheet, sheet->body, names, marks, n_tracks, margin);
+        td_sheet_names(sheet, sheet->body, names, NULL, n_tracks, margin);
         draw_several(&layout, tracks, n_tracks, names);
     }
     td_draw_axis(sheet, &layout.axis, layout.unit < 1 ? "Time (ms)" : "Time (s)");
