@@ -5,6 +5,7 @@ metrics_sources = files(
   'findings.c',
   'groups.c',
   'lanes.c',
+  'mergeable.c',
   'ranks.c',
   'recording_notices.c',
   'report.c',

@@ -1,5 +1,7 @@
 #include "metrics/ranks.h"
 
+#include "base/text.h"
+#include "metrics/verdict.h"
 #include "profile/store/order.h"
 
 #include <math.h>
@@ -157,34 +159,31 @@ static void judge_all(TdRanks *ranks, const GPtrArray *sources, const TdBindingI
 
 /* Rows */
 
-static TdValue *values_of(const TdSource *source, size_t n_events, TdBinding *binding) {
-    const TdBindingInfo *info = td_binding_info(binding);
-    g_autofree double *counts = g_new(double, n_events);
-    g_autofree double *figures = g_new(double, info->n_quantities);
-    g_autofree bool *flagged = g_new(bool, info->n_quantities);
+static void evaluate(const TdSource *source, size_t n_events, TdBinding *binding, TdRow *row) {
+    size_t n_quantities = td_binding_info(binding)->n_quantities;
+    g_autofree double *counts = g_new(double, n_events), *values = g_new(double, n_quantities + 1);
+    g_autofree TdInterval *intervals = g_new(TdInterval, n_quantities + 1);
     for (size_t i = 0; i < n_events; i++)
         counts[i] = (double)source->sound[i];
-    td_binding_evaluate(binding, counts, figures);
-    td_binding_flag(binding, figures, flagged);
-    TdValue *values = g_new(TdValue, info->n_quantities);
-    for (size_t i = 0; i < info->n_quantities; i++) {
-        double shown = is_node(info, i) ? CLAMP(figures[i], 0, 100) : figures[i];
-        values[i] = (TdValue){shown, NAN, NAN, flagged[i]};
-    }
-    return values;
+    td_binding_evaluate(binding, counts, values);
+    for (size_t i = 0; i < n_quantities; i++)
+        intervals[i] = (TdInterval){values[i], NAN, NAN};
+    row->values = g_new0(TdValue, n_quantities + 1);
+    td_judge(binding, intervals, row);
 }
 
 static TdRank rank_of(const TdSource *source, size_t n_events, TdBinding *binding) {
+    const TdBindingInfo *info = td_binding_info(binding);
     TdRow row = {
-        .name = g_utf8_make_valid(source->name, -1),
+        .name = td_printable(source->name),
         .samples = source->samples,
-        .counts = g_memdup2(source->totals, n_events * sizeof(uint64_t)),
-        .values = values_of(source, n_events, binding),
-        .bound = -1,
-        .rivals = {-1, -1},
+        .counts = g_new(uint64_t, n_events),
     };
-    for (size_t i = 0; i < n_events; i++)
-        row.weight += td_binding_info(binding)->weighs[i] ? source->totals[i] : 0;
+    for (size_t i = 0; i < n_events; i++) {
+        row.counts[i] = info->owns[i] ? source->totals[i] : 0;
+        row.weight += info->weighs[i] ? source->totals[i] : 0;
+    }
+    evaluate(source, n_events, binding, &row);
     return (TdRank){.row = row, .seconds = (double)source->duration / 1e9};
 }
 

@@ -14,12 +14,12 @@ static GArray *group_inputs(TdComparison *comparison, const TdComparisonInput *i
     g_array_set_clear_func(repeats, repeats_clear);
     comparison->runs = g_new0(TdRun, n_inputs);
     for (size_t i = 0; i < n_inputs; i++) {
-        g_autofree char *label = g_utf8_make_valid(inputs[i].label, -1);
+        const char *label = inputs[i].label;
         size_t run = 0;
         while (run < comparison->n_runs && !g_str_equal(comparison->runs[run].label, label))
             run++;
         if (run == comparison->n_runs) {
-            comparison->runs[comparison->n_runs++].label = g_steal_pointer(&label);
+            comparison->runs[comparison->n_runs++].label = g_strdup(label);
             g_array_set_size(repeats, comparison->n_runs);
             td_repeats_init(&g_array_index(repeats, TdRepeats, run));
         }
@@ -49,8 +49,8 @@ static void compare_cores(TdComparison *comparison, const TdRepeats *repeats,
     g_autofree TdProfile **profiles = g_new(TdProfile *, comparison->n_runs);
     for (size_t run = 0; run < comparison->n_runs; run++)
         profiles[run] = comparison->runs[run].profile;
-    g_autoptr(TdMatcher) matcher =
-        td_matcher_new(profiles, comparison->n_runs, options->by, options->children);
+    g_autoptr(TdMatcher) matcher = td_matcher_new(profiles, comparison->n_runs, options->by,
+                                                  comparison->runs->report->children);
     td_pair_cores(comparison);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *core = &comparison->cores[i];

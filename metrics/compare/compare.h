@@ -59,7 +59,7 @@ typedef struct {
 } TdComparison;
 
 typedef struct {
-    const char *label;
+    const char *label; /* printable */
     TdProfile *profile;
 } TdComparisonInput;
 

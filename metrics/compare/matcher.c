@@ -60,17 +60,22 @@ static GHashTable *text_set_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-/* The tally's labels, each once. */
-static GPtrArray *labels_of(const TdProfile *profile, const TdTally *tally) {
-    GPtrArray *labels = g_ptr_array_new();
-    g_autofree bool *seen = g_new0(bool, td_labels_count(profile->labels) + 1);
+/* The labels of the tally's rows of one kind, each once. */
+static GPtrArray *labels_of(TdLabels *labels, const TdTally *tally, TdBy by) {
+    GPtrArray *found = g_ptr_array_new();
+    g_autofree bool *seen = g_new0(bool, td_labels_count(labels) + 1);
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     for (uint32_t key = 1; tally && key < td_tally_n_keys(tally); key++) {
-        uint32_t label = td_tally_label(tally, key);
-        if (!seen[label])
-            g_ptr_array_add(labels, (void *)td_labels_get(profile->labels, label));
-        seen[label] = true;
+        uint32_t number = td_tally_label(tally, key);
+        if (seen[number])
+            continue;
+        seen[number] = true;
+        TdLabel wanted = td_label_as(by, td_labels_get(labels, number));
+        void *row = (void *)td_labels_get(labels, td_labels_intern(labels, &wanted));
+        if (g_hash_table_add(rows, row))
+            g_ptr_array_add(found, row);
     }
-    return labels;
+    return found;
 }
 
 static void find_ambiguous(TdMatcher *matcher, size_t profile, const GPtrArray *labels) {
@@ -136,8 +141,8 @@ TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdBy by
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < n_profiles; i++) {
         const TdProfile *profile = profiles[i];
-        bool stacks = frames && by == TD_BY_FUNCTION && profile->stacks;
-        g_ptr_array_add(labels, labels_of(profile, stacks ? profile->stacks : profile->rows[by]));
+        const TdTally *tally = frames && profile->stacks ? profile->stacks : profile->rows[by];
+        g_ptr_array_add(labels, labels_of(profile->labels, tally, by));
         if (!is_task(by))
             find_ambiguous(matcher, i, labels->pdata[i]);
     }

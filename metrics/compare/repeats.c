@@ -1,6 +1,7 @@
 #include "metrics/compare/repeats.h"
 
 #include "metrics/compare/matcher.h"
+#include "metrics/mergeable.h"
 #include "profile/store/merge.h"
 #include "profile/store/order.h"
 
@@ -50,13 +51,17 @@ static void share_labels(const GPtrArray *profiles, TdBy by, bool frames) {
 
 static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
                           GError **error) {
-    share_labels(repeats->profiles, TD_BY_FUNCTION, true);
+    /* Stacks may have been kept with their lines. */
+    share_labels(repeats->profiles, TD_BY_LINE, true);
     for (TdBy by = 0; by < TD_N_BY; by++)
         share_labels(repeats->profiles, by, false);
     for (size_t i = 0; i < repeats->profiles->len; i++) {
         TdProfile *profile = repeats->profiles->pdata[i];
-        if (!td_profile_add(&run->profile, profile, error))
+        if (!td_check_formulas_agree(run->profile, profile, error) ||
+            !td_profile_add(&run->profile, profile, error)) {
+            g_prefix_error(error, "files that share a label must be repeats of one run, but ");
             return false;
+        }
         TdReport *report = td_report_new(profile, options, error);
         if (!report)
             return false;

@@ -222,6 +222,11 @@ static bool read_part(Reader *reader, bool wanted, TdSectionId id, void (*read_c
     return !wanted || !reader->sections[id].packed || read_section(reader, id, read_content, error);
 }
 
+/* Counts from perf stat always have theirs, since they have no rows. */
+static bool wants_timeline(const Reader *reader, const TdProfileParts *parts) {
+    return parts->timeline || td_profile_is_counting(reader->profile);
+}
+
 static bool read_profile(Reader *reader, const TdProfileParts *parts, GError **error) {
     bool read = read_section(reader, TD_SECTION_SUMMARY, read_summary, error) &&
                 read_section(reader, TD_SECTION_LABELS, read_labels, error) &&
@@ -229,7 +234,8 @@ static bool read_profile(Reader *reader, const TdProfileParts *parts, GError **e
                 read_section(reader, TD_SECTION_UNNAMED, read_unnamed, error) &&
                 read_section(reader, TD_SECTION_THREAD_TIMES, read_thread_times, error) &&
                 read_section(reader, TD_SECTION_ROWS + TD_BY_FUNCTION, read_tally, error) &&
-                read_part(reader, parts->timeline, TD_SECTION_TIMELINE, read_timeline, error) &&
+                read_part(reader, wants_timeline(reader, parts), TD_SECTION_TIMELINE, read_timeline,
+                          error) &&
                 read_part(reader, parts->stacks, TD_SECTION_STACKS, read_tally, error);
     for (int by = TD_BY_FUNCTION + 1; read && by < TD_N_BY; by++)
         read = read_part(reader, parts->rows[by], TD_SECTION_ROWS + by, read_tally, error);

@@ -10,6 +10,7 @@
 typedef struct {
     uint32_t *labels, *events, *series;
     uint32_t first_new_label;
+    bool into_empty, from_empty;
 } Maps;
 
 static void maps_clear(Maps *maps) {
@@ -119,16 +120,44 @@ static void add_labelled(TdProfile *into, const TdProfile *from, const Maps *map
     }
 }
 
-static void add_tally(TdTally **into, const TdTally *from, const Maps *maps) {
-    if (!from)
+static bool is_empty(const TdProfile *profile) {
+    for (size_t i = 0; i < profile->n_events; i++)
+        if (profile->sums[i].readings > 0)
+            return false;
+    return true;
+}
+
+/* A part stays if both have it. A rank that never ran lacks some, and must not take them away. */
+static bool keeps(const Maps *maps, const void *into_part, const void *from_part) {
+    return (into_part || from_part) && (into_part || maps->into_empty) &&
+           (from_part || maps->from_empty);
+}
+
+static void add_tally(TdProfile *profile, TdTally **into, const TdTally *from, const Maps *maps) {
+    if (!keeps(maps, *into, from)) {
         g_clear_pointer(into, td_tally_free);
-    else if (*into)
+    } else if (from) {
+        *into = *into ? *into : td_tally_new(profile->series, profile->n_series);
         td_tally_merge(*into, from, maps->labels, maps->series);
+    }
+}
+
+static void add_timeline(TdProfile *into, const TdTimeline *from, const Maps *maps) {
+    if (!keeps(maps, into->timeline, from)) {
+        g_clear_pointer(&into->timeline, td_timeline_free);
+    } else if (from) {
+        into->timeline = into->timeline ? into->timeline : td_timeline_new(into->n_events);
+        td_timeline_merge(into, from, maps->labels, maps->events);
+    }
 }
 
 /* `into` has all of from's runs. */
 static void add_profile(TdProfile *into, const TdProfile *from) {
-    g_auto(Maps) maps = {.first_new_label = td_labels_count(into->labels)};
+    g_auto(Maps) maps = {
+        .first_new_label = td_labels_count(into->labels),
+        .into_empty = is_empty(into),
+        .from_empty = is_empty(from),
+    };
     maps.labels = td_labels_merge(into->labels, from);
     maps.events = td_events_map(into, from);
     maps.series = map_series(into, from, maps.events);
@@ -137,12 +166,9 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
     add_sources(into, from, &maps);
     add_labelled(into, from, &maps);
     for (int by = 0; by < TD_N_BY; by++)
-        add_tally(&into->rows[by], from->rows[by], &maps);
-    add_tally(&into->stacks, from->stacks, &maps);
-    if (!from->timeline)
-        g_clear_pointer(&into->timeline, td_timeline_free);
-    else if (into->timeline)
-        td_timeline_merge(into, from->timeline, maps.labels, maps.events);
+        add_tally(into, &into->rows[by], from->rows[by], &maps);
+    add_tally(into, &into->stacks, from->stacks, &maps);
+    add_timeline(into, from->timeline, &maps);
 }
 
 /* A copy of `profile` with merged labels, and room for all of `events`. */
@@ -150,10 +176,6 @@ static TdProfile *widened(const TdProfile *profile, const GArray *events) {
     TdProfile *wide = td_profile_new(&profile->machine, (const TdEvent *)events->data, events->len);
     wide->filters = g_strdup(profile->filters);
     wide->inlined = profile->inlined;
-    for (int by = 0; by < TD_N_BY; by++)
-        wide->rows[by] = td_tally_new(wide->series, wide->n_series);
-    wide->stacks = td_tally_new(wide->series, wide->n_series);
-    wide->timeline = td_timeline_new(wide->n_events);
     add_profile(wide, profile);
     return wide;
 }
@@ -178,10 +200,10 @@ static GArray *plan(const TdProfile *a, const TdProfile *b, GError **error) {
     bool several_runs = g_array_index(events, TdEvent, events->len - 1).run > 0;
     const char *obstacle = NULL;
     if (a->inlined != b->inlined)
-        obstacle = "one was saved with --inline and another without";
+        obstacle = "one profile was saved with --inline and another without";
     else if (several_runs && g_strcmp0(merged_program(a, b), SEVERAL_PROGRAMS) == 0)
-        obstacle = "they have different events and are of different programs, so one program's "
-                   "counts would be divided by another's";
+        obstacle = "the recordings have different events and are of different programs, so one "
+                   "program's counts would be divided by another's";
     if (!obstacle)
         return g_steal_pointer(&events);
     g_set_error_literal(error, TD_ERROR, TD_ERROR_UNSUPPORTED, obstacle);
@@ -190,10 +212,8 @@ static GArray *plan(const TdProfile *a, const TdProfile *b, GError **error) {
 
 bool td_profile_add(TdProfile **into, const TdProfile *from, GError **error) {
     g_autoptr(GArray) events = plan(*into ? *into : from, from, error);
-    if (!events) {
-        g_prefix_error(error, "cannot merge the recordings: ");
+    if (!events)
         return false;
-    }
     if (!*into) {
         *into = widened(from, events);
         return true;

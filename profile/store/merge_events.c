@@ -75,14 +75,16 @@ static bool check_runs(const Run *a, const Run *b, GError **error) {
     const TdEvent *x = clock_of(a), *y = clock_of(b);
     if ((x->method == TD_METHOD_COUNTING) != (y->method == TD_METHOD_COUNTING))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "one holds counts from perf stat and another holds samples");
+                       "one recording holds counts from perf stat and another holds samples");
     if (compare_scopes(x, y) != 0)
-        return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "they differ in whether kernel or user code was counted (%s and %s)",
-                       x->name, y->name);
+        return td_fail(
+            error, TD_ERROR_UNSUPPORTED,
+            "the recordings differ in whether kernel or user code was counted (%s and %s)", x->name,
+            y->name);
     if (!(is_hardware(x) && is_hardware(y)) && compare_events(x, y) != 0)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "they measure time with different events (%s and %s)", x->name, y->name);
+                       "the recordings measure time with different events (%s and %s)", x->name,
+                       y->name);
     return true;
 }
 
@@ -115,8 +117,8 @@ GArray *td_events_unite(const TdProfile *a, const TdProfile *b, GError **error) 
             append_run(events, run);
     }
     if (events->len > TD_STORE_MOST_EVENTS) {
-        g_set_error(error, TD_ERROR, TD_ERROR_LIMIT, "together they pass the limit of %d events",
-                    TD_STORE_MOST_EVENTS);
+        g_set_error(error, TD_ERROR, TD_ERROR_LIMIT,
+                    "the recordings together pass the limit of %d events", TD_STORE_MOST_EVENTS);
         return NULL;
     }
     return g_steal_pointer(&events);

@@ -38,12 +38,15 @@ bool td_machines_check(const TdMachine *a, const TdMachine *b, GError **error) {
     g_autofree char *model_a = cpu_model(a), *model_b = cpu_model(b);
     if (g_strcmp0(model_a, model_b) != 0 || conflict(a->pipeline_slots, b->pipeline_slots))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "they come from different CPU models (%s and %s)", describe(a), describe(b));
+                       "the recordings come from different CPU models (%s and %s)", describe(a),
+                       describe(b));
     if (a->simulated != b->simulated)
-        return td_fail(error, TD_ERROR_UNSUPPORTED, "one is simulated and another is real");
-    if (conflict(a->smt, b->smt))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "SMT was on for one and off for another, so their formulas differ");
+                       "one recording is simulated and another is real");
+    if (conflict(a->smt, b->smt))
+        return td_fail(
+            error, TD_ERROR_UNSUPPORTED,
+            "SMT was on for one recording and off for another, so their formulas differ");
     return true;
 }
 

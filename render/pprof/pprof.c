@@ -118,13 +118,20 @@ static uint32_t add_function(Encoder *encoder, const TdRow *row) {
     return id;
 }
 
+/* Neither the root nor, where there are no stacks, a binary. */
+static bool is_call(const TdReport *report, const TdFrame *frame) {
+    return frame->depth > (report->has_stacks ? 0 : 1);
+}
+
 /* For each frame, the id of its location. */
-static uint32_t *add_locations(Encoder *encoder, const TdCore *core) {
+static uint32_t *add_locations(Encoder *encoder, const TdReport *report, const TdCore *core) {
     size_t n_frames = 0;
     const TdFrame *frames = td_core_frames(core, &n_frames);
     uint32_t *locations = g_new0(uint32_t, n_frames);
     TdIndex ids = {0};
-    for (size_t i = 1; i < n_frames; i++) {
+    for (size_t i = 0; i < n_frames; i++) {
+        if (!is_call(report, &frames[i]))
+            continue;
         uint32_t function = frames[i].function;
         if (td_index_get(&ids, function) == TD_NONE)
             td_index_set(&ids, function, add_function(encoder, td_core_function(core, function)));
@@ -137,18 +144,16 @@ static uint32_t *add_locations(Encoder *encoder, const TdCore *core) {
 static void add_samples(Encoder *encoder, const TdReport *report, const TdCore *core) {
     size_t n_frames = 0;
     const TdFrame *frames = td_core_frames(core, &n_frames);
-    g_autofree uint32_t *locations = add_locations(encoder, core);
+    g_autofree uint32_t *locations = add_locations(encoder, report, core);
     g_autofree uint64_t *counts = g_new(uint64_t, report->n_events);
     for (uint32_t leaf = 0; leaf < n_frames; leaf++) {
         td_core_frame_self(core, leaf, counts);
         bool counted = false;
-        for (size_t event = 0; event < report->n_events; event++) {
-            counts[event] = core->info->owns[event] ? counts[event] : 0;
+        for (size_t event = 0; event < report->n_events; event++)
             counted |= counts[event] > 0;
-        }
         if (!counted)
             continue;
-        for (uint32_t frame = leaf; frame != 0; frame = frames[frame].parent)
+        for (uint32_t frame = leaf; is_call(report, &frames[frame]); frame = frames[frame].parent)
             td_append_varint(encoder->inner, locations[frame]);
         put_message(encoder->message, SAMPLE_LOCATIONS, encoder->inner);
         for (size_t event = 0; event < report->n_events; event++)
