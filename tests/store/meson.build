@@ -6,3 +6,11 @@ unit_tests += [
   },
   {'name': 'compare-statistics', 'sources': files('test_statistics.c'), 'dependencies': [metrics_dep]},
 ]
+fuzzers += [
+  {
+    'name': 'store',
+    'sources': files('fuzz_store.c'),
+    'dependencies': [render_dep],
+    'seeds': meson.current_source_dir() / 'seeds',
+  },
+]

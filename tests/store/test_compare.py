@@ -1,0 +1,201 @@
+"""tdreport compare, against simulated recordings whose truth is known."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import SOFTWARE, Event, Group
+from fixtures.simulator import Method, Program, example, simulate, zipf
+from tests.harness import Json, Word, notices, rows, shared, tdreport
+from tests.store.recordings import PERIOD, Work, record, solver
+
+
+def compare(*arguments: Word) -> Json:
+    parsed: Json = json.loads(tdreport("compare", *arguments, "--format", "json").stdout)
+    return parsed
+
+
+def all_changes(parsed: Json) -> list[Json]:
+    return [*parsed["changes"], *parsed["metric_changes"]]
+
+
+def changes(parsed: Json, name: str | None) -> dict[str, Json]:
+    return {c.get("node") or c["metric"]: c for c in all_changes(parsed) if c["name"] == name}
+
+
+def significant(parsed: Json) -> set[str | None]:
+    return {change["name"] for change in all_changes(parsed) if change["significant"]}
+
+
+class Runs:
+    """Simulates runs, each with a seed and a folder of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.truths: list[Json] = []
+
+    def __call__(
+        self, program: Program, cpu: str = "zen4", method: Method = Method(), windows: int = 3000
+    ) -> Path:
+        seed = len(self.truths)
+        path = self._folder / str(seed) / f"run{seed}.data"
+        path.parent.mkdir()
+        self.truths.append(simulate(path, program, cpu, method, windows, seed)["cores"][0])
+        return path
+
+
+@pytest.fixture
+def run(tmp_path: Path) -> Runs:
+    return Runs(tmp_path)
+
+
+@pytest.mark.parametrize("sampling", ["leader", "events"])
+def test_a_real_change_shows_where_it_is(run: Runs, sampling: str) -> None:
+    method = Method(sampling=sampling)
+    parsed = compare(run(solver(80), method=method), run(solver(10, name="tuned"), method=method))
+    before, after = (
+        next(row["nodes"] for row in truth["rows"] if row["name"] == "solve")
+        for truth in run.truths
+    )
+    change = changes(parsed, "solve")["backend_bound"]
+    assert change["delta"] == pytest.approx(after["backend_bound"] - before["backend_bound"], abs=4)
+    assert change["significant"] and changes(parsed, None)["backend_bound"]["significant"]
+    assert significant(parsed) == {None, "solve"}
+
+
+@pytest.mark.parametrize("sampling", ["leader", "events"])
+def test_the_same_behaviour_is_rarely_significant(run: Runs, sampling: str) -> None:
+    program, method = zipf(30, run=3, variation=0.2), Method(sampling=sampling, level=1)
+    pairs = [[run(program, method=method, windows=2000) for _ in "ab"] for _ in range(8)]
+    assert sum(bool(significant(compare(*pair))) for pair in pairs) <= 1
+
+
+def test_a_share_can_rise_while_its_cycles_fall(run: Runs) -> None:
+    parsed = compare(run(solver(40), windows=6000), run(solver(70), windows=2000))
+    change = changes(parsed, "solve")["backend_bound"]
+    assert change["delta"] > 0 > change["delta_cycles"]
+    assert change["significant"] and change["cycles_significant"]
+
+
+def test_thin_and_blended_rows_are_never_significant(run: Runs) -> None:
+    for options, quality in [({"share": 0.15, "run": 2}, "thin"), ({"run": 0.05}, "blended")]:
+        parsed = compare(run(solver(200, **options)), run(solver(1, **options)))
+        assert rows(parsed["runs"][0])["solve"]["quality"] == quality
+        assert changes(parsed, "solve") and "solve" not in significant(parsed)
+
+
+def width(parsed: Json) -> float:
+    node = rows(parsed["runs"][0])["solve"]["nodes"]["backend_bound"]
+    return float(node["high"] - node["low"])
+
+
+def test_the_spread_of_repeats_feeds_intervals_and_tests(run: Runs) -> None:
+    labels = ["--labels", "a,a,a,b,b,b"]
+    steady = compare(*(run(solver(dram)) for dram in (40, 40, 40, 60, 60, 60)), *labels)
+    erratic = compare(*(run(solver(dram)) for dram in (15, 40, 90, 25, 60, 130)), *labels)
+    assert [each["label"] for each in steady["runs"]] == ["a", "b"]
+    assert changes(steady, "solve")["backend_bound"]["significant"]
+    assert changes(erratic, "solve")["backend_bound"]["delta"] > 4
+    assert significant(erratic) == set()
+    assert width(erratic) > 10 * width(steady)
+
+
+def test_time_is_for_one_repeat(tmp_path: Path) -> None:
+    a, b = record(tmp_path / "a.data"), record(tmp_path / "b.data", pid=2000)
+    parsed = compare(a, b, a, "--labels", "one,two,two")
+    assert [(c["value"] / PERIOD, c["delta"]) for c in parsed["time_changes"]] == [
+        (400, 0),
+        (300, 0),
+        (100, 0),
+    ]
+    assert parsed["summaries"][0]["text"] == "two does not differ significantly from one in cycles."
+
+
+_RUST = "_ZN4mesh6refine17h{}E"
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        ({"old/sha-x1": {"f": 300, "g": 99}}, {"new/sha-x2": {"g": 99, "f": 300}}),
+        ({"app": {"f.isra.0": 300}}, {"app": {"f.constprop.3": 300}}),
+        (
+            {"app": {_RUST.format("0123456789abcdef"): 300}},
+            {"app": {_RUST.format("fedcba9876543210"): 300}},
+        ),
+        ({"app": {"_Z1fi": 300}}, {"app": {"_Z1fl": 300}}),
+        ({"app": {}, "libz.so.1.2": {"f": 300}}, {"app": {}, "libz-1.3.so": {"f": 300}}),
+        ({"app": {}, "libblis.so": {"f": 300}}, {"app": {}, "libopenblas.so": {"f": 300}}),
+    ],
+)
+def test_functions_match_across_rebuilds(tmp_path: Path, before: Work, after: Work) -> None:
+    a, b = record(tmp_path / "a.data", before, ipc=1), record(tmp_path / "b.data", after, pid=2001)
+    parsed = compare(a, b)
+    for name in rows(parsed["runs"][0]):
+        assert changes(parsed, name)["ipc"]["delta"] == pytest.approx(1, abs=0.02)
+
+
+def test_namesakes_stay_apart(tmp_path: Path) -> None:
+    before = {"app": {"_Z1fi": 300, "_Z1fd": 200, "init": 100}, "libz.so": {"crc": 100}}
+    after = {"app": {"_Z1fd": 200}, "libz.so": {"crc": 100, "init": 100}}
+    parsed = compare(record(tmp_path / "a.data", before), record(tmp_path / "b.data", after))
+    matched = {change["name"] for change in all_changes(parsed)}
+    assert matched == {None, "f(double)", "crc"}
+
+
+def test_threads_match_by_order(tmp_path: Path) -> None:
+    inputs = [
+        record(tmp_path / f"{pid}.data", {name: {"f": 300}}, ipc=ipc, pid=pid)
+        for pid, name, ipc in [(10, "x1", 1), (20, "x1", 1), (30, "x2", 2)]
+    ]
+    parsed = compare(*inputs, "--labels", "a,a,b", "--by", "thread")
+    (thread,) = rows(parsed["runs"][0])
+    assert changes(parsed, thread)["ipc"]["delta"] == pytest.approx(1, abs=0.02)
+
+
+def test_different_cpus_compare_on_what_they_share(run: Runs) -> None:
+    intel = run(solver(), "sapphirerapids", Method(level=3))
+    parsed = compare(intel, run(solver(), "zen4"))
+    nodes = set(changes(parsed, None))
+    assert {"retiring", "memory_bound"} <= nodes and not {"smt_contention", "dram_bound"} & nodes
+    assert "different-cpus" in notices(parsed)
+    # Neoverse N1 gives its stalls as a share of cycles, and not of slots.
+    assert "backend_bound" not in changes(compare(intel, run(solver(), "neoverse-n1")), None)
+
+
+def test_hybrid_cores_pair_up(run: Runs) -> None:
+    parsed = compare(*(run(example(2, pressure), "alderlake") for pressure in (3, 0.2)))
+    whole = [c for c in parsed["changes"] if c["name"] is None and c["node"] == "backend_bound"]
+    assert sorted(change["pmu"] for change in whole) == ["cpu_atom", "cpu_core"]
+    assert all(change["delta"] < -5 for change in whole)
+
+
+def test_different_clocks_give_no_change_in_time(tmp_path: Path) -> None:
+    clock = [Group([Event("cpu-clock", SOFTWARE, 0, period=PERIOD)])]
+    inputs = record(tmp_path / "a.data"), record(tmp_path / "b.data", None, clock)
+    parsed = compare(*inputs)
+    assert "different-clocks" in notices(parsed) and parsed["time_changes"] == []
+
+
+def test_counting_input_compares(tmp_path: Path) -> None:
+    for name, instructions in [("a", 1000000), ("b", 1500000)]:
+        lines = ["1000000,,cycles,1000,100.00,,", f"{instructions},,instructions,1000,100.00,,"]
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines) + "\n")
+    parsed = compare(tmp_path / "a.csv", tmp_path / "b.csv", "--model", "zen4")
+    assert changes(parsed, None)["ipc"]["delta"] == pytest.approx(0.5)
+    assert changes(parsed, None)["ipc"]["significant"]
+
+
+def test_one_real_program_recorded_twice_does_not_change() -> None:
+    inputs = shared("emulated/n1-leader.data"), shared("emulated/n1-raw-names.data")
+    parsed = compare(*inputs)
+    assert all_changes(parsed) and significant(parsed) == set()
+
+
+def test_saved_profiles_compare_as_their_recordings(run: Runs) -> None:
+    inputs = [run(solver(dram)) for dram in (40, 45, 10)]
+    for data in inputs:
+        tdreport(data, "-o", data.with_suffix(".tdp"))
+    labels = ["--labels", "a,a,b"]
+    assert compare(*(d.with_suffix(".tdp") for d in inputs), *labels) == compare(*inputs, *labels)

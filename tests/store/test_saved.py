@@ -1,0 +1,136 @@
+"""Saved profiles stand in for their recordings."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fixtures.simulator import Method, example, simulate, zipf
+from tests.harness import report, shared, tdreport
+from tests.store import saved
+from tests.store.recordings import record
+
+_FORMATS = ["json", "csv", "md", "tex", "folded", "svg", "html", "pb.gz"]
+_OPTIONS = [
+    ["--by", "dso"],
+    ["--by", "process"],
+    ["--by", "thread"],
+    ["--by", "cpu"],
+    ["--by", "total"],
+    ["--children"],
+    ["--raw"],
+    ["--chart", "timeline"],
+]
+_SIMULATIONS = {
+    "leader": (example(threads=3), "sapphirerapids", Method(level=3)),
+    "events": (example(), "zen4", Method(sampling="events")),
+    "hybrid": (example(threads=2), "alderlake", Method()),
+    "troubled": (
+        zipf(20, run=0.3, names="hostile", stacks=60),
+        "neoverse-v2",
+        Method(groups=2, idle=0.2, switch_records=True, throttle=0.05, loss=0.05),
+    ),
+}
+
+
+def outputs(source: Path, folder: Path, formats: list[str], options: list[str]) -> list[bytes]:
+    folder.mkdir(exist_ok=True)
+    paths = [folder / f"report.{extension}" for extension in formats]
+    tdreport(source, *options, *(word for path in paths for word in ("-o", path)))
+    return [path.read_bytes() for path in paths]
+
+
+def every_report(source: Path, folder: Path) -> list[list[bytes]]:
+    others = [outputs(source, folder, ["json"], options) for options in _OPTIONS]
+    return [outputs(source, folder, _FORMATS, []), *others]
+
+
+@pytest.mark.parametrize("case", _SIMULATIONS)
+def test_every_report_is_the_same_without_the_binaries(tmp_path: Path, case: str) -> None:
+    data, profile = tmp_path / "job" / "run.data", tmp_path / "run.tdp"
+    data.parent.mkdir()
+    simulate(data, *_SIMULATIONS[case], windows=1500)
+    expected = every_report(data, tmp_path / "reports")
+    tdreport(data, "-o", profile)
+    shutil.rmtree(data.parent)
+    assert every_report(profile, tmp_path / "reports") == expected
+    tdreport(profile, "-o", tmp_path / "again.tdp")
+    assert (tmp_path / "again.tdp").read_bytes() == profile.read_bytes()
+
+
+def test_real_recordings_survive_saving(tmp_path: Path) -> None:
+    for data in [*shared("corpus").glob("*.data"), *shared("emulated").glob("*.data")]:
+        tdreport(data, "-o", tmp_path / "run.tdp")
+        assert report(tmp_path / "run.tdp") == report(data), data
+
+
+@pytest.fixture
+def profile(tmp_path: Path) -> Path:
+    tdreport(record(tmp_path / "run.data"), "-o", tmp_path / "run.tdp")
+    return tmp_path / "run.tdp"
+
+
+def test_a_model_applies_afterwards(tmp_path: Path) -> None:
+    simulate(tmp_path / "run.data", example(), windows=1000)
+    tdreport(tmp_path / "run.data", "--model", "generic", "-o", tmp_path / "run.tdp")
+    later = report(tmp_path / "run.tdp", "--model", "emeraldrapids")
+    assert later == report(tmp_path / "run.data", "--model", "emeraldrapids")
+    assert "memory_bound" in later["cores"][0]["total"]["nodes"]
+
+
+@pytest.mark.parametrize("options", [["--by", "line"], ["--inline"], ["--tid", "1000"]])
+def test_an_option_that_needs_more_says_so(profile: Path, options: list[str]) -> None:
+    assert options[0] in tdreport(profile, *options, status=1).stderr
+
+
+def test_the_documented_format_is_the_real_one(profile: Path) -> None:
+    assert saved.event_totals(profile) == {e["name"]: e["total"] for e in report(profile)["events"]}
+    assert [symbol for symbol in saved.symbols(profile) if symbol] == ["parse", "solve"]
+
+
+def rewritten(profile: Path, bodies: dict[int, bytes], version: int = 1) -> Path:
+    sections = b"".join(saved.framed(section, body) for section, body in bodies.items())
+    profile.write_bytes(saved.sealed(sections, version))
+    return profile
+
+
+def refusal(profile: Path) -> str:
+    (line,) = tdreport(profile, status=1).stderr.splitlines()
+    assert profile.name in line
+    return line
+
+
+def test_unknown_sections_are_ignored(profile: Path) -> None:
+    expected = report(profile)
+    assert report(rewritten(profile, {900: b"news", **saved.bodies(profile), 9: b""})) == expected
+
+
+def test_a_newer_format_is_named(profile: Path) -> None:
+    assert "is of format 2, which needs a newer" in refusal(
+        rewritten(profile, saved.bodies(profile), version=2)
+    )
+
+
+def test_damage_is_named(profile: Path) -> None:
+    whole, bodies = profile.read_bytes(), saved.bodies(profile)
+    for content, words in [
+        (whole[: len(whole) // 2], "cut short"),
+        (whole[:200] + bytes([whole[200] ^ 1]) + whole[201:], "checksum"),
+        (whole + whole, "more bytes follow"),
+        (whole.replace(b"\r\n", b"\n"), "text mode"),
+    ]:
+        profile.write_bytes(content)
+        assert words in refusal(profile)
+    assert "section 16, at offset" in refusal(
+        rewritten(profile, {**bodies, saved.FUNCTIONS: bodies[saved.LABELS]})
+    )
+    del bodies[saved.LABELS]
+    assert "lacks section 2" in refusal(rewritten(profile, bodies))
+
+
+def test_a_huge_claimed_size_is_not_allocated(profile: Path) -> None:
+    one_segment_of_a_terabyte = (
+        b"\x28\xb5\x2f\xfd\xe0" + (1 << 40).to_bytes(8, "little") + b"\1\0\0"
+    )
+    bodies = {**saved.bodies(profile), saved.LABELS: one_segment_of_a_terabyte}
+    assert "likely size" in refusal(rewritten(profile, bodies))
