@@ -1,0 +1,210 @@
+"""The HTML report: its text, and the page in a headless browser."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from fixtures.simulator import Method, simulate, zipf
+from tests.harness import Word, perf_record, report, run, tdreport
+
+Browser = Any
+Opener = Callable[..., Browser]
+CSS = "css selector"
+UP, DOWN, ENTER, ESCAPE = "\ue013", "\ue015", "\ue007", "\ue00c"
+
+SPINNER = """
+static const char unrelated[] = "far from any hot line";
+
+
+
+int main(void) {
+    volatile long sum = *unrelated;
+    for (long i = 0; i < 200000000; i++) sum += i < 7; // <the hot line>
+    return 0;
+}
+"""
+
+
+def page_data(*arguments: Word) -> Any:
+    text = tdreport(*arguments, "--format", "html").stdout
+    return json.loads(re.findall(r'id="data">(.*?)</script>', text, re.DOTALL)[0])
+
+
+@pytest.fixture(scope="module")
+def spinner(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("spinner")
+    (folder / "spin.c").write_text(SPINNER)
+    run("cc", "-g", "-o", folder / "spin", folder / "spin.c")
+    return perf_record(folder / "perf.data", "-e", "cpu-clock:u", folder / "spin")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
+    webdriver = pytest.importorskip("selenium.webdriver")
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs chromedriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium") or ""
+    flags = """headless disable-gpu disable-quic no-first-run disable-background-networking
+        disable-component-update disable-sync window-size=1500,1200""".split()
+    flags.append(f"user-data-dir={tmp_path_factory.mktemp('browser')}")
+    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
+
+
+@pytest.fixture
+def open_page(browser: Browser, tmp_path: Path) -> Iterator[Opener]:
+    """A script error or a breach of the security policy fails the test."""
+
+    def opener(*arguments: Word) -> Browser:
+        tdreport(*arguments, "-o", tmp_path / "report.html")
+        browser.get((tmp_path / "report.html").as_uri())
+        return browser
+
+    yield opener
+    assert browser.get_log("browser") == []
+
+
+def texts(page: Browser, selector: str) -> list[str]:
+    script = "return [...document.querySelectorAll(arguments[0])].map((x) => x.textContent)"
+    return list(page.execute_script(script, selector))
+
+
+def press(page: Browser, *keys: str) -> None:
+    for key in keys:
+        page.switch_to.active_element.send_keys(key)
+
+
+def test_one_file_with_no_address_or_directory(recording: Path) -> None:
+    text = tdreport(recording, "--format", "html").stdout
+    assert "default-src 'none'" in text and "unsafe-" not in text
+    assert text.count("<script") == 2 and not re.search(r"<(img|link|iframe)", text)
+    assert str(recording.parent) not in text and "(simulated)" in text
+
+
+def test_the_page_holds_the_jsons_numbers(recording: Path) -> None:
+    for view, core in zip(page_data(recording)["views"], report(recording)["cores"], strict=True):
+        ids = [quantity["id"] for quantity in view["quantities"]]
+        for shown, row in zip(view["rows"], core["rows"], strict=True):
+            assert shown["name"] == row["name"]
+            for name, node in row["nodes"].items():
+                expected = [node[key] + 0 for key in ("value", "low", "high", "flagged")]
+                assert shown["values"][ids.index(name)] == pytest.approx(expected, abs=0.051)
+
+
+def test_source_only_when_asked_for_and_only_near_hot_lines(spinner: Path) -> None:
+    assert "the hot line" not in tdreport(spinner, "--format", "html").stdout
+    text = tdreport(spinner, "--source", "--format", "html").stdout
+    assert "the hot line" in text
+    assert "far from any" not in text and str(spinner.parent) not in text
+
+
+@pytest.mark.slow
+def test_every_kind_of_report_opens(open_page: Opener, recording: Path) -> None:
+    page = open_page(recording)
+    rows = report(recording)["cores"][0]["rows"]
+    assert len(texts(page, ".rows tbody tr")) == len(rows)
+    for line, row in zip(page.find_elements(CSS, ".rows tbody tr"), rows[:12]):
+        page.execute_script("arguments[0].focus()", line)
+        assert texts(page, ".detail h2")[0].rstrip("†‡") == row["name"]
+    assert page.execute_script("return window.hacked") is None
+
+
+@pytest.mark.slow
+def test_sort_search_and_drill_down(open_page: Opener, recordings: dict[str, Path]) -> None:
+    page = open_page(recordings["example"])
+    rows = [
+        row for row in report(recordings["example"])["cores"][0]["rows"] if row["quality"] == "ok"
+    ]
+    page.find_element(CSS, "[name='open backend_bound']").click()
+    page.find_element(CSS, "[name='sort core_bound']").click()
+    worst = max(rows, key=lambda row: row["nodes"]["core_bound"]["value"])
+    assert page.find_element(CSS, ".rows tbody td").get_attribute("title") == worst["name"]
+    assert f"{worst['nodes']['core_bound']['value']:.1f}" in texts(page, ".rows tbody tr")[0]
+
+    press(page, "/", "PARSE_cells")
+    (row,) = [row for row in rows if "parse_cells" in row["name"]]
+    assert len(texts(page, ".rows tbody tr")) == 1
+    assert f"{row['share']:.1f}%" in texts(page, ".found")[0]
+
+
+@pytest.mark.slow
+def test_keyboard_and_explanations(open_page: Opener, recordings: dict[str, Path]) -> None:
+    page = open_page(recordings["example"])
+    core = report(recordings["example"])["cores"][0]
+    page.find_element(CSS, ".rows tbody tr").click()
+    press(page, DOWN, DOWN, UP)
+    assert texts(page, ".detail h2") == [core["rows"][1]["name"]]
+    page.find_element(CSS, ".detail summary").send_keys(ENTER)
+    assert page.find_element(CSS, ".detail .formula").text
+
+    page.find_element(CSS, "canvas").send_keys(*[DOWN] * 20, ENTER)
+    leaf = page.find_element(CSS, ".rows .selected td").get_attribute("title")
+    assert leaf == core["rows"][0]["name"] and page.find_element(CSS, ".flame button").is_enabled()
+    press(page, ESCAPE)
+    assert not page.find_element(CSS, ".flame button").is_enabled()
+
+
+@pytest.mark.slow
+def test_hover_and_click_on_frames(open_page: Opener, recordings: dict[str, Path]) -> None:
+    from selenium.webdriver import ActionChains
+
+    page = open_page(recordings["plain"])
+    canvas = page.find_element(CSS, "canvas")
+    page.execute_script("arguments[0].scrollIntoView()", canvas)
+    corner = 3 - canvas.size["width"] // 2, canvas.size["height"] // 2 - 6
+    ActionChains(page).move_to_element_with_offset(canvas, *corner).click().perform()
+    row = next(
+        row for row in report(recordings["plain"])["cores"][0]["rows"] if row["name"] == "f0"
+    )
+    assert texts(page, ".status")[0].startswith(f"f0 {row['share']:.1f}%")
+    assert texts(page, ".rows .selected td")[0] == "f0"
+
+
+@pytest.mark.slow
+def test_hot_lines_show(open_page: Opener, spinner: Path) -> None:
+    assert any(
+        "// <the hot line>" in line for line in texts(open_page(spinner, "--source"), ".code")
+    )
+
+
+@pytest.mark.slow
+def test_comparison(open_page: Opener, recordings: dict[str, Path]) -> None:
+    arguments = ["compare", recordings["example"], recordings["tuned"], "--labels", "<b>,after"]
+    page = open_page(*arguments)
+    assert texts(page, ".tab") == ["<b>", "after"]
+    change = next(
+        c
+        for c in report(*arguments)["changes"]
+        if (c["name"], c["node"]) == (None, "backend_bound")
+    )
+    assert f"−{-change['delta']:.1f}" in texts(page, ".rows tfoot .change")
+    page.find_element(CSS, ".tab").click()
+    assert texts(page, ".rows .change") == []
+
+
+@pytest.mark.slow
+def test_work_follows_the_screen_and_not_the_stacks(open_page: Opener, tmp_path: Path) -> None:
+    simulate(
+        tmp_path / "perf.data", zipf(2000, run=1, stacks=100_000), "zen4", Method(level=1), 400_000
+    )
+    assert (
+        len(tdreport(tmp_path / "perf.data", "--format", "folded").stdout.splitlines()) >= 100_000
+    )
+    page = open_page(tmp_path / "perf.data")
+    page.execute_script(
+        "window.boxes = 0; CanvasRenderingContext2D.prototype.fillRect = () => boxes++"
+    )
+    press(page, "/", "7")
+    assert 0 < page.execute_script("return boxes") < 30_000
+    assert len(page.find_elements(CSS, "*")) < 5000

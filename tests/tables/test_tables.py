@@ -1,0 +1,104 @@
+"""CSV and Markdown hold the JSON's numbers and marks, and names stay text."""
+
+import csv
+import html
+import io
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.harness import Word, report, tdreport
+
+
+def read_csv(*arguments: Word) -> list[dict[str, str]]:
+    headings, *lines = csv.reader(io.StringIO(tdreport(*arguments, "--format", "csv").stdout))
+    assert len(set(headings)) == len(headings)
+    return [dict(zip(headings, line, strict=True)) for line in lines]
+
+
+def markdown_table(text: str, title: str) -> list[dict[str, str]]:
+    section = text.split(f"## {title}")[1].split("\n\n")[1]
+    headings, _, *lines = [
+        [
+            html.unescape(re.sub(r"\\(.)", r"\1", cell)).strip()
+            for cell in re.split(r"(?<!\\)\|", line)[1:-1]
+        ]
+        for line in section.splitlines()
+    ]
+    return [dict(zip(headings, line, strict=True)) for line in lines]
+
+
+def test_csv_is_the_json(recording: Path) -> None:
+    rows = [(core, row) for core in report(recording)["cores"] for row in core["rows"]]
+    for line, (core, row) in zip(read_csv(recording), rows, strict=True):
+        assert line["name"].removeprefix("'") == row["name"]
+        assert line["name"][0] not in "=+-@"
+        assert (line["pmu"], line["quality"], line["simulated"]) == (
+            core["pmu"],
+            row["quality"],
+            "true",
+        )
+        assert (line["bound"] or None, float(line["share"])) == (row["bound"], row["share"])
+        assert {event: int(line[event]) for event in row["counts"]} == row["counts"]
+        assert {name: float(line[name]) for name in row["metrics"]} == pytest.approx(
+            row["metrics"], abs=1e-4
+        )
+        for name, node in row["nodes"].items():
+            shown = [float(line[name + end]) for end in ("", "_low", "_high")]
+            assert shown == [node["value"], node["low"], node["high"]]
+            assert (line[name + "_flagged"] == "true") == node["flagged"]
+
+
+def test_csv_of_a_comparison(recordings: dict[str, Path]) -> None:
+    arguments = ["compare", recordings["example"], recordings["tuned"], "--labels", "=a,@b"]
+    lines = {(x["run"], x["name"] or None, x["quantity"]): x for x in read_csv(*arguments)}
+    changes = report(*arguments)["changes"]
+    assert changes
+    for change in changes:
+        line = lines["'@b", change["name"], change["node"]]
+        assert float(line["delta"]) == change["delta"]
+        assert (line["significant"] == "true") == change["significant"]
+
+
+def test_markdown_is_the_json(recordings: dict[str, Path]) -> None:
+    core = report(recordings["five"], "--top", 40)["cores"][0]
+    text = tdreport(recordings["five"], "--top", 40, "--format", "md").stdout
+    assert "(simulated)" in text and any(row["quality"] == "thin" for row in core["rows"])
+    for title, level in ("Hottest", 1), ("Level 2", 2):
+        *lines, rest, whole = markdown_table(text, title)
+        assert len({line["Function"] for line in lines}) == 40 and "more" in rest["Function"]
+        for line, row in zip([*lines, whole], [*core["rows"], core["total"]], strict=True):
+            assert ("†" in line["Function"]) == (row["quality"] == "thin")
+            for name, node in row["nodes"].items():
+                if core["quantities"][name]["level"] == level:
+                    cell = line[core["quantities"][name]["title"]]
+                    assert float(cell.rstrip("*")) == pytest.approx(node["value"], abs=0.051)
+                    assert cell.endswith("*") == node["flagged"]
+
+
+def test_markdown_keeps_names_as_text(recordings: dict[str, Path]) -> None:
+    text = tdreport(recordings["hostile"], "--format", "md").stdout
+    assert not re.search(r"<|(?<!\\)[`\[$]", text)
+    shown = [line["Function"].rstrip("†‡") for line in markdown_table(text, "Hottest")]
+    for row in report(recordings["hostile"])["cores"][0]["rows"]:
+        assert row["name"] in shown or len(row["name"]) > 100
+
+
+def test_markdown_of_a_comparison_has_runs_across(recordings: dict[str, Path]) -> None:
+    arguments = ["compare", recordings["example"], recordings["tuned"], "--labels", "x1,x2"]
+    parsed = report(*arguments)
+    text = tdreport(*arguments, "--format", "md").stdout
+    lines = {line["Measure"]: line for line in markdown_table(text, "Whole program")}
+    quantities = parsed["runs"][0]["cores"][0]["quantities"]
+    changes = [
+        c
+        for c in parsed["changes"]
+        if c["name"] is None and quantities[c["node"]]["unit"] == "slots"
+    ]
+    assert {change["significant"] for change in changes} == {True, False}
+    for change in changes:
+        line = lines[quantities[change["node"]]["title"]]
+        assert float(line["x2"].rstrip("*")) == pytest.approx(change["value"], abs=0.051)
+        assert float(line["Δ"].removesuffix("ns")) == pytest.approx(change["delta"], abs=0.051)
+        assert line["Δ"].endswith("ns") != change["significant"]

@@ -1,0 +1,89 @@
+"""The table on a terminal."""
+
+import os
+import pty
+import re
+import subprocess
+import unicodedata
+from pathlib import Path
+
+import pytest
+
+from tests.harness import PROGRAM, WRAPPER, Word, report, tdreport
+
+LEVEL_1 = ("retiring", "frontend_bound", "bad_speculation", "backend_bound")
+
+
+def cells(line: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in line)
+
+
+def table(columns: int, *arguments: Word) -> str:
+    return tdreport(*arguments, env={**os.environ, "COLUMNS": str(columns)}).stdout
+
+
+def on_terminal(recording: Path, **environment: str) -> str:
+    master, slave = pty.openpty()
+    settings = {**os.environ, "TERM": "xterm", "COLUMNS": "100", "NO_COLOR": "", **environment}
+    output = b""
+    with subprocess.Popen([*WRAPPER, PROGRAM, recording], stdout=slave, env=settings):
+        os.close(slave)
+        with pytest.raises(OSError):  # how Linux says that the other end has closed
+            while True:
+                output += os.read(master, 65536)
+    os.close(master)
+    return output.decode().replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("columns", [40, 60, 80, 160])
+def test_fits_and_holds_no_controls(recording: Path, columns: int) -> None:
+    for line in table(columns, recording, "--level", 3).split("\n"):
+        assert cells(line) <= columns, line
+        assert not {unicodedata.category(character) for character in line} & {"Cc", "Cf"}
+
+
+def test_columns_line_up_under_wide_characters(recordings: dict[str, Path]) -> None:
+    section = table(100, recordings["hostile"]).split("Hottest")[1].split("\n\n")[0]
+    ends = [re.search(r" \d+\.\d ", line) for line in section.splitlines()]
+    places = [cells(end.string[: end.end()]) for end in ends if end]
+    assert "計算" in section and len(places) >= 13 and len(set(places)) == 1
+
+
+@pytest.mark.parametrize("columns", [60, 80, 160])
+def test_numbers_and_marks_are_the_jsons(recordings: dict[str, Path], columns: int) -> None:
+    lines = table(columns, recordings["blended"]).split("Hottest")[1].splitlines()
+    rows = report(recordings["blended"])["cores"][0]["rows"][:20]
+    assert any(row["quality"] == "blended" for row in rows)
+    for row in rows:
+        name = row["name"] + {"ok": "", "thin": "†", "blended": "‡"}[row["quality"]]
+        line = next(line for line in lines if line.startswith(name + " "))
+        shown = re.findall(r"(?<= )(\d+\.\d)(\*?)(?= |$)", line)[1:5]
+        nodes = [row["nodes"][node] for node in LEVEL_1]
+        assert [float(value) for value, _ in shown] == pytest.approx(
+            [n["value"] for n in nodes], abs=0.051
+        )
+        assert [bool(mark) for _, mark in shown] == [node["flagged"] for node in nodes]
+
+
+def test_without_top_down_events_it_shows_counts(recordings: dict[str, Path]) -> None:
+    text = table(100, recordings["plain"])
+    for event in report(recordings["plain"])["events"]:
+        assert re.search(rf"{re.escape(event['name'])} +{event['total']:,}\n", text)
+    assert "IPC" in text and "Retir" not in text and "simulated" in text
+
+
+def test_colour_only_on_a_terminal_that_wants_it(recordings: dict[str, Path]) -> None:
+    assert "\x1b[38;5;" in on_terminal(recordings["example"])
+    assert on_terminal(recordings["example"], NO_COLOR="1") == table(100, recordings["example"])
+
+
+@pytest.mark.parametrize("runs", [2, 4, 12])
+@pytest.mark.parametrize("columns", [60, 100])
+def test_comparisons_fit(recordings: dict[str, Path], runs: int, columns: int) -> None:
+    labels = [f"x{run + 1}" for run in range(runs)]
+    files = [recordings["example"], recordings["tuned"]] * (runs // 2)
+    text = table(columns, "compare", *files, "--labels", ",".join(labels))
+    assert max(map(cells, text.splitlines())) <= columns
+    whole = text.split("Whole program (")[1].split("What changed")[0]
+    assert set(labels) <= set(whole.split())
+    assert "not significant" in text
