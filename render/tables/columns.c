@@ -75,11 +75,15 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
         td_cell_add_segment(cell, td_node_swatch(nodes, index), percent);
 }
 
-void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
+char *td_brief_verdict(const TdCore *core, const TdRow *row) {
     TdRow brief = *row;
     g_autofree char *caller = row->sound_caller ? td_name_in_sentence(row->sound_caller) : NULL;
     brief.sound_caller = caller;
-    g_autofree char *verdict = td_verdict(core, &brief);
+    return td_verdict(core, &brief);
+}
+
+void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
+    g_autofree char *verdict = td_brief_verdict(core, row);
     td_cell_set(cell, verdict)->tone =
         row->quality == TD_QUALITY_OK ? TD_TONE_PLAIN : TD_TONE_FAINT;
 }

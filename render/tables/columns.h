@@ -50,3 +50,6 @@ char *td_name_in_sentence(const char *name);
 double td_margin(const TdValue *value);
 /* "±1.2" */
 void td_set_margin(TdCell *cell, double margin, TdUnit unit);
+
+/* td_verdict() with any name in it cut likewise. The caller frees it. */
+char *td_brief_verdict(const TdCore *core, const TdRow *row);

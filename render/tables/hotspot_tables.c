@@ -96,11 +96,11 @@ static void add_share_bars(const TdRowTable *rows, size_t n_chosen) {
 
 static void add_counts(const TdRowTable *rows, const TdCoreSection *section) {
     bool exact = section->document->purpose == TD_FOR_MARKDOWN;
-    for (size_t event = 0; event < section->report->n_events; event++) {
+ TdNeed need = section->document->purpose == TD_FOR_TERMINAL ? TD_NEED_HIGH : TD_NEED_ALWAYS;
+ for (size_t event = 0; event < section->report->n_events; event++) {
         if (!td_core_lists_event(section->report, section->core, event))
             continue;
-        TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS,
-                                        section->report->events[event].name);
+        TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, need, section->report->events[event].name);
         for (size_t i = 0; i < rows->table->n_rows; i++) {
             uint64_t count = rows->rows[i]->counts[event];
             td_cell_set(&column->cells[i],

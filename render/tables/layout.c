@@ -16,8 +16,8 @@ typedef enum {
 } Size;
 
 static const int size_limits[][N_SIZES] = {
-    [TD_COLUMN_NAMES] = {16, 34, G_MAXINT},
-    [TD_COLUMN_WORDS] = {12, 22, G_MAXINT},
+    [TD_COLUMN_NAMES] = {16, 36, G_MAXINT},
+    [TD_COLUMN_WORDS] = {12, 26, G_MAXINT},
     [TD_COLUMN_NUMBERS] = {G_MAXINT, G_MAXINT, G_MAXINT},
     [TD_COLUMN_BARS] = {10, 16, 30},
 };
@@ -87,13 +87,14 @@ static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMediu
 
 static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *medium) {
     Plan plan = {.placed.column = column};
-    int natural = column->kind == TD_COLUMN_BARS ? G_MAXINT : 1, unbroken = 0;
+    int natural = column->kind == TD_COLUMN_BARS ? G_MAXINT : 1;
+ int least = column->kind == TD_COLUMN_NAMES ? medium->width / 4 : 0;
     plan.placed.hang = marks_width(column->heading.marks, medium);
     for (const TdCell *cell = column->cells; cell < column->cells + n_rows; cell++) {
         int margin = cell_margin(column, cell, medium);
         natural = MAX(natural, margin + width_of(cell->text, measure_for(column, medium)));
         if (column->kind == TD_COLUMN_WORDS)
-            unbroken = MAX(unbroken, margin + MIN(longest_word(cell->text, medium), 14));
+            least = MAX(least, margin + MIN(longest_word(cell->text, medium), 14));
         if (column->kind == TD_COLUMN_NUMBERS)
             plan.placed.hang = MAX(plan.placed.hang, marks_width(cell->marks, medium));
     }
@@ -101,7 +102,7 @@ static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *m
     plan.placed.gap = medium->gap - (plan.placed.hang > 0 ? medium->gap / 2 : 0);
     for (Size size = LEAST; size < N_SIZES; size++) {
         const char *heading = column->brief && size != FULL ? column->brief : column->heading.text;
-        int limit = MAX(size_limits[column->kind][size], unbroken);
+        int limit = MAX(size_limits[column->kind][size], least);
         plan.sizes[size] = MAX(MIN(natural, limit), heading_width(column, heading, medium));
     }
     return plan;
@@ -254,4 +255,14 @@ int td_row_height(const GArray *panel, size_t row) {
         height =
             MAX(height, g_strv_length(g_array_index(panel, TdPlacedColumn, i).rows->pdata[row]));
     return (int)height;
+}
+
+bool td_panels_hold(const GPtrArray *panels, const TdColumn *column) {
+    for (guint i = 0; i < panels->len; i++) {
+        const GArray *panel = panels->pdata[i];
+        for (guint place = 0; place < panel->len; place++)
+            if (g_array_index(panel, TdPlacedColumn, place).column == column)
+                return true;
+    }
+    return false;
 }

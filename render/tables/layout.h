@@ -35,3 +35,5 @@ GStrv td_wrap(const char *text, const TdRoom *room);
 /* In lines. */
 int td_heading_height(const GArray *panel);
 int td_row_height(const GArray *panel, size_t row);
+
+bool td_panels_hold(const GPtrArray *panels, const TdColumn *column);

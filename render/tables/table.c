@@ -45,7 +45,8 @@ void td_table_free(TdTable *table) {
     g_free(table->rule_above);
     g_free(table->title);
     g_free(table->units);
-    g_free(table->caption);
+    g_free(table->note);
+ g_free(table->caption);
     g_free(table);
 }
 

@@ -58,7 +58,8 @@ typedef struct {
 typedef struct {
     char *title;
     char *units;   /* what the numbers are, or NULL */
-    char *caption; /* what a paper should add to those two, or NULL */
+    char *note; /* a sentence to stand under it, or NULL */
+ char *caption; /* what a paper should add to those two, or NULL */
 
     size_t n_rows;
     bool *rule_above;    /* for each row */

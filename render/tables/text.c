@@ -161,6 +161,18 @@ static void put_paragraph(Terminal *terminal, const char *bullet, const char *te
     }
 }
 
+/* Other columns restate the numbers, and may go without a word. */
+static void put_left_out(Terminal *terminal, const TdTable *table, const GPtrArray *panels) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TdColumn *column = table->columns->pdata[i];
+        if (column->kind == TD_COLUMN_NUMBERS && column->need == TD_NEED_HIGH && !td_panels_hold(panels, column))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ", column->heading.text);
+    }
+    if (text->len > 0)
+        put_paragraph(terminal, "", g_string_append(text, "; see --format csv")->str, TD_TONE_FAINT);
+}
+
 static void put_table(Terminal *terminal, const TdTable *table) {
     g_autofree char *title = td_table_full_title(table);
     put_paragraph(terminal, "", title, TD_TONE_STRONG);
@@ -175,6 +187,9 @@ static void put_table(Terminal *terminal, const TdTable *table) {
     terminal->explained |= td_table_marks(table);
     if (*legend)
         put_paragraph(terminal, "", legend, TD_TONE_FAINT);
+    put_left_out(terminal, table, panels);
+    if (table->note)
+        put_paragraph(terminal, "", table->note, TD_TONE_PLAIN);
 }
 
 static void put_document(const TdDocument *document, GString *out) {
