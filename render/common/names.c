@@ -164,6 +164,13 @@ static void weigh_own_name(Name *name) {
     }
 }
 
+static bool has_own_name(const Name *name) {
+    for (size_t at = 0; at < name->length; at++)
+        if (name->worth[at] == WORTH_MIDDLE)
+            return true;
+    return false;
+}
+
 static Name name_new(const char *text) {
     size_t length = strlen(text);
     Name name = {text, length, g_new0(guint16, length + 1), g_new0(guint8, length + 1)};
@@ -172,6 +179,8 @@ static Name name_new(const char *text) {
     weigh_noise(&name);
     weigh_scopes(&name);
     weigh_rust_type(&name);
+    if (!has_own_name(&name))
+        set_worth(&name, 0, length, WORTH_MIDDLE);
     weigh_own_name(&name);
     return name;
 }
@@ -189,7 +198,7 @@ static bool gap_shows(const Name *name, size_t from, size_t to) {
     for (size_t at = from; at < to; at++)
         most = MAX(most, name->worth[at]);
     if (from == 0)
-        return most >= WORTH_MIDDLE || is_word(name->text[to - 1]);
+        return most >= WORTH_MIDDLE || (is_word(name->text[to - 1]) && is_word(name->text[to]));
     return most != WORTH_NOISE && most != WORTH_QUALIFIER && most != WORTH_PARAMETER_LIST &&
            most != WORTH_ARGUMENT_LIST;
 }
@@ -260,7 +269,8 @@ static void keep_difference(Name *name, const char *other) {
         from--;
     while (to < name->length && name->depth[to] > 0)
         to++;
-    name->worth[from] = name->worth[to] = WORTH_DIFFERENCE;
+    name->worth[from] = WORTH_DIFFERENCE;
+    set_worth(name, to, to + (g_str_has_prefix(text + to, ">::") ? 3 : 1), WORTH_DIFFERENCE);
 }
 
 typedef struct {

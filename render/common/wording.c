@@ -10,7 +10,7 @@ static const struct {
     [TD_MARK_BLENDED] = {"‡", "blended: mixed with the code that runs around it"},
     [TD_MARK_OUT_OF_RANGE] = {"!", "out of range: the counts disagree"},
     [TD_MARK_ESTIMATE] = {"≈", "an estimate, not a measurement"},
-    [TD_MARK_INSIGNIFICANT] = {"ns", "not significant"},
+    [TD_MARK_INSIGNIFICANT] = {"~", "not significant"},
 };
 
 static const struct {

@@ -17,7 +17,7 @@ typedef enum {
 /* A set of marks, with bit `1 << mark` for each. */
 typedef unsigned TdMarks;
 
-/* "*", "†", "‡", "!", "≈", "ns" */
+/* "*", "†", "‡", "!", "≈", "~" */
 const char *td_mark_symbol(TdMark mark);
 /* For a legend: "too few samples" */
 const char *td_mark_meaning(TdMark mark);

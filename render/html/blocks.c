@@ -64,7 +64,8 @@ static void put_table(GString *out, const TdTable *table) {
         g_string_append(out, "</tr>\n");
     }
     g_autofree char *legend = td_mark_legend(td_table_marks(table));
-    td_html_printf(out, "</tbody></table></div><p class=\"legend\">%s</p><p>%s</p></section>\n", legend, table->note ? table->note : "");
+    td_html_printf(out, "</tbody></table></div><p class=\"legend\">%s</p><p>%s</p></section>\n",
+                   legend, table->note ? table->note : "");
 }
 
 static void put_block(GString *out, const TdBlock *block) {

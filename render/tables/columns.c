@@ -4,15 +4,24 @@
 #include "render/common/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     const char *id, *brief, *glyph;
 } Category;
 
 static const Category categories[] = {
-    {"retiring", "Retire", "█"},           {"frontend_bound", "Front end", "▒"},
-    {"bad_speculation", "Bad spec.", "▞"}, {"backend_bound", "Back end", "░"},
-    {"smt_contention", "SMT", "═"},        {"unattributed", "Other", "·"},
+    {"retiring", "Ret.", "█"},
+    {"frontend_bound", "Front end", "▒"},
+    {"bad_speculation", "Bad spec.", "▞"},
+    {"backend_bound", "Back end", "░"},
+    {"smt_contention", "SMT", "═"},
+    {"unattributed", "Other", "·"},
+    {"light_operations", "Light ops", NULL},
+    {"heavy_operations", "Heavy ops", NULL},
+    {"branch_mispredicts", "Mispredicts", NULL},
+    {"fetch_bandwidth", "Fetch rate", NULL},
+    {"icache_misses", "I-cache misses", NULL},
 };
 
 static Category category_of(const char *id) {
@@ -58,6 +67,10 @@ void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUn
     if (quantity->unit != usual && td_unit_is_percent(quantity->unit))
         g_string_append_printf(title, " (%s)", td_unit_words(quantity->unit));
     td_cell_set(cell, title->str);
+    if (quantity->unit == TD_UNIT_CYCLES && usual != TD_UNIT_CYCLES && !quantity->estimate) {
+        const char *brief = category_of(quantity->id).brief;
+        cell->brief = g_strconcat(brief ? brief : quantity->title, " (cyc.)", NULL);
+    }
 }
 
 void td_set_value(TdCell *cell, const TdValue *value, TdUnit unit, TdQuality quality) {
@@ -84,6 +97,15 @@ char *td_brief_verdict(const TdCore *core, const TdRow *row) {
 
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
     g_autofree char *verdict = td_brief_verdict(core, row);
+    const char *caller = strstr(verdict, "see ");
+    if (row->quality == TD_QUALITY_BLENDED)
+        cell->brief = g_strdup(caller);
+    else if (row->bound >= 0 && !g_str_equal(core->info->quantities[row->bound].id, "retiring"))
+        cell->brief = g_strdup(category_of(core->info->quantities[row->bound].id).brief);
+    else if (row->quality == TD_QUALITY_THIN)
+        cell->brief = g_strdup("thin");
+    else if (row->bound < 0 && row->rivals[0] >= 0)
+        cell->brief = g_strdup("too close");
     td_cell_set(cell, verdict)->tone =
         row->quality == TD_QUALITY_OK ? TD_TONE_PLAIN : TD_TONE_FAINT;
 }
@@ -116,7 +138,7 @@ TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, s
     TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, need, NULL);
     td_set_title(table, &column->heading, quantity, usual);
     if (!quantity->estimate && quantity->unit == usual)
-        column->brief = category_of(quantity->id).brief;
+        column->heading.brief = g_strdup(category_of(quantity->id).brief);
     if (is_in_bar(quantity))
         column->swatch = td_node_swatch(quantities, index);
     return column;
@@ -131,7 +153,7 @@ void td_add_quantity(const TdRowTable *rows, size_t quantity, TdNeed need) {
 }
 
 void td_add_breakdown(const TdRowTable *rows) {
-    TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL);
+    TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
     for (size_t i = 0; i < rows->table->n_rows; i++) {
         const TdRow *row = rows->rows[i];
         for (size_t node = 0; node < rows->core->info->n_nodes; node++)

@@ -81,6 +81,8 @@ static void set_measure_title(const Section *section, TdTable *table, TdCell *ce
         g_autofree char *title =
             g_strdup_printf("%s %s", quantities[measure.quantity].title, weight);
         td_cell_set(cell, title);
+        if (!has_many_runs(section))
+            cell->brief = g_strdup(quantities[measure.quantity].title);
     } else {
         td_cell_set(cell, measure.kind == MEASURE_SAMPLES ? "Samples"
                           : g_str_equal(weight, "cycles") ? "Cycles"
@@ -209,7 +211,7 @@ static void add_overview(const Section *section) {
     add_run_names(section, table, &core->total);
     TdColumn *repeats = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Repeats");
     TdColumn *samples = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "Samples");
-    TdColumn *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL);
+    TdColumn *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
     for (size_t i = 0; i < core->n_quantities; i++) {
         if (!td_is_top_node(&core->quantities[i]) && !g_str_equal(core->quantities[i].id, "ipc"))
             continue;
@@ -316,10 +318,11 @@ static GStrv describe_runs(const Section *section, const char *separator) {
         if (!section->core->cores[run])
             continue;
         TdCore uncounted = *section->core->cores[run];
-        g_autofree char *entry = uncounted.total.samples > 0
-                                     ? g_strdup_printf("%s (%s samples)", section->labels[run],
-                                                       td_grouped(uncounted.total.samples).text)
-                                     : g_strdup(section->labels[run]);
+        g_autofree char *entry =
+            uncounted.total.samples > 0 && section->document->purpose == TD_FOR_PAPER
+                ? g_strdup_printf("%s (%s samples)", section->labels[run],
+                                  td_grouped(uncounted.total.samples).text)
+                : g_strdup(section->labels[run]);
         uncounted.total.samples = 0;
         g_autofree char *setup = td_provenance(comparison->runs[run].report, &uncounted, separator);
         guint known = 0;

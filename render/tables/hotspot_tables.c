@@ -88,25 +88,38 @@ static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options)
     td_add_verdicts(rows);
 }
 
-static void add_share_bars(const TdRowTable *rows, size_t n_chosen) {
-    TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL);
-    for (size_t i = 0; i < n_chosen; i++)
-        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x8895A7, "█"}, rows->rows[i]->share);
-}
-
-static void add_counts(const TdRowTable *rows, const TdCoreSection *section) {
+/* With `weighing`, the events that only restate the share; else the others. */
+static void add_counts(const TdRowTable *rows, const TdCoreSection *section, bool weighing,
+                       TdNeed need) {
     bool exact = section->document->purpose == TD_FOR_MARKDOWN;
- TdNeed need = section->document->purpose == TD_FOR_TERMINAL ? TD_NEED_HIGH : TD_NEED_ALWAYS;
- for (size_t event = 0; event < section->report->n_events; event++) {
-        if (!td_core_lists_event(section->report, section->core, event))
+    for (size_t event = 0; event < section->report->n_events; event++) {
+        if (!td_core_lists_event(section->report, section->core, event) ||
+            section->core->info->weighs[event] != weighing)
             continue;
-        TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, need, section->report->events[event].name);
+        TdColumn *column =
+            td_table_add(rows->table, TD_COLUMN_NUMBERS, need, section->report->events[event].name);
         for (size_t i = 0; i < rows->table->n_rows; i++) {
             uint64_t count = rows->rows[i]->counts[event];
             td_cell_set(&column->cells[i],
                         (exact ? td_grouped(count) : td_magnitude((double)count, false)).text);
         }
     }
+}
+
+/* A terminal leaves out what does not fit, and a paper takes further panels. */
+static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) {
+    const TdBindingInfo *info = rows->core->info;
+    bool terminal = hotspots->section->document->purpose == TD_FOR_TERMINAL;
+    TdNeed need = terminal ? TD_NEED_HIGH : TD_NEED_ALWAYS;
+    TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
+    for (size_t i = 0; i < hotspots->n_chosen; i++)
+        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, "█"},
+                            100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
+    add_counts(rows, hotspots->section, true, terminal ? TD_NEED_MEDIUM : need);
+    for (size_t i = 0; i < info->n_quantities; i++)
+        if (!info->quantities[i].whole_run_only)
+            td_add_quantity(rows, i, need);
+    add_counts(rows, hotspots->section, false, need);
 }
 
 static char *main_title(const TdCoreSection *section) {
@@ -132,15 +145,10 @@ static void add_main_table(const Hotspots *hotspots) {
     add_binaries(&rows, hotspots);
     td_add_samples(&rows);
     td_add_share(&rows);
-    if (info->n_nodes > 0) {
+    if (info->n_nodes > 0)
         add_top_down(&rows, section->document->options);
-        return;
-    }
-    add_share_bars(&rows, hotspots->n_chosen);
-    for (size_t i = 0; i < info->n_quantities; i++)
-        if (!info->quantities[i].whole_run_only)
-            td_add_quantity(&rows, i, TD_NEED_ALWAYS);
-    add_counts(&rows, section);
+    else
+        add_plain_profile(&rows, hotspots);
 }
 
 /* Level 0 holds the metrics. */

@@ -5,6 +5,7 @@
 enum {
     HEADING_LINES = 3,
     LONGEST_WORD = 28,
+    FIGURES_WIDTH = 70, /* names have first call on any more */
 };
 
 /* A column's width when room is short, when it is enough, and when it is ample. */
@@ -17,9 +18,9 @@ typedef enum {
 
 static const int size_limits[][N_SIZES] = {
     [TD_COLUMN_NAMES] = {16, 36, G_MAXINT},
-    [TD_COLUMN_WORDS] = {12, 26, G_MAXINT},
+    [TD_COLUMN_WORDS] = {12, 24, G_MAXINT},
     [TD_COLUMN_NUMBERS] = {G_MAXINT, G_MAXINT, G_MAXINT},
-    [TD_COLUMN_BARS] = {10, 16, 30},
+    [TD_COLUMN_BARS] = {8, 16, 30},
 };
 
 typedef struct {
@@ -63,8 +64,8 @@ static int longest_word(const char *text, const TdMedium *medium) {
 
 static GStrv wrap_heading(const TdColumn *column, int width, const TdMedium *medium) {
     TdRoom room = {width, medium->measure_words, NULL};
-    bool brief = column->brief && width < longest_word(column->heading.text, medium);
-    return td_wrap(brief ? column->brief : column->heading.text, &room);
+    bool brief = column->heading.brief && width < longest_word(column->heading.text, medium);
+    return td_wrap(brief ? column->heading.brief : column->heading.text, &room);
 }
 
 static int heading_width(const TdColumn *column, const char *text, const TdMedium *medium) {
@@ -88,20 +89,25 @@ static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMediu
 static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *medium) {
     Plan plan = {.placed.column = column};
     int natural = column->kind == TD_COLUMN_BARS ? G_MAXINT : 1;
- int least = column->kind == TD_COLUMN_NAMES ? medium->width / 4 : 0;
+    int least = column->kind == TD_COLUMN_NAMES
+                    ? MIN(medium->width - FIGURES_WIDTH, size_limits[TD_COLUMN_NAMES][FAIR])
+                    : 0;
     plan.placed.hang = marks_width(column->heading.marks, medium);
     for (const TdCell *cell = column->cells; cell < column->cells + n_rows; cell++) {
         int margin = cell_margin(column, cell, medium);
         natural = MAX(natural, margin + width_of(cell->text, measure_for(column, medium)));
         if (column->kind == TD_COLUMN_WORDS)
-            least = MAX(least, margin + MIN(longest_word(cell->text, medium), 14));
+            least =
+                MAX(least,
+                    margin + MIN(longest_word(cell->brief ? cell->brief : cell->text, medium), 14));
         if (column->kind == TD_COLUMN_NUMBERS)
             plan.placed.hang = MAX(plan.placed.hang, marks_width(cell->marks, medium));
     }
     /* A mark may use half of the gap. */
     plan.placed.gap = medium->gap - (plan.placed.hang > 0 ? medium->gap / 2 : 0);
     for (Size size = LEAST; size < N_SIZES; size++) {
-        const char *heading = column->brief && size != FULL ? column->brief : column->heading.text;
+        const char *heading =
+            column->heading.brief && size != FULL ? column->heading.brief : column->heading.text;
         int limit = MAX(size_limits[column->kind][size], least);
         plan.sizes[size] = MAX(MIN(natural, limit), heading_width(column, heading, medium));
     }
@@ -205,7 +211,8 @@ static TdPlacedColumn place(TdPlacedColumn placed, size_t n_rows, const TdMedium
         const TdCell *cell = &column->cells[row];
         TdRoom room = {placed.width - cell_margin(column, cell, medium), medium->measure_words,
                        NULL};
-        g_ptr_array_add(placed.rows, td_wrap(cell->text, &room));
+        bool brief = cell->brief && width_of(cell->text, medium->measure_words) > room.width;
+        g_ptr_array_add(placed.rows, td_wrap(brief ? cell->brief : cell->text, &room));
     }
     return placed;
 }

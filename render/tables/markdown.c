@@ -83,8 +83,8 @@ static void put_table(GString *out, const TdTable *table) {
     g_autofree char *legend = td_mark_legend(td_table_marks(table));
     if (*legend)
         put_paragraph(out, "\n", legend);
- if (table->note)
- put_paragraph(out, "\n", table->note);
+    if (table->note)
+        put_paragraph(out, "\n", table->note);
 }
 
 static void put_command(GString *out, const char *command) {

@@ -29,14 +29,14 @@ static bool tree_shows(const TdCoreSection *section, const TdRow *row, size_t in
 static const char *role_of(const TdRow *row, size_t index) {
     if (row->bound == (int)index)
         return "◀ bottleneck";
-    return row->rivals[0] == (int)index || row->rivals[1] == (int)index ? "◀ too close"
-                                                                        : NULL;
+    return row->rivals[0] == (int)index || row->rivals[1] == (int)index ? "◀ too close" : NULL;
 }
 
 static char *explain_verdict(const TdCore *core, const TdRow *row) {
     g_autofree char *verdict = td_brief_verdict(core, row);
     const char *meaning = row->bound >= 0 ? core->info->quantities[row->bound].meaning : NULL;
-    g_autofree char *sentence = g_strconcat("Verdict: ", verdict, ".", meaning ? " " : NULL, meaning, NULL);
+    g_autofree char *sentence =
+        g_strconcat("Verdict: ", verdict, ".", meaning ? " " : NULL, meaning, NULL);
     return *verdict ? td_printable(sentence) : NULL;
 }
 
@@ -59,7 +59,7 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
     TdColumn *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL);
     TdColumn *roles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_LOW, NULL);
     values->heading.marks = td_row_marks(row);
- table->note = explain_verdict(section->core, row);
+    table->note = explain_verdict(section->core, row);
     for (size_t line = 0; line < n_shown; line++) {
         size_t i = shown[line];
         const TdQuantity *quantity = &info->quantities[i];

@@ -17,6 +17,12 @@ void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent) {
     g_array_append_val(cell->segments, segment);
 }
 
+static void cell_clear(TdCell *cell) {
+    g_free(cell->text);
+    g_free(cell->brief);
+    g_clear_pointer(&cell->segments, g_array_unref);
+}
+
 TdTable *td_table_new(const char *title, const char *units, size_t n_rows) {
     TdTable *table = g_new0(TdTable, 1);
     table->title = td_printable(title);
@@ -29,11 +35,9 @@ TdTable *td_table_new(const char *title, const char *units, size_t n_rows) {
 
 static void drop_column(TdTable *table, guint index) {
     TdColumn *column = g_ptr_array_steal_index(table->columns, index);
-    for (size_t row = 0; row < table->n_rows; row++) {
-        g_free(column->cells[row].text);
-        g_clear_pointer(&column->cells[row].segments, g_array_unref);
-    }
-    g_free(column->heading.text);
+    for (size_t row = 0; row < table->n_rows; row++)
+        cell_clear(&column->cells[row]);
+    cell_clear(&column->heading);
     g_free(column->cells);
     g_free(column);
 }
@@ -46,7 +50,7 @@ void td_table_free(TdTable *table) {
     g_free(table->title);
     g_free(table->units);
     g_free(table->note);
- g_free(table->caption);
+    g_free(table->caption);
     g_free(table);
 }
 

@@ -37,7 +37,8 @@ typedef enum {
 } TdTone;
 
 typedef struct {
-    char *text; /* never NULL */
+    char *text;  /* never NULL */
+    char *brief; /* for where the text would not fit on a line, or NULL */
     TdMarks marks;
     TdTone tone;
     int indent;
@@ -49,7 +50,7 @@ typedef struct {
     TdColumnKind kind;
     TdNeed need;
     TdCell heading;
-    const char *brief; /* a narrower heading, or NULL */
+
     TdSwatch swatch;
     bool joined; /* stays in the panel of the column before it */
     TdCell *cells;
@@ -58,8 +59,8 @@ typedef struct {
 typedef struct {
     char *title;
     char *units;   /* what the numbers are, or NULL */
-    char *note; /* a sentence to stand under it, or NULL */
- char *caption; /* what a paper should add to those two, or NULL */
+    char *note;    /* a sentence to stand under it, or NULL */
+    char *caption; /* what a paper should add to those two, or NULL */
 
     size_t n_rows;
     bool *rule_above;    /* for each row */

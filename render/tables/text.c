@@ -166,11 +166,14 @@ static void put_left_out(Terminal *terminal, const TdTable *table, const GPtrArr
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < table->columns->len; i++) {
         const TdColumn *column = table->columns->pdata[i];
-        if (column->kind == TD_COLUMN_NUMBERS && column->need == TD_NEED_HIGH && !td_panels_hold(panels, column))
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ", column->heading.text);
+        if (column->kind == TD_COLUMN_NUMBERS && column->need == TD_NEED_HIGH &&
+            !td_panels_hold(panels, column))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ",
+                                   column->heading.text);
     }
     if (text->len > 0)
-        put_paragraph(terminal, "", g_string_append(text, "; see --format csv")->str, TD_TONE_FAINT);
+        put_paragraph(terminal, "", g_string_append(text, "; see --format csv")->str,
+                      TD_TONE_FAINT);
 }
 
 static void put_table(Terminal *terminal, const TdTable *table) {

@@ -13,7 +13,7 @@ SCENARIOS = {
     "hostile": (lambda: zipf(12, names="hostile"), "neoverse-v2", Method(level=1), 3000),
     "blended": (nested, "sapphirerapids", Method(level=1), 2000),
     "plain": (lambda: zipf(8), "plain", Method(level=1), 500),
-    "tuned": (lambda: example(pressure=0.4), "sapphirerapids", Method(level=3), 3000),
+    "tuned": (lambda: example(pressure=0.05), "sapphirerapids", Method(level=3), 3000),
 }
 
 

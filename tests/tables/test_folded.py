@@ -36,7 +36,8 @@ def test_stacks_are_weighed_by_period(tmp_path: Path) -> None:
     ):
         written.sample(stack, [cycles])
     written.write(tmp_path / "perf.data")
-    assert sorted(folded(tmp_path / "perf.data")) == ["main 300", "main;a:b 6", "main;worker_7 70"]
+    expected = ["main 300", "main;a:b 6", "main;worker_7 70"]
+    assert sorted(folded(tmp_path / "perf.data")) == [f"[simulated];{line}" for line in expected]
 
 
 def test_a_hybrid_cpu_keeps_both_cores(recordings: dict[str, Path]) -> None:

@@ -100,5 +100,5 @@ def test_markdown_of_a_comparison_has_runs_across(recordings: dict[str, Path]) -
     for change in changes:
         line = lines[quantities[change["node"]]["title"]]
         assert float(line["x2"].rstrip("*")) == pytest.approx(change["value"], abs=0.051)
-        assert float(line["Δ"].removesuffix("ns")) == pytest.approx(change["delta"], abs=0.051)
-        assert line["Δ"].endswith("ns") != change["significant"]
+        assert float(line["Δ"].removesuffix("~")) == pytest.approx(change["delta"], abs=0.051)
+        assert line["Δ"].endswith("~") != change["significant"]
