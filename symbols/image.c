@@ -30,7 +30,8 @@ typedef struct {
     TdFunctions *exported; /* NULL if `functions` holds them too */
     TdPlt *plt;
 
-    GHashTable *region_parents; /* the start of one of clang's regions, to a TdSourceFrame */
+    GArray *names;        /* TdSourceFrame: the functions named so far */
+    TdIndex name_numbers; /* by symbol */
 
     TdDebugInfo *debug_info; /* NULL if there is none, or until it is needed */
     bool sought_debug_info;
@@ -94,21 +95,36 @@ static bool address_of(const Image *image, uint64_t offset, uint64_t *address) {
     return image->by_address || td_elf_address_of(image->binary, offset, address);
 }
 
-/* Gives the function's start if it is in the fullest table. */
-static uint64_t name_function(Image *image, uint64_t address, TdSourceFrame *frame) {
-    TdFunction own, exported;
-    bool has_own = image->functions &&
-                   td_functions_find(image->functions, address + image->functions_shift, &own);
-    bool has_exported = image->exported && td_functions_find(image->exported, address, &exported);
+typedef struct {
+    const TdFunctions *table; /* NULL if no function was found */
+    TdFunction function;
+    uint64_t start; /* in the binary */
+} Found;
+
+static Found find_in(TdFunctions *table, uint64_t shift, uint64_t address) {
+    TdFunction function;
+    if (!table || !td_functions_find(table, address + shift, &function))
+        return (Found){0};
+    return (Found){table, function, function.start - shift};
+}
+
+static Found find_function(const Image *image, uint64_t address) {
+    Found own = find_in(image->functions, image->functions_shift, address);
+    Found exported = find_in(image->exported, 0, address);
     /* MiniDebugInfo leaves out the exported functions, so its sizeless ones run over them. */
-    if (has_exported && (!has_own || exported.start + image->functions_shift >= own.start)) {
-        frame->symbol = td_source_symbol(exported.name, image->strings);
-    } else if (has_own) {
-        frame->symbol = td_source_symbol(own.name, image->strings);
-        frame->unit = td_units_of_symbol(image->units, own.index);
-        return own.start - image->functions_shift;
-    }
-    return 0;
+    return exported.table && exported.start >= own.start ? exported : own;
+}
+
+static TdSourceFrame name_of(Image *image, const Found *found) {
+    const char *name = found->table ? td_functions_name(found->table, &found->function) : "";
+    if (!*name)
+        return (TdSourceFrame){0};
+    return (TdSourceFrame){
+        .symbol = td_source_symbol(name, image->strings),
+        .unit = found->table == image->functions
+                    ? td_units_of_symbol(image->units, found->function.index)
+                    : NULL,
+    };
 }
 
 static size_t describe(Image *image, uint64_t address, TdDetail detail, TdSourceFrame *frames,
@@ -124,8 +140,9 @@ static TdSourceFrame find_region_parent(Image *image, uint64_t start, const TdSo
     uint64_t use;
     for (int i = 0; i < MOST_NESTED_REGIONS && td_elf_find_reference(image->binary, start, &use);
          i++) {
-        TdSourceFrame frames[2] = {0};
-        start = name_function(image, use, frames);
+        Found user = find_function(image, use);
+        start = user.start;
+        TdSourceFrame frames[2] = {name_of(image, &user)};
         describe(image, use, TD_DETAIL_INLINES, frames, G_N_ELEMENTS(frames));
         if (!frames[0].symbol)
             break;
@@ -135,26 +152,30 @@ static TdSourceFrame find_region_parent(Image *image, uint64_t start, const TdSo
     return *region;
 }
 
-static void name_region(Image *image, uint64_t start, TdSourceFrame *frame) {
-    TdSourceFrame *parent = g_hash_table_lookup(image->region_parents, (void *)(uintptr_t)start);
-    if (!parent) {
-        parent = g_new(TdSourceFrame, 1);
-        *parent = find_region_parent(image, start, frame);
-        g_hash_table_insert(image->region_parents, (void *)(uintptr_t)start, parent);
-    }
-    *frame = *parent;
+static TdSourceFrame function_at(Image *image, uint64_t address) {
+    Found found = find_function(image, address);
+    if (!found.table)
+        return (TdSourceFrame){0};
+    uint64_t key = td_pair_key(found.table == image->exported, found.function.index);
+    uint32_t number = td_index_get(&image->name_numbers, key);
+    if (number != TD_NONE)
+        return g_array_index(image->names, TdSourceFrame, number);
+    TdSourceFrame name = name_of(image, &found);
+    if (name.symbol && td_is_nameless_region(name.symbol))
+        name = find_region_parent(image, found.start, &name);
+    td_index_set(&image->name_numbers, key, image->names->len);
+    g_array_append_val(image->names, name);
+    return name;
 }
 
 static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
     TdPltTarget target;
     if (!td_plt_find(image->plt, address, &target))
         return false;
-    TdSourceFrame callee = {.symbol = target.symbol};
-    if (target.resolver)
-        name_function(image, target.resolver, &callee);
-    if (callee.symbol) {
-        g_autofree char *name =
-            g_strdup_printf("%.*s@plt", (int)strcspn(callee.symbol, "@"), callee.symbol);
+    const char *callee =
+        target.resolver ? function_at(image, target.resolver).symbol : target.symbol;
+    if (callee) {
+        g_autofree char *name = g_strdup_printf("%.*s@plt", (int)strcspn(callee, "@"), callee);
         frame->symbol = g_string_chunk_insert_const(image->strings, name);
     }
     return true;
@@ -166,9 +187,7 @@ static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, Td
     uint64_t address;
     if (!address_of(image, offset, &address) || name_stub(image, address, frames))
         return 1;
-    uint64_t start = name_function(image, address, frames);
-    if (start && td_is_nameless_region(frames->symbol))
-        name_region(image, start, frames);
+    frames[0] = function_at(image, address);
     return describe(image, address, detail, frames, limit);
 }
 
@@ -196,7 +215,8 @@ static void clear(TdResolver *resolver) {
     Image *image = (Image *)resolver;
     dwarf_cfi_end(image->eh_frame);
     td_debug_info_free(image->debug_info);
-    g_hash_table_unref(image->region_parents);
+    g_array_unref(image->names);
+    td_index_clear(&image->name_numbers);
     td_plt_free(image->plt);
     td_units_free(image->units);
     td_functions_free(image->functions);
@@ -218,7 +238,7 @@ static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wan
         .strings = g_string_chunk_new(1024),
         .binary = file,
         .plt = td_plt_new(file),
-        .region_parents = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .names = g_array_new(false, false, sizeof(TdSourceFrame)),
     };
     load_symbols(image);
     return &image->resolver;

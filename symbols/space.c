@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    HUGE_PAGE_SIZE = 2 << 20
+    PAGE_BITS = 12,
+    HUGE_PAGE_SIZE = 2 << 20,
 };
 
 TdAddressSpace *td_address_space_new(uint64_t *last_version) {
@@ -25,7 +26,8 @@ void td_address_space_reset(TdAddressSpace *space) {
     *space = (TdAddressSpace){.last_version = space->last_version};
 }
 
-void td_address_space_inherit(TdAddressSpace *space, const TdAddressSpace *parent) {
+void td_address_space_inherit(TdAddressSpace *space, TdAddressSpace *parent) {
+    parent->owns_version = false;
     TdAddressSpace copy = *parent;
     td_ranges_copy(copy.lasting);
     td_ranges_copy(copy.ordinary);
@@ -41,13 +43,31 @@ static bool same_placement(const TdRange *a, const TdRange *b) {
     return a && b && a->value == b->value && a->bias == b->bias;
 }
 
-/* JITs change their pages' protection all the time. Keeping the version keeps callers' caches. */
+static bool may_have_been_located(const TdAddressSpace *space, const TdRange *range) {
+    uint64_t first = range->start >> PAGE_BITS, last = (range->end - 1) >> PAGE_BITS;
+    if (last - first >= TD_PAGE_MARKS)
+        return true;
+    for (uint64_t page = first; page <= last; page++)
+        if (space->located[page % TD_PAGE_MARKS / 64] >> page % 64 & 1)
+            return true;
+    return false;
+}
+
+static void note_change(TdAddressSpace *space, const TdRange *range) {
+    if (space->owns_version && !may_have_been_located(space, range))
+        return;
+    space->version = ++*space->last_version;
+    space->owns_version = true;
+    memset(space->located, 0, sizeof space->located);
+}
+
+/* JITs change their pages' protection all the time, which moves nothing. */
 static void set(TdAddressSpace *space, TdRanges **ranges, const TdRange *range) {
     const TdRange *old = td_ranges_find(*ranges, range->start);
     if (same_placement(old, range) && old->end >= range->end)
         return;
     td_ranges_set(ranges, range);
-    space->version = ++*space->last_version;
+    note_change(space, range);
 }
 
 void td_address_space_map(TdAddressSpace *space, const TdRange *range) {
@@ -90,7 +110,7 @@ void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
     }
     td_ranges_set(&space->lasting, &(TdRange){.start = whole.start, .end = whole.end});
     td_ranges_set(&space->ordinary, &whole);
-    space->version = ++*space->last_version;
+    note_change(space, &whole);
 }
 
 void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range) {
@@ -102,6 +122,8 @@ void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range)
 }
 
 TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
+    uint64_t page = address >> PAGE_BITS;
+    space->located[page % TD_PAGE_MARKS / 64] |= UINT64_C(1) << page % 64;
     const TdRange *range = find(space, address);
     if (!range)
         return (TdLocation){.offset = address};

@@ -48,7 +48,7 @@ void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBu
 void td_symbols_add_kernel_symbol(TdSymbols *symbols, uint64_t start, uint64_t length,
                                   const char *name);
 
-/* Equal versions, in any two spaces, locate every address alike. */
+/* An address that was located under a version has that location in any space with that version. */
 uint64_t td_address_space_version(const TdAddressSpace *space);
 
 /* Locating */

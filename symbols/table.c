@@ -10,6 +10,7 @@ enum {
 
 void td_table_clear(TdTable *table) {
     g_free(table->entries);
+    g_free(table->outer);
     *table = (TdTable){0};
 }
 
@@ -63,4 +64,22 @@ size_t td_table_rank(const TdTable *table, uint64_t address) {
             high = middle;
     }
     return low;
+}
+
+static size_t holder_rank(const TdTable *table, size_t rank, uint64_t address) {
+    while (rank > 0 && address - table->entries[rank - 1].start >= table->entries[rank - 1].size)
+        rank = table->outer[rank - 1];
+    return rank;
+}
+
+void td_table_nest(TdTable *table) {
+    td_table_sort(table);
+    table->outer = g_new(uint32_t, table->count);
+    for (size_t i = 0; i < table->count; i++)
+        table->outer[i] = (uint32_t)holder_rank(table, i, table->entries[i].start);
+}
+
+const TdTableEntry *td_table_holder(const TdTable *table, uint64_t address) {
+    size_t rank = holder_rank(table, td_table_rank(table, address), address);
+    return rank ? &table->entries[rank - 1] : NULL;
 }

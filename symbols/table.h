@@ -1,4 +1,4 @@
-/* Symbols in address order. Entries refer to their names by number, so that building a table
+/* Symbols or scopes in address order. Entries refer to them by number, so that building a table
  * touches no strings. */
 #pragma once
 
@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     TdTableEntry *entries;
     size_t count, capacity;
+    uint32_t *outer; /* for each entry, the rank of the last before it that holds its start */
 } TdTable;
 
 void td_table_clear(TdTable *table);
@@ -31,3 +32,9 @@ void td_table_sort(TdTable *table);
 
 /* How many entries of a sorted table start at or before `address`. */
 size_t td_table_rank(const TdTable *table, uint64_t address);
+
+/* Sorts a finished table, and prepares it for td_table_holder. */
+void td_table_nest(TdTable *table);
+
+/* The last of the entries that hold `address`, or NULL. */
+const TdTableEntry *td_table_holder(const TdTable *table, uint64_t address);

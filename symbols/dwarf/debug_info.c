@@ -12,9 +12,10 @@ struct TdDebugInfo {
     TdElfFile *shared_file;
     Dwarf *shared;
     TdUnits *units;
-    TdScopes *scopes;    /* NULL until an address is described */
-    GHashTable *paths;   /* libdw's string for a source file, to its full path */
-    GHashTable *callees; /* an inlined call, to the TdSourceFrame that names its function */
+    TdScopes *scopes;       /* NULL until an address is described */
+    GHashTable *paths;      /* libdw's string for a source file, to its full path */
+    GArray *callees;        /* TdSourceFrame: the inlined functions named so far */
+    TdIndex callee_numbers; /* by entry and unit */
 };
 
 /* Left to itself, libdw would open the linked path unchecked, and keep its descriptor. */
@@ -42,7 +43,7 @@ TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile 
     TdDebugInfo *info = g_new0(TdDebugInfo, 1);
     info->units = units;
     info->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    info->callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    info->callees = g_array_new(false, false, sizeof(TdSourceFrame));
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!info->dwarf || !attach_shared_file(info, options, file))
         g_clear_pointer(&info, td_debug_info_free);
@@ -52,7 +53,8 @@ TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile 
 void td_debug_info_free(TdDebugInfo *info) {
     if (!info)
         return;
-    g_hash_table_unref(info->callees);
+    g_array_unref(info->callees);
+    td_index_clear(&info->callee_numbers);
     g_hash_table_unref(info->paths);
     td_scopes_free(info->scopes);
     dwarf_end(info->dwarf);
@@ -63,6 +65,11 @@ void td_debug_info_free(TdDebugInfo *info) {
 
 Dwarf_CFI *td_debug_info_frame_rules(TdDebugInfo *info) {
     return dwarf_getcfi(info->dwarf);
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned attribute) {
+    Dwarf_Attribute value;
+    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &value));
 }
 
 /* One spelling for each file, however its units reached it. Reproducible builds name a relative
@@ -81,7 +88,7 @@ static char *join_path(const char *folder, const char *file) {
 static const char *full_path(TdDebugInfo *info, TdScope *unit, const char *file) {
     char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
     if (file && !path) {
-        path = join_path(td_die_string(&unit->die, DW_AT_comp_dir), file);
+        path = join_path(string_attribute(&unit->die, DW_AT_comp_dir), file);
         g_hash_table_insert(info->paths, (char *)file, path);
     }
     return path;
@@ -119,16 +126,16 @@ static void place_at_call(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call, TdS
     frame->line = (uint32_t)line;
 }
 
-static TdSourceFrame name_callee(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call) {
-    TdSourceFrame callee = {.symbol = td_die_string(call, DW_AT_linkage_name)};
+static TdSourceFrame name_callee(TdDebugInfo *info, TdScope *unit, Dwarf_Die *function) {
+    TdSourceFrame callee = {.symbol = string_attribute(function, DW_AT_linkage_name)};
     if (!callee.symbol)
-        callee.symbol = td_die_string(call, DW_AT_MIPS_linkage_name);
+        callee.symbol = string_attribute(function, DW_AT_MIPS_linkage_name);
     if (!callee.symbol)
-        callee.symbol = td_die_string(call, DW_AT_name);
-    if (!callee.symbol || !info->units || dwarf_hasattr_integrate(call, DW_AT_external))
+        callee.symbol = string_attribute(function, DW_AT_name);
+    if (!callee.symbol || !info->units || dwarf_hasattr_integrate(function, DW_AT_external))
         return callee;
-    const char *compiled = td_die_string(&unit->die, DW_AT_name);
-    const char *declared = file_attribute(call, DW_AT_decl_file);
+    const char *compiled = string_attribute(&unit->die, DW_AT_name);
+    const char *declared = file_attribute(function, DW_AT_decl_file);
     if (declared)
         callee.unit = td_units_of_inlined(info->units, callee.symbol,
                                           td_base_name(compiled ? compiled : declared),
@@ -136,40 +143,42 @@ static TdSourceFrame name_callee(TdDebugInfo *info, TdScope *unit, Dwarf_Die *ca
     return callee;
 }
 
-static const TdSourceFrame *callee_of(TdDebugInfo *info, TdScope *unit, const TdScope *call) {
-    TdSourceFrame *callee = g_hash_table_lookup(info->callees, call);
-    if (!callee) {
-        Dwarf_Die die = call->die;
-        callee = g_new(TdSourceFrame, 1);
-        *callee = name_callee(info, unit, &die);
-        g_hash_table_insert(info->callees, (TdScope *)call, callee);
-    }
+static TdSourceFrame callee_of(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call) {
+    Dwarf_Attribute value;
+    Dwarf_Die origin;
+    if (!dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &value), &origin))
+        origin = *call;
+    uint64_t key = td_hash_mix((uintptr_t)origin.addr, (uintptr_t)unit);
+    uint32_t number = td_index_get(&info->callee_numbers, key);
+    if (number != TD_NONE)
+        return g_array_index(info->callees, TdSourceFrame, number);
+    TdSourceFrame callee = name_callee(info, unit, &origin);
+    td_index_set(&info->callee_numbers, key, info->callees->len);
+    g_array_append_val(info->callees, callee);
     return callee;
 }
 
 size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
                               TdSourceFrame *frames, size_t limit) {
     if (!info->scopes)
-        info->scopes = td_scopes_new(info->dwarf);
-    TdScope *unit = td_scopes_unit(info->scopes, address);
+        info->scopes = td_scopes_of_units(info->dwarf);
+    TdScope *unit = td_scopes_find(info->scopes, address);
     if (!unit)
         return 1;
     if (detail & TD_DETAIL_LINES)
         place_at_address(info, unit, address, frames);
-    const TdScope *call =
-        detail & TD_DETAIL_INLINES ? td_scopes_innermost_call(info->scopes, unit, address) : NULL;
+    TdScope *call = detail & TD_DETAIL_INLINES ? td_scope_innermost_call(unit, address) : NULL;
     TdSourceFrame *function = frames;
-    for (; call && function + 1 < frames + limit; call = call->caller) {
-        const TdSourceFrame *callee = callee_of(info, unit, call);
-        if (!callee->symbol || td_is_nameless_region(callee->symbol))
+    for (; call && function + 1 < frames + limit; call = td_scope_caller(call)) {
+        TdSourceFrame callee = callee_of(info, unit, &call->die);
+        if (!callee.symbol || td_is_nameless_region(callee.symbol))
             continue;
         TdSourceFrame *inlined = function++;
         *function = *inlined;
-        inlined->symbol = callee->symbol;
-        inlined->unit = callee->unit;
-        Dwarf_Die die = call->die;
+        inlined->symbol = callee.symbol;
+        inlined->unit = callee.unit;
         if (detail & TD_DETAIL_LINES)
-            place_at_call(info, unit, &die, function);
+            place_at_call(info, unit, &call->die, function);
     }
     return (size_t)(function - frames) + 1;
 }

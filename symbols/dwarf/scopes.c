@@ -1,5 +1,8 @@
 #include "symbols/dwarf/scopes.h"
 
+#include "base/index.h"
+#include "symbols/table.h"
+
 #include <dwarf.h>
 #include <glib.h>
 
@@ -8,93 +11,85 @@ enum {
 };
 
 struct TdScopes {
-    TdRanges *units;
-    GPtrArray *all;
+    GArray *scopes;
+    TdTable ranges;
+    TdScopes *with_nested; /* for a unit's functions; NULL until it is needed */
 };
 
-const char *td_die_string(Dwarf_Die *die, unsigned attribute) {
-    Dwarf_Attribute value;
-    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &value));
-}
-
-static void free_scope(void *scope) {
-    td_ranges_free(((TdScope *)scope)->inner);
-    g_free(scope);
-}
-
-/* NULL if the entry has no code. Linkers leave what they discard at address 0. */
-static TdScope *add_scope(TdScopes *scopes, TdRanges **ranges, Dwarf_Die *die, TdScope *caller) {
-    TdScope *scope = NULL;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        if (start == 0)
-            continue;
-        if (!scope) {
-            scope = g_new(TdScope, 1);
-            *scope = (TdScope){.die = *die, .caller = caller};
-            g_ptr_array_add(scopes->all, scope);
-        }
-        td_ranges_set(ranges, &(TdRange){start, end, 0, scope});
-    }
-    return scope;
-}
-
-static TdScope *find(const TdRanges *ranges, uint64_t address) {
-    const TdRange *range = td_ranges_find(ranges, address);
-    return range ? range->value : NULL;
-}
-
-/* Units are asked for their own ranges, because clang writes no .debug_aranges. */
-TdScopes *td_scopes_new(Dwarf *dwarf) {
+static TdScopes *new_scopes(void) {
     TdScopes *scopes = g_new0(TdScopes, 1);
-    scopes->all = g_ptr_array_new_with_free_func(free_scope);
-    Dwarf_Die die;
-    uint8_t type;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
-            add_scope(scopes, &scopes->units, &die, NULL);
+    scopes->scopes = g_array_new(false, false, sizeof(TdScope));
     return scopes;
 }
 
 void td_scopes_free(TdScopes *scopes) {
     if (!scopes)
         return;
-    td_ranges_free(scopes->units);
-    g_ptr_array_unref(scopes->all);
+    for (guint i = 0; i < scopes->scopes->len; i++)
+        td_scopes_free(g_array_index(scopes->scopes, TdScope, i).inner);
+    td_scopes_free(scopes->with_nested);
+    g_array_unref(scopes->scopes);
+    td_table_clear(&scopes->ranges);
     g_free(scopes);
 }
 
-TdScope *td_scopes_unit(const TdScopes *scopes, uint64_t address) {
-    return find(scopes->units, address);
+/* Gives the scope's number, or TD_NONE if it has no code. Linkers leave what they discard at 0. */
+static uint32_t add_scope(TdScopes *scopes, Dwarf_Die *die, uint32_t caller) {
+    uint32_t number = scopes->scopes->len;
+    size_t held = scopes->ranges.count;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start != 0 && start < end)
+            td_table_add(&scopes->ranges, (TdTableEntry){start, (uint32_t)(end - start), number});
+    if (scopes->ranges.count == held)
+        return TD_NONE;
+    TdScope scope = {.die = *die, .from_caller = caller == TD_NONE ? 0 : number - caller};
+    g_array_append_val(scopes->scopes, scope);
+    return number;
 }
 
-static void index_functions(TdScopes *scopes, TdScope *unit, Dwarf_Die *parent, bool everywhere,
-                            int depth) {
+TdScope *td_scopes_find(const TdScopes *scopes, uint64_t address) {
+    const TdTableEntry *range = td_table_holder(&scopes->ranges, address);
+    return range ? &g_array_index(scopes->scopes, TdScope, range->id) : NULL;
+}
+
+/* Units are asked for their own ranges, because clang writes no .debug_aranges. */
+TdScopes *td_scopes_of_units(Dwarf *dwarf) {
+    TdScopes *units = new_scopes();
+    Dwarf_Die die;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
+        if (type == DW_UT_compile || type == DW_UT_skeleton)
+            add_scope(units, &die, TD_NONE);
+    td_table_nest(&units->ranges);
+    return units;
+}
+
+static void add_functions(TdScopes *functions, Dwarf_Die *parent, bool everywhere, int depth) {
     Dwarf_Die die;
     if (depth > DEEPEST_NESTING || dwarf_child(parent, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram)
-            add_scope(scopes, &unit->inner, &die, NULL);
+            add_scope(functions, &die, TD_NONE);
         if (everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module)
-            index_functions(scopes, unit, &die, everywhere, depth + 1);
+            add_functions(functions, &die, everywhere, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static void index_calls(TdScopes *scopes, TdScope *function, Dwarf_Die *parent, TdScope *caller,
-                        int depth) {
+static void add_calls(TdScopes *calls, Dwarf_Die *parent, uint32_t caller, int depth) {
     Dwarf_Die die;
     if (depth > DEEPEST_NESTING || dwarf_child(parent, &die) != 0)
         return;
     do {
         int tag = dwarf_tag(&die);
-        TdScope *inner = tag == DW_TAG_inlined_subroutine
-                             ? add_scope(scopes, &function->inner, &die, caller)
-                             : NULL;
-        if (inner || tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
-            tag == DW_TAG_catch_block)
-            index_calls(scopes, function, &die, inner ? inner : caller, depth + 1);
+        uint32_t call = tag == DW_TAG_inlined_subroutine ? add_scope(calls, &die, caller) : TD_NONE;
+        if (call != TD_NONE)
+            add_calls(calls, &die, call, depth + 1);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+                 tag == DW_TAG_catch_block)
+            add_calls(calls, &die, caller, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
@@ -115,23 +110,35 @@ static Dwarf_Die contents_of(TdScope *unit) {
     return split.addr ? split : *die;
 }
 
-/* Most functions stand at the top of their unit. Only lambdas, OpenMP regions and nested procedures
- * call for a second search, through all of it. */
-static TdScope *find_function(TdScopes *scopes, TdScope *unit, uint64_t address) {
-    TdScope *function;
-    while (!(function = find(unit->inner, address)) && unit->searches < 2) {
-        Dwarf_Die contents = contents_of(unit);
-        index_functions(scopes, unit, &contents, unit->searches++ > 0, 0);
-    }
-    return function;
+static TdScopes *functions_of(TdScope *unit, bool everywhere) {
+    TdScopes *functions = new_scopes();
+    Dwarf_Die contents = contents_of(unit);
+    add_functions(functions, &contents, everywhere, 0);
+    td_table_nest(&functions->ranges);
+    return functions;
 }
 
-const TdScope *td_scopes_innermost_call(TdScopes *scopes, TdScope *unit, uint64_t address) {
-    TdScope *function = find_function(scopes, unit, address);
+/* Most functions stand at the top of their unit. Only lambdas, OpenMP regions and nested procedures
+ * call for a second search, through all of it. */
+static TdScope *find_function(TdScope *unit, uint64_t address) {
+    if (!unit->inner)
+        unit->inner = functions_of(unit, false);
+    TdScope *function = td_scopes_find(unit->inner, address);
+    if (function)
+        return function;
+    if (!unit->inner->with_nested)
+        unit->inner->with_nested = functions_of(unit, true);
+    return td_scopes_find(unit->inner->with_nested, address);
+}
+
+TdScope *td_scope_innermost_call(TdScope *unit, uint64_t address) {
+    TdScope *function = find_function(unit, address);
     if (!function)
         return NULL;
-    if (!function->searches)
-        index_calls(scopes, function, &function->die, NULL, 0);
-    function->searches = 1;
-    return find(function->inner, address);
+    if (!function->inner) {
+        function->inner = new_scopes();
+        add_calls(function->inner, &function->die, TD_NONE, 0);
+        td_table_nest(&function->inner->ranges);
+    }
+    return td_scopes_find(function->inner, address);
 }

@@ -2,26 +2,26 @@
  * when an address first falls in it, and a function's inlined calls likewise. */
 #pragma once
 
-#include "symbols/ranges.h"
-
 #include <elfutils/libdw.h>
-#include <stdbool.h>
+#include <stdint.h>
 
+/* The scopes of one kind: a file's units, a unit's functions, or a function's inlined calls. */
 typedef struct TdScopes TdScopes;
 
-typedef struct TdScope {
+typedef struct {
     Dwarf_Die die;
-    struct TdScope *caller; /* for an inlined call; NULL if the function itself made it */
-    TdRanges *inner;
-    int searches; /* how many have been made for its inner scopes */
+    TdScopes *inner;
+    uint32_t from_caller; /* how far its caller lies before it among its kind, or 0 */
 } TdScope;
 
-TdScopes *td_scopes_new(Dwarf *dwarf);
+TdScopes *td_scopes_of_units(Dwarf *dwarf);
 void td_scopes_free(TdScopes *scopes);
 
 /* These give NULL if there is none. */
-TdScope *td_scopes_unit(const TdScopes *scopes, uint64_t address);
-const TdScope *td_scopes_innermost_call(TdScopes *scopes, TdScope *unit, uint64_t address);
+TdScope *td_scopes_find(const TdScopes *scopes, uint64_t address);
+TdScope *td_scope_innermost_call(TdScope *unit, uint64_t address);
 
-/* NULL if the attribute is absent, here and where the entry refers to. */
-const char *td_die_string(Dwarf_Die *die, unsigned attribute);
+/* The inlined call that holds this one. */
+static inline TdScope *td_scope_caller(TdScope *call) {
+    return call->from_caller ? call - call->from_caller : NULL;
+}

@@ -1,14 +1,10 @@
 #include "symbols/elf/functions.h"
 
+#include "base/index.h"
 #include "symbols/demangle.h"
 #include "symbols/table.h"
 
 #include <string.h>
-
-enum {
-    /* How many labels and aliases may lie between an address and the start of its function. */
-    SEARCH_DEPTH = 1024
-};
 
 typedef struct {
     uint64_t base; /* added to the values of its symbols */
@@ -18,6 +14,7 @@ typedef struct {
 struct TdFunctions {
     TdSymtab symtab;
     TdTable table;
+    TdIndex best_aliases; /* an entry's place, to that of its best alias */
     Section *sections;
     size_t n_sections;
     bool is_complete; /* otherwise, the code after a symbol may be any function's */
@@ -77,7 +74,7 @@ static void collect(TdFunctions *functions, bool has_thumb_bit) {
         td_table_add(&functions->table,
                      (TdTableEntry){start, (uint32_t)MIN(symbol.st_size, UINT32_MAX), i});
     }
-    td_table_sort(&functions->table);
+    td_table_nest(&functions->table);
 }
 
 TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
@@ -97,6 +94,7 @@ void td_functions_free(TdFunctions *functions) {
     if (!functions)
         return;
     td_table_clear(&functions->table);
+    td_index_clear(&functions->best_aliases);
     g_free(functions->sections);
     g_free(functions);
 }
@@ -124,48 +122,49 @@ static bool is_better_alias(const TdSymtab *symtab, uint32_t index, uint32_t oth
     return strlen(name) > strlen(other_name);
 }
 
-/* Of the symbols with a size that hold `address`, the best of those that start last. */
-static const TdTableEntry *find_sized(const TdFunctions *functions, size_t rank, uint64_t address) {
-    const TdTableEntry *best = NULL;
-    for (size_t back = 1; back <= MIN(rank, SEARCH_DEPTH); back++) {
-        const TdTableEntry *entry = &functions->table.entries[rank - back];
-        if (best && entry->start != best->start)
-            break;
-        if (address - entry->start < entry->size &&
-            (!best || !is_better_alias(&functions->symtab, best->id, entry->id)))
-            best = entry;
-    }
-    return best;
+/* The best of the symbols with a size that start with `last` and come no later. */
+static const TdTableEntry *best_alias(TdFunctions *functions, const TdTableEntry *last) {
+    const TdTableEntry *entries = functions->table.entries;
+    if (last == entries || last[-1].start != last->start)
+        return last;
+    uint32_t best = td_index_get(&functions->best_aliases, (uint64_t)(last - entries));
+    if (best != TD_NONE)
+        return &entries[best];
+    best = (uint32_t)(last - entries);
+    for (uint32_t at = best; at-- > 0 && entries[at].start == last->start;)
+        if (entries[at].size &&
+            !is_better_alias(&functions->symtab, entries[best].id, entries[at].id))
+            best = at;
+    td_index_set(&functions->best_aliases, (uint64_t)(last - entries), best);
+    return &entries[best];
 }
 
 /* A symbol without a size reaches to the next one or to the end of its section. */
-static const TdTableEntry *find_sizeless(const TdFunctions *functions, size_t rank,
-                                         uint64_t address) {
-    const TdTableEntry *last = &functions->table.entries[rank - 1];
-    for (size_t back = 1; back <= MIN(rank, SEARCH_DEPTH); back++) {
-        const TdTableEntry *alias = &functions->table.entries[rank - back];
-        if (alias->start != last->start)
-            break;
-        if (alias->size)
-            return NULL;
-    }
+static const TdTableEntry *find_sizeless(const TdFunctions *functions, uint64_t address) {
+    size_t rank = td_table_rank(&functions->table, address);
+    const TdTableEntry *last = rank ? &functions->table.entries[rank - 1] : NULL;
+    if (!last || td_table_holder(&functions->table, last->start))
+        return NULL;
     GElf_Sym symbol;
     uint32_t section = td_symtab_get(&functions->symtab, last->id, &symbol);
     bool reaches = functions->is_complete && address < functions->sections[section].end;
     return reaches || address == last->start ? last : NULL;
 }
 
-bool td_functions_find(const TdFunctions *functions, uint64_t address, TdFunction *function) {
-    size_t rank = td_table_rank(&functions->table, address);
-    if (rank == 0)
-        return false;
-    const TdTableEntry *entry = find_sized(functions, rank, address);
-    if (!entry)
-        entry = find_sizeless(functions, rank, address);
+bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function) {
+    const TdTableEntry *holder = td_table_holder(&functions->table, address);
+    const TdTableEntry *entry =
+        holder ? best_alias(functions, holder) : find_sizeless(functions, address);
     if (!entry)
         return false;
+    if (holder && address - entry->start >= entry->size)
+        entry = holder;
+    *function = (TdFunction){entry->start, entry->id};
+    return true;
+}
+
+const char *td_functions_name(const TdFunctions *functions, const TdFunction *function) {
     GElf_Sym symbol;
-    td_symtab_get(&functions->symtab, entry->id, &symbol);
-    *function = (TdFunction){td_symtab_name(&functions->symtab, &symbol), entry->start, entry->id};
-    return function->name[0] != '\0';
+    td_symtab_get(&functions->symtab, function->index, &symbol);
+    return td_symtab_name(&functions->symtab, &symbol);
 }

@@ -6,7 +6,6 @@
 typedef struct TdFunctions TdFunctions;
 
 typedef struct {
-    const char *name; /* as in the table */
     uint64_t start;
     uint32_t index; /* in the table */
 } TdFunction;
@@ -18,4 +17,5 @@ void td_functions_free(TdFunctions *functions);
 
 const TdSymtab *td_functions_symtab(const TdFunctions *functions);
 
-bool td_functions_find(const TdFunctions *functions, uint64_t address, TdFunction *function);
+bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function);
+const char *td_functions_name(const TdFunctions *functions, const TdFunction *function);

@@ -1,8 +1,6 @@
 #include "symbols/unwind/expression.h"
 
 #include <dwarf.h>
-#include <glib.h>
-#include <string.h>
 
 enum {
     DEEPEST_STACK = 64,
@@ -14,14 +12,6 @@ typedef struct {
     uint64_t values[DEEPEST_STACK];
     size_t depth;
 } Operands;
-
-bool td_stack_read(const TdStackCopy *stack, uint64_t address, uint64_t *value) {
-    if (stack->size < sizeof *value || address - stack->start > stack->size - sizeof *value)
-        return false;
-    memcpy(value, stack->bytes + (address - stack->start), sizeof *value);
-    *value = GUINT64_FROM_LE(*value);
-    return true;
-}
 
 static bool push(Operands *operands, uint64_t value) {
     if (operands->depth == DEEPEST_STACK)

@@ -3,6 +3,9 @@
 
 #include "symbols/unwind/rule.h"
 
+#include <glib.h>
+#include <string.h>
+
 typedef struct {
     uint64_t values[TD_REGISTERS];
     uint32_t known; /* a bit for each */
@@ -27,7 +30,13 @@ static inline void td_register_set(TdRegisters *registers, uint32_t number, uint
 }
 
 /* Reads a little-endian word. False outside the copy. */
-bool td_stack_read(const TdStackCopy *stack, uint64_t address, uint64_t *value);
+static inline bool td_stack_read(const TdStackCopy *stack, uint64_t address, uint64_t *value) {
+    if (stack->size < sizeof *value || address - stack->start > stack->size - sizeof *value)
+        return false;
+    memcpy(value, stack->bytes + (address - stack->start), sizeof *value);
+    *value = GUINT64_FROM_LE(*value);
+    return true;
+}
 
 typedef struct {
     const TdRegisters *registers;

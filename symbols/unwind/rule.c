@@ -9,26 +9,54 @@ enum {
     LONGEST_EXPRESSION = 256
 };
 
-static void pack_expression(TdExpression *expression, Dwarf_Op **room) {
-    memcpy(*room, expression->operations, expression->count * sizeof **room);
-    expression->operations = *room;
-    *room += expression->count;
+static TdFrameRule *new_rule(const TdFrameRule *head, const TdPlace *saved, size_t more) {
+    TdFrameRule *rule = g_malloc(sizeof *rule + head->n_saved * sizeof *saved + more);
+    *rule = *head;
+    memcpy(rule->saved, saved, head->n_saved * sizeof *saved);
+    return rule;
 }
 
-static TdFrameRule *pack(const TdFrameRule *head, const TdSavedRegister *saved) {
-    size_t n_operations = head->frame_address.count;
+static size_t expression_size(const TdPlace *place) {
+    return place->expression ? sizeof(TdExpression) + place->expression->count * sizeof(Dwarf_Op)
+                             : 0;
+}
+
+/* Copies the place's expression to `room`, and gives what is left of that. */
+static char *keep_expression(TdPlace *place, char *room) {
+    if (!place->expression)
+        return room;
+    TdExpression *copy = (TdExpression *)room;
+    copy->count = place->expression->count;
+    copy->operations =
+        memcpy(copy + 1, place->expression->operations, copy->count * sizeof(Dwarf_Op));
+    place->expression = copy;
+    return room + expression_size(place);
+}
+
+static TdFrameRule *pack(const TdFrameRule *head, const TdPlace *saved) {
+    size_t more = expression_size(&head->frame_address);
     for (uint32_t i = 0; i < head->n_saved; i++)
-        n_operations += saved[i].place.count;
-    TdFrameRule *rule =
-        g_malloc(sizeof *rule + head->n_saved * sizeof *saved + n_operations * sizeof(Dwarf_Op));
-    *rule = *head;
-    Dwarf_Op *room = (Dwarf_Op *)&rule->saved[rule->n_saved];
-    pack_expression(&rule->frame_address, &room);
-    for (uint32_t i = 0; i < rule->n_saved; i++) {
-        rule->saved[i] = saved[i];
-        pack_expression(&rule->saved[i].place, &room);
-    }
+        more += expression_size(&saved[i]);
+    TdFrameRule *rule = new_rule(head, saved, more);
+    char *room = keep_expression(&rule->frame_address, (char *)&rule->saved[rule->n_saved]);
+    for (uint32_t i = 0; i < rule->n_saved; i++)
+        room = keep_expression(&rule->saved[i], room);
     return rule;
+}
+
+static TdPlace frame_place(const TdExpression *expression) {
+    const Dwarf_Op *first = expression->operations;
+    if (expression->count == 1 && first->atom == DW_OP_bregx && first->number < TD_REGISTERS)
+        return (TdPlace){.number = (uint32_t)first->number, .offset = (int32_t)first->number2};
+    return (TdPlace){.expression = expression};
+}
+
+static TdPlace saved_place(const TdExpression *expression, uint32_t number) {
+    const Dwarf_Op *first = expression->operations;
+    if (expression->count == 2 && first->atom == DW_OP_call_frame_cfa &&
+        first[1].atom == DW_OP_plus_uconst)
+        return (TdPlace){.number = number, .offset = (int32_t)first[1].number};
+    return (TdPlace){.number = number, .expression = expression};
 }
 
 static TdFrameRule *read_rule(Dwarf_Frame *frame) {
@@ -40,19 +68,22 @@ static TdFrameRule *read_rule(Dwarf_Frame *frame) {
         dwarf_frame_cfa(frame, &operations, &count) != 0 || count == 0 ||
         count > LONGEST_EXPRESSION)
         return NULL;
-    head.return_register = (uint32_t)return_register;
-    head.frame_address = (TdExpression){operations, count};
+    TdExpression frame_expression = {operations, count};
+    head.frame_address = frame_place(&frame_expression);
+    head.return_register = (uint8_t)return_register;
 
-    TdSavedRegister saved[TD_REGISTERS];
-    Dwarf_Op simple[TD_REGISTERS][3];
+    TdPlace saved[TD_REGISTERS];
+    TdExpression expressions[TD_REGISTERS];
+    Dwarf_Op room[TD_REGISTERS][3];
     for (int number = 0; number < TD_REGISTERS; number++) {
-        if (dwarf_frame_register(frame, number, simple[number], &operations, &count) != 0 ||
+        if (dwarf_frame_register(frame, number, room[number], &operations, &count) != 0 ||
             count > LONGEST_EXPRESSION)
             return NULL;
+        expressions[number] = (TdExpression){operations, count};
         /* "Undefined" counts only for the return address: libdw also says it of registers that
          * the function leaves alone, such as rbx. */
         if (count > 0)
-            saved[head.n_saved++] = (TdSavedRegister){(uint32_t)number, {operations, count}};
+            saved[head.n_saved++] = saved_place(&expressions[number], (uint32_t)number);
         else if (number == return_register)
             head.is_outermost = operations != NULL;
     }
@@ -69,13 +100,13 @@ TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address) {
 }
 
 TdFrameRule *td_frame_rule_on_entry(bool arm64) {
-    Dwarf_Op stack_top = {.atom = DW_OP_bregx, .number = arm64 ? TD_ARM64_SP : TD_X86_64_SP};
-    Dwarf_Op before_call = stack_top;
-    before_call.number2 = arm64 ? 0 : sizeof(uint64_t);
-    TdFrameRule head = {
-        .frame_address = {&before_call, 1},
-        .return_register = arm64 ? TD_ARM64_LINK : TD_X86_64_RETURN,
-        .n_saved = !arm64,
+    static const TdFrameRule ARM64 = {.frame_address.number = TD_ARM64_SP,
+                                      .return_register = TD_ARM64_LINK};
+    static const TdFrameRule X86_64 = {
+        .frame_address = {.number = TD_X86_64_SP, .offset = 8},
+        .return_register = TD_X86_64_RETURN,
+        .n_saved = 1,
     };
-    return pack(&head, &(TdSavedRegister){TD_X86_64_RETURN, {&stack_top, 1}});
+    return new_rule(arm64 ? &ARM64 : &X86_64, &(TdPlace){.number = TD_X86_64_RETURN, .offset = -8},
+                    0);
 }

@@ -21,19 +21,21 @@ typedef struct {
     size_t count;
 } TdExpression;
 
+/* Nearly every place is `offset` from a base, and has no expression. */
 typedef struct {
+    const TdExpression *expression;
+    int32_t offset;
     uint32_t number;
-    TdExpression place; /* of the caller's value, or the value itself if it ends so */
-} TdSavedRegister;
+} TdPlace;
 
 /* One allocation, which g_free releases. Registers that it does not list keep their values. */
 typedef struct {
-    TdExpression frame_address;
-    uint32_t return_register;
+    TdPlace frame_address; /* its base is the register `number` */
+    uint8_t return_register;
     bool is_outermost;
     bool is_signal_frame; /* its caller was interrupted, and made no call */
     uint32_t n_saved;
-    TdSavedRegister saved[];
+    TdPlace saved[]; /* of the register `number`; their base is the frame address */
 } TdFrameRule;
 
 /* NULL if `cfi` is NULL or does not cover `address`. */

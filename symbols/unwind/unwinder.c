@@ -124,27 +124,41 @@ static const Site *site_at(TdUnwinder *unwinder, TdAddressSpace *space, uint64_t
     return site;
 }
 
-/* The stack copy begins at the stack pointer. What an epilogue's rules still place below it has
- * been restored already. */
-static bool is_restored(const TdSavedRegister *saved, const TdFrameState *state) {
-    uint64_t place;
-    return td_expression_value(&saved->place, state, &place) && place < state->stack->start;
+static bool find_frame_address(const TdPlace *place, const TdFrameState *state, uint64_t *address) {
+    if (place->expression)
+        return td_expression_value(place->expression, state, address);
+    if (!td_register_get(state->registers, place->number, address))
+        return false;
+    *address += (uint64_t)place->offset;
+    return true;
+}
+
+static bool restore(const TdPlace *place, const TdFrameState *state, uint64_t *value) {
+    if (place->expression)
+        return td_expression_fetch(place->expression, state, value);
+    uint64_t address = state->frame_address + (uint64_t)place->offset;
+    /* The stack copy begins at the stack pointer. What an epilogue's rules still place below it
+     * is back in its register. */
+    return address < state->stack->start ? td_register_get(state->registers, place->number, value)
+                                         : td_stack_read(state->stack, address, value);
 }
 
 static bool step_by_rule(const Walk *walk, const TdFrameRule *rule, const Frame *frame,
                          Frame *caller) {
     TdFrameState state = {&frame->registers, &walk->stack, 0};
     uint64_t frame_address;
-    if (rule->is_outermost || !td_expression_value(&rule->frame_address, &state, &frame_address))
+    if (rule->is_outermost || !find_frame_address(&rule->frame_address, &state, &frame_address))
         return false;
     state.frame_address = frame_address;
-    *caller = (Frame){.registers = frame->registers, .interrupted = rule->is_signal_frame};
+    caller->registers = frame->registers;
+    caller->interrupted = rule->is_signal_frame;
+    caller->sp_is_guessed = false;
     td_register_set(&caller->registers, walk->architecture->sp, frame_address);
-    for (const TdSavedRegister *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
+    for (const TdPlace *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
         uint64_t value;
-        if (td_expression_fetch(&saved->place, &state, &value))
+        if (restore(saved, &state, &value))
             td_register_set(&caller->registers, saved->number, value);
-        else if (!is_restored(saved, &state))
+        else
             caller->registers.known &= ~(UINT32_C(1) << saved->number);
     }
     return td_register_get(&caller->registers, rule->return_register, &caller->pc);

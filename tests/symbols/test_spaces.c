@@ -1,4 +1,5 @@
 /* Ranges and address spaces, against plain arrays and known histories. */
+#include "base/index.h"
 #include "symbols/ranges.h"
 #include "symbols/symbols.h"
 #include "symbols/table.h"
@@ -63,6 +64,23 @@ static void test_table_sorts_stably(void) {
     td_table_clear(&table);
 }
 
+static void test_table_finds_last_holder(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    TdTable table = {0};
+    for (uint32_t id = 0; id < 300; id++)
+        td_table_add(&table, (TdTableEntry){g_rand_int_range(random, 0, 2000),
+                                            g_rand_int_range(random, 0, id % 20 ? 8 : 200), id});
+    td_table_nest(&table);
+    for (uint64_t address = 0; address < 2300; address++) {
+        const TdTableEntry *expected = NULL;
+        for (size_t i = 0; i < table.count; i++)
+            if (address - table.entries[i].start < table.entries[i].size)
+                expected = &table.entries[i];
+        g_assert_true(td_table_holder(&table, address) == expected);
+    }
+    td_table_clear(&table);
+}
+
 static TdSymbols *new_symbols(void) {
     return td_symbols_new(&(TdSymbolOptions){.arch = "x86_64", .kernel_release = "0"}, NULL);
 }
@@ -102,6 +120,31 @@ static void test_fork_and_exec(void) {
     assert_at(symbols, 2, 0x1010, "/no/app", 0x510);
 }
 
+/* A cache by version and address, shared by all processes, never gives a stale location. */
+static void test_versions_guard_caches(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(TdSymbols) symbols = new_symbols();
+    TdIndex cache = {0};
+    unsigned hits = 0;
+    for (int step = 0; step < 50000; step++) {
+        int32_t pid = g_rand_int_range(random, 1, 4);
+        int action = g_rand_int_range(random, 0, 100);
+        uint64_t address = (uint64_t)g_rand_int_range(random, 1, 40) * 3000;
+        if (action < 8)
+            map(symbols, pid, address, 5000, (uint64_t)step, action % 2 ? "/no/a.so" : "//anon");
+        else if (action == 8)
+            td_symbols_fork(symbols, g_rand_int_range(random, 1, 5), pid);
+        uint64_t key = td_pair_key(version(symbols, pid), address);
+        uint32_t offset = td_address_space_locate(td_symbols_space(symbols, pid), address).offset;
+        uint32_t cached = td_index_get(&cache, key);
+        hits += cached != TD_NONE;
+        g_assert_true(cached == TD_NONE || cached == offset);
+        td_index_set(&cache, key, offset);
+    }
+    g_assert_cmpuint(hits, >, 10000);
+    td_index_clear(&cache);
+}
+
 static void test_anonymous_memory(void) {
     g_autoptr(TdSymbols) symbols = new_symbols();
     map(symbols, 1, MIB, MIB, 0, "/no/app");
@@ -120,6 +163,7 @@ static void test_anonymous_memory(void) {
 
     uint64_t before = version(symbols, 1);
     map(symbols, 1, 20 * MIB, 4096, 0, "//anon");
+    map(symbols, 1, 25 * MIB, 4096, 0, "/no/new.so");
     g_assert_cmpuint(version(symbols, 1), ==, before);
 }
 
@@ -167,7 +211,9 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/ranges/copies-change-apart", test_copies_change_apart);
     g_test_add_func("/table/sorts-stably", test_table_sorts_stably);
+    g_test_add_func("/table/finds-last-holder", test_table_finds_last_holder);
     g_test_add_func("/spaces/fork-and-exec", test_fork_and_exec);
+    g_test_add_func("/spaces/versions-guard-caches", test_versions_guard_caches);
     g_test_add_func("/spaces/anonymous-memory", test_anonymous_memory);
     g_test_add_func("/spaces/text-moved-before-attaching", test_text_moved_before_attaching);
     g_test_add_func("/spaces/kernel-mappings", test_kernel_mappings);
