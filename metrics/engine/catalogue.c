@@ -20,7 +20,8 @@ static TdModel *load_built_in(const TdBuiltIn *file, const char *cpuid, GError *
 }
 
 static bool looks_like_json(const char *text) {
-    text += strspn(text, " \t\r\n\xef\xbb\xbf");
+    text = td_skip_byte_order_mark(text);
+    text += strspn(text, " \t\r\n");
     return *text == '{' || *text == '[';
 }
 

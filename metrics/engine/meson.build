@@ -16,6 +16,10 @@ metrics_sources += files(
   'settings.c',
   'source.c',
   'vendor.c',
+  'vendor_arm.c',
+  'vendor_intel.c',
+  'vendor_intel_events.c',
+  'vendor_json.c',
   'views.c',
 )
 metrics_needs += [jansson, libm]

@@ -137,28 +137,37 @@ static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdP
     return td_model_define(model, TD_DEFINES_EVENT, name, place, error);
 }
 
-bool td_model_read_event(TdModel *model, const char *words, TdPlace place, GError **error) {
+static bool read_word(TdModel *model, TdDefinition *definition, const char *word, bool is_encoding,
+                      TdPlace place, GError **error) {
+    if (!is_encoding)
+        return read_option(model, definition, word) ||
+               td_place_fail(place, error, "%s is not a valid option for an event", word);
+    if (read_encoding(model, definition, word))
+        return true;
+    if (model->layout == TD_LAYOUT_NONE)
+        return td_place_fail(place, error, "%s needs a line such as \"layout intel\" before it",
+                             word);
+    return td_place_fail(place, error, "%s is not an encoding such as 0x10e or event=0xe,umask=1",
+                         word);
+}
+
+TdDefinition *td_model_read_event(TdModel *model, const char *words, TdPlace place,
+                                  GError **error) {
     g_autofree char *copy = g_ascii_strdown(words, -1);
     g_autoptr(GPtrArray) split = g_ptr_array_new();
     char *rest = NULL;
     for (char *word = strtok_r(copy, SPACES, &rest); word; word = strtok_r(NULL, SPACES, &rest))
         g_ptr_array_add(split, word);
-    if (split->len < 2 || split->len > MAX_EVENT_WORDS)
-        return td_place_fail(place, error, "expected a name, an encoding and a few options");
+    if (split->len < 2 || split->len > MAX_EVENT_WORDS) {
+        td_place_fail(place, error, "expected a name, an encoding and a few options");
+        return NULL;
+    }
     TdDefinition *definition = event_to_define(model, split, place, error);
-    if (!definition)
-        return false;
-    for (guint i = 1; i < split->len; i++) {
+    for (guint i = 1; definition && i < split->len; i++) {
         const char *word = g_ptr_array_index(split, i);
         TdPlace here = {place.file, place.text, place.offset + (size_t)(word - copy)};
-        if (i == 1 && !read_encoding(model, definition, word))
-            return td_place_fail(here, error,
-                                 model->layout == TD_LAYOUT_NONE
-                                     ? "%s needs a line such as \"layout intel\" before it"
-                                     : "%s is not an encoding such as 0x10e or event=0xe,umask=1",
-                                 word);
-        if (i > 1 && !read_option(model, definition, word))
-            return td_place_fail(here, error, "%s is not a valid option for an event", word);
+        if (!read_word(model, definition, word, i == 1, here, error))
+            return NULL;
     }
-    return true;
+    return definition;
 }

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum {
     MAX_FILES = 64,
 };
@@ -176,7 +174,9 @@ static bool read_set(Reader *reader, char *rest, GError **error) {
 }
 
 static bool read_event(Reader *reader, char *rest, GError **error) {
-    return td_model_read_event(reader->model, rest, place_at(reader, rest), error);
+    reader->current = td_model_read_event(reader->model, rest, place_at(reader, rest), error);
+    reader->replaces_forms = true;
+    return reader->current != NULL;
 }
 
 static bool read_number(const Reader *reader, const char *text, double *number, GError **error) {
@@ -391,8 +391,7 @@ static char *end_statement(char *line) {
 }
 
 static bool read_file(Reader reader, const char *file, const char *text, GError **error) {
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text = td_skip_byte_order_mark(text);
     g_autofree char *lines = g_strdup(text);
     reader.lines = lines;
     reader.start = (TdPlace){.file = td_model_keep(reader.model, file),

@@ -191,6 +191,11 @@ void td_definition_encode(TdDefinition *definition, TdEncoding encoding) {
     definition->event.config1 = encoding.config1;
 }
 
+const char *td_skip_byte_order_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
+}
+
 bool td_place_error(TdPlace place, GError **error) {
     if (!place.text) {
         g_prefix_error(error, "%s: ", place.file);

@@ -124,6 +124,8 @@ static inline TdForm *td_definition_form(const TdDefinition *definition, size_t 
     return &g_array_index(definition->forms, TdForm, index);
 }
 
+const char *td_skip_byte_order_mark(const char *text);
+
 /* Puts "file:line:column: " before the message of `error`, and gives false. */
 bool td_place_error(TdPlace place, GError **error);
 bool td_place_fail(TdPlace place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -120,12 +120,12 @@ static json_t *list_events(const char *spec, GError **error) {
          event++)
         if (needed[event - model->events] && event->kind == TD_EVENT_CORE)
             json_array_append_new(
-                events, json_pack("{ss sI sI sI sI}", "name", event->name, "config",
-                                  (json_int_t)event->config, "config1", (json_int_t)event->config1,
-                                  "smt_on",
-                                  (json_int_t)td_model_event_counters(model, event, TD_SMT_ON),
-                                  "smt_off",
-                                  (json_int_t)td_model_event_counters(model, event, TD_SMT_OFF)));
+                events,
+                json_pack("{ss sI sI sI sI}", "name", event->name, "config",
+                          (json_int_t)event->config, "config1", (json_int_t)event->config1,
+                          "smt_on", (json_int_t)td_model_event_counters(model, event, TD_SMT_ON),
+                          "smt_off",
+                          (json_int_t)td_model_event_counters(model, event, TD_SMT_OFF)));
     return json_pack("{so}", "events", events);
 }
 

@@ -1,0 +1,247 @@
+/* tdreport explain: what a node or metric means, and how one CPU's model computes it. */
+#include "base/error.h"
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/models/ingredients.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define USUAL_MODEL "sapphirerapids"
+
+enum {
+    LABEL_WIDTH = 13,
+    USUAL_COLUMNS = 100,
+    FEWEST_COLUMNS = 60,
+};
+
+static const char help[] =
+    "tdreport explain: a node's meaning, formula, events and source, and what to try\n"
+    "  tdreport explain memory_bound\n"
+    "  tdreport explain retiring --model zen4\n"
+    "  tdreport explain --model neoverse-v2      every node and metric of a model\n"
+    "\n"
+    "Usage: tdreport explain [NODE] [options]\n"
+    "  --model NAME|CPUID|FILE  the CPU; `tdreport models` lists the names\n"
+    "  --list                   the ids alone, one on each line\n";
+
+/* Prints `text` from column `indent`, after `label`, and breaks it at spaces to fit. */
+static void print_wrapped(const char *label, int indent, const char *text) {
+    int columns = td_terminal_columns(STDOUT_FILENO);
+    columns = CLAMP(columns ? columns : USUAL_COLUMNS, FEWEST_COLUMNS, USUAL_COLUMNS);
+    int used = printf("%-*s", indent - 1, label);
+    bool fresh = true;
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++, fresh = false) {
+        if (!fresh && used + (int)strlen(*word) >= columns)
+            used = printf("\n%*s", indent + 1, "") - 1;
+        used += printf(" %s", *word);
+    }
+    putchar('\n');
+}
+
+static void print_field(const char *label, const char *text) {
+    if (text && *text)
+        print_wrapped(label, LABEL_WIDTH, text);
+}
+
+static void print_forms(const char *label, const TdDefinition *definition) {
+    bool is_term = definition->kind < TD_DEFINES_NODE;
+    for (guint i = 0; i < definition->forms->len; i++) {
+        const TdForm *form = td_definition_form(definition, i);
+        g_autofree char *text =
+            g_strconcat(i         ? "or else"
+                        : is_term ? definition->name
+                                  : definition->quantity.id,
+                        i ? " " : " = ", form->text, form->caveat ? " (with a notice)" : "", NULL);
+        print_wrapped(i ? "" : label, LABEL_WIDTH + (i ? 2 : 0), text);
+    }
+}
+
+static void print_terms(const TdModel *model, size_t index) {
+    g_autoptr(GPtrArray) terms = td_ingredients(model, index, 1, TD_DEFINES_TERM, true);
+    g_autoptr(GPtrArray) others = td_ingredients(model, index, 1, TD_DEFINES_NODE, true);
+    g_ptr_array_extend_and_steal(others, td_ingredients(model, index, 1, TD_DEFINES_METRIC, true));
+    g_ptr_array_extend(others, terms, NULL, NULL);
+    for (guint i = 0; i < others->len; i++)
+        print_forms(i ? "" : "where", others->pdata[i]);
+    g_autoptr(GPtrArray) constants = td_ingredients(model, index, 1, TD_DEFINES_CONSTANT, true);
+    for (guint i = 0; i < constants->len; i++) {
+        const TdDefinition *constant = constants->pdata[i];
+        g_autofree char *words = td_constant_words(constant);
+        g_autofree char *text = g_strdup_printf("%s: %s", constant->name, words);
+        print_field(i ? "" : "Constants", text);
+    }
+}
+
+static void print_events(const TdModel *model, size_t index) {
+    g_autoptr(GPtrArray) events = td_ingredients(model, index, 1, TD_DEFINES_EVENT, true);
+    int widest = 0;
+    for (guint i = 0; i < events->len; i++)
+        widest = MAX(widest, (int)strlen(((TdDefinition *)events->pdata[i])->event.name));
+    for (guint i = 0; i < events->len; i++) {
+        const TdModelEvent *event = &((const TdDefinition *)events->pdata[i])->event;
+        g_autofree char *code = td_event_code(model, event);
+        bool has_other_name = event->generic && strcmp(event->generic, event->name) != 0;
+        printf("%-*s%-*s  %s%s%s\n", LABEL_WIDTH, i ? "" : "Events", widest, event->name, code,
+               has_other_name ? ", or " : "", has_other_name ? event->generic : "");
+    }
+}
+
+static void print_quantity(const TdModel *model, size_t index) {
+    const TdQuantity *quantity = &model->quantities[index];
+    printf("%s (%s) on %s\n\n", quantity->title, quantity->id, model->title);
+    print_field("Meaning", quantity->meaning);
+    print_field("What to try", quantity->advice);
+    g_autofree char *unit = td_unit_words(quantity);
+    g_autofree char *place = quantity->level == 0
+                                 ? g_strdup_printf("%s; outside the tree", unit)
+                                 : g_strdup_printf("%s; level %d%s%s", unit, quantity->level,
+                                                   quantity->parent_id ? ", under " : "",
+                                                   quantity->parent_id ? quantity->parent_id : "");
+    print_field("Unit", place);
+    print_field("Threshold", quantity->threshold ? quantity->threshold : "none");
+    putchar('\n');
+    print_forms("Formula", model->source->quantities[index]);
+    print_terms(model, index);
+    print_events(model, index);
+    putchar('\n');
+    print_field("Source", quantity->source);
+    g_autofree char *validation =
+        g_strconcat(td_checked_words(model->checked), "; never run by us on hardware", NULL);
+    print_field("Model", validation);
+    if (model->source->family && model->checked != TD_CHECKED_NOT)
+        printf("%-*sdocs/formulas/%s.md#%s-%s\n", LABEL_WIDTH, "Cite", model->source->family,
+               model->name, quantity->id);
+}
+
+static void print_overview(const TdModel *model) {
+    printf("%s (%s)\n", model->title, model->name);
+    int widest = 0;
+    for (size_t i = 0; i < model->n_quantities; i++)
+        widest = MAX(widest,
+                     2 * MAX(model->quantities[i].level, 1) + (int)strlen(model->quantities[i].id));
+    for (size_t i = 0; i < model->n_quantities; i++) {
+        const TdQuantity *quantity = &model->quantities[i];
+        if (i == 0 || i == model->n_nodes)
+            puts(i < model->n_nodes ? "\nNodes" : "\nMetrics");
+        g_autofree char *label =
+            g_strdup_printf("%*s%s", 2 * MAX(quantity->level, 1), "", quantity->id);
+        print_wrapped(label, widest + 2, quantity->meaning);
+    }
+    for (size_t i = 0; i < model->n_sets; i++) {
+        g_autofree char *label = g_strconcat("  ", model->sets[i].name, NULL);
+        if (i == 0)
+            puts("\nSets for `tdreport record --metrics`");
+        print_wrapped(label, widest + 2, model->sets[i].title);
+    }
+}
+
+/* A model and, if it is a hybrid CPU's, its other core types. */
+static GPtrArray *load_core_types(const char *spec, GError **error) {
+    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)td_model_free);
+    const TdModel *first = NULL;
+    for (size_t i = 0; !first || i < first->n_core_types; i++) {
+        TdModel *model = td_model_load(first ? first->core_types[i].model : spec, error);
+        if (!model)
+            return NULL;
+        g_ptr_array_add(models, model);
+        first = models->pdata[0];
+    }
+    return g_steal_pointer(&models);
+}
+
+/* Each id of the models once. The caller frees the NULL-terminated array, but not the ids. */
+static const char **all_ids(const GPtrArray *models) {
+    GPtrArray *ids = g_ptr_array_new();
+    for (guint i = 0; i < models->len; i++) {
+        const TdModel *model = models->pdata[i];
+        for (size_t j = 0; j < model->n_quantities; j++)
+            if (!g_ptr_array_find_with_equal_func(ids, model->quantities[j].id, g_str_equal, NULL))
+                g_ptr_array_add(ids, (char *)model->quantities[j].id);
+    }
+    g_ptr_array_add(ids, NULL);
+    return (const char **)g_ptr_array_free(ids, FALSE);
+}
+
+/* Prints the quantity `id` for at most `most` of the models, and tells whether any has it. */
+static bool explain(const GPtrArray *models, const char *id, unsigned most) {
+    unsigned shown = 0;
+    for (guint i = 0; i < models->len && shown < most; i++) {
+        const TdModel *model = models->pdata[i];
+        for (size_t j = 0; j < model->n_quantities; j++) {
+            if (strcmp(model->quantities[j].id, id) != 0)
+                continue;
+            if (shown++)
+                putchar('\n');
+            print_quantity(model, j);
+        }
+    }
+    return shown > 0;
+}
+
+/* Takes "Memory bound" and perf's tma_memory_bound too. */
+static char *as_id(char **words) {
+    g_autofree char *typed = g_strjoinv("_", words);
+    size_t skipped = g_ascii_strncasecmp(typed, "tma_", 4) == 0 ? 4 : 0;
+    return g_strdelimit(g_ascii_strdown(typed + skipped, -1), "- ", '_');
+}
+
+static bool explain_node(const char *spec, const char *id, GError **error) {
+    g_autoptr(GPtrArray) models = load_core_types(spec ? spec : USUAL_MODEL, error);
+    if (!models)
+        return false;
+    if (explain(models, id, models->len))
+        return true;
+    g_autoptr(GPtrArray) every = spec ? g_ptr_array_ref(models) : td_load_built_in_models(error);
+    if (!every)
+        return false;
+    if (explain(every, id, 1))
+        return true;
+    g_autofree const char **ids = all_ids(every);
+    g_autofree char *hint = td_suggestion(id, ids);
+    if (spec)
+        return td_fail(error, TD_ERROR_USAGE, "the model %s has no node or metric \"%s\"%s",
+                       ((const TdModel *)models->pdata[0])->name, id, hint);
+    return td_fail(error, TD_ERROR_USAGE, "no model has a node or metric \"%s\"%s", id, hint);
+}
+
+static bool list(const char *spec, bool ids_alone, GError **error) {
+    g_autoptr(GPtrArray) models = !spec && ids_alone
+                                      ? td_load_built_in_models(error)
+                                      : load_core_types(spec ? spec : USUAL_MODEL, error);
+    if (!models)
+        return false;
+    g_autofree const char **ids = all_ids(models);
+    for (const char **id = ids; ids_alone && *id; id++)
+        puts(*id);
+    for (guint i = 0; !ids_alone && i < models->len; i++) {
+        if (i > 0)
+            putchar('\n');
+        print_overview(models->pdata[i]);
+    }
+    return true;
+}
+
+int td_explain_command(char **argv, GError **error) {
+    g_autofree char *spec = NULL;
+    gboolean ids_alone = FALSE;
+    const GOptionEntry entries[] = {
+        {"model", 0, 0, G_OPTION_ARG_FILENAME, &spec, NULL, NULL},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &ids_alone, NULL, NULL},
+        {0},
+    };
+    g_auto(GStrv) words = td_parse_arguments(argv, entries, help, false, error);
+    if (!words)
+        return EXIT_FAILURE;
+    g_autofree char *id = as_id(words);
+    if (!(*id && !ids_alone ? explain_node(spec, id, error) : list(spec, ids_alone, error)))
+        return EXIT_FAILURE;
+    if (!spec && !ids_alone)
+        puts("\nFormulas differ from CPU to CPU: pass --model for yours. `tdreport models` lists "
+             "them.");
+    return EXIT_SUCCESS;
+}
