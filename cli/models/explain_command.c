@@ -96,7 +96,7 @@ static void print_quantity(const TdModel *model, size_t index) {
     printf("%s (%s) on %s\n\n", quantity->title, quantity->id, model->title);
     print_field("Meaning", quantity->meaning);
     print_field("What to try", quantity->advice);
-    g_autofree char *unit = td_unit_words(quantity);
+    g_autofree char *unit = td_unit_and_marks(quantity);
     g_autofree char *place = quantity->level == 0
                                  ? g_strdup_printf("%s; outside the tree", unit)
                                  : g_strdup_printf("%s; level %d%s%s", unit, quantity->level,

@@ -35,7 +35,7 @@ GPtrArray *td_ingredients(const TdModel *model, size_t first, size_t n, TdDefine
     return found;
 }
 
-char *td_unit_words(const TdQuantity *quantity) {
+char *td_unit_and_marks(const TdQuantity *quantity) {
     static const char *const units[] = {
         [TD_UNIT_SLOTS] = "percent of slots",
         [TD_UNIT_CYCLES] = "percent of cycles",

@@ -9,7 +9,7 @@
 GPtrArray *td_ingredients(const TdModel *model, size_t first, size_t n, TdDefines kind, bool deep);
 
 /* "percent of slots", "ratio, estimated". The caller frees it. */
-char *td_unit_words(const TdQuantity *quantity);
+char *td_unit_and_marks(const TdQuantity *quantity);
 
 /* An event as perf takes it: "r10e (event=0x0e,umask=0x01)". The caller frees it. */
 char *td_event_code(const TdModel *model, const TdModelEvent *event);

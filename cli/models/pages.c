@@ -53,7 +53,7 @@ static void append_quantities(GString *page, const TdModel *model, const GPtrArr
                                    ((const TdModel *)sharers->pdata[j])->name, quantity->id);
         for (int level = 1; level < quantity->level; level++)
             g_string_append(page, "&emsp;");
-        g_autofree char *unit = td_unit_words(quantity);
+        g_autofree char *unit = td_unit_and_marks(quantity);
         g_string_append_printf(page, "[%s](#%s) | %s | ", quantity->id, quantity->id, unit);
         append_forms(page, model->source->quantities[i]);
         g_string_append_printf(page, quantity->threshold ? " | `%s` |\n" : " | %s|\n",

@@ -1,6 +1,5 @@
 #include "metrics/engine/binding_parts.h"
 
-#include "metrics/engine/built_in.h"
 #include "metrics/engine/cores.h"
 #include "metrics/engine/resolve.h"
 #include "metrics/engine/settings.h"
@@ -9,8 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static void binding_free(void *data) {
-    TdBinding *binding = data;
+void td_binding_free(TdBinding *binding) {
     td_model_free(binding->model);
     g_free(binding->owns);
     g_free(binding->weighs);
@@ -71,15 +69,6 @@ static void weigh_by_leaders(TdBinding *binding, const TdEvent *events, const bo
     }
 }
 
-typedef struct {
-    const TdMachine *machine;
-    const TdEvent *events;
-    const bool *counted;
-    size_t n_events;
-    const TdModelChoice *choice;
-    const uint32_t *owners;
-} Recording;
-
 static void describe_model(TdBinding *binding, bool chosen) {
     const TdModel *model = binding->model;
     if (model->coarse && !chosen && binding->info.n_nodes == 0)
@@ -90,8 +79,7 @@ static void describe_model(TdBinding *binding, bool chosen) {
     binding->info.coarse = model->coarse;
 }
 
-/* Takes `model`. */
-static TdBinding *binding_new(const Recording *recording, uint32_t core, TdModel *model) {
+TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *model) {
     size_t n_events = recording->n_events;
     TdBinding *binding = g_new(TdBinding, 1);
     *binding = (TdBinding){.model = model,
@@ -136,12 +124,12 @@ GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *
     if (!td_settings_check(choice->constants, (TdModel **)models->pdata, models->len, error))
         return NULL;
 
-    Recording recording = {machine, events, counted, n_events, choice, owners};
-    bool chosen = choice->model && td_built_in_model(choice->model);
-    GPtrArray *bindings = g_ptr_array_new_with_free_func(binding_free);
+    TdRecorded recording = {machine, events, counted, n_events, choice, owners};
+    GPtrArray *bindings = g_ptr_array_new_with_free_func((GDestroyNotify)td_binding_free);
     for (guint i = 0; i < pmus->len; i++) {
-        TdBinding *binding = binding_new(&recording, i, g_steal_pointer(&models->pdata[i]));
+        TdBinding *binding = td_binding_new(&recording, i, g_steal_pointer(&models->pdata[i]));
         binding->info.pmu = td_model_keep(binding->model, pmus->pdata[i]);
+        bool chosen = choice->model && !binding->model->source->cpuid;
         describe_model(binding, chosen);
         td_binding_notify(binding, machine, chosen, pmus->len > 1, notices);
         g_ptr_array_add(bindings, binding);

@@ -22,6 +22,20 @@ struct TdBinding {
     double *results;       /* room to run either program */
 };
 
+/* td_bind()'s arguments. */
+typedef struct {
+    const TdMachine *machine;
+    const TdEvent *events;
+    const bool *counted;
+    size_t n_events;
+    const TdModelChoice *choice;
+    const uint32_t *owners; /* for each event: the number of its core PMU */
+} TdRecorded;
+
+/* For the events that `core` owns. Takes `model`. */
+TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *model);
+void td_binding_free(TdBinding *binding);
+
 /* Fills in the quantities and their programs. */
 void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *constants);
 

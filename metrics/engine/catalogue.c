@@ -33,6 +33,8 @@ TdModel *td_model_parse(const char *path, const char *text, const char *folder, 
     g_autoptr(TdModel) model = td_model_new(name);
     bool read = looks_like_json(text) ? td_vendor_read(model, path, text, folder, error)
                                       : td_model_read(model, path, text, folder, error);
+    /* A copy of one of our files may have been changed since it was checked. */
+    model->checked = TD_CHECKED_NOT;
     return read && td_model_finish(model, error) ? g_steal_pointer(&model) : NULL;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     TdModel *model;
     GHashTable *included; /* each file is read once */
     const char *folder;
-    bool outermost;
+    bool outermost;        /* an included file does not say which CPU this is */
     TdPlace start;         /* of the file */
     const char *lines;     /* a copy of its text, with the same offsets */
     TdDefinition *current; /* what attributes apply to, or NULL */
@@ -118,6 +118,12 @@ static bool read_counters(Reader *reader, char *rest, GError **error) {
                                  "expected one or two numbers from 1 to %d", TD_MAX_COUNTERS);
     reader->model->counters = (unsigned)counts[0];
     reader->model->counters_smt_off = (unsigned)counts[1];
+    return true;
+}
+
+static bool read_title(Reader *reader, char *text, GError **error G_GNUC_UNUSED) {
+    if (reader->outermost)
+        reader->model->title = td_model_keep(reader->model, text);
     return true;
 }
 
@@ -274,8 +280,6 @@ static bool read_flag(Reader *reader, char *text, GError **error) {
 /* Where a keyword does no more than give a text, the place for that text. */
 static const char **text_field(const Reader *reader, const char *keyword) {
     TdModel *model = reader->model;
-    if (strcmp(keyword, "model") == 0)
-        return &model->title;
     if (strcmp(keyword, "family") == 0)
         return &model->source->family;
     if (strcmp(keyword, "cite") == 0)
@@ -318,7 +322,7 @@ static const Keyword keywords[] = {
     {.word = "above", read_above, ROLE_ATTRIBUTE},
     {.word = "flag", read_flag, ROLE_ATTRIBUTE},
     {.word = "caveat", read_caveat, ROLE_ATTRIBUTE},
-    {.word = "model", NULL, ROLE_STATEMENT},
+    {.word = "model", read_title, ROLE_STATEMENT},
     {.word = "family", NULL, ROLE_STATEMENT},
     {.word = "cite", NULL, ROLE_STATEMENT},
     {.word = "include", read_include, ROLE_STATEMENT},
