@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Where windows within look mixed, they may hold this part more of the most that they could. */
-static const double MIXED_DOUBT = 0.15;
+/* A function may behave otherwise in its short runs, and at the ends of its long ones. */
+static const double EDGE_DOUBT = 0.012;
 
 bool td_has_edges(const TdEvidence *evidence) {
     return evidence->samples >= TD_FEWEST_SAMPLES && evidence->windows.of[TD_ENTERING] > 0 &&
@@ -21,20 +21,18 @@ TdCorrection td_leave_plain(const TdEvidence *evidence) {
 }
 
 /* The mean of the lines, each as likely as its shape; their spread is the doubt. */
-static TdCorrection average_lines(const TdEvidence *evidence, const TdPattern *pattern,
-                                  const TdLine *lines, const double *likely) {
+static TdCorrection average_lines(const TdEvidence *evidence, const TdLine *lines,
+                                  const double *likely) {
     TdCorrection correction = {0};
     TdByKind slope = {0};
-    double foreign = 0;
+
     for (size_t shape = 0; shape < TD_N_SHAPES; shape++) {
         correction.weights = td_add_scaled(correction.weights, likely[shape], lines[shape].weights);
         correction.unseen += likely[shape] * lines[shape].unseen;
         slope = td_add_scaled(slope, likely[shape], lines[shape].slope);
-        foreign += likely[shape] * lines[shape].foreign;
     }
     double difference = td_difference(evidence, slope);
-    double doubt = difference * td_looks_mixed(evidence, pattern) *
-                   td_square(MIXED_DOUBT * (td_most_foreign(pattern) - foreign));
+    double doubt = 0;
     for (size_t shape = 0; shape < TD_N_SHAPES; shape++) {
         TdByKind gap = td_add_scaled(lines[shape].weights, -1, correction.weights);
         doubt += likely[shape] * (td_difference(evidence, gap) + lines[shape].doubt);
@@ -61,14 +59,14 @@ TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence) {
         likely[shape] = log(habits->shapes[shape]) + lines[shape].log_likelihood;
     td_normalise_shapes(likely);
 
-    TdCorrection correction = average_lines(evidence, &pattern, lines, likely);
+    TdCorrection correction = average_lines(evidence, lines, likely);
     /* Other keys' time would make them differ. */
     if (td_all_alike(evidence, TD_WITHIN))
         correction.weights = (TdByKind){{[TD_WITHIN] = 1}};
-    correction.unseen += td_resonance_hazard(evidence, &pattern, habits->activity) +
+    correction.unseen += td_square(EDGE_DOUBT * (1 - pattern.stay)) +
+                         td_resonance_hazard(evidence, &pattern, habits->activity) +
                          td_brevity_hazard(evidence, &pattern, habits->persistence) +
-                         td_callee_hazard(evidence, &pattern) +
-                         td_order_hazard(evidence, &pattern, habits->asymmetry);
+                         td_callee_hazard(evidence, &pattern, habits->brief_share);
     return correction;
 }
 

@@ -1,7 +1,7 @@
 #include "metrics/estimate/counts.h"
 
 #include "metrics/estimate/correction.h"
-#include "metrics/estimate/hazards.h"
+
 #include "metrics/estimate/unmix.h"
 
 #include <math.h>
@@ -163,13 +163,11 @@ static const double *prefer_solved(const Series *series, uint32_t key, const TdE
         const TdPeer *peer = &g_array_index(series->peers, TdPeer, i);
         if (peer->key != key || !peer->own)
             continue;
-        TdPattern pattern = td_read_pattern(evidence);
-        double error =
-            peer->error + td_resonance_hazard(evidence, &pattern, series->habits.activity);
-        if (error < td_correction_error(correction, evidence)) {
-            *correction = (TdCorrection){.unseen = error};
-            return peer->own;
-        }
+        bool better = peer->error < td_correction_error(correction, evidence);
+        if (better)
+            *correction = (TdCorrection){.unseen = peer->error};
+        correction->unseen += peer->hazard;
+        return better ? peer->own : NULL;
     }
     return NULL;
 }

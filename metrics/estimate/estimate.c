@@ -10,6 +10,7 @@ static const double NORMAL_95 = 1.96;
  * puts an error of 5 points three standard deviations out. */
 static const double NODE_TOLERANCE = 3.3;
 static const double METRIC_TOLERANCE = 0.13;
+static const double BLENDING_WEIGHT = 0.5;
 /* Blocks may show up to this many times the error of independent samples. Beyond that, the events'
  * samples were not stored in time order, and so do not share their blocks. */
 static const double POISSON_LIMIT = 2;
@@ -148,7 +149,7 @@ static TdQuality judge_quantity(const Errors *errors, double tolerance, bool is_
     double noise = (window_variance(errors) + errors->sparse) * fmax(0, 1 - errors->measured);
     if (errors->poisson > 0)
         noise = is_node ? noise + errors->sparse + sampling_variance(errors) : 0;
-    if (NORMAL_95 * sqrt(noise + blending_variance(errors)) <= tolerance)
+    if (NORMAL_95 * sqrt(noise + BLENDING_WEIGHT * blending_variance(errors)) <= tolerance)
         return TD_QUALITY_OK;
     return 4 * blending_variance(errors) >= noise ? TD_QUALITY_BLENDED : TD_QUALITY_THIN;
 }

@@ -20,7 +20,7 @@ static const double LEAST_PERSISTENCE = 0.05;
 static const double AMPLE_PERSISTENCE = 0.3;
 /* Keys are alike, but not the same: this tempers what they say together, and leaves a part of the
  * prior for any that differs. */
-static const double KINSHIP = 0.4;
+static const double KINSHIP = 0.6;
 static const double DISSENT = 0.02;
 /* The odds that functions' own variation adds much to the scatter that mixing makes. */
 static const double OWN_VARIATION = 0.05;
@@ -116,7 +116,7 @@ static double scatter_likelihood(const Scatter *scatter, size_t shape) {
 }
 
 TdHabits td_learn_habits(const TdEvidence *evidence, size_t n_keys) {
-    TdHabits habits = {0};
+    TdHabits habits = {.brief_share = 1};
     average_patterns(&habits, evidence, n_keys);
 
     Scatter scatter = {0};
@@ -125,6 +125,8 @@ TdHabits td_learn_habits(const TdEvidence *evidence, size_t n_keys) {
         TdLine lines[TD_N_SHAPES];
         td_fit_shapes(&habits, &evidence[key], &pattern, lines);
         add_scatter(&scatter, &evidence[key], &pattern, lines);
+        habits.brief_share -=
+            evidence[key].share * (1 - td_brevity(&evidence[key], &pattern, habits.persistence));
         for (size_t shape = 0; shape < TD_N_SHAPES; shape++)
             habits.shapes[shape] += lines[shape].log_likelihood;
     }

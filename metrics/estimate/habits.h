@@ -13,6 +13,7 @@ typedef struct {
     double persistence;         /* of the keys that are not local */
     double asymmetry;           /* large where functions follow each other in a fixed order */
     double activity;            /* see td_activity() */
+    double brief_share;         /* of all time, in keys that are light or show no runs */
 } TdHabits;
 
 /* Every key must have entering and leaving windows. */

@@ -12,10 +12,10 @@ static const double QUIET_RHYTHM = 0.2;
 static const double CLEAR_PERSISTENCE = 0.13;
 static const double FADING_PERSISTENCE = 0.1;
 /* The error where nothing is known of the runs, as a part of the usual difference. */
-static const double BLIND_ERROR = 0.45;
+static const double BLIND_ERROR = 0.5;
+
 /* Returning windows differ from those within by at least this part of what other edges do. */
-static const double RETURN_CONTRAST = 0.9;
-static const double ORDERED_ASYMMETRY = 0.006;
+static const double RETURN_CONTRAST = 1.05;
 
 /* 1 well below `limit`, and 0 well above. */
 static double below(double value, double limit) {
@@ -30,7 +30,8 @@ double td_activity(const TdEvidence *evidence, const TdPattern *pattern) {
     const double *noise = evidence->noise.of;
     double edge_noise = (noise[TD_ENTERING] + noise[TD_LEAVING]) / 4;
     /* An edge holds half of the difference. A key like its neighbours' mean still shows theirs. */
-    return fmax(4 * (pattern->contrast - edge_noise - noise[TD_WITHIN]), pattern->edge_scatter / 3);
+    double among_neighbours = fmax(pattern->edge_scatter / 3, pattern->asymmetry / 2);
+    return fmax(4 * (pattern->contrast - edge_noise - noise[TD_WITHIN]), among_neighbours);
 }
 
 double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern) {
@@ -67,17 +68,21 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
            fmax(below(activity, QUIET_KEY), below(fmax(activity / 2, usual_activity), quiet));
 }
 
-double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
-                         double usual_persistence) {
+double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, double usual_persistence) {
     double least = td_likely_persistence(
         pattern, pattern->persistence - sqrt(pattern->persistence_noise), usual_persistence);
     double blind = CLAMP((CLEAR_PERSISTENCE - least) / FADING_PERSISTENCE, 0, 1);
-    return TD_USUAL_DIFFERENCE * td_looks_mixed(evidence, pattern) *
-           td_square(BLIND_ERROR * blind * (1 - pattern->chance));
+    return blind * sqrt(td_looks_mixed(evidence, pattern));
+}
+
+double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                         double usual_persistence) {
+    double brevity = td_brevity(evidence, pattern, usual_persistence);
+    return TD_USUAL_DIFFERENCE * td_square(BLIND_ERROR * brevity * td_most_foreign(pattern));
 }
 
 /* A sample in a short callee makes a return whose window is like those within. */
-double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern) {
+double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, double brief_share) {
     const double *windows = evidence->windows.of;
     double returns = windows[TD_RETURNING];
     double arrivals = windows[TD_ENTERING] - returns;
@@ -87,21 +92,13 @@ double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern) {
     TdByKind arriving = {{[TD_WITHIN] = 1,
                           [TD_ENTERING] = -windows[TD_ENTERING] / arrivals,
                           [TD_RETURNING] = returns / arrivals}};
-    double seen = sqrt(td_difference(evidence, returning)) + sqrt(pattern->edge_scatter / returns);
+    double seen = sqrt(td_difference(evidence, returning));
     double due =
         RETURN_CONTRAST *
         sqrt(fmax(0, td_difference(evidence, arriving) - pattern->edge_scatter / arrivals));
     if (seen >= due)
         return 0;
     double callee = returns * (1 - seen / due) / (windows[TD_WITHIN] * pattern->stay);
-    return TD_USUAL_DIFFERENCE * td_square(fmin(callee, 1 - pattern->stay));
-}
-
-double td_order_hazard(const TdEvidence *evidence, const TdPattern *pattern,
-                       double usual_asymmetry) {
-    const double *windows = evidence->windows.of;
-    double impure =
-        fmin(1, windows[TD_RETURNING] / fmax(1, windows[TD_WITHIN])) * (1 - pattern->stay);
-    return (1 - below(usual_asymmetry, ORDERED_ASYMMETRY)) * impure *
-           td_scatter(evidence, TD_WITHIN) / 2;
+    double most = fmin(1 - pattern->stay, brief_share / evidence->share);
+    return TD_USUAL_DIFFERENCE * td_square(fmin(callee, most));
 }

@@ -14,6 +14,9 @@ double td_activity(const TdEvidence *evidence, const TdPattern *pattern);
  */
 double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern);
 
+/* From 0 to 1: whether the key's runs are too short for either samples or rates to show them. */
+double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, double usual_persistence);
+
 /* A loop that almost divides the sampling period makes samples creep through it. They seem to show
  * long runs, but every window holds the whole loop, so the rates hardly change. */
 double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
@@ -23,9 +26,6 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
 double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
                          double usual_persistence);
 
-/* A function with long runs may keep calling a short one, which is then in all its windows. */
-double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern);
-
-/* In a fixed order, what lies between two nearby runs is not like the key's other neighbours. */
-double td_order_hazard(const TdEvidence *evidence, const TdPattern *pattern,
-                       double usual_asymmetry);
+/* A function with long runs may keep calling a short one, which is then in all its windows.
+ * `brief_share` is the most of the program's time that such callees can have. */
+double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, double brief_share);

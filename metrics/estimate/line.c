@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-/* Standard deviations of the model's own error: in the key's part of an edge window, off the line,
- * and in what the foreign time within is made of. Each shrinks with `ends`, as the signal does. */
-static const double EDGE_ERROR = 0.06;
-static const double OFF_LINE_ERROR = 0.015;
+/* Standard deviations of the model's own error: in the key's part of an edge window, and
+ * in what the foreign time within is made of. Each shrinks with `ends`, as the signal does. */
+static const double EDGE_ERROR = 0.05;
+
 static const double FOREIGN_ERROR = 0.2;
 /* The variance among single windows to expect until blocks show it. */
 static const double PURE_SCATTER = 0.01;
@@ -44,7 +44,7 @@ static void place_surroundings(const TdPattern *pattern, Point *point) {
 
 static void place_points(const TdEvidence *evidence, const TdPattern *pattern, double ends,
                          double asymmetry, double foreign, Point *points) {
-    double off_line = asymmetry + td_square(OFF_LINE_ERROR * ends);
+
     double by_chance = fmin(1, pattern->chance / fmax(pattern->stay, DBL_MIN));
     points[INSIDE] = (Point){
         .weights = {{[TD_WITHIN] = 1}},
@@ -56,14 +56,14 @@ static void place_points(const TdEvidence *evidence, const TdPattern *pattern, d
         .weights = TD_EDGE_WEIGHTS,
         .part = pattern->chance + ends / 2 * (1 - 2 * pattern->chance),
         .part_noise = td_square(EDGE_ERROR * ends),
-        .off_line = off_line,
+        .off_line = asymmetry,
         .noise = (td_cautious_noise(evidence, TD_ENTERING, TD_USUAL_EDGE_SCATTER) +
                   td_cautious_noise(evidence, TD_LEAVING, TD_USUAL_EDGE_SCATTER)) /
                  4,
     };
     points[SURROUNDINGS] = (Point){
         .weights = {{[TD_LATER] = 1}},
-        .off_line = off_line,
+        .off_line = asymmetry,
         .noise = td_cautious_noise(evidence, TD_LATER, LATER_SCATTER),
     };
     place_surroundings(pattern, &points[SURROUNDINGS]);

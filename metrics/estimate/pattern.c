@@ -68,10 +68,11 @@ double td_likely_persistence(const TdPattern *pattern, double persistence, doubl
     if (pattern->local)
         return persistence;
     double hidden = SINGLE_SWITCHES * pattern->chance / (1 - pattern->chance);
-    return CLAMP(usual, persistence, persistence + hidden);
+    return CLAMP(usual, persistence - hidden / 2, persistence + hidden);
 }
 
 double td_most_foreign(const TdPattern *pattern) {
-    return fmin(1 - pattern->chance,
-                (1 - pattern->stay) * pattern->chance / fmax(pattern->stay, DBL_MIN));
+    if (pattern->stay <= pattern->chance)
+        return 1 - pattern->chance;
+    return (1 - pattern->stay) * pattern->chance / pattern->stay;
 }

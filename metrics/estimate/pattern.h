@@ -27,8 +27,8 @@ typedef struct {
 /* The key must have entering and leaving windows. */
 TdPattern td_read_pattern(const TdEvidence *evidence);
 
-/* Where the next function is never the last one again, a frequent key seems less persistent than it
- * is. This gives back up to the `usual` persistence of keys that are not local. */
+/* Where the next function is never the last one again, a frequent key stays by chance less often
+ * than its share says, or more. This moves its persistence that far towards the `usual` one. */
 double td_likely_persistence(const TdPattern *pattern, double persistence, double usual);
 
 /* The most of a window within that could be other keys' time, given the switches that samples show.

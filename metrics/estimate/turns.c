@@ -7,6 +7,7 @@
 enum {
     LOOP_POINTS = 4096, /* at which the loop is sampled */
     ANGLE_ROUNDS = 60,
+    MOST_PLACES = 400,
 };
 
 static const double MOST_MISFIT = 0.12;
@@ -15,6 +16,12 @@ static const double MOST_MISFIT = 0.12;
 static const double SHORTEST_LOOP = 3;
 /* If every run is a whole number of windows, samples may always fall at the same places. */
 static const double LEAST_DRIFT = 0.05;
+/* The model's error: at least, and for each part of the windows that it cannot account for. */
+static const double LEAST_ERROR = 0.001;
+static const double MISFIT_ERROR = 0.2;
+/* In a relay: the most windows with a third run inside, and the most distance from random order. */
+static const double MOST_BETWEEN = 0.3;
+static const double MOST_ORDER = 0.2;
 
 typedef struct {
     const TdTurns *turns;
@@ -143,6 +150,20 @@ static bool samples_drift(const Loop *loop) {
     return windows >= SHORTEST_LOOP && drift >= LEAST_DRIFT;
 }
 
+/* If a few laps last a whole number of windows, samples fall at only so many places. Each member's
+ * samples are then a multiple of one number, and give its length only to the nearest place. */
+static double rounding_error(const Loop *loop, double lap) {
+    for (int places = 1; places <= MOST_PLACES; places++) {
+        double each = loop->total / places;
+        double worst = 0;
+        for (size_t i = 0; i < loop->turns->n; i++)
+            worst = fmax(worst, fabs(remainder(loop->samples[i], each)));
+        if (worst < fmin(4, each / 10))
+            return lap / places / 3;
+    }
+    return 0;
+}
+
 static void add_window(TdTurns *turns, size_t member, TdKind kind, const double *held) {
     double *parts = td_turn_parts(turns, member, kind);
     for (size_t i = 0; i < turns->n; i++)
@@ -195,26 +216,44 @@ bool td_model_loop(TdTurns *turns) {
         samples[i] = row_sum(turns, i);
         loop.total += samples[i];
     }
-    turns->misfit = 1;
+    double best = MOST_MISFIT;
     for (size_t i = 0; i < G_N_ELEMENTS(angles); i++) {
         guess_order(&loop, angles[i]);
         double misfit = improve_order(&loop);
-        if (misfit < fmin(turns->misfit, MOST_MISFIT) && samples_drift(&loop)) {
-            turns->misfit = misfit;
+        if (misfit < best && samples_drift(&loop)) {
+            best = misfit;
+            turns->lap = (double)LOOP_POINTS / (double)loop.step;
+            turns->error = LEAST_ERROR + MISFIT_ERROR * misfit + rounding_error(&loop, turns->lap);
             clear_parts(turns);
             slide_window(&loop, turns);
             normalise_parts(turns);
         }
     }
-    return turns->misfit < MOST_MISFIT;
+    return best < MOST_MISFIT;
 }
 
-/* With anything between its ends, a window would sometimes return to where it began, as often as
- * two windows in a row do. */
+/* How far the moves between members are from those of a random order, as a part of them all. */
+static double orderliness(const TdTurns *turns) {
+    size_t n = turns->n;
+    g_autofree double *samples = g_new(double, n);
+    double total = 0;
+    for (size_t i = 0; i < n; i++) {
+        samples[i] = row_sum(turns, i);
+        total += samples[i];
+    }
+    double distance = 0;
+    for (size_t from = 0; from < n; from++)
+        for (size_t to = 0; to < n; to++) {
+            double due = from == to ? 0 : samples[from] * samples[to] / (total - samples[from]);
+            distance += fabs(turns->moves[from * n + to] - due);
+        }
+    return distance / total / 2;
+}
+
+/* In a random order, a window with anything between its ends would often end where it began. */
 bool td_model_relay(TdTurns *turns, double late) {
     size_t n = turns->n;
     double stays = 0;
-    double returns = 0;
     double by_chance = 0;
     double total = 0;
     clear_parts(turns);
@@ -223,10 +262,9 @@ bool td_model_relay(TdTurns *turns, double late) {
         total += samples;
         by_chance += samples * samples;
         stays += turns->moves[from * n + from];
-        td_turn_parts(turns, from, TD_WITHIN)[from] = 1;
+
         for (size_t to = 0; to < n; to++) {
             double moves = from == to ? 0 : turns->moves[from * n + to];
-            returns += moves * turns->moves[to * n + from] / samples;
             td_turn_parts(turns, to, TD_ENTERING)[from] += moves * (1 - late);
             td_turn_parts(turns, to, TD_ENTERING)[to] += moves * late;
             td_turn_parts(turns, from, TD_LEAVING)[from] += moves * (1 - late);
@@ -234,8 +272,8 @@ bool td_model_relay(TdTurns *turns, double late) {
         }
     }
     normalise_parts(turns);
-    by_chance /= total;
-    turns->misfit = stays / total;
-    return stays < returns / 3 && returns > by_chance * 0.7 && returns < by_chance * 2 &&
-           returns < total / 2;
+    double between = stays / (by_chance / total);
+    turns->error = LEAST_ERROR + MISFIT_ERROR * between / 2;
+    turns->lap = INFINITY;
+    return between < MOST_BETWEEN && orderliness(turns) < MOST_ORDER;
 }

@@ -14,7 +14,8 @@ typedef struct {
     /* What a model gives: by member and kind of window, each member's part of such windows. The
      * parts are all zero where the model has no such windows. */
     double *parts;
-    double misfit; /* the part of the windows that the model cannot account for */
+    double error; /* the standard deviation of a member's part of an edge window */
+    double lap;   /* how many windows a loop seems to last; infinite if there is none */
 } TdTurns;
 
 static inline double *td_turn_parts(const TdTurns *turns, size_t member, TdKind kind) {

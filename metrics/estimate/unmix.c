@@ -16,12 +16,13 @@ enum {
 static const double TIE = 0.08;
 /* The most of a member's exits that may lead out of its group. */
 static const double MOST_OUTSIDE = 0.15;
-/* A group needs solving if some member has less than this part of its windows within. */
-static const double FEW_WITHIN = 0.05;
-/* The standard deviation of the model's error in an edge window: at least, and for each part of the
- * windows that it cannot account for. */
-static const double LEAST_ERROR = 0.003;
-static const double MISFIT_ERROR = 0.25;
+/* A group needs no solving if every member has this part of its windows within. */
+static const double AMPLE_WITHIN = 0.5;
+/* The error in an edge window for each part of the exits that leads out of the group. */
+static const double OUTSIDE_ERROR = 0.15;
+static const double LEAST_NOISE = 1e-6;
+/* Functions seldom differ from their mean by more than this. */
+static const double WIDEST_SPREAD = 3.5;
 
 typedef struct {
     const TdRates *rates;
@@ -64,11 +65,10 @@ static Equation equation_at(const Group *group, size_t index) {
     const TdPeer *peer = group->members[member];
     Equation equation = {td_turn_parts(&group->turns, member, kind),
                          peer->rates + (size_t)kind * group->rates->series->n_events, 0};
-    double error = LEAST_ERROR + MISFIT_ERROR * (group->turns.misfit + group->outside);
-    if (equation.parts[member] > 0 || (kind != TD_WITHIN && group->turns.misfit == 0))
-        equation.precision =
-            1 / (td_cautious_noise(&peer->evidence, kind, TD_USUAL_EDGE_SCATTER / 4) +
-                 td_square(kind == TD_WITHIN ? LEAST_ERROR : error));
+    double error = kind == TD_WITHIN ? 0 : group->turns.error + OUTSIDE_ERROR * group->outside;
+    double noise = td_cautious_noise(&peer->evidence, kind, TD_USUAL_EDGE_SCATTER / 4);
+    if (kind != TD_WITHIN || equation.parts[member] > 0)
+        equation.precision = 1 / (noise + error * error + LEAST_NOISE);
     return equation;
 }
 
@@ -123,6 +123,23 @@ static double misfit_of(const Group *group) {
     return sum / fmax(1, spare) / group->members[0]->evidence.n_varying;
 }
 
+/* A loop of little more or less than one window looks like a long one whose members differ less. So
+ * if they would still differ plausibly as the short loop, the two cannot be told apart. */
+static double alias_hazard(const Group *group) {
+    size_t n = group->turns.n;
+    size_t n_events = group->rates->series->n_events;
+    double spread = 0;
+    for (size_t e = 0; e < n_events; e++) {
+        double usual = group->rates->usual[e];
+        for (size_t pair = 0; usual > 0 && pair < n * n; pair++)
+            spread += td_square(
+                (group->own[pair / n * n_events + e] - group->own[pair % n * n_events + e]) /
+                usual);
+    }
+    spread /= 2 * (double)(n * (n - 1)) * group->members[0]->evidence.n_varying;
+    return spread * td_square(group->turns.lap - 1) < WIDEST_SPREAD ? TD_USUAL_DIFFERENCE : 0;
+}
+
 /* Solves under the present model, and keeps the result if it is the best so far. */
 static void try_model(Group *group) {
     solve(group);
@@ -132,8 +149,10 @@ static void try_model(Group *group) {
     group->misfit = misfit;
     size_t n = group->turns.n;
     size_t n_events = group->rates->series->n_events;
+    double hazard = alias_hazard(group);
     for (size_t i = 0; i < n; i++) {
         TdPeer *peer = group->members[i];
+        peer->hazard = hazard;
         g_free(peer->own);
         peer->own = g_memdup2(group->own + i * n_events, n_events * sizeof *group->own);
         /* Each window is in two equations, so their errors are not independent. */
@@ -163,7 +182,7 @@ static bool read_moves(Group *group, const TdTally *tally, const TdPeer *peers, 
         for (size_t to = 0; to < n; to++)
             row[to] *= windows[TD_LEAVING] / counted;
         row[from] = windows[TD_WITHIN];
-        needed |= windows[TD_WITHIN] < FEW_WITHIN * member->evidence.samples;
+        needed |= windows[TD_WITHIN] < AMPLE_WITHIN * member->evidence.samples;
     }
     return needed;
 }

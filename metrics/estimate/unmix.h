@@ -11,7 +11,8 @@ typedef struct {
     double *rates; /* as in TdRates */
     double *own;   /* for each event; NULL unless it was solved for */
     double error;  /* their variance, as a difference in the sense of evidence.h */
+    double hazard; /* more variance, for any estimate, if its loop may be a resonance */
 } TdPeer;
 
-/* Sets `own` and `error` in those of `peers` that it can. */
+/* Sets `own`, `error` and `hazard` in those of `peers` that it can. */
 void td_unmix(const TdTally *tally, const TdRates *rates, TdPeer *peers, size_t n_peers);
