@@ -44,6 +44,12 @@ static inline uint32_t td_index_get(const TdIndex *index, uint64_t key) {
     return index->capacity ? td_index_slot(index, key)->value : TD_NONE;
 }
 
+/* Starts to fetch what td_index_get() will read. */
+static inline void td_index_prefetch(const TdIndex *index, uint64_t key) {
+    if (index->capacity)
+        __builtin_prefetch(&index->slots[td_hash_mix(key, 0) & (index->capacity - 1)]);
+}
+
 /* `value` must not be TD_NONE. */
 void td_index_set(TdIndex *index, uint64_t key, uint32_t value);
 

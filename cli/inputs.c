@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/messages.h"
+#include "metrics/mergeable.h"
 #include "profile/store/merge.h"
 #include "profile/store/store.h"
 
@@ -37,10 +38,11 @@ TdProfile *td_merge_inputs(const TdRequest *request, GError **error) {
         const char *path = request->inputs[i];
         if (n_inputs > 1)
             td_show_progress("all files", i, n_inputs);
-        TdProfile *profile = td_load_input(request, path, error);
+        g_autoptr(TdProfile) profile = td_load_input(request, path, error);
         if (!profile)
             return NULL;
-        if (!td_profile_merge(&merged, profile, error)) {
+        if (!td_check_formulas_agree(merged, profile, error) ||
+            !td_profile_merge(&merged, g_steal_pointer(&profile), error)) {
             g_prefix_error(error, "cannot merge %s: ", path);
             return NULL;
         }

@@ -35,7 +35,8 @@ static uint32_t numbered_label(TdAccumulator *accumulator, TdBy by, int32_t numb
     return td_labels_intern(accumulator->profile->labels, &label);
 }
 
-static void place_by_number(TdAccumulator *accumulator, TdBy by, int32_t number, uint32_t *keys) {
+static inline void place_by_number(TdAccumulator *accumulator, TdBy by, int32_t number,
+                                   uint32_t *keys) {
     TdTally *tally = accumulator->profile->rows[by];
     if (!tally)
         return;
@@ -74,43 +75,43 @@ static void add_to_sums(TdAccumulator *accumulator, const TdWindowMessage *windo
     accumulator->source->samples++;
 }
 
-static void add_window(TdAccumulator *accumulator, const TdWindowMessage *message) {
-    TdProfile *profile = accumulator->profile;
-    uint32_t keys[TD_N_BY];
-    uint32_t stack_key = TD_NONE;
-    for (TdBy by = 0; by < TD_N_BY; by++)
-        keys[by] = TD_NONE;
-    if (message->leaf != TD_NONE && td_names_place(accumulator->names, message, keys, &stack_key)) {
-        place_by_number(accumulator, TD_BY_PROCESS, message->pid, keys);
-        place_by_number(accumulator, TD_BY_THREAD, message->tid, keys);
-        place_by_number(accumulator, TD_BY_CPU, message->cpu, keys);
-        add_to_sums(accumulator, message);
+static void add_to_tallies(TdProfile *profile, const TdWindow *windows, const TdKeys *keys,
+                           size_t n_windows) {
+    for (size_t kind = 0; kind < G_N_ELEMENTS(keys->of); kind++) {
+        TdTally *tally = kind == TD_KEY_IN_STACKS ? profile->stacks : profile->rows[kind];
+        if (!tally)
+            continue;
+        uint32_t column[TD_BATCH_MESSAGES];
+        for (size_t i = 0; i < n_windows; i++)
+            column[i] = keys[i].of[kind];
+        td_tally_add_many(tally, windows, column, n_windows);
     }
-    accumulator->windows[message->series]++;
-    accumulator->knows_cpus |= message->cpu >= 0;
-
-    TdWindow window = {message->counts, message->time, message->series, message->track,
-                       message->flaw == TD_SOUND};
-    for (TdBy by = 0; by < TD_BY_TOTAL; by++)
-        if (profile->rows[by])
-            td_tally_add(profile->rows[by], &window, keys[by]);
-    if (profile->stacks)
-        td_tally_add(profile->stacks, &window, stack_key);
 }
 
-void td_accumulator_handle(void *receiver, const TdMessage *message) {
+void td_accumulator_handle(void *receiver, const TdMessage *const *messages, size_t n_messages) {
     TdAccumulator *accumulator = receiver;
-    switch (message->kind) {
-    case TD_MESSAGE_SITE:
-        td_names_add_site(accumulator->names, (const TdSiteMessage *)message);
-        break;
-    case TD_MESSAGE_CALLERS:
-        td_names_add_callers(accumulator->names, (const TdCallersMessage *)message);
-        break;
-    case TD_MESSAGE_WINDOW:
-        add_window(accumulator, (const TdWindowMessage *)message);
-        break;
+    TdKeys keys[TD_BATCH_MESSAGES];
+    TdWindow windows[TD_BATCH_MESSAGES];
+    td_names_place(accumulator->names, messages, n_messages, keys);
+
+    size_t n_windows = 0;
+    for (size_t i = 0; i < n_messages; i++) {
+        if (messages[i]->kind != TD_MESSAGE_WINDOW)
+            continue;
+        const TdWindowMessage *message = (const TdWindowMessage *)messages[i];
+        uint32_t *places = keys[n_windows].of;
+        if (places[TD_BY_FUNCTION] != TD_NONE) {
+            place_by_number(accumulator, TD_BY_PROCESS, message->pid, places);
+            place_by_number(accumulator, TD_BY_THREAD, message->tid, places);
+            place_by_number(accumulator, TD_BY_CPU, message->cpu, places);
+            add_to_sums(accumulator, message);
+        }
+        accumulator->windows[message->series]++;
+        accumulator->knows_cpus |= message->cpu >= 0;
+        windows[n_windows++] = (TdWindow){message->counts, message->time, message->series,
+                                          message->track, message->flaw == TD_SOUND};
     }
+    add_to_tallies(accumulator->profile, windows, keys, n_windows);
 }
 
 void td_accumulator_finish(TdAccumulator *accumulator) {

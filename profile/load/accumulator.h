@@ -1,4 +1,4 @@
-/* The receiving end of the queue: names each site once, and adds each window to the profile. */
+/* The receiving end of the queue: names each location once, and adds each window to the profile. */
 #pragma once
 
 #include "profile/load/load.h"

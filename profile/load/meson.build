@@ -4,10 +4,11 @@ profile_sources += files(
   'filter.c',
   'load.c',
   'names.c',
+  'places.c',
   'queue.c',
   'ranges.c',
   'sampling.c',
-  'sites.c',
+  'stacks.c',
   'tasks.c',
   'windows.c',
 )

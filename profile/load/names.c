@@ -1,185 +1,109 @@
+/* Each step goes through the whole batch before the next begins, and starts to fetch what the next
+ * will read: the tables are larger than the caches. */
 #include "profile/load/names.h"
 
-enum {
-    MOST_INLINED = 128
-};
+#include "profile/load/places.h"
 
-/* The kinds of row that an address decides. */
-static const TdBy site_kinds[] = {TD_BY_FUNCTION, TD_BY_DSO, TD_BY_FILE, TD_BY_LINE};
+#include <string.h>
 
-/* Named when first needed, since lines cost far more than functions and callers seldom need them.
- */
+/* One caller of the last chain. */
 typedef struct {
-    TdLocation location;
-    const char *dso;
-    uint32_t first_frame; /* in `frames`; TD_NONE until it is first on a stack */
-    uint16_t n_frames;
-    bool placed;                             /* `keys` is set */
-    uint32_t keys[G_N_ELEMENTS(site_kinds)]; /* TD_NONE where filtered out or not kept */
-} Site;
+    const TdPlace *place;
+    uint32_t key;
+} Step;
 
 struct TdNames {
-    TdProfile *profile;
-    const TdLoadOptions *options;
-    const TdFilter *filter;
-    bool filters_frames;
-    GArray *sites;     /* of Site */
-    GArray *frames;    /* of uint32_t: labels for the call tree, innermost first */
-    GArray *path;      /* of uint32_t: the call tree's keys along the last chain, from the root */
-    TdIndex by_symbol; /* spares hashing a long name for each address in its function */
-    TdIndex verdicts;  /* the filter's, by function label */
-    TdIndex unnamed;   /* binaries already listed in the profile */
+    TdTally *stacks; /* or NULL */
+    TdPlaces *places;
+    GArray *path; /* of Step, from the root */
     uint32_t chain_keys[TD_N_CHAINS];
 };
 
 TdNames *td_names_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter) {
     TdNames *names = g_new0(TdNames, 1);
-    names->profile = profile;
-    names->options = options;
-    names->filter = filter;
-    names->filters_frames =
-        options->filters.any_frame && (options->filters.dsos || options->filters.symbols);
-    names->sites = g_array_new(FALSE, FALSE, sizeof(Site));
-    names->frames = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    names->path = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    names->stacks = profile->stacks;
+    names->places = td_places_new(profile, options, filter);
+    names->path = g_array_new(FALSE, TRUE, sizeof(Step));
     return names;
 }
 
 void td_names_free(TdNames *names) {
-    g_array_unref(names->sites);
-    g_array_unref(names->frames);
+    td_places_free(names->places);
     g_array_unref(names->path);
-    td_index_clear(&names->by_symbol);
-    td_index_clear(&names->verdicts);
-    td_index_clear(&names->unnamed);
     g_free(names);
 }
 
-void td_names_add_site(TdNames *names, const TdSiteMessage *message) {
-    TdBinary *binary = message->location.binary;
-    Site site = {
-        .location = message->location,
-        .dso = binary ? td_binary_path(binary) : message->region,
-        .first_frame = TD_NONE,
-    };
-    g_array_append_val(names->sites, site);
-}
-
-static size_t resolve(const TdNames *names, const Site *site, bool lines, TdSourceFrame *frames) {
-    frames[0] = (TdSourceFrame){0};
-    if (!site->location.binary)
-        return 1;
-    TdDetail detail =
-        (lines ? TD_DETAIL_LINES : 0) | (names->options->inlined ? TD_DETAIL_INLINES : 0);
-    return td_binary_resolve(site->location.binary, site->location.offset, detail, frames,
-                             MOST_INLINED);
-}
-
-static uint32_t label_of(TdNames *names, TdBy by, const char *dso, const TdSourceFrame *frame) {
-    TdLabel whole = {frame->symbol, frame->unit, dso, frame->file, .number = (int32_t)frame->line};
-    TdLabel label = td_label_as(by, &whole);
-    if (by != TD_BY_FUNCTION)
-        return td_labels_intern(names->profile->labels, &label);
-
-    uint64_t key =
-        td_hash_mix(td_hash_mix((uintptr_t)label.symbol, (uintptr_t)label.unit), (uintptr_t)dso);
-    uint32_t number = td_index_get(&names->by_symbol, key);
-    if (number == TD_NONE) {
-        number = td_labels_intern(names->profile->labels, &label);
-        td_index_set(&names->by_symbol, key, number);
-    }
-    return number;
-}
-
-static bool passes_filter(TdNames *names, const char *dso, const TdSourceFrame *frame) {
-    uint32_t label = label_of(names, TD_BY_FUNCTION, dso, frame);
-    uint32_t verdict = td_index_get(&names->verdicts, label);
-    if (verdict == TD_NONE) {
-        verdict =
-            td_filter_keeps_function(names->filter, td_labels_get(names->profile->labels, label));
-        td_index_set(&names->verdicts, label, verdict);
-    }
-    return verdict;
-}
-
-static void name_frames(TdNames *names, Site *site) {
-    TdSourceFrame frames[MOST_INLINED];
-    bool lines = names->options->stack_lines;
-    size_t n_frames = resolve(names, site, lines, frames);
-    site->first_frame = names->frames->len;
-    for (size_t i = 0; i < n_frames; i++) {
-        if (names->filters_frames && !passes_filter(names, site->dso, &frames[i]))
-            continue;
-        uint32_t label =
-            label_of(names, lines ? TD_BY_LINE : TD_BY_FUNCTION, site->dso, &frames[i]);
-        g_array_append_val(names->frames, label);
-        site->n_frames++;
+static void prefetch_places(const TdNames *names, const TdMessage *message) {
+    if (message->kind == TD_MESSAGE_CALLERS) {
+        const TdCallersMessage *callers = (const TdCallersMessage *)message;
+        for (uint32_t i = 0; i < callers->n_fresh; i++)
+            td_places_prefetch(names->places, callers->fresh[i], false);
+    } else {
+        const TdWindowMessage *window = (const TdWindowMessage *)message;
+        td_places_prefetch(names->places, window->leaf, true);
+        __builtin_prefetch(&names->chain_keys[window->callers % TD_N_CHAINS]);
     }
 }
 
-/* The call tree's key for `site` called from `key`. */
-static uint32_t descend(TdNames *names, uint32_t key, Site *site) {
-    if (site->first_frame == TD_NONE)
-        name_frames(names, site);
-    for (uint32_t i = site->n_frames; i-- > 0;)
-        key = td_tally_key(names->profile->stacks, key,
-                           g_array_index(names->frames, uint32_t, site->first_frame + i));
+/* The call tree's key for `place` called from `key`. */
+static uint32_t descend(TdNames *names, uint32_t key, const TdPlace *place) {
+    for (uint32_t i = 0; i < place->n_frames; i++)
+        key = td_tally_key(names->stacks, key, place->frames[i]);
     return key;
 }
 
-void td_names_add_callers(TdNames *names, const TdCallersMessage *callers) {
-    size_t depth = callers->n_shared + callers->n_sites;
-    if (depth >= names->path->len)
-        g_array_set_size(names->path, depth + 1);
-    uint32_t *path = &g_array_index(names->path, uint32_t, callers->n_shared);
-    for (uint32_t i = 0; i < callers->n_sites; i++)
-        path[i + 1] =
-            descend(names, path[i], &g_array_index(names->sites, Site, callers->sites[i]));
-    names->chain_keys[callers->number] = path[callers->n_sites];
-}
-
-static void list_unnamed(TdNames *names, const Site *site) {
-    TdBinary *binary = site->location.binary;
-    if (!binary || td_index_get(&names->unnamed, (uintptr_t)binary) != TD_NONE)
-        return;
-    td_index_set(&names->unnamed, (uintptr_t)binary, 0);
-    TdUnnamedBinary unnamed = {label_of(names, TD_BY_DSO, site->dso, &(TdSourceFrame){0}),
-                               td_binary_status(binary)};
-    g_array_append_val(names->profile->unnamed, unnamed);
-}
-
-static void place_site(TdNames *names, Site *site) {
-    TdTally *const *rows = names->profile->rows;
-    TdSourceFrame frames[MOST_INLINED];
-    resolve(names, site, rows[TD_BY_FILE] || rows[TD_BY_LINE], frames);
-    bool kept = names->filters_frames || passes_filter(names, site->dso, frames);
-    for (size_t i = 0; i < G_N_ELEMENTS(site_kinds); i++) {
-        TdBy by = site_kinds[i];
-        site->keys[i] = kept && rows[by] ? td_tally_key(rows[by], TD_TALLY_ROOT,
-                                                        label_of(names, by, site->dso, frames))
-                                         : TD_NONE;
+static void follow_callers(TdNames *names, const TdCallersMessage *callers) {
+    size_t depth = callers->n_shared + callers->n_fresh;
+    if (depth + 2 > names->path->len)
+        g_array_set_size(names->path, depth + 2);
+    Step *step = &g_array_index(names->path, Step, callers->n_shared);
+    for (uint32_t i = 0; i < callers->n_fresh; i++, step++) {
+        const TdPlace *place = td_places_find(names->places, callers->fresh[i], false);
+        /* Another address in the same function leads to the same key. */
+        if (place != step[1].place) {
+            step[1] = (Step){place, descend(names, step->key, place)};
+            step[2].place = NULL;
+        }
     }
-    if (kept && !frames[0].symbol)
-        list_unnamed(names, site);
-    site->placed = true;
+    names->chain_keys[callers->number] = step->key;
 }
 
-bool td_names_place(TdNames *names, const TdWindowMessage *window, uint32_t keys[TD_N_BY],
-                    uint32_t *stack_key) {
-    Site *site = &g_array_index(names->sites, Site, window->leaf);
-    if (!site->placed)
-        place_site(names, site);
-    if (site->keys[0] == TD_NONE)
-        return false;
-    if (names->profile->stacks) {
-        uint32_t key =
-            window->callers == TD_NONE ? TD_TALLY_ROOT : names->chain_keys[window->callers];
-        key = descend(names, key, site);
-        if (key == TD_TALLY_ROOT)
-            return false;
-        *stack_key = key;
+/* Leaves the callers' key where the window's own belongs. NULL if a filter drops the window. */
+static const TdPlace *find_leaf(TdNames *names, const TdWindowMessage *window, TdKeys *keys) {
+    const TdPlace *leaf = window->kept ? td_places_find(names->places, window->leaf, true) : NULL;
+    if (!leaf || leaf->keys[TD_BY_FUNCTION] == TD_NONE)
+        return NULL;
+    uint32_t caller =
+        window->callers == TD_NONE ? TD_TALLY_ROOT : names->chain_keys[window->callers];
+    /* A filter on frames has left none. */
+    if (leaf->n_frames == 0 && caller == TD_TALLY_ROOT)
+        return NULL;
+    memcpy(keys->of, leaf->keys, sizeof leaf->keys);
+    keys->of[TD_KEY_IN_STACKS] = caller;
+    if (names->stacks && leaf->n_frames)
+        td_tally_prefetch_key(names->stacks, caller, leaf->frames[0]);
+    return leaf;
+}
+
+void td_names_place(TdNames *names, const TdMessage *const *messages, size_t n_messages,
+                    TdKeys *keys) {
+    for (size_t i = 0; i < n_messages; i++)
+        prefetch_places(names, messages[i]);
+
+    const TdPlace *leaves[TD_BATCH_MESSAGES];
+    size_t n_windows = 0;
+    memset(keys, 0xff, n_messages * sizeof *keys);
+    for (size_t i = 0; i < n_messages; i++) {
+        if (messages[i]->kind == TD_MESSAGE_CALLERS) {
+            follow_callers(names, (const TdCallersMessage *)messages[i]);
+        } else {
+            leaves[n_windows] =
+                find_leaf(names, (const TdWindowMessage *)messages[i], &keys[n_windows]);
+            n_windows++;
+        }
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(site_kinds); i++)
-        keys[site_kinds[i]] = site->keys[i];
-    return true;
+
+    for (size_t i = 0; i < n_windows && names->stacks; i++)
+        if (leaves[i])
+            keys[i].of[TD_KEY_IN_STACKS] = descend(names, keys[i].of[TD_KEY_IN_STACKS], leaves[i]);
 }

@@ -1,4 +1,4 @@
-/* The labels of each site, and its place in the call tree. */
+/* Where windows belong: their rows, and their place in the call tree. */
 #pragma once
 
 #include "profile/load/load.h"
@@ -6,14 +6,20 @@
 
 typedef struct TdNames TdNames;
 
+enum {
+    TD_KEY_IN_STACKS = TD_N_BY
+};
+
+/* A window's key in the tally of each kind of row, and in the call tree; or TD_NONE. */
+typedef struct {
+    uint32_t of[TD_KEY_IN_STACKS + 1];
+} TdKeys;
+
 /* Borrows its arguments. */
 TdNames *td_names_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter);
 void td_names_free(TdNames *names);
 
-void td_names_add_site(TdNames *names, const TdSiteMessage *site);
-void td_names_add_callers(TdNames *names, const TdCallersMessage *callers);
-
-/* Writes the window's key in each kept tally of functions, binaries, files and lines, and in the
- * call tree if that is kept. Gives false, and writes nothing, if the filter drops the window. */
-bool td_names_place(TdNames *names, const TdWindowMessage *window, uint32_t keys[TD_N_BY],
-                    uint32_t *stack_key);
+/* Writes the keys that an address decides for each window among `messages`, one after the other.
+ * A window that a filter drops has none. */
+void td_names_place(TdNames *names, const TdMessage *const *messages, size_t n_messages,
+                    TdKeys *keys);

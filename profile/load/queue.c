@@ -1,46 +1,48 @@
 #include "profile/load/queue.h"
 
 enum {
-    BATCH_SIZE = 1 << 17,
-    MOST_BATCHES = 128,
+    BLOCK_SIZE = 1 << 17,
+    MOST_BLOCKS = 128,
 };
 
 typedef struct {
     size_t used, capacity;
     _Alignas(uint64_t) char bytes[];
-} Batch;
+} Block;
 
 struct TdQueue {
     TdMessageHandler *handler;
     void *receiver;
-    GThreadPool *worker; /* one thread, so that batches keep their order */
+    GThreadPool *worker; /* one thread, so that blocks keep their order */
     GAsyncQueue *spent;
-    Batch *filling;
-    size_t n_batches;
+    Block *filling;
+    size_t n_blocks;
 };
 
 static void deliver(void *data, void *user_data) {
-    Batch *batch = data;
+    Block *block = data;
     TdQueue *queue = user_data;
-    for (size_t at = 0; at < batch->used;) {
-        const TdMessage *message = (const TdMessage *)(batch->bytes + at);
-        queue->handler(queue->receiver, message);
-        at += message->size;
+    for (size_t at = 0; at < block->used;) {
+        const TdMessage *messages[TD_BATCH_MESSAGES];
+        size_t count = 0;
+        for (; count < TD_BATCH_MESSAGES && at < block->used; at += messages[count++]->size)
+            messages[count] = (const TdMessage *)(block->bytes + at);
+        queue->handler(queue->receiver, messages, count);
     }
-    /* To the front, so that the batch that is still in the cache is filled next. */
-    g_async_queue_push_front(queue->spent, batch);
+    /* To the front, so that the block that is still in the cache is filled next. */
+    g_async_queue_push_front(queue->spent, block);
 }
 
-static Batch *empty_batch(TdQueue *queue, size_t capacity) {
-    Batch *batch = queue->n_batches < MOST_BATCHES ? g_async_queue_try_pop(queue->spent)
-                                                   : g_async_queue_pop(queue->spent);
-    queue->n_batches += batch == NULL;
-    if (!batch || batch->capacity < capacity) {
-        batch = g_realloc(batch, sizeof *batch + capacity);
-        batch->capacity = capacity;
+static Block *empty_block(TdQueue *queue, size_t capacity) {
+    Block *block = queue->n_blocks < MOST_BLOCKS ? g_async_queue_try_pop(queue->spent)
+                                                 : g_async_queue_pop(queue->spent);
+    queue->n_blocks += block == NULL;
+    if (!block || block->capacity < capacity) {
+        block = g_realloc(block, sizeof *block + capacity);
+        block->capacity = capacity;
     }
-    batch->used = 0;
-    return batch;
+    block->used = 0;
+    return block;
 }
 
 TdQueue *td_queue_new(TdMessageHandler *handler, void *receiver) {
@@ -49,7 +51,7 @@ TdQueue *td_queue_new(TdMessageHandler *handler, void *receiver) {
     queue->receiver = receiver;
     queue->worker = g_thread_pool_new(deliver, queue, 1, TRUE, NULL);
     queue->spent = g_async_queue_new_full(g_free);
-    queue->filling = empty_batch(queue, BATCH_SIZE);
+    queue->filling = empty_block(queue, BLOCK_SIZE);
     return queue;
 }
 
@@ -57,7 +59,7 @@ void *td_queue_add(TdQueue *queue, TdMessageKind kind, size_t size) {
     size = (size + sizeof(uint64_t) - 1) & ~(sizeof(uint64_t) - 1);
     if (queue->filling->used + size > queue->filling->capacity) {
         g_thread_pool_push(queue->worker, queue->filling, NULL);
-        queue->filling = empty_batch(queue, MAX(size, BATCH_SIZE));
+        queue->filling = empty_block(queue, MAX(size, BLOCK_SIZE));
     }
     TdMessage *message = (TdMessage *)(queue->filling->bytes + queue->filling->used);
     queue->filling->used += size;

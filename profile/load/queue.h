@@ -7,7 +7,6 @@
 typedef struct TdQueue TdQueue;
 
 typedef enum {
-    TD_MESSAGE_SITE,
     TD_MESSAGE_CALLERS,
     TD_MESSAGE_WINDOW,
 } TdMessageKind;
@@ -18,40 +17,38 @@ typedef struct {
     TdMessageKind kind : 8;
 } TdMessage;
 
-/* A place in the code, not seen before. Sites are numbered in the order that they are sent. */
-typedef struct {
-    TdMessage header;
-    TdLocation location;
-    const char *region; /* stands for the binary where there is none */
-} TdSiteMessage;
-
 enum {
-    TD_N_CHAINS = 1 << 17
+    TD_N_CHAINS = 1 << 16
 };
 
-/* Gives `number` to a chain of calling sites, until it is given to another. */
+/* Gives `number` to a chain of callers, until it is given to another. */
 typedef struct {
     TdMessage header;
     uint32_t number;   /* below TD_N_CHAINS */
-    uint32_t n_shared; /* outer sites that are those of the message before */
-    uint32_t n_sites;
-    uint32_t sites[]; /* the rest, going inwards */
+    uint32_t n_shared; /* outer callers that are those of the message before */
+    uint32_t n_fresh;
+    TdLocation fresh[]; /* the rest, going inwards */
 } TdCallersMessage;
 
 typedef struct {
     TdMessage header;
     uint32_t series, track;
-    uint32_t leaf;    /* a site; TD_NONE if a filter dropped the sample */
     uint32_t callers; /* TD_NONE without a call stack */
     int32_t pid, tid, cpu;
     TdFlaw flaw; /* TD_SOUND if it has none */
+    bool kept;   /* by the filters that need no names; `leaf` and `callers` are set only then */
+    TdLocation leaf;
     uint64_t time;
     uint64_t counts[];
 } TdWindowMessage;
 
-typedef void TdMessageHandler(void *receiver, const TdMessage *message);
+/* Messages come in batches, so that the memory that they will need can be fetched ahead. */
+enum {
+    TD_BATCH_MESSAGES = 128
+};
+typedef void TdMessageHandler(void *receiver, const TdMessage *const *messages, size_t n_messages);
 
-/* Starts a thread that hands each message to `handler`, in order. */
+/* Starts a thread that hands the messages to `handler`, in order. */
 TdQueue *td_queue_new(TdMessageHandler *handler, void *receiver);
 
 /* Room for a message, with its header set. It must be filled before the next call. */

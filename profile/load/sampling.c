@@ -1,7 +1,7 @@
 #include "profile/load/sampling.h"
 
 #include "profile/load/accumulator.h"
-#include "profile/load/sites.h"
+#include "profile/load/stacks.h"
 #include "profile/load/tasks.h"
 #include "profile/load/windows.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     const TdLoadOptions *options;
     const TdFilter *filter; /* NULL if there is nothing to filter */
     TdQueue *queue;
-    TdSites *sites;
+    TdStacks *chains;
     TdTasks *tasks;
     TdWindows *windows;
     uint64_t samples, stacks;
@@ -32,19 +32,17 @@ static uint64_t elapsed(Pass *pass, uint64_t time) {
 
 static void send_sample(Pass *pass, const TdRecord *sample) {
     TdTask *task = td_tasks_sample(pass->tasks, sample);
-    uint32_t leaf = TD_NONE;
-    uint32_t callers = TD_NONE;
-    if (!pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm)) {
-        task->kept_samples++;
-        leaf = td_sites_leaf(pass->sites, task->space, sample);
-        if (pass->options->parts.stacks)
-            callers = td_sites_callers(pass->sites, task->space, sample);
-    }
+    bool kept = !pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm);
+    uint32_t callers = kept && pass->options->parts.stacks
+                           ? td_stacks_callers(pass->chains, task->space, sample)
+                           : TD_NONE;
+    task->kept_samples += kept;
     pass->samples++;
     pass->stacks += sample->sample.n_callchain || sample->sample.user_stack_size;
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
-    window->leaf = leaf;
+    window->kept = kept;
+    window->leaf = kept ? td_stacks_leaf(pass->chains, task->space, sample) : (TdLocation){0};
     window->callers = callers;
     window->pid = sample->pid;
     window->tid = sample->tid;
@@ -114,13 +112,13 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
     };
-    pass.sites = td_sites_new(symbols, pass.queue);
+    pass.chains = td_stacks_new(symbols, pass.queue);
     bool whole = read_records(&pass, reader, path, error);
     td_queue_finish(pass.queue);
     td_accumulator_finish(accumulator);
     complete_profile(&pass, profile);
 
-    td_sites_free(pass.sites);
+    td_stacks_free(pass.chains);
     td_tasks_free(pass.tasks);
     td_windows_free(pass.windows);
     return whole;

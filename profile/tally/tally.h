@@ -45,6 +45,12 @@ uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the
  * count, but still tells what the keys before it were mixed with. */
 void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key);
 
+/* The same for several windows, whose sums it fetches from memory side by side. */
+void td_tally_add_many(TdTally *tally, const TdWindow *windows, const uint32_t *keys, size_t count);
+
+/* Starts to fetch what td_tally_key() will read. */
+void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label);
+
 /* Adds `from` to `into`, after the last window of both. The maps give, for each of from's labels
  * and series, the number that it has in `into`. */
 void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,

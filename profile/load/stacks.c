@@ -1,9 +1,8 @@
-#include "profile/load/sites.h"
+#include "profile/load/stacks.h"
 
 #include <linux/perf_event.h>
 
 enum {
-    N_CACHED_ADDRESSES = 1 << 17,
     MOST_UNWOUND = 1024,
 };
 
@@ -17,48 +16,39 @@ typedef struct {
     TdCpuMode mode;
 } Caller;
 
-/* Things are known by 64-bit hashes alone: a million of them collide once in 30 million runs. The
- * caches keep one entry in each slot, since JITs and short processes would fill any table. */
-struct TdSites {
+struct TdStacks {
     TdSymbols *symbols;
     TdQueue *queue;
     TdAddressSpace *kernel;
-    TdIndex by_location;
-    struct {
-        uint64_t hash;
-        uint32_t site;
-    } addresses[N_CACHED_ADDRESSES];
-    uint64_t chains[TD_N_CHAINS];
     GArray *completed; /* of uint64_t: a call chain with what the user registers add */
     GArray *callers;   /* of Caller, innermost first */
     GArray *sent;      /* the same for the chain that was sent last */
     uint64_t sent_versions;
-    GArray *fresh; /* of uint32_t: the sites in which they differ */
+    /* The hash of the chain that has each number: a million chains collide once in 30 million
+     * runs. A new one displaces the old, since JITs and short processes would fill any table. */
+    uint64_t hashes[TD_N_CHAINS];
 };
 
-TdSites *td_sites_new(TdSymbols *symbols, TdQueue *queue) {
-    TdSites *sites = g_new0(TdSites, 1);
-    sites->symbols = symbols;
-    sites->queue = queue;
-    sites->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
-    sites->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    sites->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
-    sites->sent = g_array_new(FALSE, FALSE, sizeof(Caller));
-    sites->fresh = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    return sites;
+TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue) {
+    TdStacks *stacks = g_new0(TdStacks, 1);
+    stacks->symbols = symbols;
+    stacks->queue = queue;
+    stacks->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
+    stacks->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    stacks->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
+    stacks->sent = g_array_new(FALSE, FALSE, sizeof(Caller));
+    return stacks;
 }
 
-void td_sites_free(TdSites *sites) {
-    td_index_clear(&sites->by_location);
-    g_array_unref(sites->completed);
-    g_array_unref(sites->callers);
-    g_array_unref(sites->sent);
-    g_array_unref(sites->fresh);
-    g_free(sites);
+void td_stacks_free(TdStacks *stacks) {
+    g_array_unref(stacks->completed);
+    g_array_unref(stacks->callers);
+    g_array_unref(stacks->sent);
+    g_free(stacks);
 }
 
-static const char *region_name(TdCpuMode mode) {
-    switch (mode) {
+const char *td_region_name(TdLocation location) {
+    switch (location.offset) {
     case TD_MODE_HYPERVISOR:
         return "[hypervisor]";
     case TD_MODE_GUEST_KERNEL:
@@ -70,44 +60,19 @@ static const char *region_name(TdCpuMode mode) {
     }
 }
 
-/* A guest's addresses mean nothing in the host's spaces. */
-static TdLocation locate(TdSites *sites, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
+/* A guest's addresses mean nothing in the host's spaces. Outside every binary, the offset is the
+ * mode. */
+static TdLocation locate(TdStacks *stacks, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
     TdLocation location = {0};
     if (mode == TD_MODE_USER || mode == TD_MODE_UNKNOWN)
         location = td_address_space_locate(user, address);
     if (mode == TD_MODE_KERNEL || (mode == TD_MODE_UNKNOWN && !location.binary))
-        location = td_address_space_locate(sites->kernel, address);
-    return location;
+        location = td_address_space_locate(stacks->kernel, address);
+    return location.binary ? location : (TdLocation){NULL, mode};
 }
 
-static uint32_t site_of_location(TdSites *sites, TdLocation location, TdCpuMode mode) {
-    uint64_t key =
-        td_hash_mix((uintptr_t)location.binary, location.binary ? location.offset : mode);
-    uint32_t site = td_index_get(&sites->by_location, key);
-    if (site == TD_NONE) {
-        site = sites->by_location.count;
-        td_index_set(&sites->by_location, key, site);
-        TdSiteMessage *message = td_queue_add(sites->queue, TD_MESSAGE_SITE, sizeof *message);
-        message->location = location;
-        message->region = region_name(mode);
-    }
-    return site;
-}
-
-static uint32_t site_of(TdSites *sites, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
-    uint64_t version = td_address_space_version(mode == TD_MODE_KERNEL ? sites->kernel : user);
-    uint64_t hash = td_hash_mix(td_hash_mix(version, mode), address) | 1;
-    size_t slot = hash / 2 % N_CACHED_ADDRESSES;
-    if (sites->addresses[slot].hash != hash) {
-        sites->addresses[slot].hash = hash;
-        sites->addresses[slot].site =
-            site_of_location(sites, locate(sites, user, mode, address), mode);
-    }
-    return sites->addresses[slot].site;
-}
-
-uint32_t td_sites_leaf(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
-    return site_of(sites, space, sample->mode, sample->sample.ip);
+TdLocation td_stacks_leaf(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample) {
+    return locate(stacks, space, sample->mode, sample->sample.ip);
 }
 
 static bool is_marker(uint64_t entry) {
@@ -130,21 +95,21 @@ static TdCpuMode marker_mode(uint64_t marker) {
     }
 }
 
-static void append_unwound(TdSites *sites, TdAddressSpace *space, const TdUserState *state) {
-    GArray *chain = sites->completed;
+static void append_unwound(TdStacks *stacks, TdAddressSpace *space, const TdUserState *state) {
+    GArray *chain = stacks->completed;
     size_t held = chain->len;
     g_array_set_size(chain, held + 1 + MOST_UNWOUND);
     uint64_t *tail = &g_array_index(chain, uint64_t, held);
     tail[0] = PERF_CONTEXT_USER;
     g_array_set_size(
-        chain, held + 1 + td_symbols_unwind(sites->symbols, space, state, tail + 1, MOST_UNWOUND));
+        chain, held + 1 + td_symbols_unwind(stacks->symbols, space, state, tail + 1, MOST_UNWOUND));
 }
 
 /* Adds what the user registers tell: the unwound stack, or else a leaf's caller on arm64. */
-static Chain complete_chain(TdSites *sites, TdAddressSpace *space, const TdSample *sample) {
+static Chain complete_chain(TdStacks *stacks, TdAddressSpace *space, const TdSample *sample) {
     TdUserState state = {sample->user_regs_mask, sample->user_regs, sample->user_stack,
                          sample->user_stack_size};
-    GArray *chain = g_array_set_size(sites->completed, 0);
+    GArray *chain = g_array_set_size(stacks->completed, 0);
     g_array_append_vals(chain, sample->callchain, sample->n_callchain);
     size_t user = 0;
     while (user < chain->len && sample->callchain[user] != PERF_CONTEXT_USER)
@@ -152,11 +117,11 @@ static Chain complete_chain(TdSites *sites, TdAddressSpace *space, const TdSampl
 
     if (user + 1 < chain->len) {
         uint64_t caller =
-            td_symbols_leaf_caller(sites->symbols, space, sample->callchain[user + 1], &state);
+            td_symbols_leaf_caller(stacks->symbols, space, sample->callchain[user + 1], &state);
         if (caller && (user + 2 == chain->len || sample->callchain[user + 2] != caller))
             g_array_insert_val(chain, user + 2, caller);
     } else if (state.stack_size && !sample->user_regs_32bit) {
-        append_unwound(sites, space, &state);
+        append_unwound(stacks, space, &state);
     }
     return (Chain){(const TdUnaligned64 *)chain->data, chain->len};
 }
@@ -210,46 +175,43 @@ static size_t count_shared_outer(const GArray *left, const GArray *right) {
 }
 
 /* A new stack mostly differs from the last one in a few inner frames, and only those are sent. */
-static void send_callers(TdSites *sites, TdAddressSpace *space, uint32_t number,
+static void send_callers(TdStacks *stacks, TdAddressSpace *space, uint32_t number,
                          uint64_t versions) {
-    GArray *callers = sites->callers;
+    GArray *callers = stacks->callers;
     size_t n_shared =
-        versions == sites->sent_versions ? count_shared_outer(callers, sites->sent) : 0;
+        versions == stacks->sent_versions ? count_shared_outer(callers, stacks->sent) : 0;
     size_t n_fresh = callers->len - n_shared;
-    uint32_t *fresh = (uint32_t *)g_array_set_size(sites->fresh, n_fresh)->data;
-    for (size_t i = 0; i < n_fresh; i++) {
-        const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
-        fresh[i] = site_of(sites, space, caller->mode, caller->address);
-    }
-    TdCallersMessage *message =
-        td_queue_add(sites->queue, TD_MESSAGE_CALLERS, sizeof *message + n_fresh * sizeof *fresh);
+    TdCallersMessage *message = td_queue_add(stacks->queue, TD_MESSAGE_CALLERS,
+                                             sizeof *message + n_fresh * sizeof(TdLocation));
     message->number = number;
     message->n_shared = n_shared;
-    message->n_sites = n_fresh;
-    for (size_t i = 0; i < n_fresh; i++)
-        message->sites[i] = fresh[i];
-    sites->callers = sites->sent;
-    sites->sent = callers;
-    sites->sent_versions = versions;
+    message->n_fresh = n_fresh;
+    for (size_t i = 0; i < n_fresh; i++) {
+        const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
+        message->fresh[i] = locate(stacks, space, caller->mode, caller->address);
+    }
+    stacks->callers = stacks->sent;
+    stacks->sent = callers;
+    stacks->sent_versions = versions;
 }
 
-uint32_t td_sites_callers(TdSites *sites, TdAddressSpace *space, const TdRecord *sample) {
+uint32_t td_stacks_callers(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample) {
     Chain chain = {sample->sample.callchain, sample->sample.n_callchain};
     if (sample->sample.user_regs_mask)
-        chain = complete_chain(sites, space, &sample->sample);
+        chain = complete_chain(stacks, space, &sample->sample);
     if (chain.length == 0)
         return TD_NONE;
 
     TdCpuMode mode = sample->mode;
     bool returns = drop_leaf(&chain, &mode);
     uint64_t versions =
-        td_hash_mix(td_address_space_version(space), td_address_space_version(sites->kernel));
+        td_hash_mix(td_address_space_version(space), td_address_space_version(stacks->kernel));
     uint64_t hash = hash_chain(td_hash_mix(versions, mode), chain);
     uint32_t number = hash / 2 % TD_N_CHAINS;
-    if (sites->chains[number] != hash) {
-        sites->chains[number] = hash;
-        list_callers(sites->callers, chain, mode, returns);
-        send_callers(sites, space, number, versions);
+    if (stacks->hashes[number] != hash) {
+        stacks->hashes[number] = hash;
+        list_callers(stacks->callers, chain, mode, returns);
+        send_callers(stacks, space, number, versions);
     }
     return number;
 }

@@ -1,0 +1,21 @@
+/* Locates a sample's addresses, and sends each chain of callers only when it is new. A stack seen
+ * lately costs one hash and one look-up. */
+#pragma once
+
+#include "profile/load/queue.h"
+#include "reader/record.h"
+
+typedef struct TdStacks TdStacks;
+
+/* Borrows both. */
+TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue);
+void td_stacks_free(TdStacks *stacks);
+
+TdLocation td_stacks_leaf(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample);
+
+/* The chain's number, or TD_NONE if the sample has no call stack. Unwinds the user stack where the
+ * sample holds a copy. */
+uint32_t td_stacks_callers(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample);
+
+/* What stands for the binary of a location that has none. */
+const char *td_region_name(TdLocation location);
