@@ -9,7 +9,7 @@ static const struct {
 } fixed_colours[] = {
     {"retiring", 0x009E73},        {"light_operations", 0x3DB893},   {"heavy_operations", 0x00684C},
     {"frontend_bound", 0xF0E442},  {"fetch_latency", 0xD9C514},      {"fetch_bandwidth", 0xF8F29B},
-    {"bad_speculation", 0xD55E00}, {"branch_mispredicts", 0xD55E00}, {"machine_clears", 0xF0A468},
+    {"bad_speculation", 0xD55E00}, {"branch_mispredicts", 0xB34700}, {"machine_clears", 0xF0A468},
     {"backend_bound", 0x2B93CE},   {"memory_bound", 0x0072B2},       {"core_bound", 0x56B4E9},
     {"smt_contention", 0xCC79A7},  {"unattributed", 0x999999},
 };
@@ -68,6 +68,9 @@ int td_dominant_node(const TdCore *core, const TdRow *row, int level) {
     for (int i = 0; row->bound < 0 && i < (int)core->info->n_nodes; i++)
         if (nodes[i].parent < 0 && row->values[i].value > (node < 0 ? 0 : row->values[node].value))
             node = i;
+    if (row->bound < 0 && node >= 0 &&
+        (row->rivals[0] >= 0 || !g_str_equal(nodes[node].id, "retiring")))
+        return -1;
     while (node >= 0 && nodes[node].level > level && nodes[node].parent >= 0)
         node = nodes[node].parent;
     return node;

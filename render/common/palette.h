@@ -20,6 +20,6 @@ TdColour td_colour_mix(TdColour from, TdColour to, double amount);
 /* Whether text on it should be white and not black. */
 bool td_colour_is_dark(TdColour colour);
 
-/* The node whose colour a flame-graph frame takes: its bottleneck, else its largest category, and
- * no deeper than `level`. -1 if it has no figures. */
+/* The node whose colour a flame-graph frame takes: its bottleneck, no deeper than `level`. With
+ * none, retiring if that is its largest category, and else -1: a small stall deserves no colour. */
 int td_dominant_node(const TdCore *core, const TdRow *row, int level);

@@ -84,8 +84,11 @@ static void put_block(GString *out, const TdBlock *block) {
                        block->detail ? block->detail : "");
         break;
     case TD_BLOCK_NOTICE:
-        td_html_printf(out, "<div class=\"notice\">%s<pre>%s</pre></div>\n", block->text,
-                       block->detail ? block->detail : "");
+        td_html_printf(out, "<div class=\"notice\">%s", block->text);
+        if (block->detail)
+            td_html_printf(out, "<details><summary>The command</summary><pre>%s</pre></details>",
+                           block->detail);
+        g_string_append(out, "</div>\n");
         break;
     case TD_BLOCK_TABLE:
         put_table(out, block->table);

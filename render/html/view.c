@@ -73,6 +73,7 @@ static void write_row(const TdView *view, const TdRow *row, const char *title,
     td_json_close(json, ']');
     if (cell && isfinite(cell->delta_weight)) {
         td_json_number(json, "timeChange", td_fixed(cell->delta_weight, 0));
+        td_json_string(json, "timeChangeSize", td_magnitude(fabs(cell->delta_weight), false).text);
         td_json_bool(json, "timeChangeSignificant", cell->weight_significant);
     }
 }

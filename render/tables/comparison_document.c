@@ -1,303 +1,14 @@
-/* A comparison's tables. A few runs stand across the top with the measures down the side. Many
- * would not fit that way, so their tables are turned over. */
 #include "base/text.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
-#include "render/tables/columns.h"
-
-#include <math.h>
+#include "render/tables/comparison_tables.h"
 
 enum {
-    MOST_RUNS_ACROSS = 6,
-    LABEL_WIDTH = 20,
-    LISTED_ROWS = 10, /* in the table of time by function */
+    LABEL_WIDTH = 20
 };
 
-static const size_t detailed_rows[] = {
-    [TD_FOR_TERMINAL] = 3, [TD_FOR_MARKDOWN] = 5, [TD_FOR_PAPER] = 3, [TD_FOR_PAGE] = 4};
-
-typedef struct {
-    TdDocument *document;
-    const TdComparison *comparison;
-    const TdComparedCore *core;
-    const TdCore *first; /* of the first run that has this core type */
-    GStrv labels;        /* short enough for headings */
-} Section;
-
-typedef enum {
-    MEASURE_VALUE,
-    MEASURE_WEIGHT,
-    MEASURE_NODE_WEIGHT, /* the part of the weight that goes to a node */
-    MEASURE_SAMPLES,
-} MeasureKind;
-
-typedef struct {
-    MeasureKind kind;
-    size_t quantity;
-} Measure;
-
-static bool has_many_runs(const Section *section) {
-    return section->comparison->n_runs > MOST_RUNS_ACROSS;
-}
-
-static void add_measure(GArray *measures, MeasureKind kind, size_t quantity) {
-    Measure measure = {kind, quantity};
-    g_array_append_val(measures, measure);
-}
-
-static GArray *choose_measures(const Section *section, const TdComparedRow *row) {
-    const TdComparedCore *core = section->core;
-    const TdRenderOptions *options = section->document->options;
-    bool brief = has_many_runs(section) && options->level == 0;
-    bool deep = row == &core->total;
-    GArray *measures = g_array_new(false, false, sizeof(Measure));
-    for (size_t i = 0; i < core->n_quantities; i++) {
-        const TdQuantity *quantity = &core->quantities[i];
-        if (quantity->whole_run_only && row != &core->total)
-            continue;
-        if (brief && core->n_nodes > 0
-                ? td_is_top_node(quantity)
-                : quantity->parent < 0 || td_level_shows(quantity, options, deep ? G_MAXINT : 2))
-            add_measure(measures, MEASURE_VALUE, i);
-    }
-    add_measure(measures, MEASURE_WEIGHT, 0);
-    for (size_t i = 0; !brief && i < core->n_nodes; i++)
-        if (td_is_top_node(&core->quantities[i]))
-            add_measure(measures, MEASURE_NODE_WEIGHT, i);
-    if (!brief && section->first->total.samples > 0)
-        add_measure(measures, MEASURE_SAMPLES, 0);
-    return measures;
-}
-
-static void set_measure_title(const Section *section, TdTable *table, TdCell *cell,
-                              Measure measure) {
-    const TdQuantity *quantities = section->core->quantities;
-    const char *weight = section->first->info->weight_name;
-    if (measure.kind == MEASURE_VALUE) {
-        td_set_title(table, cell, &quantities[measure.quantity],
-                     td_usual_unit(quantities, section->core->n_nodes));
-    } else if (measure.kind == MEASURE_NODE_WEIGHT) {
-        g_autofree char *title =
-            g_strdup_printf("%s %s", quantities[measure.quantity].title, weight);
-        td_cell_set(cell, title);
-        if (!has_many_runs(section))
-            cell->brief = g_strdup(quantities[measure.quantity].title);
-    } else {
-        td_cell_set(cell, measure.kind == MEASURE_SAMPLES ? "Samples"
-                          : g_str_equal(weight, "cycles") ? "Cycles"
-                                                          : weight);
-    }
-}
-
-static void set_change(TdCell *cell, double delta, TdUnit unit, bool significant) {
-    if (!isfinite(delta))
-        return;
-    td_cell_set(cell, td_change_in_unit(delta, unit).text);
-    cell->marks = (TdMarks)!significant << TD_MARK_INSIGNIFICANT;
-    cell->tone = significant ? TD_TONE_PLAIN : TD_TONE_FAINT;
-}
-
-/* `change` is NULL in the first run. */
-static void set_measure(const Section *section, const TdComparedCell *from, Measure measure,
-                        TdCell *value, TdCell *change) {
-    if (measure.kind == MEASURE_WEIGHT) {
-        td_cell_set(value, from->row ? td_magnitude(from->weight, false).text : "–");
-        if (change)
-            set_change(change, from->delta_weight, TD_UNIT_COUNT, from->weight_significant);
-    } else if (from->row && measure.kind == MEASURE_SAMPLES) {
-        td_cell_set(value, td_grouped(from->row->samples).text);
-    } else if (from->row && measure.kind == MEASURE_NODE_WEIGHT) {
-        const TdChange *node = &from->changes[measure.quantity];
-        td_cell_set(value, td_magnitude(from->weight * node->value.value / 100, false).text);
-        if (change)
-            set_change(change, node->delta_cycles, TD_UNIT_COUNT, node->cycles_significant);
-    } else if (from->row) {
-        const TdChange *node = &from->changes[measure.quantity];
-        TdUnit unit = section->core->quantities[measure.quantity].unit;
-        td_set_value(value, &node->value, unit, from->row->quality);
-        if (change)
-            set_change(change, node->delta, unit, node->significant);
-    }
-}
-
-static TdColumn *add_change_column(TdTable *table) {
-    TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Δ");
-    column->joined = true;
-    return column;
-}
-
-static TdMarks marks_of(const Section *section, const TdComparedCell *cell) {
-    return cell->row && section->core->n_quantities > 0 ? td_row_marks(cell->row) : 0;
-}
-
-static void fill_runs_across(const Section *section, TdTable *table, const TdComparedRow *row,
-                             const Measure *measures) {
-    TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
-    for (size_t i = 0; i < table->n_rows; i++) {
-        set_measure_title(section, table, &titles->cells[i], measures[i]);
-        if (measures[i].kind == MEASURE_VALUE)
-            titles->cells[i].indent = td_depth_of(section->core->quantities, measures[i].quantity);
-        else
-            titles->cells[i].indent = measures[i].kind == MEASURE_NODE_WEIGHT;
-        table->rule_above[i] =
-            measures[i].kind == MEASURE_WEIGHT ||
-            (measures[i].kind == MEASURE_VALUE && measures[i].quantity == section->core->n_nodes);
-    }
-    for (size_t run = 0; run < section->comparison->n_runs; run++) {
-        TdColumn *values =
-            td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, section->labels[run]);
-        TdColumn *changes = run > 0 ? add_change_column(table) : NULL;
-        values->heading.marks = marks_of(section, &row->cells[run]);
-        for (size_t i = 0; i < table->n_rows; i++)
-            set_measure(section, &row->cells[run], measures[i], &values->cells[i],
-                        changes ? &changes->cells[i] : NULL);
-    }
-}
-
-static TdColumn *add_run_names(const Section *section, TdTable *table, const TdComparedRow *row) {
-    TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Run");
-    for (size_t run = 0; run < table->n_rows; run++)
-        td_cell_set(&names->cells[run], section->comparison->runs[run].label)->marks =
-            marks_of(section, &row->cells[run]);
-    return names;
-}
-
-static TdColumn *add_measure_column(const Section *section, TdTable *table, Measure measure) {
-    if (measure.kind == MEASURE_VALUE)
-        return td_add_quantity_column(table, section->core->quantities, measure.quantity,
-                                      TD_NEED_ALWAYS);
-    TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, NULL);
-    set_measure_title(section, table, &column->heading, measure);
-    return column;
-}
-
-static void fill_runs_down(const Section *section, TdTable *table, const TdComparedRow *row,
-                           const GArray *measures) {
-    add_run_names(section, table, row);
-    for (guint i = 0; i < measures->len; i++) {
-        Measure measure = g_array_index(measures, Measure, i);
-        TdColumn *values = add_measure_column(section, table, measure);
-        TdColumn *changes = add_change_column(table);
-        for (size_t run = 0; run < table->n_rows; run++)
-            set_measure(section, &row->cells[run], measure, &values->cells[run],
-                        run > 0 ? &changes->cells[run] : NULL);
-    }
-}
-
-static void add_change_table(const Section *section, const TdComparedRow *row, const char *title) {
-    const TdComparedCore *core = section->core;
-    g_autoptr(GArray) measures = choose_measures(section, row);
-    g_autofree char *units =
-        core->n_nodes > 0 ? g_strdup_printf("%s; Δ against %s, in points",
-                                            td_usual_unit_words(core->quantities, core->n_nodes),
-                                            section->labels[0])
-                          : g_strconcat("Δ against ", section->labels[0], NULL);
-    size_t n_rows = has_many_runs(section) ? section->comparison->n_runs : measures->len;
-    TdTable *table = td_document_add_table(section->document, title, units, n_rows);
-
-    if (has_many_runs(section))
-        fill_runs_down(section, table, row, measures);
-    else
-        fill_runs_across(section, table, row, (const Measure *)measures->data);
-}
-
-/* One bar for each run, under the run's own model. */
-static void add_overview(const Section *section) {
-    const TdComparedCore *core = section->core;
-    const TdComparison *comparison = section->comparison;
-    const char *units = core->n_nodes ? td_usual_unit_words(core->quantities, core->n_nodes) : NULL;
-    TdTable *table = td_document_add_table(section->document, "Runs", units, comparison->n_runs);
-    add_run_names(section, table, &core->total);
-    TdColumn *repeats = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Repeats");
-    TdColumn *samples = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "Samples");
-    TdColumn *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
-    for (size_t i = 0; i < core->n_quantities; i++) {
-        if (!td_is_top_node(&core->quantities[i]) && !g_str_equal(core->quantities[i].id, "ipc"))
-            continue;
-        TdColumn *values = td_add_quantity_column(table, core->quantities, i,
-                                                  i < core->n_nodes ? TD_NEED_ALWAYS : TD_NEED_LOW);
-        for (size_t run = 0; run < comparison->n_runs; run++)
-            set_measure(section, &core->total.cells[run], (Measure){MEASURE_VALUE, i},
-                        &values->cells[run], NULL);
-    }
-    TdColumn *verdicts = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Bottleneck");
-    for (size_t run = 0; run < comparison->n_runs; run++) {
-        const TdComparedCell *cell = &core->total.cells[run];
-        if (!cell->row)
-            continue;
-        if (comparison->runs[run].repeats > 1)
-            td_cell_set(&repeats->cells[run], td_grouped(comparison->runs[run].repeats).text);
-        if (cell->row->samples > 0)
-            td_cell_set(&samples->cells[run], td_grouped(cell->row->samples).text);
-        for (size_t i = 0; i < core->n_nodes; i++)
-            td_add_to_bar(&bars->cells[run], core->quantities, i, cell->changes[i].value.value);
-        td_set_verdict(&verdicts->cells[run], core->cores[run], cell->row);
-    }
-}
-
-static size_t count_runs_with(const Section *section, const TdComparedRow *row) {
-    size_t count = 0;
-    for (size_t run = 0; run < section->comparison->n_runs; run++)
-        count += row->cells[run].row != NULL;
-    return count;
-}
-
-static GStrv titles_of(const Section *section, const GArray *chosen) {
-    g_autofree const TdRow **rows = g_new0(const TdRow *, chosen->len + 1);
-    for (guint i = 0; i < chosen->len; i++)
-        for (const TdComparedCell *cell =
-                 section->core->rows[g_array_index(chosen, size_t, i)].cells;
-             !rows[i]; cell++)
-            rows[i] = cell->row;
-    return td_row_titles(rows, chosen->len);
-}
-
-static void add_time_table(const Section *section) {
-    const TdComparison *comparison = section->comparison;
-    g_autoptr(GArray) chosen = td_select_compared_rows(section->core, comparison->n_runs,
-                                                       section->document->options, LISTED_ROWS);
-    if (chosen->len == 0 || has_many_runs(section))
-        return;
-    TdBy by = comparison->runs[0].report->by;
-    g_auto(GStrv) titles = titles_of(section, chosen);
-    g_autofree char *title = g_strconcat("Hottest ", td_row_plural(by), NULL);
-    g_autofree char *units =
-        g_strdup_printf("%s; Δ against %s", section->first->info->weight_name, section->labels[0]);
-    TdTable *table = td_document_add_table(section->document, title, units, chosen->len);
-    TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, td_row_heading(by));
-    for (guint i = 0; i < chosen->len; i++)
-        td_cell_set(&names->cells[i], titles[i]);
-    for (size_t run = 0; run < comparison->n_runs; run++) {
-        TdColumn *values =
-            td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, section->labels[run]);
-        TdColumn *changes = run > 0 ? add_change_column(table) : NULL;
-        for (guint i = 0; i < chosen->len; i++)
-            set_measure(section, &section->core->rows[g_array_index(chosen, size_t, i)].cells[run],
-                        (Measure){MEASURE_WEIGHT, 0}, &values->cells[i],
-                        changes ? &changes->cells[i] : NULL);
-    }
-}
-
-static void add_row_tables(const Section *section) {
-    const TdRenderOptions *options = section->document->options;
-    size_t top = options->function ? SIZE_MAX : detailed_rows[section->document->purpose];
-    g_autoptr(GArray) chosen =
-        td_select_compared_rows(section->core, section->comparison->n_runs, options, top);
-    g_auto(GStrv) titles = titles_of(section, chosen);
-    g_auto(GStrv) shortened =
-        td_shorten_names((const char *const *)titles, &(TdRoom){56, td_measure_cells, NULL});
-    /* Without ratios, the table of time says all there is, if it was drawn. */
-    bool needed = section->core->n_quantities > 0 || has_many_runs(section);
-    for (guint i = 0; needed && i < chosen->len; i++) {
-        const TdComparedRow *row = &section->core->rows[g_array_index(chosen, size_t, i)];
-        if (options->function ? td_names_function(row->name, options->function)
-                              : count_runs_with(section, row) > 1)
-            add_change_table(section, row, shortened[i]);
-    }
-}
-
-static void add_summaries(const Section *section) {
+static void add_summaries(const TdComparedSection *section) {
     bool headed = false;
     for (size_t run = 1; run < section->comparison->n_runs; run++) {
         if (!section->core->summaries[run])
@@ -310,7 +21,7 @@ static void add_summaries(const Section *section) {
 }
 
 /* Runs that were measured alike share a description. */
-static GStrv describe_runs(const Section *section, const char *separator) {
+static GStrv describe_runs(const TdComparedSection *section, const char *separator) {
     const TdComparison *comparison = section->comparison;
     g_autoptr(GPtrArray) setups = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
@@ -338,7 +49,7 @@ static GStrv describe_runs(const Section *section, const char *separator) {
     return (GStrv)g_ptr_array_steal(lists, NULL);
 }
 
-static void add_core(const Section *section) {
+static void add_core(const TdComparedSection *section) {
     TdDocument *document = section->document;
     bool paper = document->purpose == TD_FOR_PAPER, hybrid = section->comparison->n_cores > 1;
     if (hybrid)
@@ -348,16 +59,46 @@ static void add_core(const Section *section) {
         td_document_add(document, TD_BLOCK_FACTS, "%s", *fact);
 
     guint first = document->blocks->len;
-    if (section->core->n_nodes > 0 && (!paper || has_many_runs(section)))
-        add_overview(section);
-    add_change_table(section, &section->core->total, "Whole program");
+    if (section->core->n_nodes > 0 && (!paper || td_has_many_runs(section)))
+        td_add_run_table(section);
+    if (document->purpose != TD_FOR_PAGE)
+        td_add_change_table(section, &section->core->total, "Whole program");
     add_summaries(section);
     if (section->core == &section->comparison->cores[section->comparison->n_cores - 1])
         td_document_add_explorer(document);
-    add_time_table(section);
-    add_row_tables(section);
+    if (document->purpose == TD_FOR_PAGE)
+        td_add_change_table(section, &section->core->total, "Whole program");
+    td_add_time_table(section);
+    td_add_row_change_tables(section);
     g_autofree char *caption = g_strjoinv(". ", facts);
     td_document_caption(document, first, caption, hybrid ? section->first->info->pmu : NULL);
+}
+
+static bool has_notice(const TdRun *run, const TdNotice *notice) {
+    for (guint i = 0; i < run->report->notices->len; i++)
+        if (g_str_equal(((const TdNotice *)run->report->notices->pdata[i])->text, notice->text))
+            return true;
+    return false;
+}
+
+/* A notice that several runs have is given once. */
+static void add_notices(TdDocument *document, const TdComparison *comparison, GStrv labels) {
+    for (guint i = 0; i < comparison->notices->len; i++)
+        td_document_add_notice(document, comparison->notices->pdata[i], NULL);
+    g_autoptr(GHashTable) given = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t run = 0; run < comparison->n_runs; run++) {
+        const GPtrArray *notices = comparison->runs[run].report->notices;
+        for (guint i = 0; i < notices->len; i++) {
+            const TdNotice *notice = notices->pdata[i];
+            if (!g_hash_table_add(given, notice->text))
+                continue;
+            g_autoptr(GString) runs = g_string_new(labels[run]);
+            for (size_t other = run + 1; other < comparison->n_runs; other++)
+                if (has_notice(&comparison->runs[other], notice))
+                    g_string_append_printf(runs, ", %s", labels[other]);
+            td_document_add_notice(document, notice, runs->str);
+        }
+    }
 }
 
 static GStrv short_labels(const TdComparison *comparison) {
@@ -375,12 +116,10 @@ TdDocument *td_comparison_document(const TdComparison *comparison, const TdRende
     td_document_add(document, TD_BLOCK_TITLE, "%s%s", options->title ? options->title : title,
                     comparison->simulated ? " (simulated)" : "");
     g_auto(GStrv) labels = short_labels(comparison);
-    td_document_add_notices(document, comparison->notices, NULL);
-    for (size_t run = 0; run < comparison->n_runs; run++)
-        td_document_add_notices(document, comparison->runs[run].report->notices, labels[run]);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         const TdComparedCore *core = &comparison->cores[i];
-        add_core(&(Section){document, comparison, core, td_first_core(core), labels});
+        add_core(&(TdComparedSection){document, comparison, core, td_first_core(core), labels});
     }
+    add_notices(document, comparison, labels);
     return td_document_finish(document);
 }

@@ -50,14 +50,20 @@ void td_document_add_explorer(TdDocument *document) {
         add_block(document, TD_BLOCK_EXPLORER);
 }
 
-void td_document_add_notices(TdDocument *document, const GPtrArray *notices, const char *label) {
-    for (guint i = 0; document->purpose != TD_FOR_TERMINAL && i < notices->len; i++) {
-        const TdNotice *notice = notices->pdata[i];
-        TdBlock *block =
-            td_document_add(document, TD_BLOCK_NOTICE, "%s%s%s (%s)", label ? label : "",
-                            label ? ": " : "", notice->text, notice->code);
-        block->detail = notice->command ? g_utf8_make_valid(notice->command, -1) : NULL;
-    }
+void td_document_add_notice(TdDocument *document, const TdNotice *notice, const char *runs) {
+    if (document->purpose == TD_FOR_TERMINAL)
+        return;
+    TdBlock *block = td_document_add(document, TD_BLOCK_NOTICE, "%s%s%s (%s)", runs ? runs : "",
+                                     runs ? ": " : "", notice->text, notice->code);
+    block->detail = notice->command ? g_utf8_make_valid(notice->command, -1) : NULL;
+
+    guint place = 1;
+    TdBlock **blocks = (TdBlock **)document->blocks->pdata;
+    while (blocks[place] != block &&
+           (blocks[place]->kind == TD_BLOCK_FACTS || blocks[place]->kind == TD_BLOCK_NOTICE))
+        place++;
+    g_ptr_array_steal_index(document->blocks, document->blocks->len - 1);
+    g_ptr_array_insert(document->blocks, (gint)place, block);
 }
 
 void td_document_caption(TdDocument *document, guint first, const char *facts, const char *pmu) {

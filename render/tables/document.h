@@ -51,8 +51,8 @@ TdTable *td_document_add_table(TdDocument *document, const char *title, const ch
                                size_t n_rows);
 /* Does nothing unless the document is a page. */
 void td_document_add_explorer(TdDocument *document);
-/* `label`, unless it is NULL, says which run they are about. */
-void td_document_add_notices(TdDocument *document, const GPtrArray *notices, const char *label);
+/* It goes under the title and its facts. `runs`, unless it is NULL, says which it is about. */
+void td_document_add_notice(TdDocument *document, const TdNotice *notice, const char *runs);
 /* Gives a caption to the tables from block `first` on. `pmu` is NULL unless the CPU is hybrid. */
 void td_document_caption(TdDocument *document, guint first, const char *facts, const char *pmu);
 /* Takes away empty columns, and tables that are left with no figures. Gives `document`. */

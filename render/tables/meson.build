@@ -1,6 +1,7 @@
 render_sources += files(
   'columns.c',
   'comparison_document.c',
+  'comparison_tables.c',
   'csv.c',
   'document.c',
   'folded.c',

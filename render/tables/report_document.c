@@ -75,22 +75,32 @@ static void add_paper_tables(const TdCoreSection *section) {
     td_document_caption(section->document, first, facts, hybrid ? section->core->info->pmu : NULL);
 }
 
-static void add_tables(const TdCoreSection *section) {
-    TdPurpose purpose = section->document->purpose;
-    add_facts(section);
-    if (purpose == TD_FOR_PAGE)
-        add_findings(section);
-    td_add_tree_table(section, tree_row(section));
-    if (section->core == &section->report->cores[section->report->n_cores - 1])
-        td_document_add_explorer(section->document);
-    if (purpose != TD_FOR_PAGE && has_hotspots(section))
-        td_add_hotspot_tables(section);
-    if (purpose != TD_FOR_TERMINAL || section->core->info->n_nodes == 0)
-        td_add_event_table(section);
+static void add_details(const TdCoreSection *section) {
     td_add_timeline_table(section);
     td_add_rank_tables(section);
-    if (purpose != TD_FOR_PAGE)
-        add_findings(section);
+}
+
+/* Findings come last, where a terminal leaves them in view. */
+static void add_tables(const TdCoreSection *section) {
+    add_facts(section);
+    td_add_tree_table(section, tree_row(section));
+    if (has_hotspots(section))
+        td_add_hotspot_tables(section);
+    if (section->document->purpose == TD_FOR_MARKDOWN || section->core->info->n_nodes == 0)
+        td_add_event_table(section);
+    add_details(section);
+    add_findings(section);
+}
+
+static void add_page_cards(const TdCoreSection *section) {
+    add_facts(section);
+    td_add_tree_table(section, tree_row(section));
+    add_findings(section);
+    if (section->core->info->n_nodes == 0)
+        td_add_event_table(section);
+    if (section->core == &section->report->cores[section->report->n_cores - 1])
+        td_document_add_explorer(section->document);
+    add_details(section);
 }
 
 TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *options,
@@ -99,15 +109,19 @@ TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *op
     const char *title = options->title ? options->title : report->program;
     td_document_add(document, TD_BLOCK_TITLE, "%s%s", title ? title : "Profile",
                     report->simulated ? " (simulated)" : "");
-    td_document_add_notices(document, report->notices, NULL);
+
     for (size_t i = 0; i < report->n_cores; i++) {
         TdCoreSection section = {document, report, &report->cores[i]};
         if (purpose == TD_FOR_PAPER)
             add_paper_tables(&section);
+        else if (purpose == TD_FOR_PAGE)
+            add_page_cards(&section);
         else
             add_tables(&section);
     }
     if (purpose != TD_FOR_PAPER)
         td_add_wait_table(document, report);
+    for (guint i = 0; i < report->notices->len; i++)
+        td_document_add_notice(document, report->notices->pdata[i], NULL);
     return td_document_finish(document);
 }

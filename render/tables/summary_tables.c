@@ -12,18 +12,27 @@ enum {
     DEFAULT_RANKS = 16,
 };
 
-/* Below level 2 a screen shows the children of flagged nodes only, which keeps the tree short. */
+static bool lies_under(const TdQuantity *nodes, int node, int ancestor) {
+    while (node >= 0 && node != ancestor)
+        node = nodes[node].parent;
+    return node >= 0;
+}
+
+/* A screen keeps the tree short. Below level 2 the terminal opens flagged nodes only. The page has
+ * the whole tree elsewhere, and opens only the path to the bottleneck. */
 static bool tree_shows(const TdCoreSection *section, const TdRow *row, size_t index) {
-    const TdQuantity *quantity = &section->core->info->quantities[index];
+    const TdQuantity *nodes = section->core->info->quantities, *node = &nodes[index];
     const TdRenderOptions *options = section->document->options;
     TdPurpose purpose = section->document->purpose;
-    if (!isfinite(row->values[index].value) || !td_level_shows(quantity, options, G_MAXINT))
+    if (!isfinite(row->values[index].value) || !td_level_shows(node, options, G_MAXINT))
         return false;
-    if (purpose == TD_FOR_MARKDOWN || purpose == TD_FOR_PAPER || options->level > 0 ||
-        quantity->level <= 2 || quantity->parent < 0)
+    if (node->parent < 0 || options->level > 0 || purpose == TD_FOR_MARKDOWN ||
+        purpose == TD_FOR_PAPER)
         return true;
-    return row->values[quantity->parent].flagged &&
-           tree_shows(section, row, (size_t)quantity->parent);
+    if (purpose == TD_FOR_PAGE)
+        return lies_under(nodes, row->bound, node->parent);
+    return node->level <= 2 ||
+           (row->values[node->parent].flagged && tree_shows(section, row, (size_t)node->parent));
 }
 
 static const char *role_of(const TdRow *row, size_t index) {

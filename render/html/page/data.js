@@ -21,7 +21,7 @@
 /**
  * @typedef {Figures & {
  *   name: string, title: string, place: ?string, share: number, counts: number[],
- *   timeChange?: number, timeChangeSignificant?: boolean }} Row
+ *   timeChange?: number, timeChangeSize?: string, timeChangeSignificant?: boolean }} Row
  */
 
 /**
@@ -77,7 +77,7 @@ function formatValue(value, quantity) {
 
 /** @param {number} change @param {string} size Its absolute value, as text. */
 function formatChange(change, size) {
-  return (change > 0 ? "+" : change < 0 ? "−" : "") + size;
+  return (parseFloat(size) === 0 ? "" : change > 0 ? "+" : "−") + size;
 }
 
 /** @param {Quantity} quantity */

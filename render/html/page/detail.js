@@ -90,7 +90,7 @@ class Detail {
       "span",
       index === figures.bound ? "title strong" : "title",
       titleOf(quantity),
-      odd ? element("small", "", ` ${quantity.unit}`) : "",
+      odd ? element("small", "", ` ${quantity.unit.replace("% of ", "")}`) : "",
     );
     title.style.paddingLeft = `${Math.max(quantity.level - 1, 0)}em`;
     const summary = element(
@@ -118,7 +118,7 @@ class Detail {
     const advice = node
       ? [node.meaning, node.advice]
       : doubts.map(({ symbol, meaning }) => `${symbol} ${meaning}.`);
-    if (!verdict) return "";
+    if (!verdict) return element("p", "facts", advice.join(" "));
     return element(
       "div",
       "verdict",

@@ -9,6 +9,11 @@ const CALLERS_SHOWN = 6; // above a frame that is zoomed into
 const NARROWEST = 0.4;
 const FULL_CHANGE = 20; // points
 const PLAIN = { colour: "#c8ccd0", dark: false };
+// With no top-down events colour means nothing, and only tells neighbours apart.
+const TINTS = ["#c3cfde", "#d5dde8", "#b4c3d6", "#dfe3e8", "#c9cfd8"].map((colour) => ({
+  colour,
+  dark: false,
+}));
 const MATCH = { colour: "#b5179e", dark: true };
 
 /** Blue where a node shrank and orange where it grew. @param {number} change In points. */
@@ -96,7 +101,12 @@ class Flame {
     canvas.addEventListener("blur", () => this.draw());
     let width = 0;
     new ResizeObserver(() => {
-      if (width !== canvas.clientWidth) requestAnimationFrame(() => this.draw());
+      const first = width === 0;
+      if (width !== canvas.clientWidth)
+        requestAnimationFrame(() => {
+          this.draw();
+          if (first) this.scrollTo(this.frames.trunkEnd());
+        });
       width = canvas.clientWidth;
     }).observe(canvas);
     this.describe(-1);
@@ -115,7 +125,8 @@ class Flame {
   paint(frame) {
     if (this.matches?.[this.frames.functionOf(frame)]) return MATCH;
     const figures = this.figures(frame);
-    if (!figures) return PLAIN;
+    if (this.nodes.length === 0) return TINTS[(this.frames.functionOf(frame) + 1) % TINTS.length];
+    if (!figures || figures.marks) return PLAIN;
     if (this.changed < 0) return this.view.quantities[figures.dominant] ?? PLAIN;
     const [, , , , change, significant] = figures.values[this.changed];
     return significant ? changePaint(change) : PLAIN;
@@ -156,7 +167,7 @@ class Flame {
   drawBox(pen, { frame, x, y, width }, letter) {
     const paint = this.paint(frame);
     const marks = this.figures(frame)?.marks ?? "";
-    const washed = paint !== MATCH && (this.matches !== null || (marks !== "" && paint !== PLAIN));
+    const washed = paint !== MATCH && this.matches !== null;
     const box = /** @type {const} */ ([x, y, width > 2 ? width - 1 : width, FRAME_HEIGHT - 1]);
     pen.fillStyle = paint.colour;
     pen.fillRect(...box);
@@ -166,15 +177,9 @@ class Flame {
     }
     const room = Math.floor((width - 7) / letter) - marks.length;
     if (room < 3) return;
-    const name = this.frames.name(frame);
-    const text = name.length <= room ? name : this.frames.title(frame);
+    const text = this.frames.label(frame, room);
     pen.fillStyle = paint.dark && !washed ? "#fff" : "#111";
-    pen.fillText(
-      (text.length <= room ? text : `${text.slice(0, room - 1)}…`) + marks,
-      x + 4,
-      y + 13,
-      width - 6,
-    );
+    pen.fillText(text + marks, x + 4, y + 13, width - 6);
   }
 
   draw() {
@@ -206,7 +211,7 @@ class Flame {
 
   /** @param {number[]} frames */
   drawKey(frames) {
-    const used = new Set(frames.map((frame) => this.figures(frame)?.dominant));
+    const used = new Set(frames.map((frame) => this.paint(frame)));
     const entries =
       this.changed >= 0
         ? [-FULL_CHANGE, -5, 5, FULL_CHANGE].map((change) => [
@@ -214,7 +219,7 @@ class Flame {
             `${formatChange(change, String(Math.abs(change)))} points`,
           ])
         : this.nodes
-            .filter((node) => used.has(node))
+            .filter((node) => used.has(this.view.quantities[node]))
             .map((node) => [
               this.view.quantities[node].colour,
               titleOf(this.view.quantities[node]),
@@ -222,9 +227,7 @@ class Flame {
     if (this.nodes.length)
       entries.push([
         PLAIN.colour,
-        this.changed >= 0
-          ? "no clear change"
-          : "too narrow for figures; pale frames are thin or blended",
+        this.changed >= 0 ? "no clear change" : "no verdict, or too narrow for one",
       ]);
     this.key.replaceChildren(
       ...entries.map(([colour, text]) => element("span", "", swatch(colour), text)),
@@ -288,7 +291,7 @@ class Flame {
     this.zoomed = this.cursor = frame;
     this.onSelect(frame);
     this.describe(frame);
-    this.canvas.parentElement?.scrollTo(0, 0);
+    this.scrollTo(frame === 0 ? this.frames.trunkEnd() : frame);
   }
 
   /** Where an arrow key leads from the cursor. @param {string} key @returns {number | undefined} */
@@ -313,11 +316,13 @@ class Flame {
     if (frame < this.zoomed || frame >= this.frames.ends[this.zoomed]) this.zoomed = frame;
     this.onSelect(frame);
     this.describe(frame);
-    const box = this.canvas.parentElement;
-    box?.scrollTo(
-      0,
-      (this.frames.depth(frame) - this.firstDepth()) * FRAME_HEIGHT - box.clientHeight / 2,
-    );
+    this.scrollTo(frame);
+  }
+
+  /** Leaves a few of its callers in view. @param {number} frame */
+  scrollTo(frame) {
+    const level = this.frames.depth(frame) - this.firstDepth() - CALLERS_SHOWN;
+    this.canvas.parentElement?.scrollTo(0, level * FRAME_HEIGHT);
   }
 
   /** Outlines a row's frames. @param {?Row} row */

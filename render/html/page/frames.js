@@ -3,6 +3,7 @@
 /* exported Frames */
 
 const NUMBERS_PER_FRAME = 4;
+const TRUNK_SHARE = 0.8;
 
 class Frames {
   /** @param {View} view */
@@ -59,6 +60,14 @@ class Frames {
     return this.view.functions[this.functionOf(frame)]?.title ?? this.name(frame);
   }
 
+  /** Its name in `room` characters. @param {number} frame @param {number} room */
+  label(frame, room) {
+    let text = this.name(frame).length <= room ? this.name(frame) : this.title(frame);
+    for (const spare of [/\(…?\)( const)?$/, /^(\w+::)+(?=\w+(<.*>)?::)/, /^\w+(<.*>)?::/])
+      if (text.length > room) text = text.replace(spare, "");
+    return text.length <= room ? text : `${text.slice(0, room - 1)}…`;
+  }
+
   /** @param {number} frame @returns {Row | undefined} */
   row(frame) {
     return frame === 0
@@ -72,6 +81,16 @@ class Frames {
     for (let child = frame + 1; child < this.ends[frame]; child = this.ends[child])
       children.push(child);
     return children;
+  }
+
+  /** The deepest frame that holds most of the weight: its callers say little. */
+  trunkEnd() {
+    let end = 0;
+    for (let frame = 1; frame < this.ends[end];) {
+      if (this.weight(frame) > TRUNK_SHARE * this.weight(0)) end = frame++;
+      else frame = this.ends[frame];
+    }
+    return end;
   }
 
   /** The frame at a depth that covers a place, or -1. @param {number} depth @param {number} place */

@@ -15,10 +15,6 @@
  */
 
 const ROWS_AT_A_TIME = 100;
-const compactFormat = new Intl.NumberFormat("en-US", {
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
 
 class RowTable {
   /** @param {View} view @param {(row: Row) => void} onSelect */
@@ -74,7 +70,8 @@ class RowTable {
       const { colour, title } = this.view.quantities[node];
       return { colour, title, percent: row.values[node][0] ?? 0 };
     });
-    return bar(segments.length ? segments : [{ colour: "var(--plain)", percent: row.share }]);
+    const percent = (100 * row.share) / (this.view.rows[0]?.share || 100);
+    return bar(segments.length ? segments : [{ colour: "var(--plain)", percent }]);
   }
 
   /** @param {number} index @returns {Column} */
@@ -119,7 +116,7 @@ class RowTable {
         classes: "number",
         key: (row) => Math.abs(row.timeChange ?? 0),
         content: (row) => [
-          changeElement(row.timeChange, row.timeChangeSignificant, compactFormat.format),
+          changeElement(row.timeChange, row.timeChangeSignificant, () => row.timeChangeSize ?? ""),
         ],
       },
       { id: "bar", title: "", classes: "bars", content: (row) => [this.barOf(row)] },
@@ -199,7 +196,12 @@ class RowTable {
     const falling = sorted ? !this.sort.falling : classes.startsWith("number");
     if (key)
       heading.append(
-        this.control(`sort ${id}`, () => (this.sort = { id, falling }), "sorter", title),
+        this.control(
+          `sort ${id}`,
+          () => (this.sort = { id, falling }),
+          "sorter",
+          title.replaceAll("-", "\u2011"),
+        ),
       );
     if (sorted) heading.setAttribute("aria-sort", this.sort.falling ? "descending" : "ascending");
     if (node !== undefined) {
@@ -225,6 +227,7 @@ class RowTable {
       ...columns.map((column) => element("td", column.classes, ...column.content(row))),
     );
     line.cells[0].title = row.name;
+    if (row.verdict) line.cells[columns.length - 1].title = row.verdict;
     line.tabIndex = -1;
     line.addEventListener("focus", () => this.onSelect(row));
     this.lines.set(row, line);
