@@ -18,7 +18,6 @@ tdreport = executable(
   'tdreport',
   cli_sources,
   dependencies: [render_dep, record_dep],
-  link_args: ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'],
   install: true,
 )
 

@@ -30,8 +30,8 @@ static uint64_t cycles_period(const TdPlan *plan, const TdHost *host,
 }
 
 /* How a :S group gets to see every thread. docs/recording.md has the cases. */
-static void follow_threads(const TdHost *host, const TdCommandOptions *options,
-                           TdGroupStyle *style, GPtrArray *notices) {
+static void follow_threads(const TdHost *host, const TdCommandOptions *options, TdGroupStyle *style,
+                           GPtrArray *notices) {
     if (options->all_cpus) {
         style->close_at_switches = host->may_count_kernel;
     } else if (host->inherits_reads) {
@@ -100,8 +100,9 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
                        GPtrArray *notices) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, options->perf ? options->perf : "perf", "record", NULL);
-    if (options->output)
-        g_strv_builder_add_many(words, "-o", options->output, NULL);
+    /* Always said: without it perf writes to standard output when that is a pipe, as under mpirun.
+     */
+    g_strv_builder_add_many(words, "-o", options->output ? options->output : "perf.data", NULL);
     /* Not -g, which a user's perfconfig can turn into something else. */
     if (g_strcmp0(options->call_graph, "none") != 0)
         g_strv_builder_add_many(words, "--call-graph",
@@ -125,8 +126,9 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
 char *td_shell_line(char *const *words) {
     GString *line = g_string_new(NULL);
     for (; *words; words++) {
-        bool plain = **words && !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
-                                                 "_-+=.,:/@%")];
+        bool plain =
+            **words &&
+            !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%")];
         g_autofree char *quoted = plain ? g_strdup(*words) : g_shell_quote(*words);
         g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
     }

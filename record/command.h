@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *perf;       /* the program; NULL for "perf" */
-    const char *output;     /* NULL for perf's default */
+    const char *output;     /* NULL for perf.data */
     const char *call_graph; /* perf's value, or "none"; NULL for frame pointers */
     const char *pids;       /* -p, or NULL */
     bool all_cpus;
@@ -14,8 +14,8 @@ typedef struct {
     char *const *workload; /* likewise */
 } TdCommandOptions;
 
-/* The words of the command, for the caller to free. A NULL `plan` gives a plain time profile. Adds
- * to `notices` what the recording will lack. */
+/* The words of the command, which begin "perf record -o FILE", for the caller to free. A NULL
+ * `plan` gives a plain time profile. Adds to `notices` what the recording will lack. */
 char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOptions *options,
                        GPtrArray *notices);
 

@@ -51,13 +51,14 @@ static bool print_command(const TdWishes *wishes, const TdHost *host, GError **e
     g_autofree char *word = NULL;
     if (pattern && strchr(pattern, '%') && !(word = td_output_shell_word(pattern, error)))
         return false;
-    g_auto(GStrv) words = build_command(wishes, host, word ? NULL : pattern, error);
+    g_auto(GStrv) words = build_command(wishes, host, pattern, error);
     if (!words)
         return false;
     /* The shell's own expansions must stay out of the quoting. */
-    g_autofree char *start = td_shell_line((char *[]){words[0], words[1], NULL});
-    g_autofree char *rest = td_shell_line(words + 2);
-    printf("%s%s%s %s\n", start, word ? " -o " : "", word ? word : "", rest);
+    g_autofree char *start =
+        td_shell_line((char *[]){words[0], words[1], words[2], word ? NULL : words[3], NULL});
+    g_autofree char *rest = td_shell_line(words + 4);
+    printf("%s%s%s %s\n", start, word ? " " : "", word ? word : "", rest);
     return true;
 }
 
@@ -81,6 +82,7 @@ int td_record_command(char **argv, GError **error) {
     if (!wishes)
         return EXIT_FAILURE;
     g_autoptr(TdHost) host = describe_host(wishes);
-    bool done = wishes->dry_run ? print_command(wishes, host, error) : become_perf(wishes, host, error);
+    bool done =
+        wishes->dry_run ? print_command(wishes, host, error) : become_perf(wishes, host, error);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

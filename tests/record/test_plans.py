@@ -93,7 +93,7 @@ def test_perf_parses_every_plan() -> None:
             command = dry_run("--model", model, "--level", 3, "--method", method)
             # perf knows a named PMU only on a machine that has it.
             if not re.search(r"[{,]cpu\w*/", " ".join(command)):
-                run("perf", "record", "--dry-run", *command[2:-1], "true")
+                run("perf", "record", "--dry-run", *command[4:-1], "true")
 
 
 def test_slots_leads_and_cycles_samples() -> None:
