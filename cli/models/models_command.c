@@ -11,7 +11,7 @@
 #include <string.h>
 
 static const char help[] =
-    "tdreport models: the supported CPUs, their depth, and how each model was validated\n"
+    "tdreport models: the supported CPUs, their depth, and how each was validated\n"
     "  tdreport models\n"
     "  tdreport models --source zen5 > mine.model    a start for a model of your own\n"
     "\n"

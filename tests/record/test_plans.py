@@ -1,5 +1,6 @@
 """The commands of --dry-run: perf parses them, and a recording of them yields the whole tree."""
 
+import functools
 import os
 import random
 import re
@@ -60,13 +61,14 @@ def record(path: Path, command: list[str], threads_per_core: int) -> Path:
 
 
 def model_names() -> list[str]:
-    return tdreport("models", "--names").stdout.split()
+    return tdreport("models", "--list").stdout.split()
 
 
+@functools.cache
 def nodes_of(model: str, level: int) -> set[str]:
     """The nodes that the model's explanation lists, down to a level."""
     listing = tdreport("explain", "--model", model).stdout
-    tree = re.findall(r"^( +)≈?([a-z][a-z0-9_]+)  ", listing.split("\n\n")[1], re.MULTILINE)
+    tree = re.findall(r"^( +)([a-z][a-z0-9_]+)  ", listing.split("\n\n")[1], re.MULTILINE)
     return {name for indent, name in tree if len(indent) <= 2 * level}
 
 
