@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Smaller changes come from the state of the machine alone, and are never significant. */
-static const double LEAST_POINTS = 0.5;
+static const double LEAST_POINTS = 1;
 static const double LEAST_FRACTION = 0.02; /* of times, counts and ratios */
 
 /* One core of one report, with its rows by key. */

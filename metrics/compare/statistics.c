@@ -10,6 +10,9 @@ static const double DEVIATIONS_FOR_90 = 1.645;
 
 enum {
     MOST_FREEDOM = 200, /* where t is as good as normal */
+    /* An interval is itself estimated, from a few dozen blocks of time at most. That hardly matters
+     * at 95%, but it does at the small chances that many tests call for. */
+    SAMPLING_FREEDOM = 20,
     BISECTIONS = 40,
 };
 
@@ -92,7 +95,7 @@ double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b) {
     double distance = fabs(a->value - b->value);
     if (distance == 0 || !isfinite(variance))
         return 1;
-    return td_student_tails(distance / sqrt(variance), freedom > 0 ? freedom : MOST_FREEDOM);
+    return td_student_tails(distance / sqrt(variance), freedom > 0 ? freedom : SAMPLING_FREEDOM);
 }
 
 typedef struct {

@@ -1,0 +1,70 @@
+"""How often compare calls a change significant, on simulated runs: the table of docs/comparing.md.
+
+Each trial draws a program of twenty functions, and simulates it three times for 4,000 windows:
+twice as it is, and once with 15% of its third function's slots lost to memory, which raises
+back-end bound by about 11 points.
+"""
+
+import argparse
+import dataclasses
+import functools
+import json
+import multiprocessing
+import subprocess
+import tempfile
+from pathlib import Path
+
+from fixtures.simulator import Behaviour, Function, Method, Program, simulate, zipf
+
+_CHANGED = "f2"
+_STALLED = Behaviour(light_operations=0, dram_bound=1e9)
+_CASES = [("leader", 1), ("leader", 3), ("leader", 20), ("events", 3)]
+
+
+def _slowed(program: Program) -> Program:
+    (root,) = program.threads
+    parts = [
+        dataclasses.replace(part, behaviour=part.behaviour.towards(_STALLED, 0.15))
+        if isinstance(part, Function) and part.name == _CHANGED
+        else part
+        for part in root.parts
+    ]
+    return Program(program.name, [dataclasses.replace(root, parts=parts)])
+
+
+def _significant(tdreport: Path, *files: Path) -> list[bool | str | None]:
+    command = [str(tdreport), "compare", *map(str, files), "--format", "json"]
+    changes = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["changes"]
+    return [change["significant"] and change["name"] for change in changes]
+
+
+def _trial(tdreport: Path, sampling: str, run: float, seed: int) -> tuple[bool, float, bool]:
+    """Whether alike runs differ anywhere, in what part of their nodes, and whether the real change
+    shows."""
+    program = zipf(20, run=run, variation=0.1, seed=seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch) / f"{name}.data" for name in ("first", "again", "slowed")]
+        for index, each in enumerate([program, program, _slowed(program)]):
+            simulate(files[index], each, "zen4", Method(sampling=sampling), 4000, 3 * seed + index)
+        alarms = [name is not False for name in _significant(tdreport, files[0], files[1])]
+        found = _CHANGED in _significant(tdreport, files[0], files[2])
+    return any(alarms), sum(alarms) / len(alarms), found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python3 -m bench.compare", description=__doc__)
+    parser.add_argument("--tdreport", type=Path, default=Path("build/cli/tdreport"))
+    parser.add_argument("--trials", type=int, default=50)
+    options = parser.parse_args()
+    print("| Method | Mean run, in windows | Any false alarm | Nodes with one | Change found |")
+    print("|---|---|---|---|---|")
+    with multiprocessing.Pool() as pool:
+        for sampling, run in _CASES:
+            trial = functools.partial(_trial, options.tdreport, sampling, run)
+            results = pool.map(trial, range(options.trials))
+            alarms, nodes, found = (100 * sum(column) / len(results) for column in zip(*results))
+            print(f"| {sampling} | {run} | {alarms:.0f}% | {nodes:.2f}% | {found:.0f}% |")
+
+
+if __name__ == "__main__":
+    main()
