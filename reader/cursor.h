@@ -2,6 +2,8 @@
  * zeros and sets `overrun`, so that a parser checks once, when it is done. */
 #pragma once
 
+#include "reader/format.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -111,5 +113,14 @@ static inline uint16_t td_record_size(const uint8_t *record, bool swap) {
 
 /* What follows the header of a whole record. */
 static inline TdCursor td_record_body(const uint8_t *record, bool swap) {
-    return (TdCursor){.at = record + 8, .end = record + td_record_size(record, swap), .swap = swap};
+    return (TdCursor){.at = record + TD_RECORD_HEADER_SIZE,
+                      .end = record + td_record_size(record, swap),
+                      .swap = swap};
+}
+
+/* Steps over a whole record. NULL if there is none. */
+static inline const uint8_t *td_take_record(TdCursor *cursor) {
+    size_t size =
+        td_left(cursor) >= TD_RECORD_HEADER_SIZE ? td_record_size(cursor->at, cursor->swap) : 0;
+    return size >= TD_RECORD_HEADER_SIZE ? td_take(cursor, size, 1) : NULL;
 }

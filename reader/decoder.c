@@ -15,7 +15,8 @@ struct TdDecoder {
     TdStatRecords *stat;
 
     TdCursor build_ids; /* the header's, which come first */
-    bool backlog;       /* records may be waiting, here or in `deferred` or `stat` */
+    bool build_ids_have_pids;
+    bool backlog; /* records may be waiting, here or in `deferred` or `stat` */
     bool sampled;
     bool ended;
     TdRecord record;
@@ -32,6 +33,7 @@ TdDecoder *td_decoder_new(TdSorter *sorter, const TdLayouts *layouts, const TdRe
     decoder->deferred = td_deferred_new(layouts->swap);
     decoder->stat = td_stat_records_new(&decoder->counters, info->machine.system_wide);
     decoder->build_ids = td_feature(layouts->metadata, TD_FEATURE_BUILD_ID);
+    decoder->build_ids_have_pids = td_build_ids_have_pids(decoder->build_ids);
     decoder->backlog = true;
     return decoder;
 }
@@ -76,12 +78,9 @@ static inline TdDecoded decode(TdDecoder *decoder, const uint8_t *bytes, GError 
 
 static bool next_build_id(TdDecoder *decoder) {
     TdCursor *table = &decoder->build_ids;
-    while (td_left(table) >= TD_RECORD_HEADER_SIZE) {
-        size_t size = td_record_size(table->at, table->swap);
-        const uint8_t *entry = td_take(table, size >= TD_RECORD_HEADER_SIZE ? size : SIZE_MAX, 1);
-        if (entry && td_decode_build_id(entry, table->swap, &decoder->record))
+    for (const uint8_t *entry; (entry = td_take_record(table));)
+        if (td_decode_build_id(entry, table->swap, decoder->build_ids_have_pids, &decoder->record))
             return true;
-    }
     return false;
 }
 

@@ -182,9 +182,12 @@ static bool skip_payload(TdFramer *framer, uint64_t size, GError **error) {
     return got >= 0;
 }
 
+/* simpleperf's tracing data is inside its record, which is therefore longer than perf's. */
 static uint64_t payload_size(const uint8_t *record, uint32_t type, bool swap) {
     TdCursor body = td_record_body(record, swap);
-    return type == TD_PERF_AUXTRACE ? td_take64(&body) : td_take32(&body);
+    if (type == TD_PERF_AUXTRACE)
+        return td_take64(&body);
+    return td_left(&body) <= sizeof(uint64_t) ? td_take32(&body) : 0;
 }
 
 /* False if the window does not begin with a whole record. */
@@ -195,7 +198,12 @@ static inline bool take_frame(TdFramer *framer, Window *window, TdFrame *frame) 
     size_t size = td_record_size(bytes, framer->swap);
     if (size > window_size(window))
         return false;
-    *frame = (TdFrame){bytes, window->block, offset_of(framer, window), window != &framer->file};
+    *frame = (TdFrame){
+        .bytes = bytes,
+        .block = window->block,
+        .offset = offset_of(framer, window),
+        .unpacked = window != &framer->file,
+    };
     window->at += size;
     framer->unpacked_records += frame->unpacked;
     return true;
@@ -221,8 +229,10 @@ static bool next_plain_frame(TdFramer *framer, TdFrame *frame, GError **error) {
             return td_fail(error, TD_ERROR_MALFORMED,
                            "a record gives its size as %u, less than its header's", size);
         uint32_t type = td_record_type(frame->bytes, framer->swap);
-        if ((type == TD_PERF_AUXTRACE || type == TD_PERF_TRACING_DATA) && !frame->unpacked)
-            return skip_payload(framer, payload_size(frame->bytes, type, framer->swap), error);
+        if ((type == TD_PERF_AUXTRACE || type == TD_PERF_TRACING_DATA) && !frame->unpacked) {
+            frame->payload_size = payload_size(frame->bytes, type, framer->swap);
+            return skip_payload(framer, frame->payload_size, error);
+        }
         if (!is_compressed(type))
             return true;
         if (!start_unpacking(framer, frame, size, error))

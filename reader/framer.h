@@ -20,8 +20,9 @@ typedef struct {
 /* A record, whose header's size is at least that of a header. */
 typedef struct {
     const uint8_t *bytes;
-    TdBlock *block;  /* holds the bytes until the next frame, or longer with a reference */
-    uint64_t offset; /* in the file; if unpacked, that of the compressed record */
+    TdBlock *block;        /* holds the bytes until the next frame, or longer with a reference */
+    uint64_t offset;       /* in the file; if unpacked, that of the compressed record */
+    uint64_t payload_size; /* of what trails it in the file */
     bool unpacked;
 } TdFrame;
 

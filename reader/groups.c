@@ -61,9 +61,7 @@ void td_find_groups(const TdMetadata *metadata, TdEvent *events) {
     g_autofree uint32_t *listed = g_new0(uint32_t, n_events);
     bool has_table = read_group_table(metadata, listed);
     for (uint32_t first = 0, size; first < n_events; first += size) {
-        size = td_attr(metadata, first)->group_size;
-        if (listed[first])
-            size = listed[first];
+        size = MAX(listed[first], td_attr(metadata, first)->group_size);
         if (size == 0)
             size = has_table ? 1 : deduce_size(metadata, first);
         size = MIN(size, n_events - first);

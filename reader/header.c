@@ -6,7 +6,7 @@
 
 enum {
     PIPE_HEADER_SIZE = 16,
-    FEATURELESS_HEADER_SIZE = 72,
+    FIRST_HEADER_SIZE = 56, /* event types and features came later */
     HEADER_SIZE = 104,
     MAX_HEADER_SIZE = 4096,
     EXTENT_SIZE = 16,
@@ -182,7 +182,7 @@ bool td_read_header(TdSection *section, TdMetadata *metadata, GError **error) {
         section->end = TD_UNKNOWN_END;
         return true;
     }
-    if (size < FEATURELESS_HEADER_SIZE || size > MAX_HEADER_SIZE)
+    if (size < FIRST_HEADER_SIZE || size > MAX_HEADER_SIZE)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "offset 8: the header gives a size for itself that no perf writes");
     return read_file_header(section, size, metadata, error);

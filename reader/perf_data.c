@@ -1,11 +1,15 @@
 #include "reader/perf_data.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "reader/decoder.h"
 #include "reader/describe.h"
 #include "reader/header.h"
 #include "reader/survey.h"
 
+#include <sys/resource.h>
+
+#define RING_PREFIX "data."
 #define MAX_RING_FILES 8192
 
 struct TdPerfData {
@@ -25,14 +29,18 @@ static void clear_section(void *data) {
     g_free(section->name);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strverscmp(((const TdSection *)a)->name, ((const TdSection *)b)->name);
+static uint64_t ring_number(const TdSection *ring) {
+    return g_ascii_strtoull(ring->name + strlen(RING_PREFIX), NULL, 10);
+}
+
+static int compare_rings(const void *a, const void *b) {
+    return TD_COMPARE(ring_number(a), ring_number(b));
 }
 
 static bool add_ring_file(GArray *rings, const char *folder, const char *name, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (!g_str_has_prefix(name, "data.") ||
-        !g_ascii_string_to_unsigned(name + strlen("data."), 10, 0, UINT32_MAX, NULL, NULL))
+    if (!g_str_has_prefix(name, RING_PREFIX) ||
+        !g_ascii_string_to_unsigned(name + strlen(RING_PREFIX), 10, 0, UINT32_MAX, NULL, NULL))
         return true;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return td_fail(error, TD_ERROR_MALFORMED, "%s is not a regular file", name);
@@ -47,24 +55,46 @@ static bool add_ring_file(GArray *rings, const char *folder, const char *name, G
     return ring.input;
 }
 
+/* A large machine has more rings than a process may have open files by default. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 /* perf record --threads writes a file for each ring, and --kcore a copy of the kernel. */
 static bool open_directory(TdPerfData *data, const char *folder, GError **error) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
     if (!entries)
         return false;
+    allow_many_files();
     for (const char *name; (name = g_dir_read_name(entries));)
         if (!add_ring_file(data->sections, folder, name, error))
             return false;
     TdSection *sections = (TdSection *)data->sections->data;
-    qsort(sections + 1, data->sections->len - 1, sizeof *sections, compare_names);
-    for (unsigned i = 1; i < data->sections->len; i++)
+    qsort(sections + 1, data->sections->len - 1, sizeof *sections, compare_rings);
+    for (unsigned i = 1; i < data->sections->len; i++) {
         sections[i].unfinished = sections->unfinished;
-
+        data->metadata.truncated |= ring_number(&sections[i]) != ring_number(&sections[1]) + i - 1;
+    }
     g_autofree char *kcore_dir = g_build_filename(folder, "kcore_dir", NULL);
     if (g_file_test(kcore_dir, G_FILE_TEST_IS_DIR))
         data->info->kcore_dir = g_steal_pointer(&kcore_dir);
-    if (data->sections->len == 1 && !data->info->kcore_dir &&
-        data->metadata.features[TD_FEATURE_DIR_FORMAT])
+    return true;
+}
+
+/* A directory's `data` file stands for the whole directory. */
+static bool open_other_files(TdPerfData *data, const char *path, bool in_directory,
+                             GError **error) {
+    TdCursor format = td_feature(&data->metadata, TD_FEATURE_DIR_FORMAT);
+    bool has_rings = td_take64(&format) > 0;
+    g_autofree char *folder = g_path_get_dirname(path);
+    if ((in_directory || (has_rings && g_str_equal(td_base_name(path), "data"))) &&
+        !open_directory(data, folder, error))
+        return false;
+    if (has_rings && data->sections->len == 1 && !data->info->kcore_dir)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "the samples of a --threads recording are in data.0, data.1 and so on, "
                        "which are missing; give the whole directory");
@@ -98,11 +128,8 @@ TdPerfData *td_perf_data_open(TdInput *input, const char *path, bool in_director
     g_array_set_clear_func(data->sections, clear_section);
     TdSection *first = (TdSection *)g_array_set_size(data->sections, 1)->data;
     first->input = input;
-    if (!td_read_header(first, &data->metadata, error))
-        return NULL;
-    g_autofree char *folder = g_path_get_dirname(path);
-    if ((in_directory || data->metadata.features[TD_FEATURE_DIR_FORMAT]) &&
-        !open_directory(data, folder, error))
+    if (!td_read_header(first, &data->metadata, error) ||
+        !open_other_files(data, path, in_directory, error))
         return NULL;
     return open_stages(data, error) ? g_steal_pointer(&data) : NULL;
 }

@@ -66,7 +66,8 @@ static bool is_on_core(Pmus *pmus, const TdAttr *attr) {
 
 static bool is_arm(const TdMachine *machine) {
     return machine->cpuid ? g_str_has_prefix(machine->cpuid, "0x")
-                          : machine->arch && *machine->arch == 'a';
+                          : machine->arch && (g_str_has_prefix(machine->arch, "aarch") ||
+                                              g_str_has_prefix(machine->arch, "arm"));
 }
 
 /* A hybrid Intel CPU gives the raw type to its large cores, and a dynamic one to the small. */
@@ -165,6 +166,9 @@ void td_find_pmus(const TdMetadata *metadata, const TdMachine *machine, TdEvent 
         const char *pmu = name_of(pmus, pmu_type(attr));
         if (!pmu && is_on_core(pmus, attr))
             pmu = group_core ? group_core : usual_core;
+        g_autofree char *named = td_pmu_in_name(attr->name);
+        if (is_on_core(pmus, attr) && is_core(named) && g_str_has_prefix(named, "cpu_"))
+            pmu = named; /* the kind of core that the user asked for */
         events[event].pmu = g_strdup(pmu);
         events[event].kind = kind_of(pmus, attr);
         events[event].config = is_generic(attr) ? (uint32_t)attr->config : attr->config;

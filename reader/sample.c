@@ -21,6 +21,18 @@ typedef struct {
     bool stack_in_branches;
 } Plan;
 
+typedef struct {
+    uint64_t id;
+    uint32_t event;
+    uint32_t counter;
+} Member;
+
+/* A counter reads the same members each time, so their ids need only be compared. */
+typedef struct {
+    Member *members;
+    uint32_t count;
+} Roster;
+
 struct TdSampleDecoder {
     const TdLayouts *layouts;
     TdCounters *counters;
@@ -28,6 +40,7 @@ struct TdSampleDecoder {
     uint32_t sole_sampler; /* the event of a sample that bears no known id, or TD_NONE */
     bool swap;
 
+    GArray *rosters; /* for each counter */
     TdReading *readings;
     uint64_t swapped_regs[64];
     uint64_t swapped_chain[MAX_WORDS];
@@ -47,7 +60,7 @@ static Plan make_plan(const TdLayouts *layouts, const TdEvent *events, uint32_t 
     Plan plan = {
         .layout = layouts->events[event],
         .parts = attr->sample_type,
-        .period = events[event].by_frequency ? 1 : MAX(attr->period, 1),
+        .period = MAX(attr->period, 1),
         .attr = attr,
         .group = events[event].group,
         .per_thread_readings = events[event].inherit && (attr->sample_type & PERF_SAMPLE_TID),
@@ -69,6 +82,10 @@ static uint32_t find_sole_sampler(const TdMetadata *metadata) {
     return n_samplers <= 1 ? sampler : TD_NONE;
 }
 
+static void clear_roster(void *roster) {
+    g_free(((Roster *)roster)->members);
+}
+
 TdSampleDecoder *td_sample_decoder_new(const TdLayouts *layouts, const TdEvent *events,
                                        const TdTracepoint *tracepoints, TdCounters *counters) {
     uint32_t n_events = layouts->metadata->attrs->len;
@@ -77,6 +94,8 @@ TdSampleDecoder *td_sample_decoder_new(const TdLayouts *layouts, const TdEvent *
     decoder->counters = counters;
     decoder->swap = layouts->swap;
     decoder->sole_sampler = find_sole_sampler(layouts->metadata);
+    decoder->rosters = g_array_new(false, true, sizeof(Roster));
+    g_array_set_clear_func(decoder->rosters, clear_roster);
     decoder->readings = g_new(TdReading, n_events);
     decoder->plans = g_new(Plan, n_events);
     for (uint32_t event = 0; event < n_events; event++) {
@@ -88,6 +107,7 @@ TdSampleDecoder *td_sample_decoder_new(const TdLayouts *layouts, const TdEvent *
 }
 
 void td_sample_decoder_free(TdSampleDecoder *decoder) {
+    g_array_unref(decoder->rosters);
     g_free(decoder->readings);
     g_free(decoder->plans);
     g_free(decoder);
@@ -135,11 +155,38 @@ static bool number_counter(TdSampleDecoder *decoder, uint64_t id, TdRecord *reco
     return sample->counter != TD_NONE;
 }
 
-/* For a value whose id is absent or not listed. The kernel reads a group in its order. */
-static uint32_t number_member(TdSampleDecoder *decoder, const TdSample *sample, uint32_t event,
-                              uint64_t id, GError **error) {
-    return id ? td_counter_with_id(decoder->counters, event, id, error)
-              : td_counter_beside(decoder->counters, event, sample->counter, error);
+/* A value whose id is absent or not listed goes by its place: the kernel reads a group in order. */
+static bool identify_member(TdSampleDecoder *decoder, const TdSample *sample, uint32_t place,
+                            bool has_id, Member *member, GError **error) {
+    const Plan *plan = &decoder->plans[sample->event];
+    TdCounters *counters = decoder->counters;
+    uint32_t counter = has_id ? td_counter_of_id(counters, member->id) : TD_NONE;
+    if (counter == TD_NONE)
+        counter = member->id
+                      ? td_counter_with_id(counters, plan->group + place, member->id, error)
+                      : td_counter_beside(counters, plan->group + place, sample->counter, error);
+    if (counter == TD_NONE)
+        return false;
+    member->counter = counter;
+    member->event = td_counter_event(counters, counter);
+    if (member->event - plan->group >= plan->group_size)
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "a sample holds a value for event %u, which is not in its group",
+                       member->event + 1);
+    return true;
+}
+
+/* Room for `count` members that `counter` reads, with those that it read last time. */
+static inline Member *members_read_by(TdSampleDecoder *decoder, uint32_t counter, uint32_t count) {
+    if (G_UNLIKELY(counter >= decoder->rosters->len))
+        g_array_set_size(decoder->rosters, counter + 1);
+    Roster *roster = &g_array_index(decoder->rosters, Roster, counter);
+    if (G_UNLIKELY(roster->count < count)) {
+        roster->members = g_renew(Member, roster->members, count);
+        while (roster->count < count)
+            roster->members[roster->count++] = (Member){.counter = TD_NONE};
+    }
+    return roster->members;
 }
 
 static inline bool decode_readings(TdSampleDecoder *decoder, const Plan *plan,
@@ -148,25 +195,22 @@ static inline bool decode_readings(TdSampleDecoder *decoder, const Plan *plan,
         return td_fail(error, TD_ERROR_MALFORMED,
                        "a sample holds %" PRIu64 " values for a group of %u events", field->count,
                        plan->group_size);
+    Member *member = members_read_by(decoder, sample->counter, field->count);
+    TdReading *reading = decoder->readings;
     const uint8_t *entry = field->entries;
     bool swap = decoder->swap;
-    for (uint32_t i = 0; i < field->count; i++, entry += field->stride) {
+    for (uint32_t i = 0; i < field->count; i++, entry += field->stride, member++, reading++) {
         uint64_t id = field->id ? td_load64(entry + field->id, swap) : 0;
-        uint32_t counter = field->id ? td_counter_of_id(decoder->counters, id) : TD_NONE;
-        if (G_UNLIKELY(counter == TD_NONE))
-            counter = number_member(decoder, sample, plan->group + i, id, error);
-        if (counter == TD_NONE)
-            return false;
-        uint32_t event = td_counter_event(decoder->counters, counter);
-        if (event - plan->group >= plan->group_size)
-            return td_fail(error, TD_ERROR_MALFORMED,
-                           "a sample holds a value for event %u, which is not in its group",
-                           event + 1);
-        decoder->readings[i] = (TdReading){
+        if (G_UNLIKELY(id != member->id || member->counter == TD_NONE)) {
+            member->id = id;
+            if (!identify_member(decoder, sample, i, field->id, member, error))
+                return false;
+        }
+        *reading = (TdReading){
             .value = td_load64(entry, swap),
             .lost = field->lost ? td_load64(entry + field->lost, swap) : 0,
-            .event = event,
-            .counter = counter,
+            .event = member->event,
+            .counter = member->counter,
         };
     }
     sample->readings = decoder->readings;

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #define KSYMBOL_UNREGISTER 1
+#define BUILD_ID_FIELD_SIZE 24
 
 static TdRecord bare_record(const uint8_t *bytes, bool swap) {
     return (TdRecord){
@@ -56,7 +57,7 @@ static void take_mmap(TdCursor *body, bool extended, uint16_t misc, TdRecord *re
     record->mmap.executable = !(misc & PERF_RECORD_MISC_MMAP_DATA);
     if (extended) {
         /* A device and an inode, or a size, three spare bytes and a build id. */
-        const uint8_t *identity = td_take(body, 3, sizeof(uint64_t));
+        const uint8_t *identity = td_take(body, BUILD_ID_FIELD_SIZE, 1);
         if (identity && (misc & TD_MISC_BUILD_ID))
             record->mmap.build_id = make_build_id(identity + sizeof(uint32_t), identity[0]);
         /* perf leaves this 0 for the kernel and its modules. */
@@ -83,7 +84,8 @@ static void take_fork_or_exit(TdCursor *body, TdRecordType type, uint16_t misc, 
     record->task.parent_tid = (int32_t)td_take32(body);
     if (td_left(body)) /* Linux 2.6.31 had no time here */
         take_time(body, record);
-    record->task.synthesized = misc & PERF_RECORD_MISC_FORK_EXEC;
+    /* Before it had a flag for them, perf's own records showed by their lack of a time. */
+    record->task.synthesized = (misc & PERF_RECORD_MISC_FORK_EXEC) || record->time == TD_NO_TIME;
 }
 
 static void take_kernel_symbol(TdCursor *body, TdRecord *record) {
@@ -95,12 +97,23 @@ static void take_kernel_symbol(TdCursor *body, TdRecord *record) {
     record->kernel_symbol.name = td_take_text(body);
 }
 
-bool td_decode_build_id(const uint8_t *bytes, bool swap, TdRecord *record) {
+bool td_build_ids_have_pids(TdCursor table) {
+    static const char kernel[] = "[kernel.kallsyms]";
+    const size_t path_at = TD_RECORD_HEADER_SIZE + BUILD_ID_FIELD_SIZE;
+    for (const uint8_t *entry; (entry = td_take_record(&table));)
+        if (td_record_size(entry, table.swap) >= path_at + sizeof kernel &&
+            memcmp(entry + path_at, kernel, sizeof kernel) == 0)
+            return false;
+    return true;
+}
+
+bool td_decode_build_id(const uint8_t *bytes, bool swap, bool has_pid, TdRecord *record) {
     TdCursor body = td_record_body(bytes, swap);
     *record = bare_record(bytes, swap);
     record->type = TD_RECORD_BUILD_ID;
-    record->pid = (int32_t)td_take32(&body);
-    const uint8_t *id = td_take(&body, 3, sizeof(uint64_t));
+    if (has_pid)
+        record->pid = (int32_t)td_take32(&body);
+    const uint8_t *id = td_take(&body, BUILD_ID_FIELD_SIZE, 1);
     record->build_id.path = td_take_text(&body);
     if (body.overrun)
         return false;
@@ -175,7 +188,8 @@ TdDecoded td_decode_sideband(const TdLayouts *layouts, TdCounters *counters, con
     uint32_t type = td_record_type(bytes, layouts->swap);
     TdCursor body = td_record_body(bytes, layouts->swap);
     if (type == TD_PERF_BUILD_ID)
-        return td_decode_build_id(bytes, layouts->swap, record) ? TD_DECODED : TD_DECODED_NOTHING;
+        return td_decode_build_id(bytes, layouts->swap, true, record) ? TD_DECODED
+                                                                      : TD_DECODED_NOTHING;
     if (type == TD_SIMPLEPERF_EVENT_ID)
         return add_late_ids(counters, body, error) ? TD_DECODED_NOTHING : TD_DECODED_FAULT;
     td_decode_trailer(layouts, bytes, record);

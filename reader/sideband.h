@@ -17,7 +17,10 @@ TdDecoded td_decode_sideband(const TdLayouts *layouts, TdCounters *counters, con
 
 /* The same for an entry of the table of build ids, whose header has no type. False if it is not
  * whole. */
-bool td_decode_build_id(const uint8_t *bytes, bool swap, TdRecord *record);
+bool td_decode_build_id(const uint8_t *bytes, bool swap, bool has_pid, TdRecord *record);
+
+/* Entries gained a pid in Linux 2.6.35. Only the place of the kernel's name shows it. */
+bool td_build_ids_have_pids(TdCursor table);
 
 /* Clears `record`, and sets what the header and the trailer of a kernel record give. */
 void td_decode_trailer(const TdLayouts *layouts, const uint8_t *bytes, TdRecord *record);

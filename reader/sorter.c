@@ -11,15 +11,18 @@
 #define QUEUED_BYTES (1024 * TD_MIB)
 #define QUEUED_RUNS (1U << 20)
 
+#define CACHE_LINE_SIZE 64
+#define PREFETCHED_LINES 8
+
 typedef struct {
     TdRun run;       /* without bytes while it is out of memory */
     uint8_t *reread; /* its bytes, if they came back */
-    uint64_t serial; /* its place in the file */
     uint32_t at;     /* the next record */
 } QueuedRun;
 
 typedef struct {
-    uint64_t time; /* of the run's next record */
+    uint64_t time;   /* of the run's next record */
+    uint64_t serial; /* the run's place in the file */
     QueuedRun *queued;
 } Entry;
 
@@ -36,6 +39,7 @@ struct TdSorter {
     uint64_t settled; /* records up to this time are due */
     uint64_t resident_bytes;
     uint64_t byte_limit;
+    uint64_t absent_bytes; /* of the runs that are out of memory */
     bool overfull;
     bool lent; /* the first entry's record is with the caller */
 };
@@ -77,10 +81,9 @@ void td_sorter_free(TdSorter *sorter) {
     g_free(sorter);
 }
 
+/* One wide comparison has no branch to mispredict. */
 static inline bool precedes(const Entry *a, const Entry *b) {
-    if (G_LIKELY(a->time != b->time))
-        return a->time < b->time;
-    return a->queued->serial < b->queued->serial;
+    return ((__uint128_t)a->time << 64 | a->serial) < ((__uint128_t)b->time << 64 | b->serial);
 }
 
 static inline void replace_first(TdSorter *sorter, Entry entry) {
@@ -109,16 +112,17 @@ static void insert(TdSorter *sorter, Entry entry) {
 
 static void enqueue(TdSorter *sorter, TdRun *run) {
     QueuedRun *queued = g_new(QueuedRun, 1);
-    *queued = (QueuedRun){.run = *run, .serial = sorter->serial++};
+    *queued = (QueuedRun){.run = *run};
     TdBlock *block = g_steal_pointer(&run->block);
     bool can_reread = !run->unpacked && td_input_is_file(run->section->input);
     if (can_reread && !block->queued_runs && sorter->resident_bytes >= RESIDENT_BYTES) {
         g_clear_pointer(&queued->run.block, td_block_unref);
         queued->run.bytes = NULL;
+        sorter->absent_bytes += run->size;
     } else if (block->queued_runs++ == 0) {
         sorter->resident_bytes += TD_BLOCK_SIZE;
     }
-    insert(sorter, (Entry){run->time, queued});
+    insert(sorter, (Entry){run->time, sorter->serial++, queued});
     weigh_queue(sorter);
 }
 
@@ -145,30 +149,40 @@ static bool take_in(TdSorter *sorter, GError **error) {
 }
 
 static bool holds_whole_records(const uint8_t *bytes, size_t size, bool swap) {
-    size_t at = 0;
-    while (at + TD_RECORD_HEADER_SIZE <= size &&
-           td_record_size(bytes + at, swap) >= TD_RECORD_HEADER_SIZE)
-        at += td_record_size(bytes + at, swap);
-    return at == size;
+    TdCursor records = td_cursor(bytes, size, swap);
+    while (td_left(&records))
+        if (!td_take_record(&records))
+            return false;
+    return true;
 }
 
-static bool reread(QueuedRun *queued, bool swap, GError **error) {
+static bool reread(TdSorter *sorter, QueuedRun *queued, GError **error) {
     TdRun *run = &queued->run;
+    sorter->absent_bytes -= run->size;
     run->bytes = queued->reread = g_malloc(run->size);
     gssize got = td_input_read(run->section->input, run->offset, queued->reread, run->size, error);
     if (got < 0)
         return false;
-    if (got != run->size || !holds_whole_records(run->bytes, run->size, swap))
+    if (got != run->size || !holds_whole_records(run->bytes, run->size, sorter->layouts->swap))
         return td_fail(error, TD_ERROR_SYSTEM, "the file changed while it was being read");
     return true;
+}
+
+/* The processor follows only a few runs by itself. A fixed count keeps this free of branches. */
+static inline void prefetch(const uint8_t *bytes) {
+#pragma GCC unroll 8
+    for (size_t line = 1; line <= PREFETCHED_LINES; line++)
+        __builtin_prefetch((const void *)((uintptr_t)bytes + line * CACHE_LINE_SIZE));
 }
 
 static inline void pass_lent_record(TdSorter *sorter) {
     QueuedRun *queued = sorter->heap->queued;
     queued->at += td_record_size(queued->run.bytes + queued->at, sorter->layouts->swap);
     if (queued->at < queued->run.size) {
-        uint64_t time = td_sort_time(sorter->layouts, queued->run.bytes + queued->at);
-        replace_first(sorter, (Entry){time, queued});
+        const uint8_t *next = queued->run.bytes + queued->at;
+        prefetch(next);
+        replace_first(sorter,
+                      (Entry){td_sort_time(sorter->layouts, next), sorter->heap->serial, queued});
         return;
     }
     sorter->n_entries--;
@@ -185,7 +199,7 @@ const uint8_t *td_sorter_next(TdSorter *sorter, GError **error) {
         if (!take_in(sorter, error))
             return NULL;
     QueuedRun *queued = sorter->heap->queued;
-    if (!queued->run.bytes && !reread(queued, sorter->layouts->swap, error))
+    if (!queued->run.bytes && !reread(sorter, queued, error))
         return NULL;
     sorter->lent = true;
     return queued->run.bytes + queued->at;
@@ -198,7 +212,8 @@ void td_sorter_prefix_place(const TdSorter *sorter, GError **error) {
 }
 
 uint64_t td_sorter_progress(const TdSorter *sorter) {
-    return sorter->batch ? sorter->batch->progress : 0;
+    uint64_t scanned = sorter->batch ? sorter->batch->progress : 0;
+    return scanned - MIN(scanned, sorter->absent_bytes);
 }
 
 bool td_sorter_truncated(const TdSorter *sorter) {

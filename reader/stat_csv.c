@@ -15,7 +15,8 @@ enum {
 
 struct TdStatCsv {
     GRegex *around_unit; /* a value's end, the separator, a unit, the separator again, a name */
-    char *separator;     /* the last that worked */
+    char *separator;     /* the last that worked, or the usual one */
+    bool proven;
 };
 
 typedef struct {
@@ -184,52 +185,61 @@ static bool is_short_form(const Row *row, size_t event) {
            (is_number(value) || td_is_stat_absence(value)) && !strchr(row->cells[event], ' ');
 }
 
-static void take_fields(const Row *row, TdStatFields *fields) {
+static bool take_fields(const Row *row, bool allow_short, TdStatFields *fields) {
     for (size_t event = 2; event < MIN(row->count, MAX_CELLS_BEFORE_EVENT); event++) {
         if (!g_ascii_isalpha(*row->cells[event]) || is_thread(row->cells[event]) ||
             !is_unit(row->cells[event - 1]) || !ends_like_value(row->cells[event - 2]))
             continue;
         size_t end = end_of_event(row, event);
-        if (!take_tail(row, end, fields) && !is_short_form(row, event))
+        if (!take_tail(row, end, fields) && !(allow_short && is_short_form(row, event)))
             continue;
         fields->event = join(row, event, end);
         fields->unit = g_strdup(row->cells[event - 1]);
         take_head(row, event - 1, fields);
-        return;
+        return true;
     }
+    return false;
 }
 
-/* True for a line in the full form. `fields` takes that, or else the first in the short form. */
-static bool split_at(const char *line, const char *separator, TdStatFields *fields) {
+static bool split_at(const char *line, const char *separator, bool allow_short,
+                     TdStatFields *fields) {
     Row row;
     split(&row, line, separator);
-    TdStatFields found = {0};
-    take_fields(&row, &found);
-    bool full = found.run_time;
-    if (full || !fields->event) {
-        td_stat_fields_clear(fields);
-        *fields = found;
-    } else {
-        td_stat_fields_clear(&found);
+    return take_fields(&row, allow_short, fields);
+}
+
+/* Takes `separator`, and keeps it if it splits the line. */
+static bool adopt(TdStatCsv *csv, const char *line, char *separator, bool allow_short,
+                  TdStatFields *fields) {
+    bool splits = split_at(line, separator, allow_short, fields);
+    g_free(splits ? csv->separator : separator);
+    if (splits)
+        csv->separator = separator;
+    return splits;
+}
+
+static bool guess_separator(TdStatCsv *csv, const char *line, bool allow_short,
+                            TdStatFields *fields) {
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(csv->around_unit, line, 0, &match);
+    for (int guess = 0; guess < MAX_GUESSES && g_match_info_matches(match); guess++) {
+        /* A separator of two colons looks like an empty unit between single ones. */
+        g_autofree char *separator = g_match_info_fetch(match, 1);
+        if (adopt(csv, line, g_strdup(separator), allow_short, fields) ||
+            adopt(csv, line, g_strconcat(separator, separator, NULL), allow_short, fields))
+            return true;
+        g_match_info_next(match, NULL);
     }
-    return full;
+    return false;
 }
 
 bool td_stat_csv_split(TdStatCsv *csv, const char *line, TdStatFields *fields) {
     if (strlen(line) > MAX_LINE_LENGTH)
         return false;
-    if (split_at(line, csv->separator, fields))
-        return true;
-    g_autoptr(GMatchInfo) match = NULL;
-    g_regex_match(csv->around_unit, line, 0, &match);
-    for (int guess = 0; guess < MAX_GUESSES && g_match_info_matches(match); guess++) {
-        g_autofree char *separator = g_match_info_fetch(match, 1);
-        if (split_at(line, separator, fields)) {
-            g_free(csv->separator);
-            csv->separator = g_steal_pointer(&separator);
-            return true;
-        }
-        g_match_info_next(match, NULL);
-    }
-    return fields->event;
+    bool found = split_at(line, csv->separator, false, fields) ||
+                 guess_separator(csv, line, false, fields) ||
+                 split_at(line, csv->separator, true, fields) ||
+                 (!csv->proven && guess_separator(csv, line, true, fields));
+    csv->proven |= found;
+    return found;
 }

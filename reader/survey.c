@@ -5,7 +5,7 @@
 #include "reader/layout.h"
 
 /* How far to look for the first sample, and then for a reading of every group. */
-#define PROLOGUE_BYTES (256 * TD_MIB)
+#define PROLOGUE_BYTES (64 * TD_MIB)
 #define SAMPLE_BYTES (8 * TD_MIB)
 #define EVENT_UPDATE_NAME 2
 
@@ -34,12 +34,16 @@ static void note_feature(TdMetadata *metadata, TdCursor body) {
         td_metadata_set_feature(metadata, feature, g_bytes_new(body.at, td_left(&body)));
 }
 
+/* perf puts the data after the record, and simpleperf inside it. */
 static void note_tracing_data(TdMetadata *metadata, TdInput *input, const TdFrame *frame) {
+    if (metadata->features[TD_FEATURE_TRACING_DATA])
+        return;
     TdCursor body = td_record_body(frame->bytes, metadata->swap);
-    uint64_t payload = frame->offset + td_record_size(frame->bytes, metadata->swap);
-    if (!metadata->features[TD_FEATURE_TRACING_DATA] && !frame->unpacked)
-        td_metadata_set_feature(metadata, TD_FEATURE_TRACING_DATA,
-                                td_read_table(input, payload, td_take32(&body), NULL));
+    td_take32(&body); /* size */
+    uint64_t end = frame->offset + td_record_size(frame->bytes, metadata->swap);
+    GBytes *bytes = frame->payload_size ? td_read_table(input, end, frame->payload_size, NULL)
+                                        : g_bytes_new(body.at, td_left(&body));
+    td_metadata_set_feature(metadata, TD_FEATURE_TRACING_DATA, bytes);
 }
 
 static void note_event_update(TdMetadata *metadata, TdCursor body) {
@@ -94,7 +98,8 @@ static void note_reading(Survey *survey, const uint8_t *sample) {
 }
 
 static bool note_sample(Survey *survey, const uint8_t *sample, GError **error) {
-    const TdMetadata *metadata = survey->metadata;
+    TdMetadata *metadata = survey->metadata;
+    metadata->counting = false;
     if (metadata->attrs->len == 0)
         return td_fail(error, TD_ERROR_MALFORMED, "a sample comes before any event is described");
     if (!survey->layouts.events) {
@@ -124,6 +129,7 @@ static bool note_record(Survey *survey, TdInput *input, const TdFrame *frame, GE
         note_feature(metadata, body);
         break;
     case TD_PERF_TRACING_DATA:
+    case TD_SIMPLEPERF_TRACING_DATA:
         note_tracing_data(metadata, input, frame);
         break;
     case TD_PERF_EVENT_TYPE:

@@ -122,8 +122,11 @@ static void read_formats(Formats *formats, TdCursor data) {
     formats->heading = heading;
     formats->field = field;
     formats->state = state;
+    static GMutex parser; /* libtraceevent keeps its state in globals */
+    g_mutex_lock(&parser);
     tep_set_loglevel(TEP_LOG_NONE);
     read_tracing_data(formats, data);
+    g_mutex_unlock(&parser);
 }
 
 static void clear_tracepoint(void *tracepoint) {

@@ -1,5 +1,6 @@
 /* Prints what the reader makes of a recording, as a JSON object a line: first the records, unless
- * --summary is given, then the file's account of itself with the sums of its events. */
+ * --summary is given, then the file's account of itself with the sums of its events, and last the
+ * peak memory in KiB. */
 #include "reader/reader.h"
 
 #include <jansson.h>
@@ -163,6 +164,14 @@ static void print_summary(const TdRecordingInfo *info, const Sums *sums) {
                     "system_wide", machine->system_wide, "simulated", machine->simulated));
 }
 
+/* Not from getrusage(), whose peak starts at that of the parent. */
+static void print_peak_memory(void) {
+    g_autofree char *status = NULL;
+    g_file_get_contents("/proc/self/status", &status, NULL, NULL);
+    const char *line = status ? strstr(status, "VmHWM:") : NULL;
+    print(number(line ? g_ascii_strtoull(line + strlen("VmHWM:"), NULL, 10) : 0));
+}
+
 static void dump(TdReader *reader, bool with_records, GError **error) {
     const TdRecordingInfo *info = td_reader_info(reader);
     g_autofree uint64_t *totals = g_new0(uint64_t, info->n_events);
@@ -176,8 +185,10 @@ static void dump(TdReader *reader, bool with_records, GError **error) {
         if (record->type == TD_RECORD_COUNT)
             totals[record->count.event] += record->count.value;
     }
-    if (!*error)
-        print_summary(info, &sums);
+    if (*error)
+        return;
+    print_summary(info, &sums);
+    print_peak_memory();
 }
 
 int main(int argc, char **argv) {

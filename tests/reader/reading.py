@@ -16,12 +16,17 @@ def saved(folder: Path, content: bytes | str, name: str = "input") -> Path:
     return path
 
 
-def read(path: Path | str, *options: str, **more: Any) -> Json:
-    """The file's summary, with its records under "records". Numbers are signed."""
+def measured(path: Path | str, *options: str, **more: Any) -> tuple[Json, float]:
+    """What read() gives, and the peak memory in MiB."""
     result = run(*DUMP, *options, path, **more)
     assert result.stderr == ""
-    *records, whole = map(json.loads, result.stdout.splitlines())
-    return {**whole, "records": records}
+    *records, whole, peak = map(json.loads, result.stdout.splitlines())
+    return {**whole, "records": records}, peak / 1024
+
+
+def read(path: Path | str, *options: str, **more: Any) -> Json:
+    """The file's summary, with its records under "records". Numbers are signed."""
+    return measured(path, *options, **more)[0]
 
 
 def summary(path: Path | str, **more: Any) -> Json:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.reader.reading import column, piped, read, refusal, samples, saved, summary
-from tests.reader.writer import USER, Attr, Writer, compress
+from tests.reader.writer import USER, Attr, Writer, compress, padded
 
 
 def described(**options: int | str) -> Writer:
@@ -86,6 +86,18 @@ def test_the_oldest_header_names_events_by_config(tmp_path, order):
     parsed = summary(saved(tmp_path, content))
     assert column(parsed["events"], "name") == ["sched:sched_wakeup"]
     assert parsed["totals"] == [2000]
+    assert summary(saved(tmp_path, writer.file(writer.sample(), old_header=56)))["samples"] == 1
+
+
+def test_the_first_build_ids_had_no_pid(tmp_path):
+    writer = Writer()
+    writer.features[2] = b"".join(
+        writer.record(0, b"\xab" * 20 + bytes(4) + padded(path))
+        for path in ("/bin/true", "[kernel.kallsyms]")
+    )
+    first, second = read(saved(tmp_path, writer.file(writer.round(), old_header=104)))["records"]
+    assert (first["path"], second["path"]) == ("/bin/true", "[kernel.kallsyms]")
+    assert first["id"] == "ab" * 20
 
 
 def test_redirected_input_and_fifos(tmp_path):
@@ -162,10 +174,13 @@ def test_wrong_files_get_their_cause(tmp_path):
 
 
 def test_roots_file_gets_the_remedy():
-    shadow = Path("/etc/shadow")
-    if not shadow.exists() or os.access(shadow, os.R_OK):
-        pytest.skip("needs a file of root's that this user cannot read")
-    assert "sudo chown" in refusal(shadow)
+    if not Path("/etc/shadow").exists():
+        pytest.skip("needs a file that only root can read")
+    try:
+        message = refusal("/etc/shadow", user=65534 if os.geteuid() == 0 else None)
+    except PermissionError:
+        pytest.skip("needs a build that not only root can run")
+    assert "sudo chown" in message
 
 
 def test_damage_is_reported_with_its_offset(tmp_path):

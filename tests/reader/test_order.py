@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import BUILD, WRAPPER
-from tests.reader.reading import DUMP, column, piped, read, refusal, saved, summary
+from tests.harness import WRAPPER
+from tests.reader.reading import DUMP, column, measured, piped, read, refusal, saved, summary
 from tests.reader.writer import LOST, Attr, Writer
 
 
@@ -81,13 +81,24 @@ def test_directories_are_merged(tmp_path, packed):
     assert not summary(tmp_path)["truncated"]
     os.truncate(tmp_path / "data.2", 30)
     assert summary(tmp_path)["truncated"]
+    (tmp_path / "data.2").unlink()
+    assert summary(tmp_path)["truncated"]
+    with (tmp_path / "data").open("rb") as header:
+        assert "whole directory" in refusal("-", stdin=header, cwd=tmp_path)
 
 
-def peak_mib(path: Path, stream: bool) -> float:
-    """A shell stands between, since a child's peak starts from that of the process that forked it."""
-    script = 'cat "$1" | "$0" --summary -' if stream else '"$0" --summary "$1"'
-    command = ["/usr/bin/time", "-f", "%M", "sh", "-c", script, DUMP[-1], path]
-    return int(subprocess.run(command, capture_output=True, check=True).stderr) / 1024
+def test_a_directory_with_a_copy_of_the_kernel(tmp_path):
+    writer = Writer()
+    saved(tmp_path, writer.file(writer.sample()), "data")
+    (tmp_path / "kcore_dir").mkdir()
+    parsed = summary(tmp_path)
+    assert (parsed["samples"], parsed["kcore_dir"]) == (1, f"{tmp_path}/kcore_dir")
+
+
+def test_a_ring_that_was_written_backwards(tmp_path):
+    writer = Writer()
+    content = writer.file(*(writer.sample(time=time) for time in range(500, 0, -1)), writer.round())
+    assert times(saved(tmp_path, content)) == list(range(1, 501))
 
 
 @pytest.mark.parametrize(
@@ -104,8 +115,9 @@ def test_memory_is_flat(tmp_path, rounds, stream, most):
                 for time in range(start + ring, start + 20, 2):
                     file.write(writer.sample(time=time, stack=stack))
             file.write(writer.round() * rounds)
-    parsed = piped(path, "--summary") if stream else summary(path)
+    with subprocess.Popen(["cat", path if stream else os.devnull], stdout=subprocess.PIPE) as cat:
+        parsed, peak = measured("-" if stream else path, "--summary", stdin=cat.stdout)
     assert (parsed["samples"], parsed["backwards"]) == (4000, 0)
-    if not WRAPPER and b"__asan_init" not in (BUILD / DUMP[-1]).read_bytes():
-        assert peak_mib(path, stream) < most  # of 115 MiB
+    if not WRAPPER and b"__asan_init" not in DUMP[-1].read_bytes():
+        assert 0 < peak < most  # of 115 MiB
     path.unlink()

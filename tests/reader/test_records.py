@@ -219,6 +219,12 @@ def test_the_records_beside_samples(tmp_path, order):
         assert record == record | expected | {"time": 9, "cpu": 2}
 
 
+def test_a_fork_without_a_time_is_perfs_own(tmp_path):
+    w = Writer()
+    forks = [w.sideband(perf.FORK, bytes(16) + w.words(time), time=time) for time in (0, 5)]
+    assert column(read(saved(tmp_path, w.file(*forks)))["records"], "synthesized") == [True, False]
+
+
 def switch_format(long_size: int, states: str) -> str:
     fields = [("unsigned short common_type", 0, 2), ("char prev_comm[16]", 8, 16)]
     fields += [("pid_t prev_pid", 24, 4), ("long prev_state", 32, long_size)]
@@ -246,7 +252,13 @@ def test_task_states_follow_the_recorded_kernel(
         writer.sample(raw=writer.pack(layout, 5, state, 6))
         for state in (0, runnable, blocked, dead)
     ] + [writer.sample(raw=bytes(28))]
-    for content in writer.file(*records), writer.pipe(*records):
+    contents = [writer.file(*records), writer.pipe(*records)]
+    formats = writer.features.pop(1)
+    for kind in 66, 32777:  # simpleperf's two ways
+        contents += [
+            writer.file(writer.record(kind, writer.pack("I", len(formats)) + formats), *records)
+        ]
+    for content in contents:
         parsed = read(saved(tmp_path, content))
         assert column(parsed["events"], "name") == ["sched:sched_switch"]
         assert column(parsed["records"], "switch") == [

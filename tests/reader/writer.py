@@ -238,7 +238,7 @@ class Writer:
         old_header: int = 0,
         event_types: bytes = b"",
     ) -> bytes:
-        """`old_header` is the size of a header with the first magic: 72, or 104 with features."""
+        """`old_header` is the size of a header with the first magic: 56, 72 or 104."""
         size, data = old_header or 104, b"".join(records)
         events_size = 0 if attrs_last else sum(map(len, self._event_table(0)))
         start = size + len(event_types) + events_size
