@@ -110,7 +110,7 @@ static json_t *own_fields(const TdRecord *record) {
 }
 
 static void print(json_t *object) {
-    g_autofree char *line = json_dumps(object, JSON_COMPACT);
+    g_autofree char *line = json_dumps(object, JSON_COMPACT | JSON_ENCODE_ANY);
     puts(line);
     json_decref(object);
 }
