@@ -1,5 +1,6 @@
 #include "reader/describe.h"
 
+#include "base/error.h"
 #include "reader/command_line.h"
 #include "reader/event_names.h"
 #include "reader/groups.h"
@@ -125,6 +126,27 @@ static void describe_events(const TdMetadata *metadata, TdRecordingInfo *info) {
     }
 }
 
+/* At a set frequency, each event gets as many samples as the next, whatever it counted. Without
+ * their periods, every ratio would come out as 1. */
+static bool check_periods(const TdMetadata *metadata, const TdEvent *events, GError **error) {
+    unsigned samplers = 0;
+    const char *unweighted = NULL;
+    for (uint32_t i = 0; i < metadata->attrs->len; i++) {
+        const TdAttr *attr = td_attr(metadata, i);
+        if (!td_attr_samples(attr) || events[i].method != TD_METHOD_EVENTS)
+            continue;
+        samplers++;
+        if (events[i].by_frequency && !(attr->sample_type & PERF_SAMPLE_PERIOD))
+            unweighted = events[i].name;
+    }
+    if (samplers > 1 && unweighted)
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "%s was sampled by frequency without periods, so it cannot be compared "
+                       "with other events; record without --no-period, or with -c",
+                       unweighted);
+    return true;
+}
+
 bool td_describe(TdMetadata *metadata, const TdTracepoint *tracepoints, TdRecordingInfo *info,
                  GError **error) {
     if (!td_read_event_names(metadata, tracepoints, error))
@@ -132,5 +154,5 @@ bool td_describe(TdMetadata *metadata, const TdTracepoint *tracepoints, TdRecord
     info->machine = read_machine(metadata);
     describe_command(metadata, info);
     describe_events(metadata, info);
-    return true;
+    return check_periods(metadata, info->events, error);
 }

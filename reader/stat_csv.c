@@ -19,6 +19,13 @@ struct TdStatCsv {
     bool proven;
 };
 
+/* How much of a count's shape a line must have. */
+typedef enum {
+    FORM_FULL,
+    FORM_SHORT,   /* before Linux 4.1, a line ended with the event */
+    FORM_DAMAGED, /* all but the value: it must not pass for the program's own output */
+} Form;
+
 typedef struct {
     char text[MAX_LINE_LENGTH + 1];
     const char *cells[MAX_CELLS];
@@ -177,21 +184,25 @@ static bool ends_like_value(const char *text) {
     return *text && (g_ascii_isdigit(text[strlen(text) - 1]) || td_is_stat_absence(text));
 }
 
-/* Before Linux 4.1, a line ended with the event. That shape is taken only where it is distinct. */
-static bool is_short_form(const Row *row, size_t event) {
+/* Forms that lack a part are taken only where the rest is distinct. */
+static bool fits(const Row *row, size_t event, Form form) {
     const char *value = row->cells[event - 2];
     const char *unit = row->cells[event - 1];
-    return *row->separator != ' ' && (!*unit || g_str_equal(unit, "msec")) &&
-           (is_number(value) || td_is_stat_absence(value)) && !strchr(row->cells[event], ' ');
+    const char *name = row->cells[event];
+    if (!g_ascii_isalpha(*name) || is_thread(name))
+        return false;
+    if (form == FORM_FULL)
+        return is_unit(unit) && ends_like_value(value);
+    return *row->separator != ' ' && (!*unit || g_str_equal(unit, "msec")) && !strchr(name, ' ') &&
+           (form == FORM_DAMAGED || is_number(value) || td_is_stat_absence(value));
 }
 
-static bool take_fields(const Row *row, bool allow_short, TdStatFields *fields) {
+static bool take_fields(const Row *row, Form form, TdStatFields *fields) {
     for (size_t event = 2; event < MIN(row->count, MAX_CELLS_BEFORE_EVENT); event++) {
-        if (!g_ascii_isalpha(*row->cells[event]) || is_thread(row->cells[event]) ||
-            !is_unit(row->cells[event - 1]) || !ends_like_value(row->cells[event - 2]))
+        if (!fits(row, event, form))
             continue;
         size_t end = end_of_event(row, event);
-        if (!take_tail(row, end, fields) && !(allow_short && is_short_form(row, event)))
+        if (form != FORM_SHORT && !take_tail(row, end, fields))
             continue;
         fields->event = join(row, event, end);
         fields->unit = g_strdup(row->cells[event - 1]);
@@ -201,32 +212,30 @@ static bool take_fields(const Row *row, bool allow_short, TdStatFields *fields) 
     return false;
 }
 
-static bool split_at(const char *line, const char *separator, bool allow_short,
-                     TdStatFields *fields) {
+static bool split_at(const char *line, const char *separator, Form form, TdStatFields *fields) {
     Row row;
     split(&row, line, separator);
-    return take_fields(&row, allow_short, fields);
+    return take_fields(&row, form, fields);
 }
 
 /* Takes `separator`, and keeps it if it splits the line. */
-static bool adopt(TdStatCsv *csv, const char *line, char *separator, bool allow_short,
+static bool adopt(TdStatCsv *csv, const char *line, char *separator, Form form,
                   TdStatFields *fields) {
-    bool splits = split_at(line, separator, allow_short, fields);
+    bool splits = split_at(line, separator, form, fields);
     g_free(splits ? csv->separator : separator);
     if (splits)
         csv->separator = separator;
     return splits;
 }
 
-static bool guess_separator(TdStatCsv *csv, const char *line, bool allow_short,
-                            TdStatFields *fields) {
+static bool guess_separator(TdStatCsv *csv, const char *line, Form form, TdStatFields *fields) {
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(csv->around_unit, line, 0, &match);
     for (int guess = 0; guess < MAX_GUESSES && g_match_info_matches(match); guess++) {
         /* A separator of two colons looks like an empty unit between single ones. */
         g_autofree char *separator = g_match_info_fetch(match, 1);
-        if (adopt(csv, line, g_strdup(separator), allow_short, fields) ||
-            adopt(csv, line, g_strconcat(separator, separator, NULL), allow_short, fields))
+        if (adopt(csv, line, g_strdup(separator), form, fields) ||
+            adopt(csv, line, g_strconcat(separator, separator, NULL), form, fields))
             return true;
         g_match_info_next(match, NULL);
     }
@@ -236,10 +245,11 @@ static bool guess_separator(TdStatCsv *csv, const char *line, bool allow_short,
 bool td_stat_csv_split(TdStatCsv *csv, const char *line, TdStatFields *fields) {
     if (strlen(line) > MAX_LINE_LENGTH)
         return false;
-    bool found = split_at(line, csv->separator, false, fields) ||
-                 guess_separator(csv, line, false, fields) ||
-                 split_at(line, csv->separator, true, fields) ||
-                 (!csv->proven && guess_separator(csv, line, true, fields));
+    bool found = split_at(line, csv->separator, FORM_FULL, fields) ||
+                 guess_separator(csv, line, FORM_FULL, fields) ||
+                 split_at(line, csv->separator, FORM_DAMAGED, fields) ||
+                 split_at(line, csv->separator, FORM_SHORT, fields) ||
+                 (!csv->proven && guess_separator(csv, line, FORM_SHORT, fields));
     csv->proven |= found;
     return found;
 }

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t line;
     uint64_t n_counts;
     bool has_running_times; /* all counts have them, or none */
+    uint64_t short_line;    /* the first without, or 0 */
     bool for_people;        /* perf's default output was seen */
     bool truncated;
 } Parser;
@@ -63,14 +64,18 @@ static bool read_line(Parser *parser, const char *line, bool ended, GError **err
         parser->truncated |= !ended && g_ascii_isdigit(*start);
         return true;
     }
-    if (parser->n_counts && parser->has_running_times != (fields.run_time != NULL)) {
+    if (!fields.run_time && parser->has_running_times && !ended) {
         parser->truncated = true;
-        return !ended || td_fail(error, TD_ERROR_MALFORMED,
-                                 "the count of %.80s %s a running time and a percentage, unlike "
-                                 "the counts before it",
-                                 fields.event, fields.run_time ? "has" : "lacks");
+        return true;
     }
-    parser->has_running_times = fields.run_time;
+    parser->has_running_times |= fields.run_time != NULL;
+    if (!fields.run_time && !parser->short_line)
+        parser->short_line = parser->line;
+    if (parser->has_running_times && parser->short_line) {
+        parser->line = parser->short_line;
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "this count lacks a running time and a percentage, which others have");
+    }
     return add_count(parser, &fields, error);
 }
 

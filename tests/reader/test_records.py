@@ -86,14 +86,21 @@ def test_inherited_readings_are_per_thread(tmp_path):
 def test_readings_must_fit_their_group(tmp_path):
     writer = group("id read", "group id")
     writer.attrs.append(Attr(fields="id", ids=[3]))
-    writer.list_groups((0, 2))
+    good = writer.sample(values=[(1, 0), (2, 0)])
     for values, cause in ([(1, 0), (3, 0)], "not in its group"), ([(1, 0)] * 3, "3 values"):
-        assert cause in refusal(saved(tmp_path, writer.file(writer.sample(values=values))))
+        assert cause in refusal(saved(tmp_path, writer.file(good, writer.sample(values=values))))
 
 
 def test_samples_that_cannot_be_told_apart_are_refused(tmp_path):
     writer = Writer([Attr(fields="ip"), Attr(fields="ip", ids=[2])])
     assert "no ids" in refusal(saved(tmp_path, writer.file(writer.sample())))
+
+
+def test_frequencies_without_periods_cannot_be_compared(tmp_path):
+    attrs = [Attr(fields="id", flags="freq", ids=[i]) for i in (1, 2)]
+    alone, both = Writer(attrs[:1]), Writer(attrs)
+    assert summary(saved(tmp_path, alone.file(alone.sample())))["totals"] == [1000]  # as in perf
+    assert "--no-period" in refusal(saved(tmp_path, both.file(both.sample())))
 
 
 def test_simpleperf_adds_ids_and_names(tmp_path):

@@ -125,6 +125,8 @@ def test_a_cut_interval_is_left_out(tmp_path, tail):
         ("1.23E+11,,cycles,1000,100.00", "rounded"),
         ("working...1234,,cycles,1000,100.00", "perf stat -o"),
         ("99999999999999999999,,cycles,1000,100.00", "not a count"),
+        ("N/A,,cycles,1000,100.00", "not a count"),
+        (",msec,task-clock,1000,100.00", "not a count"),
         ("1234,,cycles", "lacks a running time"),
     ],
 )
