@@ -1,0 +1,106 @@
+"""`tdreport record` on Linux 6.1 with Arm's PMU driver. QEMU counts two cycles an instruction."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.harness import Json, notices, report, rows
+from tests.record.guest import cross_build, run_in_guest
+
+pytestmark = pytest.mark.slow
+
+SHARES = {"most": 60, "some": 30, "least": 10}
+
+# The Kunpeng's model expects twelve counters, and this CPU has six. A copy of tdreport elsewhere
+# finds no probe beside it.
+CASES = {
+    "default": "tdreport record -o default.data -- shares",
+    "leader": "tdreport record --method leader -o leader.data -- shares",
+    "probed": "tdreport record --model kunpeng920 -o probed.data -- shares",
+    "unprobed": "cp /build/cli/tdreport / && /tdreport record --model kunpeng920 -- shares",
+    "status": "tdreport record -o status.data -- sh -c 'exit 7'",
+    "denied": "su user -c 'tdreport record -o denied.data -- touch denied.ran'",
+    "remedy": "eval $(tail -n 1 denied.log)",
+    "user": "su user -c 'tdreport record -o user.data -- shares'",
+    "user-leader": "su user -c 'tdreport record --method leader -o user-leader.data -- shares'",
+    "report": "tdreport default.data",
+}
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def status(self, case: str) -> int:
+        return int((self.folder / f"{case}.status").read_text())
+
+    def log(self, case: str) -> str:
+        return (self.folder / f"{case}.log").read_text()
+
+    def report(self, case: str, *options: str) -> Json:
+        assert self.status(case) == 0, self.log(case)
+        path = self.folder / f"{case}.data"
+        return report(path, "--symfs", self.folder.parent, "--comms", "shares", *options)
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory: pytest.TempPathFactory) -> Results:
+    scratch = tmp_path_factory.mktemp("qemu")
+    script = "".join(
+        f"sh -c {shlex.quote(command)} >{case}.log 2>&1; echo $? >{case}.status\n"
+        for case, command in CASES.items()
+    )
+    return Results(run_in_guest(cross_build(scratch), script, scratch))
+
+
+@pytest.mark.parametrize("case", ["default", "leader", "user", "probed"])
+def test_all_four_threads_are_recorded(guest: Results, case: str) -> None:
+    threads = guest.report(case, "--by", "thread")["cores"][0]["rows"]
+    assert [row["share"] for row in threads[:4]] == pytest.approx([25] * 4, abs=1.5)
+
+
+@pytest.mark.parametrize("case", ["default", "user", "user-leader", "probed"])
+def test_shares_are_within_a_point(guest: Results, case: str) -> None:
+    found = rows(guest.report(case))
+    assert {name: found[name]["share"] for name in SHARES} == pytest.approx(SHARES, abs=1)
+
+
+def test_a_system_wide_leader_keeps_the_proportions(guest: Results) -> None:
+    """The end of each time slice is read at the switch, and so belongs to no function."""
+    parsed = guest.report("leader")
+    found = rows(parsed)
+    named = sum(found[name]["share"] for name in SHARES)
+    assert named > 85
+    assert {n: 100 * found[n]["share"] / named for n in SHARES} == pytest.approx(SHARES, abs=1)
+    assert found["most"]["metrics"]["ipc"] == pytest.approx(0.5, abs=0.001)
+    assert "task-switches" in notices(parsed)
+
+
+def test_the_default_recording_is_clean(guest: Results) -> None:
+    parsed = guest.report("default")
+    assert notices(parsed) == {}
+    assert parsed["cores"][0]["model"] == "neoverse-n1"
+    assert parsed["cores"][0]["total"]["metrics"]["ipc"] == pytest.approx(0.5, abs=0.01)
+    assert "most" in guest.log("report")
+
+
+def test_missing_threads_are_foretold_and_noticed(guest: Results) -> None:
+    assert "threads-missing" in guest.log("user-leader")
+    assert "threads-missing" in notices(guest.report("user-leader"))
+
+
+def test_only_the_probe_finds_that_counters_are_few(guest: Results) -> None:
+    assert guest.status("unprobed") != 0
+    assert guest.report("probed")["samples"] > 100
+
+
+def test_the_commands_status_is_passed_on(guest: Results) -> None:
+    assert guest.status("status") == 7
+
+
+def test_without_permission_nothing_runs_and_the_remedy_works(guest: Results) -> None:
+    assert guest.status("denied") == 1
+    assert "perf_event_paranoid is 3" in guest.log("denied")
+    assert not list(guest.folder.glob("denied.[dr]*"))
+    assert guest.status("remedy") == guest.status("user") == 0
