@@ -15,14 +15,6 @@ _tdreport_choices() {
     _tdreport_help | grep -oE -e "$1 [a-z0-9.-]+(\|[a-z0-9.-]+)+" | cut -d ' ' -f 2 | tr '|' ' '
 }
 
-_tdreport_models() {
-    "$program" models | awk '$2 ~ /^[A-Z]/ && /^[a-z]/ { print $1 }'
-}
-
-_tdreport_nodes() {
-    "$program" explain | awk '$1 ~ /^[a-z][a-z0-9_]*$/ && /^ / { print $1 }'
-}
-
 _tdreport() {
     # shellcheck disable=SC2034 # set by _init_completion
     local cur prev words cword split i
@@ -40,10 +32,10 @@ _tdreport() {
 
     case $prev in
     --model)
-        _tdreport_offer "$(_tdreport_models)"
+        _tdreport_offer "$("$program" models --list)"
         _filedir
         ;;
-    --sort | --weight) _tdreport_offer "$(_tdreport_nodes)" ;;
+    --sort | --weight) _tdreport_offer "$("$program" explain --list)" ;;
     --format) _tdreport_offer text svg png pdf html csv json md tex folded pprof tdp ;;
     --symfs | --buildid-dir) _filedir -d ;;
     --pid | -p) _pids ;;
@@ -54,7 +46,7 @@ _tdreport() {
         if [[ $cur == -* ]]; then
             _tdreport_offer "$(_tdreport_help | grep -oE -e '--[a-z][a-z-]*' | sort -u)"
         elif [[ $command == explain ]]; then
-            _tdreport_offer "$(_tdreport_nodes)"
+            _tdreport_offer "$("$program" explain --list)"
         else
             _filedir
             ((cword > 1)) || _tdreport_offer compare record explain models
