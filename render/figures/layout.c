@@ -97,12 +97,15 @@ TdScene *td_lay_out_report(const TdReport *report, const TdRenderOptions *option
     Outcome outcome = {0};
     for (size_t i = 0; i < report->n_cores; i++) {
         GError *failure = NULL;
-        if (report->n_cores > 1) td_draw_core_title(&sheet, &report->cores[i], true);
+        if (report->n_cores > 1)
+            td_draw_core_title(&sheet, &report->cores[i], true);
         drawers[options->chart](&sheet, report, &report->cores[i], &failure);
         close_core(&sheet, &outcome, failure);
     }
-    if (sheet.page) td_draw_waits(&sheet, report);
-else if (!any_nodes) td_sheet_note(&sheet, "There are no top-down events, so there are no categories.");
+    if (sheet.page)
+        td_draw_waits(&sheet, report);
+    else if (!any_nodes)
+        td_sheet_note(&sheet, "There are no top-down events, so there are no categories.");
     td_note_origin(&sheet, &origin);
     return finish(&sheet, &outcome, error);
 }
@@ -153,7 +156,8 @@ TdScene *td_lay_out_comparison(const TdComparison *comparison, const TdRenderOpt
     Outcome outcome = {0};
     for (size_t i = 0; i < comparison->n_cores; i++) {
         GError *failure = NULL;
-        if (comparison->n_cores > 1) td_draw_core_title(&sheet, td_first_core(&comparison->cores[i]), false);
+        if (comparison->n_cores > 1)
+            td_draw_core_title(&sheet, td_first_core(&comparison->cores[i]), false);
         drawers[options->chart](&sheet, &comparison->cores[i], &failure);
         close_core(&sheet, &outcome, failure);
     }

@@ -206,12 +206,13 @@ void td_draw_core_title(TdSheet *sheet, const TdCore *core, bool with_samples) {
     add_distinct(parts, info->pmu);
     add_distinct(parts, info->model_title);
     if (with_samples && core->total.samples > 0)
-        add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", td_grouped(core->total.samples).text));
+        add_distinct(parts, td_scene_printf(sheet->scene, "%s samples",
+                                            td_grouped(core->total.samples).text));
     TdFont font = {sheet->body.size + (sheet->page ? 4 : 0), true};
     sheet->y += sheet->page ? 20 : 4;
     if (sheet->page)
         td_sheet_rule(sheet, TD_INK, 1.2);
     sheet->y += sheet->page ? 4 : 0;
     td_sheet_paragraph(sheet, font, TD_INK, join(sheet, parts, " · "));
- sheet->y += sheet->page ? -8 : 2;
+    sheet->y += sheet->page ? -8 : 2;
 }

@@ -16,11 +16,11 @@ enum {
 enum {
     ESSENTIAL,
     SPARE_VERDICT,
- SPARE_LEVEL_1,
+    SPARE_LEVEL_1,
     SPARE_FIRST_METRIC,
     SPARE_SAMPLES,
     SPARE_BINARY,
- SPARE_OTHER, /* and up, from left to right */
+    SPARE_OTHER, /* and up, from left to right */
 };
 
 typedef struct {
@@ -82,7 +82,7 @@ static void add_counts(const Table *table, const TdReport *report) {
             continue;
         const char *name = td_scene_printf(table->sheet->scene, "%s", report->events[event].name);
         int spareness = SPARE_OTHER + (int)(table->core->info->n_quantities + event);
-TdCell *cells = td_grid_column(table->grid, name, TD_ALIGN_RIGHT, spareness);
+        TdCell *cells = td_grid_column(table->grid, name, TD_ALIGN_RIGHT, spareness);
         for (size_t i = 0; i < table->n_rows; i++)
             cells[i] = number_cell(table->sheet,
                                    td_magnitude((double)table->rows[i]->counts[event], false));

@@ -21,7 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdGrid, td_grid_free)
 
 void td_grid_name(TdGrid *grid, size_t row, const char *name, TdMarks marks, int indent);
 
-/* Gives the column's cells, to fill in. Columns get room by rising `spareness`, and equals get it together or are left out together. Those with 0 always show, in a further table if need be. */
+/* Gives the column's cells, to fill in. Columns get room by rising `spareness`, and equals get it
+ * together or are left out together. Those with 0 always show, in a further table if need be. */
 TdCell *td_grid_column(TdGrid *grid, const char *heading, TdAlign align, int spareness);
 
 void td_draw_grid(TdSheet *sheet, TdGrid *grid);

@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-enum { PATH_BAND = 0xfff3d6,
- AXIS_STEP = 20,
+enum {
+    PATH_BAND = 0xfff3d6,
+    AXIS_STEP = 20,
 };
 
 typedef struct {
@@ -62,7 +63,8 @@ static void place_columns(Layout *layout) {
         for (size_t j = 0; j < outline->n_series; j++) {
             const TdSeriesOfNodes *series = &outline->series[j];
             largest = fmax(largest, fmax(series->values[i].value, series->values[i].high));
- if (series->label) labels = MAX(labels, td_text_width(TD_SMALL, series->label) + 12);
+            if (series->label)
+                labels = MAX(labels, td_text_width(TD_SMALL, series->label) + 12);
             if (series->changes)
                 changes = MAX(changes, td_text_width(TD_SMALL, series->changes[i]) + 4);
         }
@@ -72,7 +74,8 @@ static void place_columns(Layout *layout) {
     double bars_end = layout->value_end - td_text_width(sheet->strong, "100.0") - TD_WHISKER_ROOM;
     labels = MIN(labels, width * 0.18);
     layout->label_x = MIN(titles + 5, bars_end - labels - width * (labels > 0 ? 0.12 : 0.22));
-    layout->axis = (TdAxis){layout->label_x + labels, bars_end - layout->label_x - labels, MIN(ceil(largest / AXIS_STEP) * AXIS_STEP, 100)};
+    layout->axis = (TdAxis){layout->label_x + labels, bars_end - layout->label_x - labels,
+                            MIN(ceil(largest / AXIS_STEP) * AXIS_STEP, 100)};
 }
 
 /* A node that is no part of its parent is drawn hollow, so that it is not read as one. */

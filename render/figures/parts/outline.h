@@ -20,5 +20,6 @@ typedef struct {
     size_t n_series;
 } TdOutline;
 
-/* Shows the levels that --level asks for, else three (two for several series), and all the way to each bottleneck. */
+/* Shows the levels that --level asks for, else three (two for several series), and all the way to
+ * each bottleneck. */
 void td_draw_outline(TdSheet *sheet, const TdOutline *outline);

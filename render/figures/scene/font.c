@@ -9,6 +9,7 @@ typedef struct {
     PangoLayout *layout;
     PangoFont *font;
     int advances[128]; /* of ASCII characters; 0 until measured */
+    GHashTable *runs;  /* the widths of runs of other characters */
 } Face;
 
 static Face faces[2];
@@ -39,6 +40,7 @@ static void face_init(Face *face, PangoContext *context, PangoWeight weight) {
     /* A ligature would hide "fill" from a search of the PDF. */
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_font_features_new("liga=0"));
+    face->runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     face->layout = pango_layout_new(context);
     pango_layout_set_font_description(face->layout, description);
     pango_layout_set_attributes(face->layout, attributes);
@@ -84,6 +86,16 @@ static int shape(Face *face, const char *text, int length) {
     return width;
 }
 
+static int run_width(Face *face, const char *text, int length) {
+    g_autofree char *run = g_strndup(text, length);
+    int width = GPOINTER_TO_INT(g_hash_table_lookup(face->runs, run));
+    if (!width) {
+        width = shape(face, run, length);
+        g_hash_table_insert(face->runs, g_steal_pointer(&run), GINT_TO_POINTER(width));
+    }
+    return width;
+}
+
 double td_text_width(TdFont font, const char *text) {
     Face *face = &faces[font.bold];
     double width = 0;
@@ -92,7 +104,7 @@ double td_text_width(TdFont font, const char *text) {
         while (*end & 0x80)
             end++;
         if (end > text) {
-            width += shape(face, text, (int)(end - text));
+            width += run_width(face, text, (int)(end - text));
             text = end;
             continue;
         }
@@ -142,3 +154,18 @@ GBytes *td_font_subset(bool bold, const char *text) {
     hb_face_destroy(subset);
     return bytes;
 }
+
+/* Fontconfig holds its patterns by offsets and not pointers, so LeakSanitizer takes them for lost.
+ * It calls these if it is linked in. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_options(void);
+
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig.so";
+}
+
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,226 @@
+"""What the charts show, against the JSON and the simulated truth."""
+
+from pathlib import Path
+
+import pytest
+
+from fixtures.simulator import Method, simulate, zipf
+from tests.figures.recordings import Recordings
+from tests.figures.svg import NS, Figure
+from tests.harness import report, rows, tdreport
+
+LEVEL_1 = {
+    "Retiring": "retiring",
+    "Front-end bound": "frontend_bound",
+    "Bad speculation": "bad_speculation",
+    "Back-end bound": "backend_bound",
+}
+
+
+def ticks(figure: Figure) -> dict[str, float]:
+    return {
+        text.text or "": float(text.attrib["x"])
+        for text in figure.root.iter(NS + "text")
+        if text.get("text-anchor") == "middle"
+    }
+
+
+def percent_width(figure: Figure) -> float:
+    return (ticks(figure)["100"] - ticks(figure)["0"]) / 100
+
+
+def test_page_has_every_part(recordings: Recordings) -> None:
+    figure = Figure(recordings["example"])
+    for part in ("hydro", "Simulated counts", "Whole program", "Findings", "Hottest functions"):
+        assert part in figure.texts
+    assert {"Flame graph", "Hotspots", "CPU", "Model", "Method"} <= set(figure.texts)
+    assert f"{report(recordings['example'])['samples']:,} samples" in figure.words
+
+
+@pytest.mark.parametrize("chart", ["breakdown", "flame", "tree", "timeline"])
+def test_every_chart_says_that_it_is_simulated(recordings: Recordings, chart: str) -> None:
+    assert "Simulated" in Figure(recordings["pair"], "--chart", chart, "--width", "acm").texts
+
+
+def test_segments_are_as_long_as_their_values(recordings: Recordings) -> None:
+    figure = Figure(recordings["pair"], "--chart", "breakdown", "--level", 1)
+    for name, row in rows(report(recordings["pair"])).items():
+        segments = figure.segments(name)
+        for title, node in LEVEL_1.items():
+            length = segments[title].width / percent_width(figure)
+            assert length == pytest.approx(row["nodes"][node]["value"], abs=0.05)
+            assert segments[title].fill == figure.swatch(title)
+
+
+def test_bars_are_not_forced_to_100(recordings: Recordings) -> None:
+    figure = Figure(recordings["one-function"], "--chart", "breakdown")
+    nodes = report(recordings["one-function"])["cores"][0]["total"]["nodes"]
+    drawn = sum(box.width for box in figure.segments("Whole program").values())
+    assert drawn / percent_width(figure) == pytest.approx(
+        nodes["frontend_bound"]["value"] + nodes["backend_bound"]["value"], abs=0.05
+    )
+    assert "% of cycles" in figure.texts
+
+
+def test_cycles_are_not_stacked_among_slots(recordings: Recordings) -> None:
+    bars = Figure(recordings["example"], "--chart", "breakdown", "--level", 3)
+    assert "Memory bound" in bars.segments("Whole program")
+    assert "DRAM bound" not in bars.segments("Whole program")
+    tree = Figure(recordings["example"], "--chart", "tree")
+    (dram,) = [box for box in tree.boxes if box.lines[0].startswith("DRAM bound:")]
+    assert dram.fill == "#ffffff" and "of cycles" in dram.lines[0]
+
+
+def test_rows_are_ranked_by_a_node_with_the_rest_below(recordings: Recordings) -> None:
+    for node, first in (("memory_bound", "waits"), ("bad_speculation", "guesses")):
+        figure = Figure(recordings["pair"], "--chart", "breakdown", "--sort", node, "--top", 1)
+        heights = [figure.named(name)[0].y for name in (first, "(1 other)", "Whole program")]
+        assert heights == sorted(set(heights))
+
+
+@pytest.mark.parametrize("name, mark", [("blended", "‡"), ("thin", "†")])
+def test_unsound_rows_are_marked_and_not_coloured(
+    recordings: Recordings, name: str, mark: str
+) -> None:
+    assert rows(report(recordings[name]))["f0"]["quality"] == name
+    bars = Figure(recordings[name], "--chart", "breakdown", "--level", 1)
+    sound = {bars.swatch(title) for title in LEVEL_1}
+    assert f"f0 {mark}" in bars.texts
+    assert not sound & {box.fill for box in bars.segments("f0").values()}
+    flame = Figure(recordings[name], "--chart", "flame", "--level", 1)
+    assert f"f0 {mark}" in flame.texts and flame.frame("f0").fill not in sound
+
+
+def test_long_names_stay_distinct(recordings: Recordings) -> None:
+    figure = Figure(recordings["long-names"], "--chart", "breakdown", "--width", "acm", "--top", 30)
+    labels = [group.findtext(NS + "text") for group in figure.root.iter(NS + "g")]
+    assert len(labels) == len(set(labels)) == 32
+
+
+def test_frames_have_their_time_and_their_bottleneck(recordings: Recordings) -> None:
+    figure = Figure(recordings["pair"], "--chart", "flame")
+    for name, node in (("waits", "Memory bound"), ("guesses", "Branch mispredicts")):
+        assert figure.frame(name).fill == figure.swatch(node)
+        assert figure.frame(name).width / figure.frame("all").width == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("form", [[], ["--inverted"]])
+def test_weighted_frames_have_the_slots_lost(recordings: Recordings, form: list[str]) -> None:
+    figure = Figure(recordings["pair"], "--chart", "flame", "--weight", "memory_bound", *form)
+    lost = {
+        name: row["share"] * row["nodes"]["memory_bound"]["value"]
+        for name, row in rows(report(recordings["pair"])).items()
+    }
+    assert figure.frame("waits").width / figure.frame("all").width == pytest.approx(
+        lost["waits"] / sum(lost.values()), abs=0.01
+    )
+
+
+def test_inverted_and_icicle_forms(recordings: Recordings) -> None:
+    def upwards(*options: str) -> list[str]:
+        figure = Figure(recordings["pair"], "--chart", "flame", *options)
+        return sorted(["all", "main", "waits"], key=lambda name: -figure.named(name)[0].y)
+
+    assert upwards() == ["all", "main", "waits"]
+    assert upwards("--inverted") == ["all", "waits", "main"]
+    assert upwards("--icicle") == ["waits", "main", "all"]
+
+
+def test_filled_frames_hold_their_breakdown(recordings: Recordings) -> None:
+    figure = Figure(recordings["pair"], "--chart", "flame", "--fill", "--level", 1)
+    backend = rows(report(recordings["pair"]))["waits"]["nodes"]["backend_bound"]["value"]
+    part = figure.segments("waits")["Back-end bound"].width / figure.named("waits")[0].width
+    assert 100 * part == pytest.approx(backend, abs=0.5)
+
+
+def test_thin_deep_stack_is_folded_and_keeps_its_top(recordings: Recordings) -> None:
+    figure = Figure(recordings["deep"], "--chart", "flame")
+    assert figure.frame("summit") and figure.frame("99 frames folded")
+    assert float(figure.root.attrib["height"].removesuffix("pt")) < 150
+
+
+def test_without_stacks_it_is_binary_over_function(recordings: Recordings) -> None:
+    figure = Figure(recordings["no-stacks"], "--chart", "flame")
+    assert figure.frame("all").y > figure.frame("libm.so.6").y > figure.frame("pow").y
+
+
+def test_tree_marks_the_path_of_a_function(recordings: Recordings) -> None:
+    figure = Figure(recordings["pair"], "--chart", "tree", "--function", "guesses")
+    bold = {text.text for text in figure.root.iter(NS + "text") if text.get("font-weight")}
+    assert {"guesses", "Bad speculation", "Branch mispredicts"} <= bold
+    assert "Back-end bound" in set(figure.texts) - bold
+    options = ["--chart", "tree", "--function", "gueses", "--format", "svg"]
+    assert "did you mean guesses" in tdreport(recordings["pair"], *options, status=1).stderr
+
+
+def test_timeline_shows_phases_and_threads(recordings: Recordings) -> None:
+    figure = Figure(recordings["example"], "--chart", "timeline", "--level", 1)
+    speculation = [
+        float(box.lines[1].split()[2].rstrip("%"))
+        for box in figure.boxes
+        if box.lines[-1].startswith("Bad speculation:")
+    ]
+    assert speculation[2] > 30 > 10 > min(speculation)  # reading the mesh comes first
+    threads = Figure(recordings["five-categories"], "--chart", "timeline", "--by", "thread")
+    assert sum(text.startswith("hydro") for text in threads.texts) == 3
+
+
+def test_grey_has_no_colour_and_is_hatched(recordings: Recordings) -> None:
+    coloured, grey = (Figure(recordings["pair"], "--chart", "flame", *o) for o in ([], ["--grey"]))
+    assert all(box.fill[1:3] * 3 == box.fill[1:] for box in grey.boxes)
+    assert grey.source.count("M") > coloured.source.count("M") + 100
+
+
+def test_hybrid_has_a_section_for_each_core_type(recordings: Recordings) -> None:
+    figure = Figure(recordings["hybrid"])
+    assert figure.texts.count("Flame graph") == 2
+    assert "cpu_core" in figure.words and "cpu_atom" in figure.words
+
+
+@pytest.mark.parametrize("chart", ["report", "breakdown", "flame", "tree", "timeline"])
+def test_no_categories_are_invented(recordings: Recordings, chart: str) -> None:
+    figure = Figure(recordings["no-topdown"], "--chart", chart)
+    assert "no-topdown-events" in figure.words
+    assert not any(title in figure.source for title in LEVEL_1)
+
+
+@pytest.mark.parametrize("chart", ["flame", "timeline"])
+def test_chart_that_counts_cannot_give(tmp_path: Path, chart: str) -> None:
+    counts, output = tmp_path / "counts.csv", tmp_path / "figure.svg"
+    counts.write_text("2000,,cycles,1000,100.00,,\n3000,,instructions,1000,100.00,,\n")
+    assert "needs samples" in tdreport(counts, "--chart", chart, "-o", output, status=1).stderr
+    assert not output.exists()
+    assert "1.50" in Figure(counts).texts
+
+
+def test_too_many_rows_are_refused(tmp_path: Path) -> None:
+    simulate(tmp_path / "perf.data", zipf(3000, run=0.2), "plain", Method(), 9000)
+    result = tdreport(tmp_path / "perf.data", "--top", 5000, "--format", "svg", status=1)
+    assert "at most 1000 rows" in result.stderr
+
+
+def test_merged_page_names_its_outlier(tmp_path: Path) -> None:
+    paths = [tmp_path / f"rank-{rank}.data" for rank in range(8)]
+    for rank, path in enumerate(paths):
+        simulate(path, zipf(3), "neoverse-v2", Method(), 900 if rank == 5 else 300, rank)
+    figure = Figure(*paths)
+    assert "Spread across 8 recordings" in figure.texts and "rank-5" in figure.words
+
+
+def test_comparison_has_a_bar_for_each_run(recordings: Recordings) -> None:
+    runs = ["compare", recordings["pair"], recordings["better-pair"], "--labels", "old,new"]
+    figure = Figure(*runs, "--chart", "breakdown", "--level", 1)
+    for run in report(*runs)["runs"]:
+        length = figure.segments(run["label"])["Back-end bound"].width / percent_width(figure)
+        value = run["cores"][0]["total"]["nodes"]["backend_bound"]["value"]
+        assert length == pytest.approx(value, abs=0.05)
+    assert "ns" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts
+
+
+@pytest.mark.parametrize("form", [[], ["--inverted"]])
+def test_differential_flame_shows_what_changed(recordings: Recordings, form: list[str]) -> None:
+    old, new = recordings["pair"], recordings["better-pair"]
+    for runs, step in (([old, new], "-15 or more"), ([new, old], "+15 or more")):
+        figure = Figure("compare", *runs, "--chart", "flame", "--weight", "memory_bound", *form)
+        assert figure.frame("waits").fill == figure.swatch(step)
+        assert figure.frame("guesses").fill == figure.swatch("No clear change")
