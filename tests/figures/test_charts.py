@@ -214,7 +214,7 @@ def test_comparison_has_a_bar_for_each_run(recordings: Recordings) -> None:
         length = figure.segments(run["label"])["Back-end bound"].width / percent_width(figure)
         value = run["cores"][0]["total"]["nodes"]["backend_bound"]["value"]
         assert length == pytest.approx(value, abs=0.05)
-    assert "ns" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts
+    assert "~" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts  # not significant
 
 
 @pytest.mark.parametrize("form", [[], ["--inverted"]])

@@ -25,12 +25,8 @@ static void test_text_faults(void) {
         double size, x, middle;
         const char *fault;
     } cases[] = {
-        {7, 10, 20, NULL},
-        {6.9, 10, 20, "too small"},
-        {8, 20, 14, "meets other text"},
-        {8, 10, 30, "straddles"},
-        {8, 90, 50, "leaves the scene"},
-        {8, 10, 98, "leaves the scene"},
+        {7, 10, 20, NULL},        {6.9, 10, 20, "too small"},      {8, 20, 14, "meets other text"},
+        {8, 10, 30, "straddles"}, {8, 90, 50, "leaves the scene"}, {8, 10, 98, "leaves the scene"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(TdScene) scene = scene_with_word();

@@ -21,14 +21,6 @@ static TdPaint too_close_paint(const TdSheet *sheet) {
                               : (TdPaint){0xaab0b8, TD_HATCH_NONE};
 }
 
-/* Without a bottleneck, only mostly retiring is worth a colour: a small stall is not. */
-static int verdict_node(const Painter *painter, const TdRow *row) {
-    int node = td_dominant_node(painter->core, row, painter->stack.level);
-    if (node < 0 || row->bound >= 0)
-        return node;
-    return row->rivals[0] < 0 && g_str_equal(painter->stack.nodes[node].id, "retiring") ? node : -1;
-}
-
 static const char *details_of(const Painter *painter, const TdRow *row, int node) {
     TdSheet *sheet = painter->sheet;
     const TdBindingInfo *info = painter->core->info;
@@ -42,7 +34,7 @@ static const char *details_of(const Painter *painter, const TdRow *row, int node
 
 static TdLook look_of(Painter *painter, const TdRow *row) {
     TdMarks marks = td_row_marks(row);
-    int node = marks ? -1 : verdict_node(painter, row);
+    int node = marks ? -1 : td_dominant_node(painter->core, row, painter->stack.level);
     TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, marks),
                    .marks = marks,
                    .details = details_of(painter, row, node)};

@@ -86,7 +86,7 @@ bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *cor
     return true;
 }
 
-/* "−12.5%", or "+0.3% ns". */
+/* In percent, and marked if it is not significant. */
 static const char *time_change(TdSheet *sheet, const TdComparedRow *row, size_t run) {
     const TdComparedCell *cell = &row->cells[run];
     double change = 100 * cell->delta_weight / row->cells[0].weight;
@@ -116,9 +116,11 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
         if (cell->row) {
             bar.marks = core->n_nodes ? td_row_marks(cell->row) : 0;
             bar.values = td_compared_values(sheet, core, cell);
-            bar.time = cell->weight;
-            bar.cells[0] =
-                td_scene_printf(sheet->scene, "%s", td_magnitude(cell->weight, false).text);
+            /* Cycles and nanoseconds have no common scale. */
+            const char *unit = core->cores[run]->info->weight_name;
+            bool usual = g_str_equal(unit, td_first_core(core)->info->weight_name);
+            bar.time = usual ? cell->weight : NAN;
+            bar.cells[0] = td_scene_printf(sheet->scene, "%s%s%s", td_magnitude(cell->weight, false).text, usual ? "" : " ", usual ? "" : unit);
             bar.cells[1] = time_change(sheet, row, run);
         }
         if (cell->row && node >= 0 && run > 0)

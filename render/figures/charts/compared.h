@@ -13,5 +13,5 @@ int td_compared_node(const TdComparedCore *core, const TdComparedRow *row, const
 const TdValue *td_compared_values(TdSheet *sheet, const TdComparedCore *core,
                                   const TdComparedCell *cell);
 
-/* "-10.9", "+0.2 ns", or "" where there is no change to give. */
+/* "-10.9", marked if it is not significant; "" where there is no change to give. */
 const char *td_change_text(TdSheet *sheet, const TdQuantity *quantity, const TdChange *change);

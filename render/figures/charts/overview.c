@@ -174,21 +174,12 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
     td_draw_metrics(sheet, report, core, &core->total);
 }
 
-/* The bytes with which `text` begins by giving `name`, whole or cut short. */
-static size_t naming_length(const char *text, const char *name) {
-    const char *cut = strstr(text, "…");
-    if (g_str_has_prefix(text, name))
-        return strlen(name);
-    return cut && strncmp(text, name, cut - text) == 0 ? cut - text + strlen("…") : 0;
-}
-
 /* The row's name leads in bold, and shortened, or a C++ name could fill the page. */
 static void draw_finding(TdSheet *sheet, const TdFinding *finding, const char *label, double x) {
     const char *name = finding->row->name, *text = finding->text;
     double width = sheet->right - x, indent = 0;
-    size_t length = name ? naming_length(text, name) : 0;
-    if (length > 0) {
-        text += length;
+    if (name && g_str_has_prefix(text, name)) {
+ text += strlen(name);
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
                                sheet->y + sheet->body.size * TD_LEADING / 2, label);
     }

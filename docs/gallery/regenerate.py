@@ -1,0 +1,104 @@
+"""Redraws the gallery from simulated recordings: python3 -m docs.gallery.regenerate"""
+
+import argparse
+import random
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from fixtures.simulator import Behaviour, Function, Method, Phase, Program
+from fixtures.simulator import example, nested, simulate
+
+HERE = Path(__file__).resolve().parent
+COLUMN = "--width acm --dpi 150"
+WIDE = "--width acm-wide --dpi 150"
+SUITE = ["bfs", "cg", "dgemm", "fft", "hash", "lu", "md", "mg", "nbody", "sort", "spmv", "stencil"]
+RANKS = [f"rank-{rank}.data" for rank in range(16)]
+
+PICTURES = {
+    "report": "hydro.data --width 12.5in --dpi 128",
+    "breakdown": f"hydro.data --chart breakdown {COLUMN}",
+    "breakdown-grey": f"hydro.data --chart breakdown --grey {COLUMN}",
+    "breakdown-hybrid": f"hybrid.data --chart breakdown --level 1 --top 4 {COLUMN}",
+    "breakdown-blended": f"blended.data --chart breakdown --level 1 --children {COLUMN}",
+    "flame": f"hydro.data --chart flame {WIDE}",
+    "flame-fill": f"hydro.data --chart flame --fill --level 1 {WIDE}",
+    "flame-weight": f"hydro.data --chart flame --weight memory_bound --inverted --icicle {WIDE}",
+    "tree": f"hydro.data --chart tree --function hydro::CsrMatrix<double>::multiply {COLUMN}",
+    "timeline": f"hydro.data --chart timeline {COLUMN}",
+    "timeline-threads": f"threads.data --chart timeline --by thread {WIDE}",
+    "suite": f"compare {' '.join(f'{name}.data' for name in SUITE)} --chart breakdown {WIDE}",
+    "differential": f"compare hydro.data tuned.data --chart flame --weight memory_bound {WIDE}",
+    "comparison": "compare hydro.data tuned.data --top 3 --width 900px",
+    "ranks": f"{' '.join(RANKS)} --top 5 --width 900px",
+    "no-topdown": "plain.data --top 8 --width 900px",
+}
+
+PAPER_PARTS = {
+    "breakdown.pdf": "--chart breakdown --top 8",
+    "flame.pdf": "--chart flame --grey",
+    "timeline.pdf": "--chart timeline",
+    "table.tex": "--top 6 --level 1",
+}
+
+
+def benchmark(name: str, seed: int) -> Program:
+    """A program of three functions, with a random mix of bottlenecks."""
+    rng = random.Random(seed)
+    parts = [Function(f"{name}_{i}", 1 / (i + 1), Behaviour.draw(rng)) for i in range(3)]
+    return Program(name, [Phase(parts, callers=["main"], run=5)])
+
+
+def record(folder: Path) -> None:
+    spr = "sapphirerapids"
+    simulate(folder / "hydro.data", example(), spr, Method(level=3), 24000)
+    simulate(folder / "tuned.data", example(pressure=0.4), spr, Method(level=3), 21000, seed=2)
+    simulate(folder / "threads.data", example(threads=4), "zen4", Method(level=1), 16000)
+    simulate(folder / "hybrid.data", example(threads=4), "alderlake", Method(), 8000)
+    simulate(folder / "plain.data", example(), "plain", Method(), 8000)
+    simulate(folder / "blended.data", nested(phases=2), spr, Method(), 6000)
+    for rank, name in enumerate(RANKS):
+        slow = rank == 11
+        program = example(pressure=2 if slow else 1)
+        simulate(folder / name, program, spr, Method(), 2500 if slow else 2000 + 7 * rank, rank)
+    for seed, name in enumerate(SUITE):
+        simulate(folder / f"{name}.data", benchmark(name, seed), spr, Method(), 1500 + 300 * seed)
+
+
+def run(folder: Path, *command: str | Path) -> None:
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+
+def typeset(program: Path, folder: Path) -> None:
+    """Makes paper.pdf from `folder`'s hydro.data."""
+    for name, options in PAPER_PARTS.items():
+        run(folder, program, "hydro.data", *options.split(), "--width", "acm", "-o", name)
+    shutil.copy(HERE / "paper.tex", folder)
+    for _ in ("labels", "references"):
+        run(folder, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex")
+
+
+def draw(program: Path, folder: Path) -> None:
+    record(folder)
+    for name, options in PICTURES.items():
+        run(folder, program, *options.split(), "-o", f"{name}.png")
+    typeset(program, folder)
+    run(folder, "pdftoppm", "-png", "-r", "120", "-singlefile", "paper.pdf", "paper")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=HERE.parent.parent / "build/cli/tdreport")
+    parser.add_argument("--into", type=Path, default=HERE)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        draw(options.program.resolve(), folder)
+        for picture in folder.glob("*.png"):
+            small = options.into.resolve() / picture.name
+            run(folder, "pngquant", "--force", "--nofs", "--output", small, "128", picture)
+
+
+if __name__ == "__main__":
+    main()
