@@ -70,8 +70,9 @@ static int check_merged(char **paths) {
     g_autoptr(TdReport) functions = td_report_new(profile, &(TdReportOptions){0}, &error);
     g_assert_no_error(error);
     /* Counting input has no threads. */
-g_autoptr(TdReport) threads = td_report_new(profile, &(TdReportOptions){.by = TD_BY_THREAD}, NULL);
-return check_all(functions, NULL, false) + (threads ? check_all(threads, NULL, true) : 0);
+    g_autoptr(TdReport) threads =
+        td_report_new(profile, &(TdReportOptions){.by = TD_BY_THREAD}, NULL);
+    return check_all(functions, NULL, false) + (threads ? check_all(threads, NULL, true) : 0);
 }
 
 static int check_compared(char **paths) {

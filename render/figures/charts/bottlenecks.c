@@ -94,6 +94,7 @@ static const char *caption_of(TdSheet *sheet, const TdBindingInfo *info, int wei
     bool inverted = sheet->options->inverted;
     const char *colour = info->n_nodes == 0     ? ""
                          : sheet->options->fill ? "; the strip is the breakdown"
+                         : sheet->scene->grey   ? "; pattern is the bottleneck"
                                                 : "; colour is the bottleneck";
     const char *whose = !*colour   ? ""
                         : inverted ? " of the function at the base"

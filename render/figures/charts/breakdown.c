@@ -120,7 +120,9 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
             const char *unit = core->cores[run]->info->weight_name;
             bool usual = g_str_equal(unit, td_first_core(core)->info->weight_name);
             bar.time = usual ? cell->weight : NAN;
-            bar.cells[0] = td_scene_printf(sheet->scene, "%s%s%s", td_magnitude(cell->weight, false).text, usual ? "" : " ", usual ? "" : unit);
+            bar.cells[0] =
+                td_scene_printf(sheet->scene, "%s%s%s", td_magnitude(cell->weight, false).text,
+                                usual ? "" : " ", usual ? "" : unit);
             bar.cells[1] = time_change(sheet, row, run);
         }
         if (cell->row && node >= 0 && run > 0)

@@ -131,17 +131,21 @@ static void draw_metric(TdFlow *flow, bool detail, const char *label, const char
         td_flow_fact(flow, label, (TdFont){sheet->body.size + 4, true}, value);
         return;
     }
-    double value_width = td_text_width(TD_SMALL_BOLD, value) + 3;
-    label = td_sheet_cut(sheet, TD_SMALL, label, td_sheet_width(sheet) - value_width);
-    TdRect place = td_flow_place(flow, td_text_width(TD_SMALL, label) + value_width, 10, 12);
-    td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_MUTED), place.x, place.y + 4, label);
-    td_scene_text(sheet->scene, (TdPen){TD_SMALL_BOLD, TD_INK, TD_ALIGN_RIGHT},
-                  place.x + place.width, place.y + 4, value);
+    double room = td_sheet_width(sheet);
+    label = td_sheet_cut(sheet, sheet->body, label, room * 0.7);
+    double offset = td_text_width(sheet->body, label) + 3;
+    double width = MIN(td_text_width(sheet->strong, value) + 0.01, room - offset);
+    TdRect place =
+        td_flow_place(flow, offset + width, td_wrapped_height(sheet->strong, width, value), 14);
+    td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), place.x, place.y, offset, label);
+    td_sheet_wrap(sheet, td_pen(sheet->strong, TD_INK), place.x + offset, place.y, width, value);
 }
 
 void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row) {
     const TdBindingInfo *info = core->info;
     TdFlow flow = {.sheet = sheet};
+    if (info->n_nodes > 0)
+        draw_metric(&flow, true, "Bottleneck", td_scene_take(sheet->scene, td_verdict(core, row)));
     for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
         const TdQuantity *metric = &info->quantities[i];
         if (!isnan(row->values[i].value))
@@ -160,12 +164,12 @@ void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core,
 
 void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core) {
     const TdBindingInfo *info = core->info;
-    g_autofree char *verdict = td_verdict(core, &core->total);
+
     td_sheet_heading(
         sheet,
         td_sheet_marked(sheet, "Whole program", info->n_nodes ? td_row_marks(&core->total) : 0),
-        info->n_nodes ? td_scene_printf(sheet->scene, "%s, with 95%% intervals. Bottleneck: %s",
-                                        td_axis_title(info->quantities->unit), verdict)
+        info->n_nodes ? td_scene_printf(sheet->scene, "%s, with 95%% intervals",
+                                        td_axis_title(info->quantities->unit))
                       : NULL);
     if (info->n_nodes > 0) {
         draw_whole_bar(sheet, core);
@@ -179,7 +183,7 @@ static void draw_finding(TdSheet *sheet, const TdFinding *finding, const char *l
     const char *name = finding->row->name, *text = finding->text;
     double width = sheet->right - x, indent = 0;
     if (name && g_str_has_prefix(text, name)) {
- text += strlen(name);
+        text += strlen(name);
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
                                sheet->y + sheet->body.size * TD_LEADING / 2, label);
     }

@@ -176,7 +176,7 @@ void td_draw_axis(TdSheet *sheet, const TdAxis *axis, const char *title) {
     for (int i = 0; i < tick_count(axis); i++) {
         double value = i * tick_step(axis);
         TdNumber number = axis->end < 1e4 ? td_precise(value) : td_magnitude(value, false);
- draw_centred(sheet, td_axis_x(axis, value), number.text);
+        draw_centred(sheet, td_axis_x(axis, value), number.text);
     }
     sheet->y += 9;
     draw_centred(sheet, axis->x + axis->width / 2, title);

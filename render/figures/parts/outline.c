@@ -89,8 +89,8 @@ static void draw_bar(const Layout *layout, size_t node, const TdSeriesOfNodes *s
     TdRect rect = {layout->axis.x, middle - height / 2,
                    td_axis_x(&layout->axis, value.value) - layout->axis.x, height};
     bool hollow = !nodes[node].stacks && nodes[node].level > 1;
-    td_paint_box(sheet, rect, hollow ? (TdPaint){TD_WHITE, TD_HATCH_NONE} : paint,
-                 td_describe_value(sheet, &nodes[node], value));
+    TdPaint ground = hollow ? (TdPaint){TD_WHITE, TD_HATCH_NONE} : paint;
+    td_paint_box(sheet, rect, ground, td_describe_value(sheet, &nodes[node], value));
     if (hollow) {
         td_paint_outline(sheet, rect, td_colour_mix(paint.fill, TD_INK, 0.15), 0.9);
         td_sheet_note(sheet,
@@ -102,7 +102,7 @@ static void draw_bar(const Layout *layout, size_t node, const TdSeriesOfNodes *s
     }
     if (!isnan(value.low) && !isnan(value.high)) {
         td_paint_whisker(sheet, td_axis_x(&layout->axis, value.low),
-                         td_axis_x(&layout->axis, value.high), middle);
+                         td_axis_x(&layout->axis, value.high), middle, ground);
         td_sheet_note(sheet, TD_WHISKER_NOTE);
     }
 }

@@ -27,7 +27,7 @@ TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node
     paint.hatch = family_hatch(&nodes[node]);
     /* Dark lines on a light ground print better than the reverse. */
     if (paint.hatch != TD_HATCH_NONE)
-        paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.4);
+        paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.5);
     /* Its grey would be that of retiring, which has no hatching either. */
     if (g_str_equal(nodes[node].id, "unattributed"))
         paint.fill = 0xc4c4c4;
@@ -91,7 +91,7 @@ void td_paint_box(TdSheet *sheet, TdRect rect, TdPaint paint, const char *hover)
     if (!(rect.width > 0 && rect.height > 0))
         return;
     td_scene_box(scene, rect, paint.fill, hover);
-    TdColour ink = td_colour_is_dark(paint.fill) ? TD_WHITE : 0x30343a;
+    TdColour ink = td_colour_is_dark(paint.fill) ? TD_WHITE : 0x44484e;
     switch (paint.hatch) {
     case TD_HATCH_NONE:
         break;
@@ -139,13 +139,13 @@ void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, cons
     td_scene_text(sheet->scene, td_pen(TD_SMALL, colour), x, middle, text);
 }
 
-void td_paint_whisker(TdSheet *sheet, double low, double high, double middle) {
+void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, TdPaint ground) {
     TdLine lines[] = {{low, middle, high, middle},
                       {low, middle - 1.6, low, middle + 1.6},
                       {high, middle - 1.6, high, middle + 1.6}};
-    /* It must show against any hatching. */
-    for (size_t i = 0; sheet->scene->grey && i < G_N_ELEMENTS(lines); i++)
-        td_scene_line(sheet->scene, lines[i], TD_WHITE, 1.3);
+    bool haloed = ground.hatch != TD_HATCH_NONE || td_colour_is_dark(ground.fill);
+    for (size_t i = 0; haloed && i < G_N_ELEMENTS(lines); i++)
+        td_scene_line(sheet->scene, lines[i], td_colour_mix(ground.fill, TD_WHITE, 0.6), 1.2);
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         td_scene_line(sheet->scene, lines[i], TD_INK, 0.45);
 }

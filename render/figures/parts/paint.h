@@ -38,5 +38,5 @@ void td_paint_outline(TdSheet *sheet, TdRect rect, TdColour colour, double width
 /* Small text on `paint`, clear of its hatching. `x` is its left end. */
 void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, const char *text);
 
-/* A level line from `low` to `high` with a cap at each end. */
-void td_paint_whisker(TdSheet *sheet, double low, double high, double middle);
+/* A level line from `low` to `high` with a cap at each end, that shows against `ground`. */
+void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, TdPaint ground);

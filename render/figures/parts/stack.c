@@ -174,7 +174,8 @@ void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *v
         TdLine whisker;
         draw_label(stack, sheet, &segments[i], values, rect, style);
         if (whisker_of(stack, sheet, &segments[i], values, rect, &whisker)) {
-            td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1);
+            td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1,
+                             td_node_paint(sheet, stack->nodes, segments[i].node));
             td_sheet_note(sheet, TD_WHISKER_NOTE);
         }
     }
