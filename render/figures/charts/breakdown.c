@@ -147,7 +147,10 @@ static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
     TdBarChart chart = compared_chart(sheet, core, bars);
     chart.name_heading = "Run";
     /* The runs of a suite are different programs, whose times say nothing of each other. */
-    chart.headings[1] = td_runs_are_alike(core) ? "Change" : NULL;
+    if (td_runs_are_alike(core))
+        chart.headings[1] = "Change";
+    else if (!sheet->options->level)
+        chart.level = 1;
     add_runs(sheet, &chart, core, &core->total, TD_BAR_PLAIN);
     td_draw_bars(sheet, &chart);
 }

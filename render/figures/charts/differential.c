@@ -93,9 +93,9 @@ static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after)
                                        td_in_unit(from.value, unit).text,
                                        td_in_unit(to.value, unit).text, td_unit_words(unit))};
     /* With so many frames, only intervals that do not even touch count as a change. */
-    if (marks || !(to.low > from.high || to.high < from.low))
+    if (marks || fabs(change) < steps_of(painter)[0] || !(to.low > from.high || to.high < from.low))
         return look;
-    for (int step = 0; step < N_STEPS && fabs(change) >= steps_of(painter)[step]; step++) {
+    for (int step = 0; step < N_STEPS && fabs(rint(change)) >= steps_of(painter)[step]; step++) {
         look.paint = step_paint(sheet, change > 0, step);
         look.suffix = td_scene_printf(sheet->scene, " %s%s", td_signed(change, 0).text,
                                       painter->node ? "" : "%");

@@ -71,9 +71,8 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
         add_distinct(filters, report->filters);
         samples += report->samples;
     }
-    return (Facts){join(sheet, cpus, " and "), join(sheet, models, " and "),
-                   join(sheet, methods, "; "), join(sheet, filters, "; "),
-                   samples ? td_grouped(samples) : (TdNumber){""}};
+    return (Facts){join(sheet, cpus, " / "), join(sheet, models, " / "), join(sheet, methods, "; "),
+                   join(sheet, filters, "; "), samples ? td_grouped(samples) : (TdNumber){""}};
 }
 
 static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subject) {

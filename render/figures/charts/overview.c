@@ -105,14 +105,16 @@ static void draw_whole_bar(TdSheet *sheet, const TdCore *core) {
     g_auto(TdStack) upper = {0}, lower = {0};
     td_stack_init(&upper, info->quantities, info->n_nodes, 1);
     td_stack_init(&lower, info->quantities, info->n_nodes, sheet->options->level == 1 ? 1 : 2);
-    bool deeper = td_stack_split(&lower, core->total.values)->len >
-                  td_stack_split(&upper, core->total.values)->len;
+    TdMarks marks = td_row_marks(&core->total);
+    td_stack_make_room(&upper, core->total.values, marks);
+    bool deeper = td_stack_split(&lower, core->total.values)->len > upper.segments->len;
     upper.extent = lower.extent = MAX(upper.extent, lower.extent);
 
-    TdMarks marks = td_row_marks(&core->total);
     TdRect rect = {sheet->left, sheet->y, td_sheet_width(sheet),
                    MAX(sheet->narrow ? 12 : 16, 10.0 * (double)upper.n_lanes)};
-    td_scene_box(sheet->scene, rect, TD_PANEL, NULL);
+    td_scene_box(sheet->scene,
+                 (TdRect){rect.x, rect.y, rect.width * 100 / upper.extent, rect.height}, TD_PANEL,
+                 NULL);
     td_stack_draw(&upper, sheet, rect, core->total.values, marks, "Whole program", TD_STACK_NAMED);
     sheet->y += rect.height;
     if (deeper) {

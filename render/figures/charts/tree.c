@@ -42,9 +42,10 @@ bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
         td_sheet_note(sheet, td_scene_printf(sheet->scene, "Bottleneck: %s.", verdict));
     }
     if (asked)
-        td_sheet_note(sheet, td_scene_printf(sheet->scene, "It holds %s%% of %s, in %s samples.",
-                                             td_fixed(row->share, 1).text, info->weight_name,
-                                             td_grouped(row->samples).text));
+        td_sheet_note(sheet,
+                      td_scene_printf(sheet->scene, "This row holds %s%% of all %s, in %s samples.",
+                                      td_fixed(row->share, 1).text, info->weight_name,
+                                      td_grouped(row->samples).text));
     return true;
 }
 

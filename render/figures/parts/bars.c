@@ -82,7 +82,7 @@ static void place_columns(Layout *layout) {
     for (size_t i = 0; i < layout->n_bars; i++) {
         longest = fmax(longest, layout->bars[i].time);
         if (layout->bars[i].values)
-            td_stack_split(&layout->stack, layout->bars[i].values);
+            td_stack_make_room(&layout->stack, layout->bars[i].values, layout->bars[i].marks);
     }
     bool timed = layout->stack.n_lanes == 0;
     double gauge = !timed && !sheet->narrow && longest > 0 ? GAUGE_WIDTH : 0;
@@ -94,7 +94,7 @@ static void place_columns(Layout *layout) {
         layout->column_ends[layout->n_columns++] = used + width;
         used += width + (i == 0 && gauge > 0 ? gauge + 4 : 0);
     }
-    used = MAX(used, TD_WHISKER_ROOM);
+
     for (size_t i = 0; i < layout->n_columns; i++)
         layout->column_ends[i] += sheet->right - used;
     layout->axis = (TdAxis){left, room - used, timed ? fmax(longest, 1e-9) : layout->stack.extent};

@@ -71,7 +71,7 @@ static void place_columns(Layout *layout) {
     }
     layout->change_end = sheet->right - 2;
     layout->value_end = layout->change_end - changes - 4;
-    double bars_end = layout->value_end - td_text_width(sheet->strong, "100.0") - TD_WHISKER_ROOM;
+    double bars_end = layout->value_end - td_text_width(sheet->strong, "100.0") - 4;
     labels = MIN(labels, width * 0.18);
     layout->label_x = MIN(titles + 5, bars_end - labels - width * (labels > 0 ? 0.12 : 0.22));
     layout->axis = (TdAxis){layout->label_x + labels, bars_end - layout->label_x - labels,

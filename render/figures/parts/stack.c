@@ -78,6 +78,16 @@ const GArray *td_stack_split(TdStack *stack, const TdValue *values) {
     return stack->segments;
 }
 
+void td_stack_make_room(TdStack *stack, const TdValue *values, TdMarks marks) {
+    const GArray *segments = td_stack_split(stack, values);
+    for (guint i = 0; !marks && i < segments->len; i++) {
+        const TdSegment *segment = &g_array_index(segments, TdSegment, i);
+        if (!segment->remainder)
+            stack->extent = fmax(stack->extent, segment->start + values[segment->node].high);
+    }
+    stack->extent = MIN(stack->extent, MAX_EXTENT);
+}
+
 void td_stack_draw_key(const TdStack *stack, TdSheet *sheet) {
     g_autoptr(GArray) key = td_key_new();
     td_key_add_nodes(key, sheet, stack->nodes, stack->n_nodes, stack->used);
@@ -118,17 +128,16 @@ static bool is_sizeable(const TdSegment *segment) {
 
 /* A segment's whisker is the interval of its own length, hung on its right end. Gives false where
  * there is none to draw. */
-static bool whisker_of(const TdStack *stack, const TdSheet *sheet, const TdSegment *segment,
-                       const TdValue *values, TdRect bar, TdLine *whisker) {
+static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdValue *values,
+                       TdRect bar, TdLine *whisker) {
     const TdValue *value = &values[segment->node];
     if (segment->remainder || isnan(value->low) || isnan(value->high))
         return false;
-    double scale = bar.width / stack->extent,
-           limit = MIN(bar.x + bar.width + TD_WHISKER_ROOM, sheet->right);
+    TdAxis axis = {bar.x, bar.width, stack->extent};
     TdRect rect = segment_rect(stack, segment, bar);
     double middle = rect.y + rect.height / 2;
-    *whisker = (TdLine){MIN(bar.x + (segment->start + MAX(value->low, 0)) * scale, limit), middle,
-                        MIN(bar.x + (segment->start + value->high) * scale, limit), middle};
+    *whisker = (TdLine){td_axis_x(&axis, segment->start + MAX(value->low, 0)), middle,
+                        td_axis_x(&axis, segment->start + value->high), middle};
     return is_sizeable(segment) || value->high - value->low >= LEAST_SIZEABLE;
 }
 
@@ -140,7 +149,7 @@ static void draw_label(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
     for (guint i = 0; i < stack->segments->len; i++) {
         const TdSegment *other = &g_array_index(stack->segments, TdSegment, i);
         TdLine whisker;
-        if (other->lane != segment->lane || !whisker_of(stack, sheet, other, values, bar, &whisker))
+        if (other->lane != segment->lane || !whisker_of(stack, other, values, bar, &whisker))
             continue;
         if (other < segment)
             left = MAX(left, whisker.x2);
@@ -173,7 +182,7 @@ void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *v
     for (guint i = 0; style != TD_STACK_BARE && !marks && i < split->len; i++) {
         TdLine whisker;
         draw_label(stack, sheet, &segments[i], values, rect, style);
-        if (whisker_of(stack, sheet, &segments[i], values, rect, &whisker)) {
+        if (whisker_of(stack, &segments[i], values, rect, &whisker)) {
             td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1,
                              td_node_paint(sheet, stack->nodes, segments[i].node));
             td_sheet_note(sheet, TD_WHISKER_NOTE);

@@ -5,10 +5,6 @@
 
 #define TD_WHISKER_NOTE "Whiskers are 95% intervals."
 
-enum {
-    TD_WHISKER_ROOM = 4 /* to leave free to the right of a bar */
-};
-
 typedef enum {
     TD_STACK_BARE,
     TD_STACK_NUMBERED, /* segments have whiskers, and their values where those fit */
@@ -40,6 +36,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStack, td_stack_deinit)
 
 /* The TdSegments of one row, which last until the next call. */
 const GArray *td_stack_split(TdStack *stack, const TdValue *values);
+
+/* Splits a row, and extends the stack to the end of its whiskers. */
+void td_stack_make_room(TdStack *stack, const TdValue *values, TdMarks marks);
 
 /* The key to all that has been split. */
 void td_stack_draw_key(const TdStack *stack, TdSheet *sheet);
