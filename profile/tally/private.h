@@ -8,13 +8,21 @@ typedef struct TdSubtrees TdSubtrees;
 
 typedef struct {
     uint32_t parent, label;
-    uint32_t cell; /* the first of its list, and the one that windows go to; or TD_NONE */
-    uint32_t stay; /* windows since that cell became the first */
+    uint32_t chain; /* the first key of its chain: see ancestry.h */
+    bool has_children;
 } TdKey;
+
+/* What a window needs of its key, apart from the rest so that more keys fit the cache. */
+typedef struct {
+    uint32_t cell; /* the one that windows go to, or TD_NONE if it has none */
+    uint32_t stay; /* windows since it came to that cell */
+    uint32_t path; /* in the stream's paths; 0 until its first sample */
+    uint32_t samples;
+} TdUse;
 
 typedef struct {
     uint32_t block;
-    uint32_t next; /* the key's next cell, or TD_NONE */
+    uint32_t next; /* a key's cells form a ring, in the order of their blocks */
 } TdCellLink;
 
 typedef struct {
@@ -25,6 +33,7 @@ typedef struct {
 struct TdTally {
     TdCellLayout layout;
     GArray *keys;         /* of TdKey */
+    GArray *uses;         /* of TdUse, one for each key */
     TdIndex children;     /* keys by parent and label */
     GArray *links;        /* of TdCellLink, one for each cell */
     GArray *cells;        /* each element is a whole cell */
@@ -36,6 +45,10 @@ struct TdTally {
 
 static inline TdKey *td_key_at(const TdTally *tally, uint32_t key) {
     return &g_array_index(tally->keys, TdKey, key);
+}
+
+static inline TdUse *td_use_at(const TdTally *tally, uint32_t key) {
+    return &g_array_index(tally->uses, TdUse, key);
 }
 
 static inline TdCellLink *td_link_at(const TdTally *tally, uint32_t cell) {
@@ -51,11 +64,24 @@ static inline void td_add_words(uint64_t *restrict to, const uint64_t *restrict 
         to[i] += from[i];
 }
 
-/* The key's cell for `block`, made if new, and now the first of its list. Cells move at the next
- * call. */
+static inline void td_prefetch_words(const uint64_t *words, size_t first, size_t last) {
+    const size_t words_per_line = 8;
+    for (size_t word = first; word < last; word += words_per_line)
+        __builtin_prefetch(words + word);
+    __builtin_prefetch(words + last);
+}
+
+/* For going once round a key's cells from its current one: TD_NONE after the last. */
+static inline uint32_t td_next_cell(const TdTally *tally, uint32_t key, uint32_t cell) {
+    uint32_t next = td_link_at(tally, cell)->next;
+    return next == td_use_at(tally, key)->cell ? TD_NONE : next;
+}
+
+/* The key's cell for `block`, made if new, and now its current one. Cells move at the next call. */
 uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block);
 
-void td_tally_add_moves(TdTally *tally, TdMoves moves);
+/* Drops a new pair if there are `most_pairs` already. */
+void td_tally_add_moves(TdTally *tally, TdMoves moves, size_t most_pairs);
 
 void td_stream_free(TdStream *stream);
 void td_subtrees_free(TdSubtrees *subtrees);

@@ -1,5 +1,9 @@
 /* Adding windows. A sum that concerns two samples goes to the deepest key above both, so that the
- * sum over any subtree counts just the pairs that lie wholly inside it. */
+ * sum over any subtree counts just the pairs that lie wholly inside it.
+ *
+ * A large call tree does not fit the caches, so windows go through each step in batches, and one
+ * step asks for the memory that the next will need. */
+#include "profile/tally/ancestry.h"
 #include "profile/tally/private.h"
 
 enum {
@@ -7,106 +11,57 @@ enum {
      * windows together, and shorter at first so that a short recording fills all the blocks. */
     STRETCH_PER_TRACK = 64,
     EARLY_STRETCHES = 48,
-    /* A key stays with a block for some windows, and for more as the tally grows. Light keys thus
-     * have few cells, and the cells grow as the square root of the windows at most. */
+    /* A key stays with a block for some windows, and for more as keys open further cells. Light
+     * keys thus have one cell, and the further cells grow as the square root of the windows at
+     * most. */
     SHORTEST_STAY = 4,
-    CELLS_PER_EXTRA_STAY = 512,
+    CELLS_PER_EXTRA_STAY = 64,
     /* A key is frequent while it has one sample in so many. */
-    FREQUENT_PARTS = 1024,
+    FREQUENT_PARTS = 512,
     MOST_PAIRS = 4096,
+
+    BATCH = 32,
+    PATH_LINE = 16, /* numbers in a cache line */
 };
 
-/* Where a sample fell. */
 typedef struct {
-    uint32_t key;  /* TD_NONE if a filter dropped it */
-    uint32_t path; /* where its ancestry stands in `paths` */
-} Place;
-
-typedef struct {
-    uint32_t path; /* 0 until the first sample */
-    uint32_t samples;
-} Visits;
-
-typedef struct {
-    Place history[TD_FAR_LAG]; /* the newest first */
-    uint32_t stretch;          /* the last one that it added to */
-    uint32_t windows;          /* in that stretch */
+    TdPlace history[TD_FAR_LAG]; /* the newest first; a new track's past lies in the root alone */
+    uint32_t stretch;            /* the last one that it added to */
+    uint32_t windows;            /* in that stretch */
 } Track;
 
 struct TdStream {
-    GArray *tracks;     /* of Track */
-    GArray *paths;      /* of uint32_t: a depth, then the keys from the root down to that depth */
-    GArray *visits;     /* of Visits, for each key */
-    uint64_t windows;   /* so far */
-    uint64_t remaining; /* in this stretch */
+    GArray *tracks; /* of Track */
+    GArray *paths;
+    TdIndex unsound_cells; /* by key */
+    uint64_t windows;      /* so far */
+    uint64_t remaining;    /* in this stretch */
     uint32_t stretch;
+    uint32_t further_cells;
 };
+
+/* A window, and the keys that it adds to. Any of those may be TD_NONE. */
+typedef struct {
+    const uint64_t *counts;
+    const TdSeries *series;
+    size_t offset; /* of the series in a cell */
+    uint32_t block;
+    uint32_t ending, starting, within, later, far_match;
+    uint32_t second; /* above this sample and the one before the last */
+} Entry;
 
 static TdStream *stream_new(void) {
     TdStream *stream = g_new0(TdStream, 1);
     stream->tracks = g_array_new(FALSE, TRUE, sizeof(Track));
-    stream->visits = g_array_new(FALSE, TRUE, sizeof(Visits));
-    stream->paths = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    /* Zeroes spell the root's path, so a new track's unknown past lies in the root alone. */
-    g_array_set_size(stream->paths, 2);
+    stream->paths = td_paths_new();
     return stream;
 }
 
 void td_stream_free(TdStream *stream) {
     g_array_unref(stream->tracks);
     g_array_unref(stream->paths);
-    g_array_unref(stream->visits);
+    td_index_clear(&stream->unsound_cells);
     g_free(stream);
-}
-
-static uint32_t make_path(const TdTally *tally, uint32_t key) {
-    uint32_t depth = 0;
-    for (uint32_t at = key; at != TD_TALLY_ROOT; at = td_key_at(tally, at)->parent)
-        depth++;
-    GArray *paths = tally->stream->paths;
-    uint32_t start = paths->len;
-    g_array_set_size(paths, start + depth + 2);
-    uint32_t *path = &g_array_index(paths, uint32_t, start);
-    path[0] = depth;
-    for (; depth > 0; depth--, key = td_key_at(tally, key)->parent)
-        path[1 + depth] = key;
-    return start;
-}
-
-static Place visit_place(const TdTally *tally, uint32_t key) {
-    if (key == TD_NONE)
-        return (Place){TD_NONE, 0};
-    GArray *all = tally->stream->visits;
-    if (key >= all->len)
-        g_array_set_size(all, tally->keys->len);
-    Visits *visits = &g_array_index(all, Visits, key);
-    if (visits->path == 0)
-        visits->path = make_path(tally, key);
-    visits->samples++;
-    return (Place){key, visits->path};
-}
-
-static inline bool is_frequent(const TdStream *stream, uint32_t key) {
-    return key != TD_NONE &&
-           g_array_index(stream->visits, Visits, key).samples > stream->windows / FREQUENT_PARTS;
-}
-
-static void add_move(TdTally *tally, uint32_t from, uint32_t to) {
-    if (is_frequent(tally->stream, to) && is_frequent(tally->stream, from) &&
-        (tally->moves->len < MOST_PAIRS || td_tally_moves(tally, from, to) > 0))
-        td_tally_add_moves(tally, (TdMoves){from, to, 1});
-}
-
-/* The deepest key above both, or TD_NONE if either was dropped. */
-static inline uint32_t common_key(const TdStream *stream, Place a, Place b) {
-    if (a.key == TD_NONE || b.key == TD_NONE)
-        return TD_NONE;
-    const uint32_t *one = &g_array_index(stream->paths, uint32_t, a.path);
-    const uint32_t *other = &g_array_index(stream->paths, uint32_t, b.path);
-    uint32_t shared = 1;
-    for (uint32_t n = MIN(one[0], other[0]) + 1; n > 1; n -= n / 2)
-        shared += one[shared + n / 2] == other[shared + n / 2] ? n / 2 : 0;
-    return one[shared];
 }
 
 /* Counts a window of the track, and gives the block that its stretch goes to. */
@@ -123,109 +78,192 @@ static uint32_t advance(TdStream *stream, Track *track) {
     return stream->stretch % TD_N_BLOCKS;
 }
 
-/* The cell that the key's windows go to for now. */
-static inline uint64_t *current_cell(TdTally *tally, uint32_t key, uint32_t block) {
-    uint32_t cell = td_key_at(tally, key)->cell;
-    return cell != TD_NONE ? td_cell_at(tally, cell) : td_tally_open_cell(tally, key, block);
+static TdPlace visit_place(const TdTally *tally, uint32_t key) {
+    if (key == TD_NONE)
+        return (TdPlace){TD_NONE, 0};
+    TdUse *use = td_use_at(tally, key);
+    if (use->path == 0)
+        use->path = td_paths_add(tally->stream->paths, tally, key);
+    use->samples++;
+    return (TdPlace){key, use->path};
 }
 
-/* The same, after moving on to `block` if the key has stayed long enough. */
-static inline uint64_t *visit_cell(TdTally *tally, uint32_t key, uint32_t block) {
-    TdKey *visited = td_key_at(tally, key);
-    if (visited->stay++ >= SHORTEST_STAY + tally->cells->len / CELLS_PER_EXTRA_STAY &&
-        td_link_at(tally, visited->cell)->block != block) {
-        visited->stay = 1;
-        return td_tally_open_cell(tally, key, block);
-    }
-    return current_cell(tally, key, block);
+static bool is_frequent(const TdTally *tally, uint32_t key) {
+    return key != TD_NONE &&
+           td_use_at(tally, key)->samples > tally->stream->windows / FREQUENT_PARTS;
 }
 
-/* Where a window goes in a cell. */
-typedef struct {
-    const TdSeries *series;
-    size_t offset;
-    const uint64_t *counts;
-    uint32_t block;
-} Entry;
+static void find_neighbours(TdTally *tally, TdPlace here, const TdPlace *history, Entry *entry) {
+    const GArray *paths = tally->stream->paths;
+    entry->starting = history[0].key;
+    entry->within = td_common_key(paths, tally, here, history[0]);
+    entry->later = history[TD_FAR_LAG - 1].key;
+    entry->far_match = td_common_key(paths, tally, here, history[TD_FAR_LAG - 1]);
+    if (entry->within != here.key)
+        entry->second = td_common_key(paths, tally, here, history[1]);
+    if (entry->starting != here.key && is_frequent(tally, here.key) &&
+        is_frequent(tally, entry->starting))
+        td_tally_add_moves(tally, (TdMoves){entry->starting, here.key, 1}, MOST_PAIRS);
+}
 
-static inline void add_to_class(uint64_t *cell, const Entry *entry, TdWindowClass class) {
-    uint64_t *sums = cell + entry->offset + td_class_offset(entry->series, class);
+static void place_window(TdTally *tally, const TdWindow *window, uint32_t key, Entry *entry) {
+    TdStream *stream = tally->stream;
+    if (window->track >= stream->tracks->len)
+        g_array_set_size(stream->tracks, window->track + 1);
+    Track *track = &g_array_index(stream->tracks, Track, window->track);
+    *entry = (Entry){window->counts,
+                     &tally->layout.series[window->series],
+                     tally->layout.offsets[window->series],
+                     advance(stream, track),
+                     key,
+                     TD_NONE,
+                     TD_NONE,
+                     TD_NONE,
+                     TD_NONE,
+                     TD_NONE};
+    if (entry->series->method != TD_METHOD_LEADER)
+        return;
+    TdPlace here = visit_place(tally, key);
+    if (window->sound)
+        find_neighbours(tally, here, track->history, entry);
+    for (size_t lag = TD_FAR_LAG - 1; lag > 0; lag--)
+        track->history[lag] = track->history[lag - 1];
+    track->history[0] = here;
+}
+
+/* The series' words in the cell that the key's windows go to for now. */
+static inline uint64_t *current_sums(TdTally *tally, uint32_t key, const Entry *entry) {
+    uint32_t cell = td_use_at(tally, key)->cell;
+    return (cell != TD_NONE ? td_cell_at(tally, cell)
+                            : td_tally_open_cell(tally, key, entry->block)) +
+           entry->offset;
+}
+
+/* Moves the key on to the entry's block, if it has stayed long enough. */
+static inline void count_stay(TdTally *tally, uint32_t key, const Entry *entry) {
+    TdStream *stream = tally->stream;
+    TdUse *use = td_use_at(tally, key);
+    if (use->stay++ < SHORTEST_STAY + stream->further_cells / CELLS_PER_EXTRA_STAY ||
+        td_link_at(tally, use->cell)->block == entry->block)
+        return;
+    use->stay = 1;
+    uint32_t before = tally->cells->len;
+    td_tally_open_cell(tally, key, entry->block);
+    stream->further_cells += tally->cells->len - before;
+}
+
+static inline void add_to_class(uint64_t *sums, const Entry *entry, TdWindowClass class) {
+    sums += td_class_offset(entry->series, class);
     sums[0]++;
     td_add_words(sums + 1, entry->counts, entry->series->n_events);
 }
 
-static void take_from_class(uint64_t *cell, const Entry *entry, TdWindowClass class) {
-    uint64_t *sums = cell + entry->offset + td_class_offset(entry->series, class);
+static void take_from_class(uint64_t *sums, const Entry *entry, TdWindowClass class) {
+    sums += td_class_offset(entry->series, class);
     sums[0]--;
     for (size_t e = 0; e < entry->series->n_events; e++)
         sums[1 + e] -= entry->counts[e];
 }
 
-static void add_unsound(TdTally *tally, const Entry *entry, uint32_t key) {
-    current_cell(tally, key, entry->block);
-    uint32_t current = td_link_at(tally, td_key_at(tally, key)->cell)->block;
-    add_to_class(td_tally_open_cell(tally, key, TD_UNSOUND_BLOCK), entry, TD_WINDOWS_ENDING);
-    td_tally_open_cell(tally, key, current);
+/* The unsound block may be far round the key's ring, so its cell is remembered. */
+static void add_unsound(TdTally *tally, const Entry *entry) {
+    uint32_t key = entry->ending;
+    uint32_t cell = td_index_get(&tally->stream->unsound_cells, key);
+    if (cell == TD_NONE) {
+        current_sums(tally, key, entry);
+        uint32_t current = td_use_at(tally, key)->cell;
+        td_tally_open_cell(tally, key, TD_UNSOUND_BLOCK);
+        cell = td_use_at(tally, key)->cell;
+        td_use_at(tally, key)->cell = current;
+        td_index_set(&tally->stream->unsound_cells, key, cell);
+    }
+    add_to_class(td_cell_at(tally, cell) + entry->offset, entry, TD_WINDOWS_ENDING);
 }
 
 /* The window returns to the keys above `second` that are not above `within`. Both lie on one path,
  * where the higher number is the deeper. Sums that wrap below zero come back in any subtree. */
-static inline void add_return(TdTally *tally, const Entry *entry, uint32_t second,
-                              uint32_t within) {
-    if (second == TD_NONE || (within != TD_NONE && second <= within))
+static void add_return(TdTally *tally, const Entry *entry) {
+    if (entry->within != TD_NONE && entry->second <= entry->within)
         return;
-    add_to_class(current_cell(tally, second, entry->block), entry, TD_WINDOWS_RETURNING);
-    if (within != TD_NONE)
-        take_from_class(current_cell(tally, within, entry->block), entry, TD_WINDOWS_RETURNING);
+    add_to_class(current_sums(tally, entry->second, entry), entry, TD_WINDOWS_RETURNING);
+    if (entry->within != TD_NONE)
+        take_from_class(current_sums(tally, entry->within, entry), entry, TD_WINDOWS_RETURNING);
 }
 
-/* The sums that tie a window to the samples before it. */
-static void add_neighbours(TdTally *tally, const Entry *entry, Place here, const Place *history) {
-    uint32_t block = entry->block;
-    Place last = history[0];
-    Place far = history[TD_FAR_LAG - 1];
-    uint32_t within = common_key(tally->stream, here, last);
-    uint32_t far_match = common_key(tally->stream, here, far);
-    if (within != TD_NONE)
-        add_to_class(within == here.key ? current_cell(tally, within, block)
-                                        : visit_cell(tally, within, block),
-                     entry, TD_WINDOWS_WITHIN);
-    if (last.key != TD_NONE)
-        add_to_class(current_cell(tally, last.key, block), entry, TD_WINDOWS_STARTING);
-    if (far.key != TD_NONE)
-        add_to_class(current_cell(tally, far.key, block), entry, TD_WINDOWS_LATER);
-    if (far_match != TD_NONE)
-        current_cell(tally, far_match,
-                     block)[entry->offset + td_far_matches_offset(entry->series)]++;
-    if (last.key != here.key)
-        add_move(tally, last.key, here.key);
-    if (within != here.key)
-        add_return(tally, entry, common_key(tally->stream, here, history[1]), within);
+static void add_sound(TdTally *tally, const Entry *entry) {
+    if (entry->ending != TD_NONE) {
+        count_stay(tally, entry->ending, entry);
+        add_to_class(current_sums(tally, entry->ending, entry), entry, TD_WINDOWS_ENDING);
+    }
+    if (entry->within != TD_NONE) {
+        if (entry->within != entry->ending)
+            count_stay(tally, entry->within, entry);
+        add_to_class(current_sums(tally, entry->within, entry), entry, TD_WINDOWS_WITHIN);
+    }
+    if (entry->starting != TD_NONE)
+        add_to_class(current_sums(tally, entry->starting, entry), entry, TD_WINDOWS_STARTING);
+    if (entry->later != TD_NONE)
+        add_to_class(current_sums(tally, entry->later, entry), entry, TD_WINDOWS_LATER);
+    if (entry->far_match != TD_NONE)
+        current_sums(tally, entry->far_match, entry)[td_far_matches_offset(entry->series)]++;
+    if (entry->second != TD_NONE)
+        add_return(tally, entry);
 }
 
-void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key) {
+static inline void prefetch_use(const TdTally *tally, uint32_t key) {
+    if (key != TD_NONE)
+        __builtin_prefetch(td_use_at(tally, key));
+}
+
+/* Asks for the words from `first` to `last` of the key's cell, and gives its path. */
+static inline uint32_t prefetch_sums(const TdTally *tally, uint32_t key, size_t first,
+                                     size_t last) {
+    if (key == TD_NONE || td_use_at(tally, key)->cell == TD_NONE)
+        return 0;
+    td_prefetch_words(td_cell_at(tally, td_use_at(tally, key)->cell), first, last);
+    return td_use_at(tally, key)->path;
+}
+
+static void add_batch(TdTally *tally, const TdWindow *windows, const uint32_t *keys, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t *offsets = tally->layout.offsets + windows[i].series;
+        uint32_t path = prefetch_sums(tally, keys[i], offsets[0], offsets[1] - 1);
+        const GArray *paths = tally->stream->paths;
+        __builtin_prefetch(&g_array_index(paths, uint32_t, path));
+        __builtin_prefetch(&g_array_index(paths, uint32_t, MIN(path + PATH_LINE, paths->len)));
+    }
+    Entry entries[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        place_window(tally, &windows[i], keys[i], &entries[i]);
+        prefetch_use(tally, entries[i].within);
+        prefetch_use(tally, entries[i].far_match);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Entry *entry = &entries[i];
+        size_t within = entry->offset + td_class_offset(entry->series, TD_WINDOWS_WITHIN);
+        size_t far = entry->offset + td_far_matches_offset(entry->series);
+        prefetch_sums(tally, entry->within, within, within + entry->series->n_events);
+        prefetch_sums(tally, entry->far_match, far, far);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (windows[i].sound)
+            add_sound(tally, &entries[i]);
+        else if (keys[i] != TD_NONE)
+            add_unsound(tally, &entries[i]);
+}
+
+void td_tally_add_many(TdTally *tally, const TdWindow *windows, const uint32_t *keys,
+                       size_t count) {
     if (!tally->stream) {
         g_clear_pointer(&tally->subtrees, td_subtrees_free);
         tally->stream = stream_new();
     }
-    TdStream *stream = tally->stream;
-    if (window->track >= stream->tracks->len)
-        g_array_set_size(stream->tracks, window->track + 1);
-    Track *track = &g_array_index(stream->tracks, Track, window->track);
-    Entry entry = {&tally->layout.series[window->series], tally->layout.offsets[window->series],
-                   window->counts, advance(stream, track)};
+    for (size_t i = 0; i < count; i++)
+        prefetch_use(tally, keys[i]);
+    for (size_t done = 0; done < count; done += BATCH)
+        add_batch(tally, windows + done, keys + done, MIN(BATCH, count - done));
+}
 
-    if (key != TD_NONE && window->sound)
-        add_to_class(visit_cell(tally, key, entry.block), &entry, TD_WINDOWS_ENDING);
-    else if (key != TD_NONE)
-        add_unsound(tally, &entry, key);
-    if (entry.series->method != TD_METHOD_LEADER)
-        return;
-
-    Place here = visit_place(tally, key);
-    if (window->sound)
-        add_neighbours(tally, &entry, here, track->history);
-    for (size_t lag = TD_FAR_LAG - 1; lag > 0; lag--)
-        track->history[lag] = track->history[lag - 1];
-    track->history[0] = here;
+void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key) {
+    td_tally_add_many(tally, window, &key, 1);
 }

@@ -6,13 +6,14 @@
 
 /* Running totals of whole cells are large, so they are kept only this many cells apart. */
 enum {
-    CHECKPOINT_CELLS = 1024
+    CHECKPOINT_CELLS = 512,
+    FETCH_DISTANCE = 8,
 };
 
 /* Positions in `order`. */
 typedef struct {
     uint32_t first, end;
-    bool has_children;
+
 } Range;
 
 struct TdSubtrees {
@@ -41,8 +42,8 @@ static size_t checkpoint_width(const TdCellLayout *layout) {
 static void order_cells(const TdTally *tally, TdSubtrees *subtrees) {
     g_autofree uint32_t *sizes = g_new0(uint32_t, tally->keys->len);
     for (uint32_t key = tally->keys->len - 1; key != TD_TALLY_ROOT; key--) {
-        for (uint32_t cell = td_key_at(tally, key)->cell; cell != TD_NONE;
-             cell = td_link_at(tally, cell)->next)
+        for (uint32_t cell = td_use_at(tally, key)->cell; cell != TD_NONE;
+             cell = td_next_cell(tally, key, cell))
             sizes[key]++;
         sizes[td_key_at(tally, key)->parent] += sizes[key];
     }
@@ -53,17 +54,25 @@ static void order_cells(const TdTally *tally, TdSubtrees *subtrees) {
             Range *parent = &subtrees->ranges[td_key_at(tally, key)->parent];
             range->first = range->end = parent->end;
             parent->end += sizes[key];
-            parent->has_children = true;
         }
-        for (uint32_t cell = td_key_at(tally, key)->cell; cell != TD_NONE;
-             cell = td_link_at(tally, cell)->next)
+        for (uint32_t cell = td_use_at(tally, key)->cell; cell != TD_NONE;
+             cell = td_next_cell(tally, key, cell))
             subtrees->order[range->end++] = cell;
     }
+}
+
+/* Cells lie in the order that they were made, so each is a wait for memory unless asked for early.
+ */
+static void fetch_ahead(const TdTally *tally, size_t at, size_t end) {
+    if (at + FETCH_DISTANCE < end)
+        td_prefetch_words(td_cell_at(tally, tally->subtrees->order[at + FETCH_DISTANCE]), 0,
+                          tally->layout.width - 1);
 }
 
 static void add_cells(const TdTally *tally, size_t first, size_t end, uint64_t *cells) {
     size_t width = tally->layout.width;
     for (size_t at = first; at < end; at++) {
+        fetch_ahead(tally, at, end);
         uint32_t cell = tally->subtrees->order[at];
         td_add_words(cells + td_link_at(tally, cell)->block * width, td_cell_at(tally, cell),
                      width);
@@ -85,6 +94,7 @@ static void make_totals(const TdTally *tally, TdSubtrees *subtrees) {
     subtrees->plain = g_new0(uint64_t, (n_cells + 1) * narrow + 1);
     subtrees->checkpoints = g_new0(uint64_t, (n_cells / CHECKPOINT_CELLS + 1) * wide);
     for (size_t end = 1; end <= n_cells; end++) {
+        fetch_ahead(tally, end - 1, n_cells);
         uint64_t *plain = subtrees->plain + end * narrow;
         memcpy(plain, plain - narrow, narrow * sizeof *plain);
         add_plain(&tally->layout, td_cell_at(tally, subtrees->order[end - 1]), plain);
@@ -128,10 +138,6 @@ uint64_t td_tally_samples(TdTally *tally, uint32_t key) {
     for (size_t s = 0; s < tally->layout.n_series; s++)
         samples += plain_word(tally, range, tally->layout.n_events + s);
     return samples;
-}
-
-bool td_tally_is_leaf(TdTally *tally, uint32_t key) {
-    return !range_of(tally, key).has_children;
 }
 
 void td_tally_gather(TdTally *tally, uint32_t key, uint64_t *cells) {

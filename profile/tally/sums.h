@@ -52,4 +52,4 @@ uint64_t td_tally_moves(const TdTally *tally, uint32_t from, uint32_t to);
 
 /* How many windows of all series ended in or below `key`. */
 uint64_t td_tally_samples(TdTally *tally, uint32_t key);
-bool td_tally_is_leaf(TdTally *tally, uint32_t key);
+bool td_tally_is_leaf(const TdTally *tally, uint32_t key);

@@ -16,8 +16,14 @@ static void lay_out(TdCellLayout *layout, const TdSeries *series, size_t n_serie
 }
 
 static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
-    TdKey key = {parent, label, TD_NONE, 0};
+    TdKey key = {parent, label, tally->keys->len, false};
+    if (parent != TD_NONE && !td_key_at(tally, parent)->has_children) {
+        td_key_at(tally, parent)->has_children = true;
+        key.chain = td_key_at(tally, parent)->chain;
+    }
+    TdUse use = {.cell = TD_NONE};
     g_array_append_val(tally->keys, key);
+    g_array_append_val(tally->uses, use);
     return tally->keys->len - 1;
 }
 
@@ -25,6 +31,7 @@ TdTally *td_tally_new(const TdSeries *series, size_t n_series) {
     TdTally *tally = g_new0(TdTally, 1);
     lay_out(&tally->layout, series, n_series);
     tally->keys = g_array_new(FALSE, FALSE, sizeof(TdKey));
+    tally->uses = g_array_new(FALSE, FALSE, sizeof(TdUse));
     tally->links = g_array_new(FALSE, FALSE, sizeof(TdCellLink));
     tally->cells = g_array_new(FALSE, TRUE, tally->layout.width * sizeof(uint64_t));
     tally->moves = g_array_new(FALSE, FALSE, sizeof(TdMoves));
@@ -40,6 +47,7 @@ void td_tally_free(TdTally *tally) {
     g_free(tally->layout.series);
     g_free(tally->layout.offsets);
     g_array_unref(tally->keys);
+    g_array_unref(tally->uses);
     g_array_unref(tally->links);
     g_array_unref(tally->cells);
     g_array_unref(tally->moves);
@@ -62,8 +70,16 @@ uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label) {
     return key;
 }
 
+void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label) {
+    td_index_prefetch(&tally->children, td_pair_key(parent, label));
+}
+
 uint32_t td_tally_n_keys(const TdTally *tally) {
     return tally->keys->len;
+}
+
+bool td_tally_is_leaf(const TdTally *tally, uint32_t key) {
+    return !td_key_at(tally, key)->has_children;
 }
 
 uint32_t td_tally_parent(const TdTally *tally, uint32_t key) {
@@ -74,38 +90,47 @@ uint32_t td_tally_label(const TdTally *tally, uint32_t key) {
     return td_key_at(tally, key)->label;
 }
 
-/* Takes the key's cell for `block` out of its list. TD_NONE if it has none. */
-static uint32_t unlink_cell(TdTally *tally, uint32_t key, uint32_t block) {
-    uint32_t *place = &td_key_at(tally, key)->cell;
-    while (*place != TD_NONE && td_link_at(tally, *place)->block != block)
-        place = &td_link_at(tally, *place)->next;
-    uint32_t cell = *place;
-    if (cell != TD_NONE)
-        *place = td_link_at(tally, cell)->next;
+/* How far round the ring of blocks a cell lies from `block`. */
+static uint32_t blocks_after(const TdTally *tally, uint32_t block, uint32_t cell) {
+    return (td_link_at(tally, cell)->block + TD_N_BLOCKS + 1 - block) % (TD_N_BLOCKS + 1);
+}
+
+/* Makes a cell that follows `before` in its ring, or is alone if that is TD_NONE. */
+static uint32_t insert_cell(TdTally *tally, uint32_t before, uint32_t block) {
+    uint32_t cell = tally->cells->len;
+    TdCellLink link = {block, before == TD_NONE ? cell : td_link_at(tally, before)->next};
+    g_array_set_size(tally->cells, cell + 1);
+    g_array_append_val(tally->links, link);
+    if (before != TD_NONE)
+        td_link_at(tally, before)->next = cell;
     return cell;
 }
 
+/* Blocks mostly come in order, so the search is short. */
 uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
-    uint32_t cell = unlink_cell(tally, key, block);
-    if (cell == TD_NONE) {
-        cell = tally->cells->len;
-        g_array_set_size(tally->cells, cell + 1);
-        g_array_set_size(tally->links, cell + 1);
+    uint32_t cell = td_use_at(tally, key)->cell;
+    while (cell != TD_NONE && td_link_at(tally, cell)->block != block) {
+        uint32_t next = td_link_at(tally, cell)->next;
+        bool passes = blocks_after(tally, block, next) <= blocks_after(tally, block, cell);
+        if (passes && td_link_at(tally, next)->block != block)
+            break;
+        cell = next;
     }
-    *td_link_at(tally, cell) = (TdCellLink){block, td_key_at(tally, key)->cell};
-    td_key_at(tally, key)->cell = cell;
+    if (cell == TD_NONE || td_link_at(tally, cell)->block != block)
+        cell = insert_cell(tally, cell, block);
+    td_use_at(tally, key)->cell = cell;
     return td_cell_at(tally, cell);
 }
 
-void td_tally_add_moves(TdTally *tally, TdMoves moves) {
+void td_tally_add_moves(TdTally *tally, TdMoves moves, size_t most_pairs) {
     uint64_t pair = td_pair_key(moves.from, moves.to);
     uint32_t at = td_index_get(&tally->move_index, pair);
     if (at != TD_NONE) {
         g_array_index(tally->moves, TdMoves, at).windows += moves.windows;
-        return;
+    } else if (tally->moves->len < most_pairs) {
+        td_index_set(&tally->move_index, pair, tally->moves->len);
+        g_array_append_val(tally->moves, moves);
     }
-    td_index_set(&tally->move_index, pair, tally->moves->len);
-    g_array_append_val(tally->moves, moves);
 }
 
 uint64_t td_tally_moves(const TdTally *tally, uint32_t from, uint32_t to) {
@@ -117,8 +142,8 @@ uint64_t td_tally_moves(const TdTally *tally, uint32_t from, uint32_t to) {
 static void merge_cells(TdTally *into, uint32_t into_key, const TdTally *from, uint32_t from_key,
                         const uint32_t *series_map) {
     const size_t *offsets = from->layout.offsets;
-    for (uint32_t cell = td_key_at(from, from_key)->cell; cell != TD_NONE;
-         cell = td_link_at(from, cell)->next) {
+    for (uint32_t cell = td_use_at(from, from_key)->cell; cell != TD_NONE;
+         cell = td_next_cell(from, from_key, cell)) {
         uint64_t *to = td_tally_open_cell(into, into_key, td_link_at(from, cell)->block);
         for (size_t s = 0; s < from->layout.n_series; s++)
             td_add_words(to + into->layout.offsets[series_map[s]],
@@ -138,7 +163,7 @@ void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_ma
     }
     for (uint32_t i = 0; i < from->moves->len; i++) {
         const TdMoves *moves = &g_array_index(from->moves, TdMoves, i);
-        td_tally_add_moves(into,
-                           (TdMoves){key_map[moves->from], key_map[moves->to], moves->windows});
+        td_tally_add_moves(
+            into, (TdMoves){key_map[moves->from], key_map[moves->to], moves->windows}, SIZE_MAX);
     }
 }

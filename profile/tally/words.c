@@ -32,8 +32,8 @@ static void save_cell(const uint64_t *cell, size_t width, GArray *words) {
 static void save_cells(const TdTally *tally, uint32_t key, GArray *words) {
     uint32_t cells[TD_N_BLOCKS + 1] = {0};
     uint64_t blocks = 0;
-    for (uint32_t cell = td_key_at(tally, key)->cell; cell != TD_NONE;
-         cell = td_link_at(tally, cell)->next) {
+    for (uint32_t cell = td_use_at(tally, key)->cell; cell != TD_NONE;
+         cell = td_next_cell(tally, key, cell)) {
         cells[td_link_at(tally, cell)->block] = cell;
         blocks |= UINT64_C(1) << td_link_at(tally, cell)->block;
     }
@@ -136,7 +136,7 @@ static bool load_moves(Cursor *cursor, TdTally *tally) {
         return false;
     if (MAX(from, to) >= tally->keys->len)
         return td_fail(cursor->error, TD_ERROR_MALFORMED, "a table of counts names an unknown row");
-    td_tally_add_moves(tally, (TdMoves){from, to, windows});
+    td_tally_add_moves(tally, (TdMoves){from, to, windows}, SIZE_MAX);
     return true;
 }
 

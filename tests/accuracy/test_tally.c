@@ -1,0 +1,254 @@
+/* Tallies against a direct count of random windows in random trees. */
+#include "profile/tally/sums.h"
+
+#include <string.h>
+
+enum {
+    N_EVENTS = 4,
+    N_TRACKS = 3,
+    N_LABELS = 6,
+    N_KEYS = 60,
+    N_WINDOWS = 3000,
+};
+
+static const TdSeries series[] = {{0, 3, TD_METHOD_LEADER}, {3, 1, TD_METHOD_EVENTS}};
+static const uint32_t same_series[] = {0, 1};
+static const uint32_t same_labels[N_LABELS] = {0, 1, 2, 3, 4, 5};
+
+typedef struct {
+    uint64_t counts[3];
+    TdWindow window;
+    uint32_t key;
+    uint32_t history[TD_FAR_LAG];
+} Sample;
+
+typedef struct {
+    TdTally *tally;
+    Sample samples[N_WINDOWS];
+} Run;
+
+static void free_run(Run *run) {
+    td_tally_free(run->tally);
+    g_free(run);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, free_run)
+
+static uint32_t draw(GRand *rand, uint32_t end) {
+    return g_rand_int_range(rand, 0, (gint32)end);
+}
+
+/* The tree grows while windows arrive, as it does in a recording. */
+static Run *random_run(uint32_t seed) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    Run *run = g_new0(Run, 1);
+    run->tally = td_tally_new(series, G_N_ELEMENTS(series));
+    uint32_t history[N_TRACKS][TD_FAR_LAG] = {0};
+    for (size_t i = 0; i < N_WINDOWS; i++) {
+        uint32_t n_keys = td_tally_n_keys(run->tally);
+        if (n_keys < N_KEYS && draw(rand, 8) == 0)
+            td_tally_key(run->tally, n_keys - 1 - draw(rand, MIN(n_keys, 8)), draw(rand, N_LABELS));
+        Sample *sample = &run->samples[i];
+        uint32_t track = draw(rand, N_TRACKS);
+        for (size_t e = 0; e < G_N_ELEMENTS(sample->counts); e++)
+            sample->counts[e] = draw(rand, 1000);
+        sample->window = (TdWindow){sample->counts, 0, track == 0, track, draw(rand, 10) > 0};
+        sample->key = draw(rand, 3) == 0    ? history[track][draw(rand, 2)]
+                      : draw(rand, 12) == 0 ? TD_NONE
+                                            : draw(rand, n_keys);
+        memcpy(sample->history, history[track], sizeof sample->history);
+        memmove(history[track] + 1, history[track], (TD_FAR_LAG - 1) * sizeof(uint32_t));
+        history[track][0] = sample->key;
+        td_tally_add(run->tally, &sample->window, sample->key);
+    }
+    return run;
+}
+
+static bool lies_in(const TdTally *tally, uint32_t key, uint32_t top) {
+    while (key != TD_NONE && key != top)
+        key = td_tally_parent(tally, key);
+    return key == top;
+}
+
+static void count_directly(const Run *run, uint32_t top, uint64_t *sound, uint64_t *unsound) {
+    const TdCellLayout *layout = td_tally_layout(run->tally);
+    for (const Sample *sample = run->samples; sample < run->samples + N_WINDOWS; sample++) {
+        const TdSeries *own = &series[sample->window.series];
+        uint64_t *sums =
+            (sample->window.sound ? sound : unsound) + layout->offsets[sample->window.series];
+        bool ends = lies_in(run->tally, sample->key, top);
+        bool began[TD_FAR_LAG];
+        for (size_t lag = 0; lag < TD_FAR_LAG; lag++)
+            began[lag] = sample->window.sound && own->method == TD_METHOD_LEADER &&
+                         lies_in(run->tally, sample->history[lag], top);
+        const bool counted[TD_N_CLASSES] = {
+            [TD_WINDOWS_ENDING] = ends,
+            [TD_WINDOWS_STARTING] = began[0],
+            [TD_WINDOWS_WITHIN] = ends && began[0],
+            [TD_WINDOWS_LATER] = began[TD_FAR_LAG - 1],
+            [TD_WINDOWS_RETURNING] = ends && !began[0] && began[1],
+        };
+        for (TdWindowClass class = 0; class < TD_N_CLASSES; class ++)
+            for (size_t word = 0; counted[class] && word <= own->n_events; word++)
+                sums[td_class_offset(own, class) + word] += word ? sample->counts[word - 1] : 1;
+        if (ends && began[TD_FAR_LAG - 1])
+            sums[td_far_matches_offset(own)]++;
+    }
+}
+
+static uint64_t *gather(TdTally *tally, uint32_t key) {
+    uint64_t *cells = g_new0(uint64_t, (TD_N_BLOCKS + 1) * td_tally_layout(tally)->width);
+    td_tally_gather(tally, key, cells);
+    return cells;
+}
+
+static void check_key(const Run *run, uint32_t key) {
+    const TdCellLayout *layout = td_tally_layout(run->tally);
+    g_autofree uint64_t *sound = g_new0(uint64_t, layout->width);
+    g_autofree uint64_t *unsound = g_new0(uint64_t, layout->width);
+    count_directly(run, key, sound, unsound);
+    g_autofree uint64_t *cells = gather(run->tally, key);
+    for (size_t word = 0; word < layout->width; word++) {
+        uint64_t sum = 0;
+        for (size_t block = 0; block < TD_N_BLOCKS; block++)
+            sum += cells[block * layout->width + word];
+        g_assert_cmpuint(sum, ==, sound[word]);
+        g_assert_cmpuint(cells[TD_UNSOUND_BLOCK * layout->width + word], ==, unsound[word]);
+    }
+
+    uint64_t counts[N_EVENTS] = {0};
+    uint64_t samples[G_N_ELEMENTS(series)] = {0};
+    td_tally_add_plain(run->tally, key, counts, samples);
+    for (size_t s = 0; s < G_N_ELEMENTS(series); s++)
+        for (size_t word = 0; word <= series[s].n_events; word++)
+            g_assert_cmpuint(word ? counts[series[s].first_event + word - 1] : samples[s], ==,
+                             sound[layout->offsets[s] + word] + unsound[layout->offsets[s] + word]);
+}
+
+static void test_sums(void) {
+    for (uint32_t seed = 0; seed < 10; seed++) {
+        g_autoptr(Run) run = random_run(seed);
+        for (uint32_t key = 0; key < td_tally_n_keys(run->tally); key++)
+            check_key(run, key);
+    }
+}
+
+static GArray *saved(const TdTally *tally) {
+    GArray *words = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    td_tally_save(tally, words);
+    return words;
+}
+
+static TdTally *loaded(const GArray *words, size_t n_words, GError **error) {
+    return td_tally_load(series, G_N_ELEMENTS(series), N_LABELS, (const uint64_t *)words->data,
+                         n_words, error);
+}
+
+/* `other` must have every key of `tally`, under any number. */
+static void assert_same_sums(TdTally *tally, TdTally *other) {
+    uint32_t n_keys = td_tally_n_keys(tally);
+    g_assert_cmpuint(td_tally_n_keys(other), ==, n_keys);
+    g_autofree uint32_t *twins = g_new0(uint32_t, n_keys);
+    for (uint32_t key = 1; key < n_keys; key++)
+        twins[key] =
+            td_tally_key(other, twins[td_tally_parent(tally, key)], td_tally_label(tally, key));
+    size_t size = (TD_N_BLOCKS + 1) * td_tally_layout(tally)->width * sizeof(uint64_t);
+    for (uint32_t key = 0; key < n_keys; key++) {
+        g_autofree uint64_t *ours = gather(tally, key);
+        g_autofree uint64_t *theirs = gather(other, twins[key]);
+        g_assert_cmpmem(ours, size, theirs, size);
+        for (uint32_t to = 0; to < n_keys; to++)
+            g_assert_cmpuint(td_tally_moves(tally, key, to), ==,
+                             td_tally_moves(other, twins[key], twins[to]));
+    }
+}
+
+static void test_save(void) {
+    g_autoptr(Run) run = random_run(1);
+    g_autoptr(GArray) words = saved(run->tally);
+    g_autoptr(TdTally) copy = loaded(words, words->len, NULL);
+    assert_same_sums(run->tally, copy);
+    g_autoptr(GArray) again = saved(copy);
+    g_assert_cmpmem(words->data, words->len * sizeof(uint64_t), again->data,
+                    again->len * sizeof(uint64_t));
+}
+
+static void test_damage(void) {
+    g_autoptr(Run) run = random_run(2);
+    g_autoptr(GArray) words = saved(run->tally);
+    g_autoptr(GRand) rand = g_rand_new_with_seed(2);
+    g_assert_null(loaded(words, words->len / 2, NULL));
+    g_assert_null(loaded(words, words->len - 1, NULL));
+    size_t refused = 0;
+    for (int round = 0; round < 300; round++) {
+        uint64_t *word = &g_array_index(words, uint64_t, draw(rand, words->len));
+        uint64_t flip = UINT64_C(1) << draw(rand, 64);
+        *word ^= flip;
+        g_autoptr(GError) error = NULL;
+        g_autoptr(TdTally) tally = loaded(words, words->len, &error);
+        g_assert_true((tally == NULL) == (error != NULL));
+        refused += tally == NULL;
+        *word ^= flip;
+    }
+    g_assert_cmpuint(refused, >, 0);
+}
+
+/* Enough runs that the merged tally has more cells than lie between two checkpoints. */
+static void test_merge(void) {
+    enum {
+        N_RUNS = 6
+    };
+    g_autoptr(TdTally) forwards = td_tally_new(series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) backwards = td_tally_new(series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) half = td_tally_new(series, G_N_ELEMENTS(series));
+    size_t n_words = (TD_N_BLOCKS + 1) * td_tally_layout(half)->width;
+    g_autofree uint64_t *sum = g_new0(uint64_t, n_words);
+    for (uint32_t i = 0; i < N_RUNS; i++) {
+        g_autoptr(Run) run = random_run(i);
+        g_autoptr(Run) mirror = random_run(N_RUNS - 1 - i);
+        td_tally_gather(run->tally, TD_TALLY_ROOT, sum);
+        td_tally_merge(forwards, run->tally, same_labels, same_series);
+        td_tally_merge(i % 2 ? backwards : half, mirror->tally, same_labels, same_series);
+    }
+    td_tally_merge(backwards, half, same_labels, same_series);
+    assert_same_sums(forwards, backwards);
+    g_autofree uint64_t *merged = gather(forwards, TD_TALLY_ROOT);
+    g_assert_cmpmem(merged, n_words * sizeof *sum, sum, n_words * sizeof *sum);
+}
+
+static void test_merge_other_series(void) {
+    static const TdSeries swapped[] = {{0, 1, TD_METHOD_EVENTS}, {1, 3, TD_METHOD_LEADER}};
+    static const uint32_t swap[] = {1, 0};
+    g_autoptr(Run) run = random_run(3);
+    g_autoptr(TdTally) there = td_tally_new(swapped, G_N_ELEMENTS(swapped));
+    g_autoptr(TdTally) back = td_tally_new(series, G_N_ELEMENTS(series));
+    td_tally_merge(there, run->tally, same_labels, swap);
+    td_tally_merge(back, there, same_labels, swap);
+    assert_same_sums(run->tally, back);
+}
+
+static size_t words_after(size_t n_windows) {
+    const uint32_t n_keys = 2000;
+    const uint64_t counts[] = {1, 2, 3};
+    g_autoptr(TdTally) tally = td_tally_new(series, G_N_ELEMENTS(series));
+    g_autoptr(GRand) rand = g_rand_new_with_seed(4);
+    for (size_t i = 0; i < n_windows; i++)
+        td_tally_add(tally, &(TdWindow){.counts = counts, .sound = true},
+                     td_tally_key(tally, TD_TALLY_ROOT, draw(rand, n_keys)));
+    g_autoptr(GArray) words = saved(tally);
+    return words->len;
+}
+
+static void test_size(void) {
+    g_assert_cmpuint(words_after(400000), <, 4 * words_after(25000));
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/tally/sums-match-a-direct-count", test_sums);
+    g_test_add_func("/tally/saves-and-loads", test_save);
+    g_test_add_func("/tally/survives-damage", test_damage);
+    g_test_add_func("/tally/merges-in-any-order", test_merge);
+    g_test_add_func("/tally/merges-reordered-series", test_merge_other_series);
+    g_test_add_func("/tally/grows-slower-than-its-windows", test_size);
+    return g_test_run();
+}
