@@ -20,6 +20,7 @@ typedef struct {
     TdMedium medium;
     const char *environment;
     int n_floats;
+    int lines; /* in the open float */
 } Paper;
 
 static void put_marks(GString *out, TdMarks marks, bool hanging) {
@@ -46,9 +47,10 @@ static void put_cell(GString *out, TdColumnKind kind, const TdCell *cell, GStrv 
         g_string_append(out, "$-$");
         text++;
     }
-    g_string_append(out, kind == TD_COLUMN_NAMES && *text ? "\\texttt{" : "");
-    td_latex_escape(out, text);
-    g_string_append(out, kind == TD_COLUMN_NAMES && *text ? "}" : "");
+    if (kind == TD_COLUMN_NAMES && *text)
+        td_latex_name(out, text);
+    else
+        td_latex_escape(out, text);
     if (line == n_lines - 1)
         put_marks(out, cell->marks, kind == TD_COLUMN_NUMBERS);
 }
@@ -78,7 +80,7 @@ static void put_row(GString *out, const GArray *panel, size_t row) {
 }
 
 static void begin_tabular(GString *out, const GArray *panel) {
-    g_string_append(out, "\\begin{tabular}{@{}");
+    g_string_append(out, "\\smallskip\n\\begin{tabular}{@{}");
     for (guint i = 0; i < panel->len; i++) {
         const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
         g_string_append_c(out, placed->column->kind == TD_COLUMN_NUMBERS ? 'r' : 'l');
@@ -111,6 +113,7 @@ static void begin_float(Paper *paper, const TdTable *table, bool continued) {
     if (++paper->n_floats % FLOATS_IN_WAITING == 0)
         g_string_append(paper->out, "\\clearpage\n");
     g_string_append_printf(paper->out, "\n\\begin{%s}[tbp]\n", paper->environment);
+    paper->lines = 0;
     put_caption(paper->out, table, continued);
     g_string_append(paper->out, "\\centering\\fontsize{8}{9.5}\\selectfont\n");
 }
@@ -119,35 +122,34 @@ static void end_float(Paper *paper) {
     g_string_append_printf(paper->out, "\\end{%s}\n", paper->environment);
 }
 
-static void end_tabular(GString *out) {
-    g_string_append(out, "\\bottomrule\n\\end{tabular}\\par\\smallskip\n");
+/* Gives the first row for which the float had no room. */
+static size_t put_tabular(Paper *paper, const TdTable *table, const GArray *panel, size_t first) {
+    begin_tabular(paper->out, panel);
+    paper->lines += td_heading_height(panel) + 1;
+    size_t row = first;
+    for (; row < table->n_rows && (row == first || paper->lines < LINES_PER_FLOAT); row++) {
+        if (row > first && table->rule_above[row])
+            g_string_append(paper->out, "\\midrule\n");
+        put_row(paper->out, panel, row);
+        paper->lines += td_row_height(panel, row);
+    }
+    g_string_append(paper->out, "\\bottomrule\n\\end{tabular}\\par\n");
+    return row;
 }
 
 /* A float cannot break across pages, so a long table becomes several. */
 static void put_table(Paper *paper, const TdTable *table) {
-    g_autoptr(GPtrArray) panels = td_lay_out_table(table, &paper->medium);
-    int lines = 0;
+    g_auto(TdLayout) layout = td_lay_out_table(table, &paper->medium);
+    size_t n_rows = layout.table->n_rows;
     begin_float(paper, table, false);
-    for (guint i = 0; i < panels->len; i++) {
-        const GArray *panel = panels->pdata[i];
-        for (size_t row = 0; row < table->n_rows;) {
-            if (lines > 0 && (size_t)lines + table->n_rows > LINES_PER_FLOAT) {
+    for (guint i = 0; i < layout.panels->len; i++)
+        for (size_t row = 0; row < n_rows;) {
+            if (paper->lines > 0 && (size_t)paper->lines + n_rows > LINES_PER_FLOAT) {
                 end_float(paper);
                 begin_float(paper, table, true);
-                lines = 0;
             }
-            begin_tabular(paper->out, panel);
-            lines += td_heading_height(panel) + 1;
-            size_t first = row;
-            for (; row < table->n_rows && (row == first || lines < LINES_PER_FLOAT); row++) {
-                g_string_append(paper->out,
-                                row > first && table->rule_above[row] ? "\\midrule\n" : "");
-                put_row(paper->out, panel, row);
-                lines += td_row_height(panel, row);
-            }
-            end_tabular(paper->out);
+            row = put_tabular(paper, layout.table, layout.panels->pdata[i], row);
         }
-    }
     end_float(paper);
 }
 
@@ -158,7 +160,7 @@ static bool put_document(const TdDocument *document, GString *out, GError **erro
     double points = size.width * size.zoom;
     Paper paper = {
         .out = out,
-        .medium = {(int)(points / digit_points), 1, td_latex_measure_words, td_latex_measure_names,
+        .medium = {(int)(points / digit_points), 2, td_latex_measure_words, td_latex_measure_names,
                    false},
         .environment = points > COLUMN_POINTS ? "table*" : "table",
     };

@@ -19,7 +19,7 @@ static const Symbol symbols[] = {
     {'{', "$\\{$", 1},
     {'}', "$\\}$", 1},
     {'\\', "$\\backslash$", 1},
-    {'~', "\\textasciitilde{}", 1},
+    {'~', "\\textasciitilde{}", 2}, /* as a mark, it is set as "ns" */
     {'^', "\\textasciicircum{}", 1},
     {'<', "\\textless{}", 1.6},
     {'>', "\\textgreater{}", 1.6},
@@ -52,7 +52,19 @@ static const Symbol symbols[] = {
     {U'Æ', "\\AE{}", 1.9},
 };
 
-static const Symbol *find_symbol(gunichar character) {
+/* The typewriter font has its own form of these in both encodings. */
+static const Symbol typewriter_symbols[] = {
+    {'<', "<", 1},
+    {'>', ">", 1},
+    {'{', "\\symbol{123}", 1},
+    {'}', "\\symbol{125}", 1},
+    {U'…', "\\textrm{...}", 1.8},
+};
+
+static const Symbol *find_symbol(gunichar character, bool typewriter) {
+    for (size_t i = 0; typewriter && i < G_N_ELEMENTS(typewriter_symbols); i++)
+        if (typewriter_symbols[i].character == character)
+            return &typewriter_symbols[i];
     for (size_t i = 0; i < G_N_ELEMENTS(symbols); i++)
         if (symbols[i].character == character)
             return &symbols[i];
@@ -72,10 +84,10 @@ static char split_accent(gunichar character, gunichar *letter) {
     return 0;
 }
 
-void td_latex_escape(GString *out, const char *text) {
+static void escape(GString *out, const char *text, bool typewriter) {
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at), letter = 0;
-        const Symbol *symbol = find_symbol(character);
+        const Symbol *symbol = find_symbol(character, typewriter);
         char accent = split_accent(character, &letter);
         if (symbol)
             g_string_append(out, symbol->latex);
@@ -85,9 +97,19 @@ void td_latex_escape(GString *out, const char *text) {
             g_string_append_printf(out, "\\textless{}U+%04X\\textgreater{}", character);
         else
             g_string_append_c(out, *at);
-        if (strchr("-',", *at) && at[1] == *at) /* a pair would become a ligature */
+        if (strchr("-',<>", *at) && at[1] == *at) /* a pair would become a ligature */
             g_string_append(out, "{}");
     }
+}
+
+void td_latex_escape(GString *out, const char *text) {
+    escape(out, text, false);
+}
+
+void td_latex_name(GString *out, const char *text) {
+    g_string_append(out, "\\texttt{");
+    escape(out, text, true);
+    g_string_append_c(out, '}');
 }
 
 static double roman_width(gunichar character) {
@@ -103,13 +125,11 @@ static double measure(const char *text, bool typewriter) {
     double width = 0;
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at), letter = 0;
-        const Symbol *symbol = find_symbol(character);
+        const Symbol *symbol = find_symbol(character, typewriter);
         if (split_accent(character, &letter))
             character = letter;
         if (symbol)
-            width += typewriter
-                         ? MAX(symbol->width * (character >= 0x80 ? 1.3 : 0), typewriter_width)
-                         : symbol->width;
+            width += typewriter ? MAX(symbol->width, typewriter_width) : symbol->width;
         else if (character >= 0x80)
             width += number_length * typewriter_width;
         else

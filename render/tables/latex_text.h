@@ -5,6 +5,8 @@
 
 /* A character that TeX's own fonts lack is written as its number: <U+4E2D>. */
 void td_latex_escape(GString *out, const char *text);
+/* The same in the typewriter font. */
+void td_latex_name(GString *out, const char *text);
 
 /* Upper bounds on the width of escaped text, in digits of the roman font: set in that font, and in
  * the typewriter font. They hold for Computer Modern, Times with Courier, and Libertine. */

@@ -223,7 +223,7 @@ static void placed_clear(void *pointer) {
     g_ptr_array_unref(placed->rows);
 }
 
-GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium) {
+static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium) {
     size_t n_plans = table->columns->len;
     g_autofree Plan *plans = g_new0(Plan, n_plans);
     for (size_t i = 0; i < n_plans; i++)
@@ -249,6 +249,23 @@ GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium) {
     return panels;
 }
 
+TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium) {
+    TdLayout layout = {table, NULL, make_panels(table, medium)};
+    if (layout.panels->len > 1)
+        layout.folded = td_table_fold(table);
+    if (layout.folded) {
+        g_ptr_array_unref(layout.panels);
+        layout.table = layout.folded;
+        layout.panels = make_panels(layout.folded, medium);
+    }
+    return layout;
+}
+
+void td_layout_clear(TdLayout *layout) {
+    g_ptr_array_unref(layout->panels);
+    g_clear_pointer(&layout->folded, td_table_free);
+}
+
 int td_heading_height(const GArray *panel) {
     guint height = 0;
     for (guint i = 0; i < panel->len; i++)
@@ -264,9 +281,9 @@ int td_row_height(const GArray *panel, size_t row) {
     return (int)height;
 }
 
-bool td_panels_hold(const GPtrArray *panels, const TdColumn *column) {
-    for (guint i = 0; i < panels->len; i++) {
-        const GArray *panel = panels->pdata[i];
+bool td_layout_holds(const TdLayout *layout, const TdColumn *column) {
+    for (guint i = 0; i < layout->panels->len; i++) {
+        const GArray *panel = layout->panels->pdata[i];
         for (guint place = 0; place < panel->len; place++)
             if (g_array_index(panel, TdPlacedColumn, place).column == column)
                 return true;

@@ -26,8 +26,16 @@ typedef struct {
     GPtrArray *rows; /* for each row, a GStrv of lines */
 } TdPlacedColumn;
 
-/* An array of panels, each a GArray of TdPlacedColumn. It frees them. */
-GPtrArray *td_lay_out_table(const TdTable *table, const TdMedium *medium);
+typedef struct {
+    const TdTable *table; /* whose rows and columns the panels hold: the caller's, or `folded` */
+    TdTable *folded;
+    GPtrArray *panels; /* each a GArray of TdPlacedColumn */
+} TdLayout;
+
+/* Borrows `table`. One that is too wide is first folded, and then split into panels. */
+TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium);
+void td_layout_clear(TdLayout *layout);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayout, td_layout_clear)
 
 /* `text` in lines that fit. A word that is too long is shortened. The caller frees them. */
 GStrv td_wrap(const char *text, const TdRoom *room);
@@ -36,4 +44,4 @@ GStrv td_wrap(const char *text, const TdRoom *room);
 int td_heading_height(const GArray *panel);
 int td_row_height(const GArray *panel, size_t row);
 
-bool td_panels_hold(const GPtrArray *panels, const TdColumn *column);
+bool td_layout_holds(const TdLayout *layout, const TdColumn *column);

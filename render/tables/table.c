@@ -77,6 +77,53 @@ void td_table_drop_empty(TdTable *table) {
             drop_column(table, i);
 }
 
+static void cell_copy(TdCell *to, const TdCell *from) {
+    cell_clear(to);
+    *to = *from;
+    to->text = g_strdup(from->text);
+    to->brief = g_strdup(from->brief);
+    to->segments = from->segments ? g_array_ref(from->segments) : NULL;
+}
+
+/* The heading of a joined column that has something in this row, or NULL. */
+static const char *joined_heading(const TdTable *table, size_t row) {
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TdColumn *column = table->columns->pdata[i];
+        if (column->joined && *column->cells[row].text)
+            return column->heading.text;
+    }
+    return NULL;
+}
+
+TdTable *td_table_fold(const TdTable *table) {
+    g_autofree size_t *lines = g_new0(size_t, table->n_rows + 1); /* where each row goes */
+    for (size_t row = 0; row < table->n_rows; row++)
+        lines[row + 1] = lines[row] + 1 + (joined_heading(table, row) != NULL);
+    if (lines[table->n_rows] == table->n_rows)
+        return NULL;
+
+    TdTable *folded = td_table_new(table->title, table->units, lines[table->n_rows]);
+    TdColumn *to = NULL;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TdColumn *from = table->columns->pdata[i];
+        bool under = to && from->joined;
+        if (!under) {
+            to = td_table_add(folded, from->kind, from->need, NULL);
+            cell_copy(&to->heading, &from->heading);
+        }
+        for (size_t row = 0; row < table->n_rows; row++) {
+            const char *heading = joined_heading(table, row);
+            if (!under || heading)
+                cell_copy(&to->cells[lines[row] + under], &from->cells[row]);
+            if (i == 0 && heading)
+                td_cell_set(&to->cells[lines[row] + 1], heading)->indent =
+                    from->cells[row].indent + 1;
+            folded->rule_above[lines[row]] = table->rule_above[row];
+        }
+    }
+    return folded;
+}
+
 char *td_table_full_title(const TdTable *table) {
     return table->units ? g_strdup_printf("%s (%s)", table->title, table->units)
                         : g_strdup(table->title);

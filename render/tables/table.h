@@ -71,11 +71,15 @@ typedef struct {
 /* All text is copied, through td_printable(). */
 TdTable *td_table_new(const char *title, const char *units, size_t n_rows);
 void td_table_free(TdTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTable, td_table_free)
 
 /* Its cells start empty. */
 TdColumn *td_table_add(TdTable *table, TdColumnKind kind, TdNeed need, const char *heading);
 /* Takes away the columns in which every cell is empty. */
 void td_table_drop_empty(TdTable *table);
+/* A narrower copy of its rows and columns, in which each joined column stands on lines of its own
+ * under the column before it. NULL if no column is joined. */
+TdTable *td_table_fold(const TdTable *table);
 /* "Title (units)". The caller frees it. */
 char *td_table_full_title(const TdTable *table);
 /* Every mark that the table uses, for its legend. */

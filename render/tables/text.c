@@ -162,12 +162,13 @@ static void put_paragraph(Terminal *terminal, const char *bullet, const char *te
 }
 
 /* Other columns restate the numbers, and may go without a word. */
-static void put_left_out(Terminal *terminal, const TdTable *table, const GPtrArray *panels) {
+static void put_left_out(Terminal *terminal, const TdLayout *layout) {
+    const TdTable *table = layout->table;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < table->columns->len; i++) {
         const TdColumn *column = table->columns->pdata[i];
         if (column->kind == TD_COLUMN_NUMBERS && column->need == TD_NEED_HIGH &&
-            !td_panels_hold(panels, column))
+            !td_layout_holds(layout, column))
             g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ",
                                    column->heading.text);
     }
@@ -180,17 +181,17 @@ static void put_table(Terminal *terminal, const TdTable *table) {
     g_autofree char *title = td_table_full_title(table);
     put_paragraph(terminal, "", title, TD_TONE_STRONG);
     TdMedium medium = {terminal->width, 2, td_measure_cells, td_measure_cells, true};
-    g_autoptr(GPtrArray) panels = td_lay_out_table(table, &medium);
-    for (guint i = 0; i < panels->len; i++) {
+    g_auto(TdLayout) layout = td_lay_out_table(table, &medium);
+    for (guint i = 0; i < layout.panels->len; i++) {
         if (i > 0)
             end_line(terminal);
-        put_panel(terminal, table, panels->pdata[i]);
+        put_panel(terminal, layout.table, layout.panels->pdata[i]);
     }
     g_autofree char *legend = td_mark_legend(td_table_marks(table) & ~terminal->explained);
     terminal->explained |= td_table_marks(table);
     if (*legend)
         put_paragraph(terminal, "", legend, TD_TONE_FAINT);
-    put_left_out(terminal, table, panels);
+    put_left_out(terminal, &layout);
     if (table->note)
         put_paragraph(terminal, "", table->note, TD_TONE_PLAIN);
 }

@@ -10,7 +10,8 @@ from typing import Any
 
 import pytest
 
-from fixtures.simulator import Method, simulate, zipf
+from fixtures.elf import write_binary
+from fixtures.perfdata import HARDWARE, Event, Group, Recording
 from tests.harness import Word, perf_record, report, run, tdreport
 
 Browser = Any
@@ -133,7 +134,8 @@ def test_sort_search_and_drill_down(open_page: Opener, recordings: dict[str, Pat
     assert f"{worst['nodes']['core_bound']['value']:.1f}" in texts(page, ".rows tbody tr")[0]
 
     press(page, "/", "PARSE_cells")
-    (row,) = [row for row in rows if "parse_cells" in row["name"]]
+    inclusive = report(recordings["example"], "--children")["cores"][0]["rows"]
+    (row,) = [row for row in inclusive if "parse_cells" in row["name"]]
     assert len(texts(page, ".rows tbody tr")) == 1
     assert f"{row['share']:.1f}%" in texts(page, ".found")[0]
 
@@ -150,7 +152,8 @@ def test_keyboard_and_explanations(open_page: Opener, recordings: dict[str, Path
 
     page.find_element(CSS, "canvas").send_keys(*[DOWN] * 20, ENTER)
     leaf = page.find_element(CSS, ".rows .selected td").get_attribute("title")
-    assert leaf == core["rows"][0]["name"] and page.find_element(CSS, ".flame button").is_enabled()
+    assert [leaf] == texts(page, ".status code") != ["main"]
+    assert page.find_element(CSS, ".flame button").is_enabled()
     press(page, ESCAPE)
     assert not page.find_element(CSS, ".flame button").is_enabled()
 
@@ -195,12 +198,17 @@ def test_comparison(open_page: Opener, recordings: dict[str, Path]) -> None:
 
 @pytest.mark.slow
 def test_work_follows_the_screen_and_not_the_stacks(open_page: Opener, tmp_path: Path) -> None:
-    simulate(
-        tmp_path / "perf.data", zipf(2000, run=1, stacks=100_000), "zen4", Method(level=1), 400_000
-    )
-    assert (
-        len(tdreport(tmp_path / "perf.data", "--format", "folded").stdout.splitlines()) >= 100_000
-    )
+    binary = write_binary(tmp_path / "app", [f"f{number}" for number in range(2000)])
+    addresses = [address + 8 for address in binary.addresses.values()]
+    written = Recording([Group([Event("cycles", HARDWARE, 0, period=1)])])
+    written.comm("app", exec=True)
+    written.mmap(binary.path, binary.start, binary.length, build_id=binary.build_id)
+    for number in range(100_000):
+        callers = [addresses[int(digit)] for digit in f"{number:05}"]
+        written.sample([addresses[number % 2000], *callers], [1000])
+    written.write(tmp_path / "perf.data")
+    assert len(page_data(tmp_path / "perf.data")["views"][0]["frames"]) > 4 * 200_000
+
     page = open_page(tmp_path / "perf.data")
     page.execute_script(
         "window.boxes = 0; CanvasRenderingContext2D.prototype.fillRect = () => boxes++"

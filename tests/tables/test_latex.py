@@ -23,7 +23,8 @@ def typeset(folder: Path, preamble: str, tables: str) -> str:
     """Gives the text of the PDF."""
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
-    body = rf"{preamble}\usepackage{{booktabs}}\begin{{document}}Text.{chr(10)}{tables}\end{{document}}"
+    start = preamble + r"\usepackage{booktabs}\begin{document}Text."
+    body = f"{start}\n{tables}\\end{{document}}"
     (folder / "paper.tex").write_text(body)
     log = run(
         "pdflatex", "-halt-on-error", "-no-shell-escape", "paper", cwd=folder, status=None
