@@ -40,6 +40,9 @@ static bool is_in_bar(const TdQuantity *quantity) {
 }
 
 TdSwatch td_node_swatch(const TdQuantity *quantities, size_t index) {
+    /* The shades of deeper levels do not survive a terminal's few colours. */
+    while (quantities[index].level > 2 && quantities[index].parent >= 0)
+        index = (size_t)quantities[index].parent;
     return (TdSwatch){td_node_colour(quantities, index),
                       category_of(quantities[index].root_id).glyph};
 }

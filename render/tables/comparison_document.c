@@ -8,6 +8,18 @@ enum {
     LABEL_WIDTH = 20
 };
 
+/* A paper has only its caption for the sentences, which many runs would swamp. */
+static void add_whole_program(const TdComparedSection *section) {
+    TdTable *table = td_add_change_table(section, &section->core->total, "Whole program");
+    if (section->document->purpose != TD_FOR_PAPER || td_has_many_runs(section))
+        return;
+    g_autoptr(GString) note = g_string_new(NULL);
+    for (size_t run = 1; run < section->comparison->n_runs; run++)
+        if (section->core->summaries[run])
+            g_string_append_printf(note, "%s ", section->core->summaries[run]);
+    table->note = td_printable(g_strchomp(note->str));
+}
+
 static void add_summaries(const TdComparedSection *section) {
     bool headed = false;
     for (size_t run = 1; run < section->comparison->n_runs; run++) {
@@ -62,12 +74,12 @@ static void add_core(const TdComparedSection *section) {
     if (section->core->n_nodes > 0 && (!paper || td_has_many_runs(section)))
         td_add_run_table(section);
     if (document->purpose != TD_FOR_PAGE)
-        td_add_change_table(section, &section->core->total, "Whole program");
+        add_whole_program(section);
     add_summaries(section);
     if (section->core == &section->comparison->cores[section->comparison->n_cores - 1])
         td_document_add_explorer(document);
     if (document->purpose == TD_FOR_PAGE)
-        td_add_change_table(section, &section->core->total, "Whole program");
+        add_whole_program(section);
     td_add_time_table(section);
     td_add_row_change_tables(section);
     g_autofree char *caption = g_strjoinv(". ", facts);

@@ -177,8 +177,8 @@ static void fill_runs_down(const TdComparedSection *section, TdTable *table,
     }
 }
 
-void td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
-                         const char *title) {
+TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
+                             const char *title) {
     const TdComparedCore *core = section->core;
     g_autoptr(GArray) measures = choose_measures(section, row);
     g_autofree char *units =
@@ -193,6 +193,7 @@ void td_add_change_table(const TdComparedSection *section, const TdComparedRow *
         fill_runs_down(section, table, row, measures);
     else
         fill_runs_across(section, table, row, (const Measure *)measures->data);
+    return table;
 }
 
 void td_add_run_table(const TdComparedSection *section) {

@@ -17,8 +17,8 @@ bool td_has_many_runs(const TdComparedSection *section);
 /* A line with a bar and a verdict for each run. */
 void td_add_run_table(const TdComparedSection *section);
 /* Every measure of one row in every run, with its changes. */
-void td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
-                         const char *title);
+TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
+                             const char *title);
 /* The time of the hottest rows in every run. */
 void td_add_time_table(const TdComparedSection *section);
 /* A change table for each of the hottest rows that runs share. */

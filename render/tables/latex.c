@@ -18,7 +18,7 @@ static const double digit_points = 4.25; /* in \footnotesize of a 10 pt document
 typedef struct {
     GString *out;
     TdMedium medium;
-    const char *environment;
+    bool in_column;
     int n_floats;
     int lines; /* in the open float */
 } Paper;
@@ -79,8 +79,14 @@ static void put_row(GString *out, const GArray *panel, size_t row) {
         }
 }
 
-static void begin_tabular(GString *out, const GArray *panel) {
-    g_string_append(out, "\\smallskip\n\\begin{tabular}{@{}");
+/* In a column the gaps start narrow, and take up whatever the font leaves. */
+static void begin_tabular(const Paper *paper, const GArray *panel) {
+    GString *out = paper->out;
+    if (paper->in_column)
+        g_string_append_printf(out, "\\smallskip\n\\begin{tabular*}{%dpt}{@{\\extracolsep{\\fill}}",
+                               (int)(paper->medium.width * digit_points));
+    else
+        g_string_append(out, "\\smallskip\n\\begin{tabular}{@{}");
     for (guint i = 0; i < panel->len; i++) {
         const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
         g_string_append_c(out, placed->column->kind == TD_COLUMN_NUMBERS ? 'r' : 'l');
@@ -99,6 +105,10 @@ static void put_caption(GString *out, const TdTable *table, bool continued) {
     g_string_append(out, continued ? ", continued. " : ". ");
     td_latex_escape(out, table->caption);
     g_string_append_c(out, '.');
+    if (table->note && !continued) {
+        g_string_append_c(out, ' ');
+        td_latex_escape(out, table->note);
+    }
     for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
         if (td_table_marks(table) & 1U << mark) {
             g_string_append_c(out, ' ');
@@ -112,19 +122,19 @@ static void put_caption(GString *out, const TdTable *table, bool continued) {
 static void begin_float(Paper *paper, const TdTable *table, bool continued) {
     if (++paper->n_floats % FLOATS_IN_WAITING == 0)
         g_string_append(paper->out, "\\clearpage\n");
-    g_string_append_printf(paper->out, "\n\\begin{%s}[tbp]\n", paper->environment);
+    g_string_append_printf(paper->out, "\n\\begin{table%s}[tbp]\n", paper->in_column ? "" : "*");
     paper->lines = 0;
     put_caption(paper->out, table, continued);
     g_string_append(paper->out, "\\centering\\fontsize{8}{9.5}\\selectfont\n");
 }
 
 static void end_float(Paper *paper) {
-    g_string_append_printf(paper->out, "\\end{%s}\n", paper->environment);
+    g_string_append_printf(paper->out, "\\end{table%s}\n", paper->in_column ? "" : "*");
 }
 
 /* Gives the first row for which the float had no room. */
 static size_t put_tabular(Paper *paper, const TdTable *table, const GArray *panel, size_t first) {
-    begin_tabular(paper->out, panel);
+    begin_tabular(paper, panel);
     paper->lines += td_heading_height(panel) + 1;
     size_t row = first;
     for (; row < table->n_rows && (row == first || paper->lines < LINES_PER_FLOAT); row++) {
@@ -133,7 +143,8 @@ static size_t put_tabular(Paper *paper, const TdTable *table, const GArray *pane
         put_row(paper->out, panel, row);
         paper->lines += td_row_height(panel, row);
     }
-    g_string_append(paper->out, "\\bottomrule\n\\end{tabular}\\par\n");
+    g_string_append_printf(paper->out, "\\bottomrule\n\\end{tabular%s}\\par\n",
+                           paper->in_column ? "*" : "");
     return row;
 }
 
@@ -158,11 +169,12 @@ static bool put_document(const TdDocument *document, GString *out, GError **erro
     if (document->options->width && !td_size_from_options(document->options, &size, error))
         return false;
     double points = size.width * size.zoom;
+    bool in_column = points <= COLUMN_POINTS;
     Paper paper = {
         .out = out,
-        .medium = {(int)(points / digit_points), 2, td_latex_measure_words, td_latex_measure_names,
-                   false},
-        .environment = points > COLUMN_POINTS ? "table*" : "table",
+        .medium = {(int)(points / digit_points), in_column ? 1 : 2, td_latex_measure_words,
+                   td_latex_measure_names, false},
+        .in_column = in_column,
     };
     g_string_append(out, "% Needs \\usepackage{booktabs}. The captions are suggestions.\n");
     for (guint i = 0; i < document->blocks->len; i++) {
