@@ -10,11 +10,14 @@ static void say_unknown(const TdBinding *binding, const TdMachine *machine, cons
     const char *effect = binding->info.n_nodes
                              ? "so the breakdown is a coarse one, from the kernel's stall events"
                              : "so no top-down categories can be given";
-    if (cpuid || machine->cpuid)
+    if (!cpuid && machine->cpuid)
+        cpuid =
+            *core ? "its core type is not named" : td_model_keep(binding->model, machine->cpuid);
+    if (cpuid)
         td_notices_add(notices, "unknown-cpu",
                        "%sThere is no top-down model for this CPU (%s), %s. --model takes a "
                        "model's name, your own model file or the vendor's metrics file.",
-                       core, cpuid ? cpuid : td_model_keep(binding->model, machine->cpuid), effect);
+                       core, cpuid, effect);
     else
         td_notices_add(notices, "unknown-cpu",
                        "%sThe input does not say which CPU it comes from, %s. Name the CPU with "

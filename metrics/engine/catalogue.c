@@ -80,13 +80,15 @@ static char *as_cpuid(const char *spec) {
 }
 
 /* Arm's architecture fixes the codes of its common events, so they are no other CPU's. */
-static TdModel *load_for_cpu(const char *spelled, const char *arch, GError **error) {
+static TdModel *load_for_cpu(const char *spelled, bool is_arm, GError **error) {
     g_autofree char *cpuid = spelled ? as_cpuid(spelled) : NULL;
     const TdBuiltIn *file = td_built_in_claiming(cpuid);
-    bool is_arm = cpuid && !arch ? g_str_has_prefix(cpuid, "0x")
-                                 : g_strcmp0(arch, "aarch64") == 0 || g_strcmp0(arch, "arm64") == 0;
     return load_built_in(file ? file : td_built_in(is_arm ? "generic-arm" : "generic"), cpuid,
                          error);
+}
+
+static bool starts(const char *text, const char *prefix) {
+    return text && g_str_has_prefix(text, prefix);
 }
 
 TdModel *td_model_load(const char *spec, GError **error) {
@@ -95,7 +97,7 @@ TdModel *td_model_load(const char *spec, GError **error) {
         return load_built_in(file, NULL, error);
     g_autofree char *cpuid = as_cpuid(spec);
     if (cpuid)
-        return load_for_cpu(cpuid, NULL, error);
+        return load_for_cpu(cpuid, starts(cpuid, "0x"), error);
     if (strpbrk(spec, "/.") || g_file_test(spec, G_FILE_TEST_EXISTS))
         return load_file(spec, error);
     g_autofree const char **names = td_built_in_names();
@@ -129,14 +131,14 @@ static TdModel *load_for_machine(const TdMachine *machine, const char *pmu, GErr
         bool same = td_built_in_claiming(machine->cpuid) == named;
         return load_built_in(named, same ? machine->cpuid : NULL, error);
     }
-    bool names_another_core =
-        pmu && g_str_has_prefix(pmu, "armv") && !strstr(pmu, "_pmuv3") && strstr(pmu, "cortex");
-    if (names_another_core)
-        return load_for_cpu(NULL, machine->arch, error);
-    TdModel *model = for_core_type(load_for_cpu(machine->cpuid, machine->arch, error), pmu, error);
+    bool is_arm = machine->arch ? starts(machine->arch, "aarch64") || starts(machine->arch, "arm64")
+                                : starts(machine->cpuid, "0x") || starts(pmu, "armv8");
+    if (pmu && strstr(pmu, "_cortex_"))
+        return load_for_cpu(NULL, is_arm, error);
+    TdModel *model = for_core_type(load_for_cpu(machine->cpuid, is_arm, error), pmu, error);
     if (model && is_little_pmu(pmu) && !model->source->little && !model->coarse) {
         td_model_free(model);
-        return load_for_cpu(NULL, machine->arch, error);
+        return load_for_cpu(NULL, is_arm, error);
     }
     return model;
 }

@@ -128,9 +128,9 @@ char *td_event_name_pmu(const char *name) {
     return bracket ? g_ascii_strdown(bracket + 1, (gssize)strcspn(bracket + 1, "]")) : NULL;
 }
 
-/* The event and its terms and modifiers, without the PMU. */
-static char **name_parts(const char *name) {
-    const char *slash = strchr(name, '/');
+/* The event and its terms and modifiers, without the PMU if it `has_pmu`. */
+static char **name_parts(const char *name, bool has_pmu) {
+    const char *slash = has_pmu ? strchr(name, '/') : NULL;
     const char *start = slash ? slash + 1 : name;
     g_autofree char *body = g_strndup(start, strcspn(start, "["));
     char **parts = g_strsplit_set(body, ",:/", -1);
@@ -147,7 +147,7 @@ unsigned td_event_scope(const TdEvent *event) {
     bool no_user = event->exclude_user;
     bool no_kernel = event->exclude_kernel;
     if (event->kind == TD_EVENT_NAME_ONLY) {
-        g_auto(GStrv) parts = name_parts(event->name);
+        g_auto(GStrv) parts = name_parts(event->name, true);
         bool user = false;
         bool kernel = false;
         for (size_t i = 1; parts[0] && parts[i]; i++) {
@@ -217,7 +217,9 @@ static const TdDefinition *named_event(const TdModel *model, const char *name) {
 
 static void match_name(const TdModel *model, const char *name, bool *matches) {
     g_autofree char *pmu = td_event_name_pmu(name);
-    g_auto(GStrv) parts = name_parts(name);
+    if (named_event(model, pmu)) /* as in cycles/period=1000/ */
+        g_clear_pointer(&pmu, g_free);
+    g_auto(GStrv) parts = name_parts(name, pmu != NULL);
     const TdDefinition *base = named_event(model, parts[0]);
     TdEncoding seen = {.kind = is_core_pmu(pmu) ? TD_EVENT_CORE : TD_EVENT_OTHER_PMU};
     if (base && base->event.kind == TD_EVENT_CORE && seen.kind != TD_EVENT_CORE)
@@ -249,7 +251,7 @@ void td_model_match(const TdModel *model, const TdEvent *event, bool *matches) {
     if (match_encoding(model, seen, event->pmu, matches) || event->kind != TD_EVENT_CORE)
         return;
     /* cpu/cycles/ is a raw event. Where we do not know its code, the name is all there is. */
-    g_auto(GStrv) parts = name_parts(event->name);
+    g_auto(GStrv) parts = name_parts(event->name, true);
     const TdDefinition *named = named_event(model, parts[0]);
     for (size_t i = 1; named && parts[i]; i++)
         if (!changes_nothing(parts[i]))

@@ -7,7 +7,7 @@
 /* Until this version, perf cleared the revision in the MIDR that it recorded. */
 enum {
     REVISION_KEPT_MAJOR = 6,
-    REVISION_KEPT_MINOR = 7,
+    REVISION_KEPT_MINOR = 6,
 };
 
 static bool perf_clears_revision(const char *version) {

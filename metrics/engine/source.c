@@ -1,6 +1,7 @@
 #include "metrics/engine/source.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "metrics/engine/formula.h"
 
 #include <math.h>
@@ -90,16 +91,17 @@ uint32_t td_model_event_counters(const TdModel *model, const TdModelEvent *event
 }
 
 const char *td_model_keep(TdModel *model, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    char *to = valid;
-    for (const char *from = valid; *from; from++) {
+    g_autofree char *squeezed = g_strdup(text);
+    char *to = squeezed;
+    for (const char *from = squeezed; *from; from++) {
         if (*from != ' ' && !g_ascii_iscntrl(*from))
             *to++ = *from;
-        else if (to > valid && to[-1] != ' ')
+        else if (to > squeezed && to[-1] != ' ')
             *to++ = ' ';
     }
     *to = '\0';
-    return g_string_chunk_insert(model->source->strings, g_strchomp(valid));
+    g_autofree char *printable = td_printable(g_strchomp(squeezed));
+    return g_string_chunk_insert(model->source->strings, printable);
 }
 
 TdDefinition *td_model_find(const TdModel *model, const char *name) {

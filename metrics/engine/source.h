@@ -93,7 +93,7 @@ struct TdModelSource {
 
 TdModel *td_model_new(const char *name);
 
-/* A copy that lives as long as the model, with each run of white space made one space. */
+/* A printable copy that lives as long as the model, with each run of white space made one space. */
 const char *td_model_keep(TdModel *model, const char *text);
 
 /* Names match in any letter case, and a hyphen is an underscore. NULL if there is none. */

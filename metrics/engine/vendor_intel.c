@@ -90,14 +90,16 @@ static bool read_formula(const Metrics *metrics, const json_t *metric, TdDefinit
 static void place_node(Metrics *metrics, const json_t *metric, TdDefinition *node) {
     json_int_t written = json_integer_value(json_object_get(metric, "Level"));
     size_t level = (size_t)CLAMP(written, 1, TD_MAX_LEVELS);
-    /* A few nodes leave their parent out, but all follow it in the file. */
+    /* A few nodes leave their parent out or name an old one, but all follow it in the file. */
     const TdDefinition *parent =
         g_hash_table_lookup(metrics->defined, td_json_text(metric, "ParentCategory"));
-    parent = parent ? parent : metrics->latest[level - 1];
+    if (!parent || (size_t)parent->quantity.level != level - 1)
+        parent = metrics->latest[level - 1];
     metrics->latest[level] = node;
 
     const char *domain = td_json_text(metric, "CountDomain");
     TdQuantity *quantity = &node->quantity;
+    quantity->level = (int)level;
     quantity->parent_id = parent ? parent->name : NULL;
     quantity->stacks = strcmp(domain, "Slots") == 0 || (!*domain && level <= 2);
     bool in_slots =

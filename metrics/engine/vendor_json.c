@@ -35,14 +35,14 @@ TdPlace td_vendor_place(TdModel *model, const char *path, const char *name) {
 }
 
 /* The ids of levels 1 and 2 mean the same on every vendor. */
-static char *our_id(const char *name) {
+static char *our_id(TdDefines kind, const char *name) {
     static const char *const renamed[][2] = {
         {"ifetch_latency", "fetch_latency"},           {"ifetch_bandwidth", "fetch_bandwidth"},
         {"frontend_stalled_cycles", "frontend_bound"}, {"backend_stalled_cycles", "backend_bound"},
         {"backend_mem_bound", "memory_bound"},         {"backend_core_bound", "core_bound"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++)
-        if (g_ascii_strcasecmp(name, renamed[i][0]) == 0)
+        if (kind == TD_DEFINES_NODE && g_ascii_strcasecmp(name, renamed[i][0]) == 0)
             return g_strdup(renamed[i][1]);
     return g_strcanon(g_ascii_strdown(name, -1), G_CSET_a_2_z G_CSET_DIGITS, '_');
 }
@@ -62,7 +62,7 @@ TdDefinition *td_vendor_define(TdModel *model, TdDefines kind, const char *name,
         return NULL;
     }
     /* Formulas cannot spell 4k_aliasing, and page_faults is an event of ours already. */
-    g_autofree char *id = our_id(name);
+    g_autofree char *id = our_id(kind, name);
     const TdDefinition *holder = td_model_find(model, id);
     bool usable = td_formula_name_length(id) > 0 && (!holder || holder->kind == kind);
     g_autofree char *spelled = g_strconcat(usable ? "" : "_", id, NULL);

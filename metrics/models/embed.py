@@ -8,7 +8,9 @@ from pathlib import Path
 
 def main() -> None:
     folder, output, depfile = (Path(argument) for argument in sys.argv[1:])
-    files = {str(path.relative_to(folder).with_suffix("")): path for path in folder.rglob("*.model")}
+    files = {
+        str(path.relative_to(folder).with_suffix("")): path for path in folder.rglob("*.model")
+    }
     lines = ['#include "metrics/engine/built_in.h"', "const TdBuiltIn td_built_ins[] = {"]
     for name, path in sorted(files.items()):
         # JSON's escapes are C's for ASCII text, once question marks cannot form trigraphs.

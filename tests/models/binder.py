@@ -55,4 +55,6 @@ def values(answer: Json, core: int = 0) -> dict[str, float]:
 
 def nodes(answer: Json, core: int = 0) -> dict[str, float]:
     found = values(answer, core)
-    return {name: found[name] for name, q in answer["cores"][core]["quantities"].items() if q["level"]}
+    return {
+        name: found[name] for name, q in answer["cores"][core]["quantities"].items() if q["level"]
+    }

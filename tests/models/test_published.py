@@ -53,7 +53,10 @@ def check(case: Json, parsed: Json) -> None:
     (core,) = parsed["cores"]
     found = {name: node["value"] for name, node in core["total"]["nodes"].items()}
     for name, published in case["published"].items():
-        assert found.get(name) == pytest.approx(published, abs=case["tolerance"]), (case["id"], name)
+        assert found.get(name) == pytest.approx(published, abs=case["tolerance"]), (
+            case["id"],
+            name,
+        )
     assert not {"unknown-cpu", "no-topdown-events", "out-of-range"} & set(notices(parsed))
 
 
@@ -67,7 +70,9 @@ def test_recordings(tmp_path: Path, bare: bool) -> None:
 def test_perf_stat_text(tmp_path: Path) -> None:
     for case in cases():
         path = tmp_path / f"{case['id']}.csv"
-        path.write_text("".join(f"{e['count']};;{e['name']};1000;100.00;;\n" for e in case["events"]))
+        path.write_text(
+            "".join(f"{e['count']};;{e['name']};1000;100.00;;\n" for e in case["events"])
+        )
         smt = f"smt={int(case['smt'])}"
         check(case, report(path, "--model", case["cpuid"], "--set", smt))
 
