@@ -86,13 +86,13 @@ static bool parse_count(const TdStatFields *fields, uint64_t *value, GError **er
 }
 
 bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, GError **error) {
+    const char *time = fields->time ? fields->time : "summary";
     *numbers = (TdStatNumbers){
         .counted = !td_is_stat_absence(fields->value),
-        .timed = fields->time && g_ascii_strcasecmp(fields->time, "summary") != 0,
+        .timed = g_ascii_strcasecmp(time, "summary") != 0,
     };
-    if (numbers->timed && !parse_decimal(fields->time, 9, &numbers->time))
-        return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a time in seconds",
-                       fields->time);
+    if (numbers->timed && !parse_decimal(time, 9, &numbers->time))
+        return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a time in seconds", time);
     uint64_t hundredths = 10000;
     if (fields->percent && !parse_decimal(fields->percent, 2, &hundredths))
         return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a percentage", fields->percent);

@@ -54,7 +54,7 @@ static bool read_line(Parser *parser, const char *line, bool ended, GError **err
         td_stat_table_end_run(parser->table);
     parser->for_people |= g_str_has_prefix(start, "Performance counter stats") ||
                           g_str_has_prefix(start, "#           time ");
-    if (*start == '#')
+    if (g_str_has_prefix(start, "# "))
         return true;
     if (strstr(line, "\" :") || strstr(line, "\":") || *start == '{' || *start == '}')
         return read_json(parser, line, error);

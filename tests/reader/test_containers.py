@@ -47,7 +47,9 @@ CONTAINERS: dict[str, Callable[[Writer, list[bytes]], bytes]] = {
 
 @pytest.mark.parametrize("container", CONTAINERS)
 @pytest.mark.parametrize("order, long_size", [("<", 8), (">", 8), (">", 4)])
-def test_every_container_gives_the_same(tmp_path, container, order, long_size):
+def test_every_container_gives_the_same(
+    tmp_path: Path, container: str, order: str, long_size: int
+) -> None:
     writer = described(order=order, long_size=long_size)
     path = saved(tmp_path, CONTAINERS[container](writer, body(writer)))
     parsed = read(path)
@@ -64,7 +66,7 @@ def test_every_container_gives_the_same(tmp_path, container, order, long_size):
 
 
 @pytest.mark.parametrize("container", ["file", "pipe", "zstd pipe"])
-def test_inputs_of_many_blocks(tmp_path, container):
+def test_inputs_of_many_blocks(tmp_path: Path, container: str) -> None:
     writer = described()
     path = saved(tmp_path, CONTAINERS[container](writer, body(writer, 1000) * 50))
     assert summary(path)["totals"] == [249500 * 50, 250000 * 50]
@@ -72,14 +74,14 @@ def test_inputs_of_many_blocks(tmp_path, container):
 
 
 @pytest.mark.parametrize("size", [64, 72, 80, 96, 112, 136, 144, 400])
-def test_any_attr_size(tmp_path, size):
+def test_any_attr_size(tmp_path: Path, size: int) -> None:
     writer = described(attr_size=size)
     for content in writer.file(*body(writer)), writer.pipe(*body(writer)):
         assert summary(saved(tmp_path, content))["totals"] == [600, 625]
 
 
 @pytest.mark.parametrize("order", "<>")
-def test_the_oldest_header_names_events_by_config(tmp_path, order):
+def test_the_oldest_header_names_events_by_config(tmp_path: Path, order: str) -> None:
     writer = Writer([Attr(2, 77, fields="ip tid", flags="")], order=order, attr_size=64)
     types = writer.words(77) + b"sched:sched_wakeup".ljust(64, b"\0")
     content = writer.file(writer.sample(), writer.sample(), old_header=72, event_types=types)
@@ -89,7 +91,7 @@ def test_the_oldest_header_names_events_by_config(tmp_path, order):
     assert summary(saved(tmp_path, writer.file(writer.sample(), old_header=56)))["samples"] == 1
 
 
-def test_the_first_build_ids_had_no_pid(tmp_path):
+def test_the_first_build_ids_had_no_pid(tmp_path: Path) -> None:
     writer = Writer()
     writer.features[2] = b"".join(
         writer.record(0, b"\xab" * 20 + bytes(4) + padded(path))
@@ -100,7 +102,7 @@ def test_the_first_build_ids_had_no_pid(tmp_path):
     assert first["id"] == "ab" * 20
 
 
-def test_redirected_input_and_fifos(tmp_path):
+def test_redirected_input_and_fifos(tmp_path: Path) -> None:
     writer = described()
     path = saved(tmp_path, writer.file(*body(writer)))
     with saved(tmp_path, b"junk" + path.read_bytes(), "later").open("rb", buffering=0) as file:
@@ -112,7 +114,7 @@ def test_redirected_input_and_fifos(tmp_path):
 
 
 @pytest.mark.parametrize("size", [24, 300_000])
-def test_unknown_records_and_payloads_are_skipped(tmp_path, size):
+def test_unknown_records_and_payloads_are_skipped(tmp_path: Path, size: int) -> None:
     writer = Writer()
     payload = (writer.sample(period=999) * size)[:size]
     trace = writer.record(71, writer.words(size, 0, 0, 0, 0)) + payload
@@ -125,7 +127,7 @@ def test_unknown_records_and_payloads_are_skipped(tmp_path, size):
 
 
 @pytest.mark.parametrize("container", ["file", "pipe"])
-def test_a_cut_file_gives_what_is_whole(tmp_path, container):
+def test_a_cut_file_gives_what_is_whole(tmp_path: Path, container: str) -> None:
     writer = described()
     records = body(writer, 5)
     content = CONTAINERS[container](writer, records)
@@ -136,34 +138,34 @@ def test_a_cut_file_gives_what_is_whole(tmp_path, container):
         assert parsed["truncated"] == (container == "file" or length not in ends)
 
 
-def test_a_cut_header_is_an_error(tmp_path):
+def test_a_cut_header_is_an_error(tmp_path: Path) -> None:
     content = described().file()
     for length in 3, 8, 50, 104, 200:
         assert "cut short" in refusal(saved(tmp_path, content[:length]))
 
 
 @pytest.mark.parametrize("tail", [b"", b"\x09\0\0\0\0\0\x40\0abc", bytes(100)])
-def test_a_killed_recording(tmp_path, tail):
+def test_a_killed_recording(tmp_path: Path, tail: bytes) -> None:
     writer = described()
     parsed = summary(saved(tmp_path, writer.file(*body(writer), tail, killed=True)))
     assert (parsed["totals"], parsed["truncated"]) == ([600, 625], True)
     assert column(parsed["events"], "name") == ["cycles:u", "instructions"]
 
 
-def test_compressed_data_that_ends_inside_a_record(tmp_path):
+def test_compressed_data_that_ends_inside_a_record(tmp_path: Path) -> None:
     writer = described()
     parsed = summary(saved(tmp_path, writer.pipe(writer.compressed(b"".join(body(writer))[:-5]))))
     assert (parsed["samples"], parsed["truncated"]) == (49, True)
 
 
-def test_a_cut_compressed_record_gives_its_whole_blocks(tmp_path):
+def test_a_cut_compressed_record_gives_its_whole_blocks(tmp_path: Path) -> None:
     writer = Writer()
     packed = compress(writer.sample() * 3) + compress(writer.sample() * 2)
     parsed = summary(saved(tmp_path, writer.pipe(writer.record(81, packed))[:-9]))
     assert (parsed["samples"], parsed["truncated"]) == (3, True)
 
 
-def test_wrong_files_get_their_cause(tmp_path):
+def test_wrong_files_get_their_cause(tmp_path: Path) -> None:
     assert "No such file" in refusal(tmp_path / "missing")
     assert "is a directory" in refusal(tmp_path)
     assert "empty" in refusal(saved(tmp_path, b""))
@@ -173,7 +175,7 @@ def test_wrong_files_get_their_cause(tmp_path):
     assert refusal(saved(tmp_path, b"")).startswith(f"{tmp_path}/input: ")
 
 
-def test_roots_file_gets_the_remedy():
+def test_roots_file_gets_the_remedy() -> None:
     if not Path("/etc/shadow").exists():
         pytest.skip("needs a file that only root can read")
     try:
@@ -183,7 +185,7 @@ def test_roots_file_gets_the_remedy():
     assert "sudo chown" in message
 
 
-def test_damage_is_reported_with_its_offset(tmp_path):
+def test_damage_is_reported_with_its_offset(tmp_path: Path) -> None:
     writer = Writer([Attr(fields="ip id callchain"), Attr(fields="ip id callchain", ids=[2])])
     good = writer.sample()
     offset = len(writer.pipe(good))
@@ -201,7 +203,7 @@ def test_damage_is_reported_with_its_offset(tmp_path):
         assert f"offset {offset}: " in message and cause in message
 
 
-def test_limits(tmp_path):
+def test_limits(tmp_path: Path) -> None:
     many = Writer([Attr(ids=[i]) for i in range(4097)])
     assert "limit of 4096" in refusal(saved(tmp_path, many.file(many.sample())))
     writer = Writer()

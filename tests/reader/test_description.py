@@ -26,7 +26,7 @@ def events(folder: Path, writer: Writer, *keys: str) -> list[tuple]:
     return [tuple(event[key] for key in keys) for event in described(folder, writer)["events"]]
 
 
-def test_names_come_from_encodings(tmp_path):
+def test_names_come_from_encodings(tmp_path: Path) -> None:
     writer = numbered(
         Attr(HARDWARE, 7),
         Attr(SOFTWARE, 2, flags="disabled exclude_kernel"),
@@ -46,7 +46,7 @@ def test_names_come_from_encodings(tmp_path):
     ]
 
 
-def test_an_update_renames_an_event(tmp_path):
+def test_an_update_renames_an_event(tmp_path: Path) -> None:
     writer = numbered(Attr(), Attr())
     update = writer.record(78, writer.words(2, 2) + b"renamed\0")
     parsed = summary(saved(tmp_path, writer.pipe(writer.comm("app"), update, writer.sample())))
@@ -54,7 +54,7 @@ def test_an_update_renames_an_event(tmp_path):
 
 
 @pytest.mark.parametrize("mapped", [True, False])
-def test_arm_events_share_one_core(tmp_path, mapped):
+def test_arm_events_share_one_core(tmp_path: Path, mapped: bool) -> None:
     writer = numbered(Attr(8, 0x11), Attr(RAW, 0x08), Attr(HARDWARE, 0), Attr(9, 1))
     writer.features[9] = writer.string("0x00000000410fd490")
     if mapped:
@@ -68,7 +68,7 @@ def test_arm_events_share_one_core(tmp_path, mapped):
     ]
 
 
-def test_a_raw_event_takes_the_core_of_its_group(tmp_path):
+def test_a_raw_event_takes_the_core_of_its_group(tmp_path: Path) -> None:
     writer = numbered(Attr(8), Attr(RAW), Attr(9), Attr(RAW))
     writer.name_pmus(armv8_cortex_a53=8, armv8_cortex_a72=9)
     writer.list_groups((0, 2), (2, 2))
@@ -78,7 +78,7 @@ def test_a_raw_event_takes_the_core_of_its_group(tmp_path):
 
 
 @pytest.mark.parametrize("evidence", ["mappings", "names", "encodings"])
-def test_hybrid_cores(tmp_path, evidence):
+def test_hybrid_cores(tmp_path: Path, evidence: str) -> None:
     generic = Attr(HARDWARE, 10 << 32 | 1) if evidence != "names" else Attr(10, 1)
     writer = numbered(Attr(HARDWARE, 4 << 32), Attr(RAW, 0x400), Attr(10, 0x71), generic)
     writer.features[9] = writer.string("GenuineIntel,6,151,2")
@@ -98,7 +98,7 @@ def member(kind: int, config: int, period: int = 0, flags: str = "") -> Attr:
     return Attr(kind, config, period, "id read", "group id", flags)
 
 
-def test_groups_are_found_from_the_attrs(tmp_path):
+def test_groups_are_found_from_the_attrs(tmp_path: Path) -> None:
     writer = numbered(
         *(member(RAW, 0x400), member(HARDWARE, 0, 1000), member(RAW, 0x8000)),
         *(member(RAW, 0x400), member(HARDWARE, 0, 1000)),
@@ -114,7 +114,7 @@ def test_groups_are_found_from_the_attrs(tmp_path):
     )
 
 
-def test_groups_whose_members_all_have_periods_are_found_from_readings(tmp_path):
+def test_groups_whose_members_all_have_periods_are_found_from_readings(tmp_path: Path) -> None:
     writer = numbered(*(member(RAW, config, 1000) for config in range(5)))
     first = writer.sample(0, values=[(1, 10), (2, 20)])
     second = writer.sample(3, values=[(3, 30), (4, 40), (5, 50)])
@@ -123,7 +123,7 @@ def test_groups_whose_members_all_have_periods_are_found_from_readings(tmp_path)
     assert parsed["totals"] == [10, 20, 30, 40, 50]
 
 
-def test_a_group_is_not_a_series_unless_all_its_samples_read_it(tmp_path):
+def test_a_group_is_not_a_series_unless_all_its_samples_read_it(tmp_path: Path) -> None:
     writer = numbered(Attr(fields="id"), member(RAW, 1, 500))
     writer.list_groups((0, 2))
     parsed = described(
@@ -133,7 +133,7 @@ def test_a_group_is_not_a_series_unless_all_its_samples_read_it(tmp_path):
     assert parsed["totals"] == [1000, 500]
 
 
-def test_the_machine(tmp_path):
+def test_the_machine(tmp_path: Path) -> None:
     w = Writer()
     w.features[5] = w.string("simulated 1")
     w.features[7] = w.pack("II", 8, 4)
@@ -162,7 +162,9 @@ def test_the_machine(tmp_path):
         ("perf record -e", False, None),
     ],
 )
-def test_the_command_line(tmp_path, command, system_wide, workload):
+def test_the_command_line(
+    tmp_path: Path, command: str, system_wide: bool, workload: str | None
+) -> None:
     writer = Writer()
     writer.features[11] = writer.strings(*shlex.split(command))
     parsed = described(tmp_path, writer)
@@ -171,7 +173,9 @@ def test_the_command_line(tmp_path, command, system_wide, workload):
 
 
 @pytest.mark.parametrize("thread, system_wide", [(-1, True), (77, False)])
-def test_records_show_a_system_wide_recording(tmp_path, thread, system_wide):
+def test_records_show_a_system_wide_recording(
+    tmp_path: Path, thread: int, system_wide: bool
+) -> None:
     writer = Writer()
     thread_map = writer.record(73, writer.words(1, thread) + bytes(16))
     id_index = writer.record(69, writer.words(1, 1, 0, 0, thread))

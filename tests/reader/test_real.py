@@ -24,12 +24,12 @@ GROUP = "{cpu-clock/period=100000/,page-faults}:Su"
 CORPUS = sorted(path.name for path in (SOURCE.parent / "shared" / "corpus").glob("*.data"))
 
 
-def test_the_corpus_is_all_there():
+def test_the_corpus_is_all_there() -> None:
     assert CORPUS == sorted(json.loads(shared("corpus/expected.json").read_text()))
 
 
 @pytest.mark.parametrize("name", CORPUS)
-def test_public_recordings(name):
+def test_public_recordings(name: str) -> None:
     expected = json.loads(shared("corpus/expected.json").read_text())[name]
     path = shared(f"corpus/{name}")
     parsed = report(path)
@@ -55,7 +55,7 @@ def test_public_recordings(name):
         ("stat", 0, [804383944, 402191972, 0, 0]),
     ],
 )
-def test_emulated_recordings(tmp_path, name, count, totals):
+def test_emulated_recordings(tmp_path: Path, name: str, count: int, totals: list[int]) -> None:
     path = shared(f"emulated/n1-{name}.data")
     parsed = report(path)
     assert (parsed["samples"], column(parsed["events"], "total")) == (count, totals)
@@ -85,7 +85,7 @@ def by_perf(path: Path) -> list[tuple[int, int, int, int]]:
     "options",
     ["-g", "-z", "--threads", "--threads -z", "--call-graph dwarf,1024 -d -W -R", "--kcore"],
 )
-def test_samples_agree_with_perf(tmp_path, options):
+def test_samples_agree_with_perf(tmp_path: Path, options: str) -> None:
     if "kcore" in options and not os.access("/proc/kcore", os.R_OK):
         pytest.skip("needs root, and a kernel with /proc/kcore")
     path = perf_record(tmp_path / "out", "-e", "cpu-clock:u", "-F", 5000, *options.split(), *BUSY)
@@ -97,7 +97,7 @@ def test_samples_agree_with_perf(tmp_path, options):
 
 
 @pytest.mark.parametrize("options", [[], ["-z"]])
-def test_a_group_through_a_pipe_agrees_with_perf(tmp_path, options):
+def test_a_group_through_a_pipe_agrees_with_perf(tmp_path: Path, options: list[str]) -> None:
     if not perf_records():
         pytest.skip("needs a perf that may record")
     command = ["perf", "record", "-q", "-N", "-o", "-", "-e", GROUP, *options, *BUSY]
@@ -107,7 +107,7 @@ def test_a_group_through_a_pipe_agrees_with_perf(tmp_path, options):
     assert parsed["totals"][0] == sum(period for _, _, period, _ in by_perf(path)) > 0
 
 
-def test_a_killed_perf_leaves_a_readable_file(tmp_path):
+def test_a_killed_perf_leaves_a_readable_file(tmp_path: Path) -> None:
     if not perf_records():
         pytest.skip("needs a perf that may record")
     path = tmp_path / "out"
@@ -125,7 +125,7 @@ def test_a_killed_perf_leaves_a_readable_file(tmp_path):
 
 
 @pytest.mark.parametrize("output", ['"$0"', '- > "$0"'])
-def test_switches_agree_with_perf(tmp_path, output):
+def test_switches_agree_with_perf(tmp_path: Path, output: str) -> None:
     path = tmp_path / "out"
     script = (
         "mount -t tracefs none /sys/kernel/tracing; "
@@ -145,7 +145,7 @@ def test_switches_agree_with_perf(tmp_path, output):
 
 
 @pytest.mark.parametrize("options", [[], ["-I", "20"]])
-def test_stat_record_agrees_with_what_perf_printed(tmp_path, options):
+def test_stat_record_agrees_with_what_perf_printed(tmp_path: Path, options: list[str]) -> None:
     if not perf_records():
         pytest.skip("needs a perf that may record")
     counted = ["-x,", *options, "-e", "page-faults:u,minor-faults:u", *BUSY]

@@ -1,6 +1,7 @@
 """Sample fields, counter values, call chains and the records beside samples."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +21,7 @@ def random_event(rng: random.Random, number: int) -> Attr:
 
 
 @both_orders
-def test_random_sets_of_fields(tmp_path, order):
+def test_random_sets_of_fields(tmp_path: Path, order: str) -> None:
     rng = random.Random(1)
     writer = Writer([random_event(rng, number) for number in range(400)], order=order)
     given = {"ip": 0x1234, "time": 5, "cpu": 7, "period": 42, "chain": [USER, 8, 9]}
@@ -62,7 +63,9 @@ def group(fields: str, formats: str, flags: str = "sample_id_all", ids: bool = T
         ("tid read", "group", False),
     ],
 )
-def test_counters_are_told_apart_with_or_without_ids(tmp_path, fields, formats, ids):
+def test_counters_are_told_apart_with_or_without_ids(
+    tmp_path: Path, fields: str, formats: str, ids: bool
+) -> None:
     writer = group(fields, formats, ids=ids)
     records = [
         writer.sample(id=1 + at, cpu=at, tid=at, values=[(1 + at, n * scale), (2 + at, n)])
@@ -75,7 +78,7 @@ def test_counters_are_told_apart_with_or_without_ids(tmp_path, fields, formats, 
     assert parsed["totals"] == [3030, 6]
 
 
-def test_inherited_readings_are_per_thread(tmp_path):
+def test_inherited_readings_are_per_thread(tmp_path: Path) -> None:
     for flags, expected in ("inherit", True), ("", False):
         writer = group("id tid read", "group id enabled running", flags)
         content = writer.file(writer.sample(values=[(1, 5), (2, 6)]))
@@ -83,7 +86,7 @@ def test_inherited_readings_are_per_thread(tmp_path):
         assert (sample["per_thread"], sample["times"]) == (expected, [900, 800])
 
 
-def test_readings_must_fit_their_group(tmp_path):
+def test_readings_must_fit_their_group(tmp_path: Path) -> None:
     writer = group("id read", "group id")
     writer.attrs.append(Attr(fields="id", ids=[3]))
     good = writer.sample(values=[(1, 0), (2, 0)])
@@ -91,19 +94,19 @@ def test_readings_must_fit_their_group(tmp_path):
         assert cause in refusal(saved(tmp_path, writer.file(good, writer.sample(values=values))))
 
 
-def test_samples_that_cannot_be_told_apart_are_refused(tmp_path):
+def test_samples_that_cannot_be_told_apart_are_refused(tmp_path: Path) -> None:
     writer = Writer([Attr(fields="ip"), Attr(fields="ip", ids=[2])])
     assert "no ids" in refusal(saved(tmp_path, writer.file(writer.sample())))
 
 
-def test_frequencies_without_periods_cannot_be_compared(tmp_path):
+def test_frequencies_without_periods_cannot_be_compared(tmp_path: Path) -> None:
     attrs = [Attr(fields="id", flags="freq", ids=[i]) for i in (1, 2)]
     alone, both = Writer(attrs[:1]), Writer(attrs)
     assert summary(saved(tmp_path, alone.file(alone.sample())))["totals"] == [1000]  # as in perf
     assert "--no-period" in refusal(saved(tmp_path, both.file(both.sample())))
 
 
-def test_simpleperf_adds_ids_and_names(tmp_path):
+def test_simpleperf_adds_ids_and_names(tmp_path: Path) -> None:
     writer = Writer([Attr(), Attr(config=1, ids=[2])])
     writer.features[129] = b"event_type_info\0cpu-cycles,0,0\ninstructions:u,0,1\0"
     late = writer.record(32774, writer.words(1, 1, 55))
@@ -112,14 +115,14 @@ def test_simpleperf_adds_ids_and_names(tmp_path):
     assert parsed["totals"] == [1, 1]
 
 
-def test_guest_samples_keep_their_mode(tmp_path):
+def test_guest_samples_keep_their_mode(tmp_path: Path) -> None:
     writer = Writer()
     content = writer.file(*(writer.sample(mode=mode) for mode in range(8)))
     assert column(read(saved(tmp_path, content))["records"], "mode") == [0, 1, 2, 3, 4, 5, 0, 0]
 
 
 @both_orders
-def test_lbr_call_stacks_become_call_chains(tmp_path, order):
+def test_lbr_call_stacks_become_call_chains(tmp_path: Path, order: str) -> None:
     options = perf.BRANCH_CALL_STACK | perf.BRANCH_HW_INDEX
     writer = Writer([Attr(fields="ip callchain branch_stack", branches=options)], order=order)
     calls = [(200, 100), (300, 190)]
@@ -140,7 +143,7 @@ def test_lbr_call_stacks_become_call_chains(tmp_path, order):
 
 
 @both_orders
-def test_deferred_call_chains_are_joined_in_order(tmp_path, order):
+def test_deferred_call_chains_are_joined_in_order(tmp_path: Path, order: str) -> None:
     writer = Writer([Attr(fields="ip tid time callchain")], order=order)
 
     def waiting(time: int, tid: int, cookie: int) -> bytes:
@@ -173,7 +176,7 @@ def test_deferred_call_chains_are_joined_in_order(tmp_path, order):
 
 
 @both_orders
-def test_the_records_beside_samples(tmp_path, order):
+def test_the_records_beside_samples(tmp_path: Path, order: str) -> None:
     w = Writer([Attr(fields="identifier tid time cpu", ids=[5, 6])], order=order)
     mapping = w.pack("ii", 20, 21) + w.words(0x1000, 0x200, 0x30)
     identity = b"\x03\0\0\0" + b"\xab" * 20
@@ -226,7 +229,7 @@ def test_the_records_beside_samples(tmp_path, order):
         assert record == record | expected | {"time": 9, "cpu": 2}
 
 
-def test_a_fork_without_a_time_is_perfs_own(tmp_path):
+def test_a_fork_without_a_time_is_perfs_own(tmp_path: Path) -> None:
     w = Writer()
     forks = [w.sideband(perf.FORK, bytes(16) + w.words(time), time=time) for time in (0, 5)]
     assert column(read(saved(tmp_path, w.file(*forks)))["records"], "synthesized") == [True, False]
@@ -250,8 +253,8 @@ def switch_format(long_size: int, states: str) -> str:
     [("SDTtXZPI", 0x100, 0x40, 0x10), ("SDTtZXxKWP", 0x400, 0x200, 0x40)],
 )
 def test_task_states_follow_the_recorded_kernel(
-    tmp_path, order, long_size, states, runnable, blocked, dead
-):
+    tmp_path: Path, order: str, long_size: int, states: str, runnable: int, blocked: int, dead: int
+) -> None:
     writer = Writer([Attr(2, 300, fields="raw")], order=order, long_size=long_size)
     writer.describe_tracepoints("sched", "name: ((\nID: 300\n", switch_format(long_size, states))
     layout = f"24xi4x{'q' if long_size == 8 else 'i'}16xi"
@@ -277,7 +280,7 @@ def test_task_states_follow_the_recorded_kernel(
         ]
 
 
-def test_stat_records_become_scaled_differences(tmp_path):
+def test_stat_records_become_scaled_differences(tmp_path: Path) -> None:
     writer = Writer([Attr(period=0, fields="identifier", ids=[i]) for i in (1, 2)])
 
     def total(counter: int, cpu: int, *values: int) -> bytes:

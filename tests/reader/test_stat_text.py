@@ -1,6 +1,7 @@
 """The text of perf stat -x and -j, as perf writes it and as people pass it on."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,7 @@ def csv(separator: str = ",", before: tuple = (), after_event: tuple = (), mark:
 
 @pytest.mark.parametrize("mark", ".,")
 @pytest.mark.parametrize("separator", [",", ";", "\t", " ", "|", ":", "::", ", ", "@"])
-def test_separators_locales_and_columns(tmp_path, separator, mark):
+def test_separators_locales_and_columns(tmp_path: Path, separator: str, mark: str) -> None:
     time = "     1.000512345"
     for before, after_event in [
         ((), ()),
@@ -46,7 +47,7 @@ def test_separators_locales_and_columns(tmp_path, separator, mark):
         assert column(parsed["records"], "cpu") == [3 if "CPU3" in before else -1] * 3
 
 
-def test_what_names_and_running_times_imply(tmp_path):
+def test_what_names_and_running_times_imply(tmp_path: Path) -> None:
     events = summary(saved(tmp_path, csv()))["events"]
     assert column(events, "pmu") == [None, None, "cpu", None, None]
     assert column(events, "exclude_kernel") == [False, False, True, False, False]
@@ -66,14 +67,14 @@ def test_what_names_and_running_times_imply(tmp_path):
         "".join(",".join(row[:3]) + "\n" for row in ROWS),  # before Linux 4.1
     ],
 )
-def test_text_around_the_counts(tmp_path, text):
+def test_text_around_the_counts(tmp_path: Path, text: str) -> None:
     parsed = piped(saved(tmp_path, text))
     assert (column(parsed["events"], "name"), parsed["totals"]) == (NAMES, TOTALS)
     assert not parsed["truncated"]
 
 
 @pytest.mark.parametrize("mark", ".,")
-def test_json_as_perf_writes_it(tmp_path, mark):
+def test_json_as_perf_writes_it(tmp_path: Path, mark: str) -> None:
     text = (
         '{"interval" : 0.5, "cpu" : "2", "counter-value" : "1~500000", "unit" : "msec", '
         '"event" : "task-clock", "event-runtime" : 15, "pcnt-running" : 100~00, '
@@ -95,7 +96,7 @@ def lines(*rows: str) -> str:
     return "".join(f"{row},1000,100.00,,\n" for row in rows)
 
 
-def test_repeated_names_are_events_of_their_own(tmp_path):
+def test_repeated_names_are_events_of_their_own(tmp_path: Path) -> None:
     rows = [
         f"{time},CPU{cpu},{n},,cycles" for time in (1.5, 2.5) for n in (1, 10) for cpu in (0, 1)
     ]
@@ -103,7 +104,7 @@ def test_repeated_names_are_events_of_their_own(tmp_path):
     assert (parsed["totals"], parsed["system_wide"]) == ([4, 40], True)
 
 
-def test_appended_runs_add_up_if_their_events_match(tmp_path):
+def test_appended_runs_add_up_if_their_events_match(tmp_path: Path) -> None:
     runs = [("1,,a", "2,,b"), ("10,,a", "20,,c"), ("100,,a", "200,,b")]
     parsed = summary(saved(tmp_path, "".join("# started on Mon\n" + lines(*run) for run in runs)))
     assert column(parsed["events"], "name") == ["a", "b", "a", "c"]
@@ -111,7 +112,7 @@ def test_appended_runs_add_up_if_their_events_match(tmp_path):
 
 
 @pytest.mark.parametrize("tail", ["", "2.0,4", "2.0,40,,instr"])
-def test_a_cut_interval_is_left_out(tmp_path, tail):
+def test_a_cut_interval_is_left_out(tmp_path: Path, tail: str) -> None:
     text = lines("1.0,10,,cycles", "1.0,20,,instructions", "2.0,30,,cycles") + tail
     parsed = summary(saved(tmp_path, text))
     assert (parsed["totals"], parsed["truncated"]) == ([10, 20], True)
@@ -125,24 +126,24 @@ def test_a_cut_interval_is_left_out(tmp_path, tail):
         ("1.23E+11,,cycles,1000,100.00", "rounded"),
         ("working...1234,,cycles,1000,100.00", "perf stat -o"),
         ("99999999999999999999,,cycles,1000,100.00", "not a count"),
-        ("N/A,,cycles,1000,100.00", "not a count"),
+        ("#N/A,,cycles,1000,100.00", "not a count"),
         (",msec,task-clock,1000,100.00", "not a count"),
         ("1234,,cycles", "lacks a running time"),
     ],
 )
-def test_doubtful_lines_are_named(tmp_path, line, cause):
+def test_doubtful_lines_are_named(tmp_path: Path, line: str, cause: str) -> None:
     message = refusal(saved(tmp_path, f"# comment\r\n{lines('5,,branches')}{line}\n"))
     assert "line 3: " in message and cause in message
 
 
-def test_the_output_for_people_gets_the_remedy(tmp_path):
+def test_the_output_for_people_gets_the_remedy(tmp_path: Path) -> None:
     text = "\n Performance counter stats for 'true':\n\n     1,234,567      cycles\n"
     assert "-x" in refusal(saved(tmp_path, text))
 
 
 @pytest.mark.parametrize("form", ["-x,", "-x;", "-x\t", "-j"])
 @pytest.mark.parametrize("options", ["", "-I 10 --summary", "-r 2"])
-def test_real_perf(tmp_path, form, options):
+def test_real_perf(tmp_path: Path, form: str, options: str) -> None:
     if not perf_records():
         pytest.skip("needs a perf that may record")
     events = ["task-clock:u", "software/config=2,period=1/u", "page-faults:u"]

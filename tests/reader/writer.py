@@ -14,9 +14,9 @@ from typing import Any
 FIELDS = """ip tid time addr read callchain id cpu period stream_id raw branch_stack regs_user
 stack_user weight data_src identifier transaction regs_intr phys_addr aux cgroup data_page_size
 code_page_size weight_struct""".split()
-SAMPLE_ORDER = """identifier ip tid time addr id stream_id cpu period read callchain raw branch_stack
-regs_user stack_user weight weight_struct data_src transaction regs_intr phys_addr cgroup
-data_page_size code_page_size aux""".split()
+SAMPLE_ORDER = """identifier ip tid time addr id stream_id cpu period read callchain raw
+branch_stack regs_user stack_user weight weight_struct data_src transaction regs_intr phys_addr
+cgroup data_page_size code_page_size aux""".split()
 TRAILER_ORDER = "tid time id stream_id cpu identifier".split()
 READ_FORMATS = "enabled running id group lost".split()
 FLAGS = {"disabled": 0, "inherit": 1, "exclude_kernel": 5, "freq": 10, "sample_id_all": 18}
