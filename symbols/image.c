@@ -37,6 +37,7 @@ typedef struct {
     bool sought_debug_info;
     uint64_t debug_shift;
     Dwarf_CFI *eh_frame;
+    bool rules_damaged;
 } Image;
 
 static TdElfFile *debug_file(Image *image) {
@@ -71,7 +72,7 @@ static TdDebugInfo *debug_info(Image *image) {
 }
 
 static bool use_symbols_of(Image *image, const TdElfFile *file) {
-    image->functions = td_functions_new(file, SHT_SYMTAB);
+    image->functions = file ? td_functions_new(file, SHT_SYMTAB) : NULL;
     if (!image->functions)
         return false;
     image->functions_shift = shift_to(image, file);
@@ -194,11 +195,12 @@ static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, Td
 static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     Image *image = (Image *)resolver;
     uint64_t address;
-    if (gelf_getclass(image->binary->elf) != ELFCLASS64 || !address_of(image, offset, &address))
+    if (image->rules_damaged || gelf_getclass(image->binary->elf) != ELFCLASS64 ||
+        !address_of(image, offset, &address))
         return NULL;
     if (!image->eh_frame)
         image->eh_frame = dwarf_getcfi_elf(image->binary->elf);
-    TdFrameRule *rule = td_frame_rule_at(image->eh_frame, address);
+    TdFrameRule *rule = td_frame_rule_at(image->eh_frame, address, &image->rules_damaged);
     if (rule)
         return rule;
     /* Most linkers give their stubs no rules. */
@@ -208,7 +210,7 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
         !debug_info(image))
         return NULL;
     return td_frame_rule_at(td_debug_info_frame_rules(image->debug_info),
-                            address + image->debug_shift);
+                            address + image->debug_shift, &image->rules_damaged);
 }
 
 static void clear(TdResolver *resolver) {

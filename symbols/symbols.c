@@ -52,6 +52,16 @@ static bool check_file(const char *path, GError **error) {
     return !path || fd >= 0;
 }
 
+static bool check_kernel_image(const char *path, GError **error) {
+    if (!check_file(path, error))
+        return false;
+    g_autoptr(TdElfFile) image = path ? td_elf_file_open(path) : NULL;
+    return !path || image ||
+           td_fail(error, TD_ERROR_MALFORMED,
+                   "%s: not an ELF file; --vmlinux needs the unpacked kernel, with its symbols",
+                   path);
+}
+
 static const char *cache_folder(TdSymbols *symbols, const TdSymbolOptions *options) {
     const char *chosen = options->buildid_dir ? options->buildid_dir : g_getenv("PERF_BUILDID_DIR");
     g_autofree char *usual = g_build_filename(g_get_home_dir(), ".debug", NULL);
@@ -73,7 +83,7 @@ static void add_kernel(TdSymbols *symbols) {
 
 TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error) {
     if (!check_folder(options->symfs, error) || !check_folder(options->buildid_dir, error) ||
-        !check_file(options->kallsyms, error) || !check_file(options->vmlinux, error))
+        !check_file(options->kallsyms, error) || !check_kernel_image(options->vmlinux, error))
         return NULL;
     TdSymbols *symbols = g_new0(TdSymbols, 1);
     symbols->strings = g_string_chunk_new(4096);

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "symbols/clones.h"
+#include "symbols/dwarf/relocate.h"
 #include "symbols/dwarf/scopes.h"
 #include "symbols/search.h"
 
@@ -9,6 +10,7 @@
 
 struct TdDebugInfo {
     Dwarf *dwarf;
+    TdElfFile *relocated; /* NULL unless it is a module */
     TdElfFile *shared_file;
     Dwarf *shared;
     TdUnits *units;
@@ -37,14 +39,16 @@ static bool attach_shared_file(TdDebugInfo *info, const TdSymbolOptions *options
 
 TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile *file,
                                 TdUnits *units) {
-    /* A module's DWARF means nothing until it is relocated. */
-    if (!file || file->header.e_type == ET_REL)
+    bool is_module = file->header.e_type == ET_REL;
+    TdElfFile *relocated = is_module ? td_relocate_module(file) : NULL;
+    if (is_module && !relocated)
         return NULL;
     TdDebugInfo *info = g_new0(TdDebugInfo, 1);
+    info->relocated = relocated;
     info->units = units;
     info->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     info->callees = g_array_new(false, false, sizeof(TdSourceFrame));
-    info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    info->dwarf = dwarf_begin_elf((relocated ? relocated : file)->elf, DWARF_C_READ, NULL);
     if (!info->dwarf || !attach_shared_file(info, options, file))
         g_clear_pointer(&info, td_debug_info_free);
     return info;
@@ -60,6 +64,7 @@ void td_debug_info_free(TdDebugInfo *info) {
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);
     td_elf_file_free(info->shared_file);
+    td_elf_file_free(info->relocated);
     g_free(info);
 }
 
@@ -160,6 +165,8 @@ static TdSourceFrame callee_of(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call
 
 size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
                               TdSourceFrame *frames, size_t limit) {
+    if (info->relocated)
+        address += TD_RELOCATED_TEXT;
     if (!info->scopes)
         info->scopes = td_scopes_of_units(info->dwarf);
     TdScope *unit = td_scopes_find(info->scopes, address);

@@ -8,8 +8,8 @@
 
 typedef struct TdDebugInfo TdDebugInfo;
 
-/* NULL if `file` is NULL or its DWARF is absent or incomplete. `units` may be NULL. Both must
- * outlive the result. */
+/* NULL if the file's DWARF is absent or incomplete. `units` may be NULL. Both must outlive the
+ * result. */
 TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile *file,
                                 TdUnits *units);
 void td_debug_info_free(TdDebugInfo *info);

@@ -2,45 +2,19 @@
 
 #include "base/index.h"
 #include "symbols/demangle.h"
+#include "symbols/elf/layout.h"
 #include "symbols/table.h"
 
 #include <string.h>
-
-typedef struct {
-    uint64_t base; /* added to the values of its symbols */
-    uint64_t end;  /* 0 unless it holds code */
-} Section;
 
 struct TdFunctions {
     TdSymtab symtab;
     TdTable table;
     TdIndex best_aliases; /* an entry's place, to that of its best alias */
-    Section *sections;
+    TdCodeSection *sections;
     size_t n_sections;
     bool is_complete; /* otherwise, the code after a symbol may be any function's */
 };
-
-/* The kernel lays a module's code sections end to end, without those that it frees after loading.
- */
-static void place_sections(TdFunctions *functions, const TdElfFile *file) {
-    elf_getshdrnum(file->elf, &functions->n_sections);
-    functions->sections = g_new0(Section, functions->n_sections);
-    uint64_t module_size = 0;
-    for (size_t i = 1; i < functions->n_sections; i++) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(elf_getscn(file->elf, i), &header) || !(header.sh_flags & SHF_ALLOC) ||
-            !(header.sh_flags & SHF_EXECINSTR))
-            continue;
-        if (file->header.e_type != ET_REL) {
-            functions->sections[i].end = header.sh_addr + header.sh_size;
-        } else if (!g_str_has_prefix(td_elf_section_name(file, &header), ".init")) {
-            uint64_t alignment = MAX(header.sh_addralign, 1);
-            uint64_t base = (module_size + alignment - 1) / alignment * alignment;
-            module_size = base + header.sh_size;
-            functions->sections[i] = (Section){base, module_size};
-        }
-    }
-}
 
 /* Labels such as Arm's mapping symbols ($x, $t.1) mark places and name nothing. */
 static bool names_code(const TdSymtab *symtab, const GElf_Sym *symbol) {
@@ -85,7 +59,7 @@ TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
     functions->symtab = symtab;
     /* Local symbols show that nothing was stripped, but pure assembly may never have had any. */
     functions->is_complete = table_type == SHT_SYMTAB && !td_elf_section_named(file, ".eh_frame");
-    place_sections(functions, file);
+    functions->sections = td_elf_code_sections(file, &functions->n_sections);
     collect(functions, file->header.e_machine == EM_ARM);
     return functions;
 }

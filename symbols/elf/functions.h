@@ -10,7 +10,7 @@ typedef struct {
     uint32_t index; /* in the table */
 } TdFunction;
 
-/* NULL if `file` is NULL or has no table of that type. The file must outlive the result. In a
+/* NULL if `file` has no table of that type. The file must outlive the result. In a
  * kernel module, addresses count from the start of its loaded text. */
 TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type);
 void td_functions_free(TdFunctions *functions);

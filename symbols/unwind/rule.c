@@ -2,11 +2,13 @@
 
 #include <dwarf.h>
 #include <glib.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    LONGEST_EXPRESSION = 256
+    LONGEST_EXPRESSION = 256,
+    LARGEST_FRAME = 1 << 16,
 };
 
 static TdFrameRule *new_rule(const TdFrameRule *head, const TdPlace *saved, size_t more) {
@@ -90,11 +92,13 @@ static TdFrameRule *read_rule(Dwarf_Frame *frame) {
     return pack(&head, saved);
 }
 
-TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address) {
+TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address, bool *damaged) {
     Dwarf_Frame *frame = NULL;
     if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) != 0)
         return NULL;
-    TdFrameRule *rule = read_rule(frame);
+    /* libdw makes room for whatever register number it meets, up to 2 GiB each time. */
+    *damaged = malloc_usable_size(frame) > LARGEST_FRAME;
+    TdFrameRule *rule = *damaged ? NULL : read_rule(frame);
     free(frame);
     return rule;
 }

@@ -38,8 +38,9 @@ typedef struct {
     TdPlace saved[]; /* of the register `number`; their base is the frame address */
 } TdFrameRule;
 
-/* NULL if `cfi` is NULL or does not cover `address`. */
-TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address);
+/* NULL if `cfi` is NULL or does not cover `address`. Sets `damaged` if it had better not be asked
+ * again. */
+TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address, bool *damaged);
 
 /* The rule of code that has just been called, on arm64 or else on x86-64. */
 TdFrameRule *td_frame_rule_on_entry(bool arm64);

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import Machine, Recording
-from tests.harness import notices, perf_record, report
+from tests.harness import notices, perf_record, report, tdreport
 from tests.symbols.support import (
     CLOCK,
+    FOR_ARM64,
     HOST,
     UNKNOWN,
     address_of,
@@ -19,6 +20,7 @@ from tests.symbols.support import (
     names,
     on_x86_64,
     rows_in_order,
+    sample,
     tool,
     write_samples,
 )
@@ -177,3 +179,29 @@ def test_module_file(tmp_path: Path, suffix: str) -> None:
     recording.mmap(module, MODULE, 0x1000, build_id=build_id(plain), pid=-1)
     data = write_samples(recording, tmp_path, [MODULE + 4, MODULE + 36, MODULE + 68])
     assert names(data) == ["run", "rare", UNKNOWN]
+
+
+@pytest.mark.parametrize("compiler, flag", [("gcc", "-gz"), (FOR_ARM64, "-gdwarf-4")])
+def test_module_lines_are_those_of_the_linked_code(
+    tmp_path: Path, compiler: str, flag: str
+) -> None:
+    flags = ["calls.c", "-g", flag, "-ffunction-sections"]
+    app = build(tmp_path / "app", *flags, compiler=compiler)
+    module = build(tmp_path / "a.ko", *flags, "-r", "-nostdlib", compiler=compiler)
+    offsets = range(0, 64, 4)
+    linked = sample(app, [address_of(app, "outer") + offset for offset in offsets])
+    expected = names(linked, "--by", "line"), names(linked, "--inline")
+    assert "calls.c:14" in expected[0] and "inner" in expected[1]
+
+    recording = KernelRecording()
+    recording.mmap(module, MODULE, 0x1000, build_id=build_id(module), pid=-1)
+    start = MODULE + address_of(app, "outer") - address_of(app, "leaf")
+    data = write_samples(recording, tmp_path, [start + offset for offset in offsets])
+    assert (names(data, "--by", "line"), names(data, "--inline")) == expected
+
+
+def test_options_that_name_the_wrong_file(tmp_path: Path, data: Path) -> None:
+    packed = write(tmp_path / "packed", "MZ")
+    assert "not an ELF file" in tdreport(data, "--vmlinux", packed, status=1).stderr
+    assert "not a directory" in tdreport(data, "--buildid-dir", packed, status=1).stderr
+    assert "No such file" in tdreport(data, "--kallsyms", tmp_path / "none", status=1).stderr

@@ -75,18 +75,31 @@ class RecordingWithRegisters(Recording):
         self.raw(sample, struct.pack(f"<{len(words)}Q", *words) + stack + filled, user_mode)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("flags", ["", "-mbranch-protection=pac-ret+leaf", f"-g {NO_TABLES}"])
-def test_arm64(tmp_path: Path, flags: str) -> None:
+def arm64_stack(folder: Path, flags: str, *arguments: str) -> tuple[str, ...]:
     tool("qemu-aarch64", "--version")
-    app = build(tmp_path / "app", "snapshot.c", "-static", *flags.split(), compiler=FOR_ARM64)
-    snapshot = subprocess.check_output(["qemu-aarch64", "-cpu", "max", app])
+    app = build(folder / "app", "snapshot.c", "-static", *flags.split(), compiler=FOR_ARM64)
+    snapshot = subprocess.check_output(["qemu-aarch64", "-cpu", "max", app, *arguments])
     registers = list(struct.unpack_from("<33Q", snapshot))
     recording = RecordingWithRegisters(ALL_REGISTERS)
     load(recording, app)
+    recording.mmap("[vdso]", 2**32, 2**47)  # wherever QEMU keeps its signal return
     recording.add(registers[32], [], registers, snapshot[33 * 8 :])
-    (stack,) = stacks(recording.write(tmp_path / "perf.data"))
+    (stack,) = stacks(recording.write(folder / "perf.data"))
+    return stack
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", ["", "-mbranch-protection=pac-ret+leaf", f"-g {NO_TABLES}"])
+def test_arm64(tmp_path: Path, flags: str) -> None:
+    stack = arm64_stack(tmp_path, flags)
     assert (stack[0], *stack[-4:]) == ("_start", "main", "framed", "framed", "leaf")
+
+
+@pytest.mark.slow
+def test_arm64_signal_frame(tmp_path: Path) -> None:
+    stack = arm64_stack(tmp_path, "", "signal")
+    assert stack[0] == "_start" and stack[-4:] == ("handler", "framed", "framed", "leaf")
+    assert stack[-8:-5] == ("main", "raise", "__pthread_kill_implementation")
 
 
 def test_arm64_link_register_counts_only_in_a_leaf(tmp_path: Path) -> None:

@@ -20,9 +20,7 @@ static void take(int number, siginfo_t *info, void *context) {
           write(1, (void *)machine->sp, (uint64_t)stack_top - machine->sp) < 0);
 }
 #else
-static void take(int number, siginfo_t *info, void *context) {
-    _exit(1);
-}
+void take(int number, siginfo_t *info, void *context);
 #endif
 
 static __attribute__((noinline)) void leaf(void) {
@@ -40,9 +38,18 @@ static __attribute__((noinline)) void framed(int depth) {
     registers[0] += buffer[0];
 }
 
+static void handler(int number) {
+    framed(1);
+    registers[0] += number;
+}
+
+/* With an argument, the calls come from a signal handler. */
 int main(int argc, char **argv) {
     stack_top = (char *)argv;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = take, .sa_flags = SA_SIGINFO}, NULL);
-    framed(argc);
+    signal(SIGUSR1, handler);
+    if (argc > 1)
+        raise(SIGUSR1);
+    framed(1);
     return 0;
 }
