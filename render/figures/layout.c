@@ -1,25 +1,27 @@
 #include "render/figures/layout.h"
 
+#include "base/text.h"
 #include "render/common/rows.h"
 #include "render/figures/charts/charts.h"
-#include "render/figures/charts/compared.h"
 #include "render/figures/charts/header.h"
+
+enum { MOST_ROWS = 1000 };
 
 static TdScene *new_scene(const TdRenderOptions *options, const char *title, GError **error) {
     TdSize size;
     if (!td_size_from_options(options, &size, error) || !td_fonts_load(error))
         return NULL;
     TdScene *scene = td_scene_new(size, options->grey);
-    scene->title = td_scene_printf(scene, "%s", options->title ? options->title : title);
+    scene->title = td_scene_take(scene, td_printable(options->title ? options->title : title));
     return scene;
 }
 
-static bool check_rows(const TdRenderOptions *options, size_t n_rows, GError **error) {
+static bool check_rows(const TdRenderOptions *options, size_t n_rows, size_t n_runs, GError **error) {
     bool lists_rows = options->chart == TD_CHART_REPORT || options->chart == TD_CHART_BREAKDOWN;
-    if (lists_rows && MIN((size_t)options->top, n_rows) > TD_MOST_FIGURE_ROWS)
+    if (lists_rows && MIN((size_t)options->top, n_rows) * n_runs > MOST_ROWS)
         return td_fail(error, TD_ERROR_LIMIT,
                        "a figure holds at most %d rows; lower --top, or write CSV or HTML",
-                       TD_MOST_FIGURE_ROWS);
+                       MOST_ROWS);
     return true;
 }
 
@@ -50,35 +52,16 @@ static TdScene *finish(TdSheet *sheet, Outcome *outcome, GError **error) {
     return sheet->scene;
 }
 
-static bool draw_page(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
-    td_draw_overview(sheet, report, core);
-    td_draw_findings(sheet, core);
-    td_draw_spread(sheet, core);
-    bool has_rows = core->n_rows > 0 && report->by != TD_BY_TOTAL;
-    if (has_rows && core->info->n_nodes > 0) {
-        td_sheet_heading(
-            sheet, td_scene_printf(sheet->scene, "Hottest %s", td_row_plural(report->by)), NULL);
-        td_draw_breakdown(sheet, report, core, NULL);
-    }
-    if (td_shows_timeline(report, core, sheet->options))
-        td_draw_timeline(sheet, report, core, NULL);
-    /* Without samples there is no flame graph to miss, unless an option asks for one. */
-    bool drawn = td_draw_flame(sheet, report, core, sheet->options->weight ? error : NULL);
-    if (has_rows)
-        td_draw_hotspots(sheet, report, core);
-    return drawn || !sheet->options->weight;
-}
-
 TdScene *td_lay_out_report(const TdReport *report, const TdRenderOptions *options, GError **error) {
     static TdChartDrawer *const drawers[] = {
-        [TD_CHART_REPORT] = draw_page,          [TD_CHART_BREAKDOWN] = td_draw_breakdown,
+        [TD_CHART_REPORT] = td_draw_page,          [TD_CHART_BREAKDOWN] = td_draw_breakdown,
         [TD_CHART_FLAME] = td_draw_flame,       [TD_CHART_TREE] = td_draw_tree,
         [TD_CHART_TIMELINE] = td_draw_timeline,
     };
     bool any_nodes = false;
     for (size_t i = 0; i < report->n_cores; i++) {
         any_nodes |= report->cores[i].info->n_nodes > 0;
-        if (!check_rows(options, report->cores[i].n_rows, error))
+        if (!check_rows(options, report->cores[i].n_rows, 1, error))
             return NULL;
     }
     const char *kind = any_nodes ? "Top-down analysis" : "Profile";
@@ -110,39 +93,17 @@ TdScene *td_lay_out_report(const TdReport *report, const TdRenderOptions *option
     return finish(&sheet, &outcome, error);
 }
 
-static void draw_summaries(TdSheet *sheet, const TdComparedCore *core) {
-    td_sheet_heading(sheet, "What changed", NULL);
-    for (size_t run = 1; run < core->n_runs; run++) {
-        sheet->y += run > 1 ? 3 : 0;
-        if (core->summaries[run])
-            td_sheet_paragraph(sheet, sheet->body, TD_INK,
-                               td_scene_printf(sheet->scene, "%s", core->summaries[run]));
-    }
-}
-
-static bool draw_compared_page(TdSheet *sheet, const TdComparedCore *core, GError **error) {
-    bool alike = td_runs_are_alike(core), asked = sheet->options->weight;
-    td_sheet_heading(sheet, "Whole program", NULL);
-    td_draw_compared_breakdown(sheet, core, NULL);
-    if (alike)
-        draw_summaries(sheet, core);
-    td_draw_compared_table(sheet, core);
-    td_draw_compared_rows(sheet, core);
-    bool drawn = (alike || asked) && td_draw_compared_flame(sheet, core, asked ? error : NULL);
-    return drawn || !asked;
-}
-
 TdScene *td_lay_out_comparison(const TdComparison *comparison, const TdRenderOptions *options,
                                GError **error) {
     static TdComparedChartDrawer *const drawers[] = {
-        [TD_CHART_REPORT] = draw_compared_page,
+        [TD_CHART_REPORT] = td_draw_compared_page,
         [TD_CHART_BREAKDOWN] = td_draw_compared_breakdown,
         [TD_CHART_FLAME] = td_draw_compared_flame,
         [TD_CHART_TREE] = td_draw_compared_tree,
         [TD_CHART_TIMELINE] = td_draw_compared_timeline,
     };
     for (size_t i = 0; i < comparison->n_cores; i++)
-        if (!check_rows(options, comparison->cores[i].n_rows, error))
+        if (!check_rows(options, comparison->cores[i].n_rows, comparison->n_runs, error))
             return NULL;
     g_autofree char *title = g_strdup_printf("Comparison of %zu runs", comparison->n_runs);
     TdScene *scene = new_scene(options, title, error);

@@ -6,6 +6,7 @@ render_sources += files(
   'charts/header.c',
   'charts/hotspots.c',
   'charts/overview.c',
+  'charts/page.c',
   'charts/spread.c',
   'charts/timeline.c',
   'charts/tree.c',

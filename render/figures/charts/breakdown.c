@@ -133,11 +133,14 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
 
 static TdBarChart compared_chart(TdSheet *sheet, const TdComparedCore *core, GArray *bars) {
     const char *weight = td_first_core(core)->info->weight_name;
+    for (size_t run = 0; run < core->n_runs; run++)
+        if (core->runs[run].repeats > 1)
+            td_sheet_note(sheet, "A run with repeats shows their mean, and allows for their spread.");
     return (TdBarChart){.nodes = core->quantities,
                         .n_nodes = core->n_nodes,
                         .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
                         .name_heading = "",
-                        .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40)},
+                        .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40), "Change", core->n_nodes ? "Shift in points" : NULL},
                         .time_title = weight,
                         .bars = bars};
 }
@@ -147,10 +150,10 @@ static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
     TdBarChart chart = compared_chart(sheet, core, bars);
     chart.name_heading = "Run";
     /* The runs of a suite are different programs, whose times say nothing of each other. */
-    if (td_runs_are_alike(core))
-        chart.headings[1] = "Change";
-    else if (!sheet->options->level)
-        chart.level = 1;
+    if (!td_runs_are_alike(core)) {
+        chart.headings[1] = NULL;
+        chart.level = sheet->options->level ? chart.level : 1;
+    }
     add_runs(sheet, &chart, core, &core->total, TD_BAR_PLAIN);
     td_draw_bars(sheet, &chart);
 }
@@ -158,13 +161,20 @@ static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
 static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     TdBarChart chart = compared_chart(sheet, core, bars);
-    chart.headings[1] = "Change";
-    chart.headings[2] = core->n_nodes && !sheet->narrow ? "Shift in points" : NULL;
+    
     g_autoptr(GArray) chosen =
         td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
+    g_autofree const TdRow **rows = g_new(const TdRow *, chosen->len);
+    for (guint i = 0; i < chosen->len; i++) {
+        const TdComparedCell *cell = core->rows[g_array_index(chosen, size_t, i)].cells;
+        while (!cell->row)
+            cell++;
+        rows[i] = cell->row;
+    }
+    g_auto(GStrv) titles = td_row_titles(rows, chosen->len);
     for (guint i = 0; i < chosen->len; i++) {
         const TdComparedRow *row = &core->rows[g_array_index(chosen, size_t, i)];
-        TdBar heading = {.kind = TD_BAR_HEADING, .name = row->name, .time = NAN};
+        TdBar heading = {.kind = TD_BAR_HEADING, .name = titles[i], .time = NAN};
         g_array_append_val(bars, heading);
         add_runs(sheet, &chart, core, row, TD_BAR_MEMBER);
     }

@@ -3,17 +3,15 @@
 
 #include "render/figures/parts/sheet.h"
 
-enum {
-    TD_MOST_FIGURE_ROWS = 1000
-};
 
-/* One that fails has drawn nothing. */
+
+/* They fail where the data cannot give what the options ask for. */
 typedef bool TdChartDrawer(TdSheet *sheet, const TdReport *report, const TdCore *core,
                            GError **error);
-TdChartDrawer td_draw_breakdown, td_draw_flame, td_draw_tree, td_draw_timeline;
+TdChartDrawer td_draw_page, td_draw_breakdown, td_draw_flame, td_draw_tree, td_draw_timeline;
 
 typedef bool TdComparedChartDrawer(TdSheet *sheet, const TdComparedCore *core, GError **error);
-TdComparedChartDrawer td_draw_compared_breakdown, td_draw_compared_flame, td_draw_compared_tree,
+TdComparedChartDrawer td_draw_compared_page, td_draw_compared_breakdown, td_draw_compared_flame, td_draw_compared_tree,
     td_draw_compared_timeline;
 
 /* Parts of a page. Each draws nothing, not even its heading, if it has nothing to show. */

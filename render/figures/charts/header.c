@@ -186,7 +186,8 @@ void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
     const char *const texts[][3] = {
         {"", facts.cpu, ""},
         {"", facts.model, " model"},
-        {"", facts.samples.text, " samples"},
+        {"", origin->runs->report->raw ? facts.method : "", ""},
+{"", facts.samples.text, " samples"},
         {"filters: ", facts.filters, ""},
         {"notices: ", join(sheet, codes, ", "), ""},
     };

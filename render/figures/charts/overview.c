@@ -36,10 +36,10 @@ static void draw_child(TdSheet *sheet, const TdCore *core, size_t node, TdRect l
     double middle = line.y + line.height / 2, end = line.x + line.width - 3;
     const char *flag = flag_of(sheet, &core->total, node);
     TdFont font = *flag ? TD_SMALL_BOLD : TD_SMALL;
-    const char *number = td_scene_printf(
-        sheet->scene, "%s%s", td_fixed(core->total.values[node].value, 1).text,
-        nodes[node].unit == nodes[nodes[node].parent].unit ? "%" : td_unit_words(nodes[node].unit));
-    td_paint_swatch(sheet, line.x, middle, td_node_paint(sheet, nodes, node));
+    const char *number =
+        td_scene_printf(sheet->scene, "%s%%", td_fixed(core->total.values[node].value, 1).text);
+    td_paint_node(sheet, (TdRect){line.x, middle - TD_SWATCH / 2.0, TD_SWATCH, TD_SWATCH}, nodes,
+                  node, 0, td_describe_value(sheet, &nodes[node], core->total.values[node]));
     td_scene_text(sheet->scene, td_pen(font, TD_INK), end, middle, flag);
     end -= td_scene_text(sheet->scene, (TdPen){font, TD_INK, TD_ALIGN_RIGHT}, end, middle, number);
     double x = line.x + TD_SWATCH + 3;
@@ -70,7 +70,7 @@ static void draw_card(TdSheet *sheet, const TdCore *core, size_t node, TdRect ca
                              td_sheet_cut(sheet, large, figure, card.width));
     const char *interval = td_scene_printf(sheet->scene, "%s–%s", td_fixed(value.low, 1).text,
                                            td_fixed(value.high, 1).text);
-    if (value.high > value.low && x + td_text_width(TD_SMALL, interval) <= card.x + card.width)
+    if (td_has_interval(value) && x + td_text_width(TD_SMALL, interval) <= card.x + card.width)
         td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_MUTED), x,
                       y + (large.size - TD_SMALL_SIZE) * 0.33, interval);
 
@@ -170,9 +170,10 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
     td_sheet_heading(
         sheet,
         td_sheet_marked(sheet, "Whole program", info->n_nodes ? td_row_marks(&core->total) : 0),
-        info->n_nodes ? td_scene_printf(sheet->scene, "%s, with 95%% intervals",
-                                        td_axis_title(info->quantities->unit))
-                      : NULL);
+        info->n_nodes
+            ? td_scene_printf(sheet->scene, "%s%s", td_axis_title(info->quantities->unit),
+                              td_has_interval(core->total.values[0]) ? ", with 95% intervals" : "")
+            : NULL);
     if (info->n_nodes > 0) {
         draw_whole_bar(sheet, core);
         draw_cards(sheet, core);

@@ -11,7 +11,7 @@ enum {
 };
 
 #define LEAST_INK 0.3        /* of the picture's area, for it not to look empty */
-#define LEAST_ROW_COVER 0.01 /* of the width, for a row to be worth its height */
+#define LEAST_ROW_COVER 0.02 /* of the width, for a row to be worth its height */
 #define MOST_FOLDED_AWAY 0.02
 
 /* In an inverted graph, a leaf on its way up to the root. */

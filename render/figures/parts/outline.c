@@ -78,29 +78,17 @@ static void place_columns(Layout *layout) {
                             MIN(ceil(largest / AXIS_STEP) * AXIS_STEP, 100)};
 }
 
-/* A node that is no part of its parent is drawn hollow, so that it is not read as one. */
 static void draw_bar(const Layout *layout, size_t node, const TdSeriesOfNodes *series,
                      double middle) {
     TdSheet *sheet = layout->sheet;
     const TdQuantity *nodes = layout->outline->nodes;
     TdValue value = series->values[node];
-    TdPaint paint = td_doubted_paint(td_node_paint(sheet, nodes, node), series->marks);
     double height = layout->line_height - 3;
     TdRect rect = {layout->axis.x, middle - height / 2,
                    td_axis_x(&layout->axis, value.value) - layout->axis.x, height};
-    bool hollow = !nodes[node].stacks && nodes[node].level > 1;
-    TdPaint ground = hollow ? (TdPaint){TD_WHITE, TD_HATCH_NONE} : paint;
-    td_paint_box(sheet, rect, ground, td_describe_value(sheet, &nodes[node], value));
-    if (hollow) {
-        td_paint_outline(sheet, rect, td_colour_mix(paint.fill, TD_INK, 0.15), 0.9);
-        td_sheet_note(sheet,
-                      nodes[node].unit == nodes[0].unit
-                          ? "Hollow bars need not add up to their parent."
-                          : "Hollow bars are in cycles, and need not add up to their parent.");
-    } else if (sheet->scene->grey) {
-        td_paint_outline(sheet, rect, TD_INK, 0.3);
-    }
-    if (!isnan(value.low) && !isnan(value.high)) {
+    TdPaint ground = td_paint_node(sheet, rect, nodes, node, series->marks,
+                                   td_describe_value(sheet, &nodes[node], value));
+    if (td_has_interval(value)) {
         td_paint_whisker(sheet, td_axis_x(&layout->axis, value.low),
                          td_axis_x(&layout->axis, value.high), middle, ground);
         td_sheet_note(sheet, TD_WHISKER_NOTE);

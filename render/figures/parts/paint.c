@@ -130,6 +130,26 @@ void td_paint_swatch(TdSheet *sheet, double x, double middle, TdPaint paint) {
         td_paint_outline(sheet, rect, TD_INK, 0.3);
 }
 
+TdPaint td_paint_node(TdSheet *sheet, TdRect rect, const TdQuantity *nodes, size_t node,
+                      TdMarks marks, const char *hover) {
+    TdPaint paint = td_doubted_paint(td_node_paint(sheet, nodes, node), marks);
+    if (nodes[node].stacks || nodes[node].level == 1) {
+        td_paint_box(sheet, rect, paint, hover);
+        if (sheet->scene->grey)
+            td_paint_outline(sheet, rect, TD_INK, 0.3);
+        return paint;
+    }
+    bool in_cycles = nodes[node].unit != nodes->unit;
+    TdPaint inside = {in_cycles ? TD_WHITE : td_colour_mix(paint.fill, TD_WHITE, 0.6),
+                      TD_HATCH_NONE};
+    td_scene_box(sheet->scene, rect, inside.fill, hover);
+    td_paint_outline(sheet, rect, td_colour_mix(paint.fill, TD_INK, 0.15), 0.9);
+    td_sheet_note(
+        sheet, in_cycles ? "Hollow boxes are in % of cycles, and need not add up to their parent."
+                         : "Framed, tinted boxes overlap, and need not add up to their parent.");
+    return inside;
+}
+
 void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, const char *text) {
     if (paint.hatch != TD_HATCH_NONE && *text) {
         TdRect clearing = {x - 0.8, middle - 3.4, td_text_width(TD_SMALL, text) + 1.6, 7.3};

@@ -35,6 +35,11 @@ void td_paint_box(TdSheet *sheet, TdRect rect, TdPaint paint, const char *hover)
 void td_paint_swatch(TdSheet *sheet, double x, double middle, TdPaint paint);
 void td_paint_outline(TdSheet *sheet, TdRect rect, TdColour colour, double width);
 
+/* A box for a node on its own. One that is no part of its parent is framed, so that it is not read
+ * as one. Gives the paint inside it. */
+TdPaint td_paint_node(TdSheet *sheet, TdRect rect, const TdQuantity *nodes, size_t node,
+                      TdMarks marks, const char *hover);
+
 /* Small text on `paint`, clear of its hatching. `x` is its left end. */
 void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, const char *text);
 

@@ -106,7 +106,7 @@ const char *td_axis_title(TdUnit unit) {
 const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value) {
     TdUnit unit = quantity->unit;
     g_autofree char *interval =
-        isnan(value.low)
+        !td_has_interval(value)
             ? g_strdup("")
             : g_strdup_printf(" (95%% interval %s to %s)", td_in_unit(value.low, unit).text,
                               td_in_unit(value.high, unit).text);
@@ -131,7 +131,7 @@ static bool is_sizeable(const TdSegment *segment) {
 static bool whisker_of(const TdStack *stack, const TdSegment *segment, const TdValue *values,
                        TdRect bar, TdLine *whisker) {
     const TdValue *value = &values[segment->node];
-    if (segment->remainder || isnan(value->low) || isnan(value->high))
+    if (segment->remainder || !td_has_interval(*value))
         return false;
     TdAxis axis = {bar.x, bar.width, stack->extent};
     TdRect rect = segment_rect(stack, segment, bar);
@@ -157,7 +157,8 @@ static void draw_label(TdStack *stack, TdSheet *sheet, const TdSegment *segment,
             right = MIN(right, whisker.x1);
     }
     TdNumber number = td_fixed(segment->end - segment->start, 0);
-    const char *label = style == TD_STACK_NAMED ? stack->nodes[segment->node].title : number.text;
+    const char *label =
+        style == TD_STACK_NAMED ? td_sheet_title(sheet, &stack->nodes[segment->node]) : number.text;
     double width = td_text_width(TD_SMALL, label);
     if (is_sizeable(segment) && right - left >= width + 3 && rect.height >= TD_SMALL_SIZE + 0.5)
         td_paint_label(sheet, (left + right - width) / 2, rect.y + rect.height / 2,

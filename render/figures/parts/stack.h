@@ -51,5 +51,10 @@ const char *td_axis_title(TdUnit unit);
 void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *values,
                    TdMarks marks, const char *name, TdStackStyle style);
 
+/* Time slices have none, and neither have exact counts. */
+static inline bool td_has_interval(TdValue value) {
+    return value.high > value.low;
+}
+
 /* "Memory bound: 61.0% of slots (95% interval 59.8 to 62.3)" */
 const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value);

@@ -1,5 +1,7 @@
 #include "render/figures/scene/scene.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 TdScene *td_scene_new(TdSize size, bool grey) {
@@ -19,16 +21,15 @@ void td_scene_free(TdScene *scene) {
     g_free(scene);
 }
 
+/* Hover titles have several lines. */
 static const char *keep(TdScene *scene, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    for (char *at = valid; *at; at++) {
-        if (g_ascii_iscntrl(*at) && *at != '\n')
-            *at = ' ';
-        /* U+FFFE and U+FFFF differ from U+FFFD in their last byte alone. */
-        else if (at[0] == '\xef' && at[1] == '\xbf' && (at[2] == '\xbe' || at[2] == '\xbf'))
-            at[2] = '\xbd';
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *given = *line;
+        *line = td_printable(given);
     }
-    return g_string_chunk_insert(scene->strings, valid);
+    g_autofree char *joined = g_strjoinv("\n", lines);
+    return g_string_chunk_insert(scene->strings, joined);
 }
 
 const char *td_scene_take(TdScene *scene, char *text) {

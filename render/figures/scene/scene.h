@@ -64,7 +64,7 @@ TdScene *td_scene_new(TdSize size, bool grey);
 void td_scene_free(TdScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdScene, td_scene_free)
 
-/* Strings that last as long as the scene. Whatever XML cannot hold becomes U+FFFD. */
+/* Strings that last as long as the scene. Each line of them is made printable. */
 const char *td_scene_printf(TdScene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *td_scene_take(TdScene *scene, char *text);
 
