@@ -5,7 +5,9 @@
 #include "render/figures/charts/charts.h"
 #include "render/figures/charts/header.h"
 
-enum { MOST_ROWS = 1000 };
+enum {
+    MOST_ROWS = 1000
+};
 
 static TdScene *new_scene(const TdRenderOptions *options, const char *title, GError **error) {
     TdSize size;
@@ -16,7 +18,8 @@ static TdScene *new_scene(const TdRenderOptions *options, const char *title, GEr
     return scene;
 }
 
-static bool check_rows(const TdRenderOptions *options, size_t n_rows, size_t n_runs, GError **error) {
+static bool check_rows(const TdRenderOptions *options, size_t n_rows, size_t n_runs,
+                       GError **error) {
     bool lists_rows = options->chart == TD_CHART_REPORT || options->chart == TD_CHART_BREAKDOWN;
     if (lists_rows && MIN((size_t)options->top, n_rows) * n_runs > MOST_ROWS)
         return td_fail(error, TD_ERROR_LIMIT,
@@ -54,7 +57,7 @@ static TdScene *finish(TdSheet *sheet, Outcome *outcome, GError **error) {
 
 TdScene *td_lay_out_report(const TdReport *report, const TdRenderOptions *options, GError **error) {
     static TdChartDrawer *const drawers[] = {
-        [TD_CHART_REPORT] = td_draw_page,          [TD_CHART_BREAKDOWN] = td_draw_breakdown,
+        [TD_CHART_REPORT] = td_draw_page,       [TD_CHART_BREAKDOWN] = td_draw_breakdown,
         [TD_CHART_FLAME] = td_draw_flame,       [TD_CHART_TREE] = td_draw_tree,
         [TD_CHART_TIMELINE] = td_draw_timeline,
     };

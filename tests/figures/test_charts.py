@@ -224,3 +224,29 @@ def test_differential_flame_shows_what_changed(recordings: Recordings, form: lis
         figure = Figure("compare", *runs, "--chart", "flame", "--weight", "memory_bound", *form)
         assert figure.frame("waits").fill == figure.swatch(step)
         assert figure.frame("guesses").fill == figure.swatch("No clear change")
+
+
+def test_overlapping_categories_are_not_stacked(tmp_path: Path) -> None:
+    counts, model = tmp_path / "counts.csv", tmp_path / "overlapping.model"
+    events = {"cycles": 1000, "stalled-cycles-frontend": 600, "stalled-cycles-backend": 500}
+    counts.write_text("".join(f"{n},,{event},1000,100.00,,\n" for event, n in events.items()))
+    model.write_text(
+        "model Overlapping\ninclude common/stalls\n"
+        + "".join(
+            f"node {end}_bound = stalled_cycles_{end} / cycles\n  unit cycles\n  mark overlaps\n"
+            for end in ("frontend", "backend")
+        )
+    )
+    figure = Figure(counts, "--model", model, "--chart", "breakdown")
+    front, back = figure.segments("Whole program").values()
+    assert front.x == back.x and front.y < back.y
+    assert "95%" not in figure.source  # counts are exact
+
+
+def test_estimates_are_labelled(tmp_path: Path) -> None:
+    counts = tmp_path / "counts.csv"
+    events = dict(r11=1000, r08=800, r1b=1000, re8=900, r23=100, r24=400, r152=10)
+    counts.write_text("".join(f"{n},,{event},1000,100.00,,\n" for event, n in events.items()))
+    for chart in ("report", "breakdown", "tree"):
+        figure = Figure(counts, "--model", "thunderx2", "--chart", chart)
+        assert "≈ Bad speculation" in figure.texts and "an estimate" in figure.words

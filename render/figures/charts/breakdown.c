@@ -135,12 +135,14 @@ static TdBarChart compared_chart(TdSheet *sheet, const TdComparedCore *core, GAr
     const char *weight = td_first_core(core)->info->weight_name;
     for (size_t run = 0; run < core->n_runs; run++)
         if (core->runs[run].repeats > 1)
-            td_sheet_note(sheet, "A run with repeats shows their mean, and allows for their spread.");
+            td_sheet_note(sheet,
+                          "A run with repeats shows their mean, and allows for their spread.");
     return (TdBarChart){.nodes = core->quantities,
                         .n_nodes = core->n_nodes,
                         .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
                         .name_heading = "",
-                        .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40), "Change", core->n_nodes ? "Shift in points" : NULL},
+                        .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40), "Change",
+                                     core->n_nodes ? "Shift in points" : NULL},
                         .time_title = weight,
                         .bars = bars};
 }
@@ -161,7 +163,7 @@ static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
 static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     TdBarChart chart = compared_chart(sheet, core, bars);
-    
+
     g_autoptr(GArray) chosen =
         td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
     g_autofree const TdRow **rows = g_new(const TdRow *, chosen->len);

@@ -3,16 +3,14 @@
 
 #include "render/figures/parts/sheet.h"
 
-
-
 /* They fail where the data cannot give what the options ask for. */
 typedef bool TdChartDrawer(TdSheet *sheet, const TdReport *report, const TdCore *core,
                            GError **error);
 TdChartDrawer td_draw_page, td_draw_breakdown, td_draw_flame, td_draw_tree, td_draw_timeline;
 
 typedef bool TdComparedChartDrawer(TdSheet *sheet, const TdComparedCore *core, GError **error);
-TdComparedChartDrawer td_draw_compared_page, td_draw_compared_breakdown, td_draw_compared_flame, td_draw_compared_tree,
-    td_draw_compared_timeline;
+TdComparedChartDrawer td_draw_compared_page, td_draw_compared_breakdown, td_draw_compared_flame,
+    td_draw_compared_tree, td_draw_compared_timeline;
 
 /* Parts of a page. Each draws nothing, not even its heading, if it has nothing to show. */
 void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core);

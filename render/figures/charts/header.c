@@ -187,7 +187,7 @@ void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
         {"", facts.cpu, ""},
         {"", facts.model, " model"},
         {"", origin->runs->report->raw ? facts.method : "", ""},
-{"", facts.samples.text, " samples"},
+        {"", facts.samples.text, " samples"},
         {"filters: ", facts.filters, ""},
         {"notices: ", join(sheet, codes, ", "), ""},
     };

@@ -43,4 +43,3 @@ bool td_draw_compared_page(TdSheet *sheet, const TdComparedCore *core, GError **
     bool drawn = (alike || asked) && td_draw_compared_flame(sheet, core, asked ? error : NULL);
     return drawn || !asked;
 }
-

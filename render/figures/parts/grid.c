@@ -93,11 +93,12 @@ static TdFont cell_font(const TdCell *cell) {
     return cell->strong ? TD_SMALL_BOLD : TD_SMALL;
 }
 
-/* The mark of a flagged value hangs in the gap, so that digits stay in line. */
+/* A mark after a number hangs in the gap, so that digits stay in line. */
 static double overhang(const TdCell *cell) {
-    const char *mark = td_mark_symbol(TD_MARK_FLAGGED);
-    return cell->tinted && g_str_has_suffix(cell->text, mark) ? td_text_width(cell_font(cell), mark)
-                                                              : 0;
+    const char *end = cell->text + strspn(cell->text, "+-0123456789.");
+    bool marked = g_str_equal(end + strspn(end, " "), td_mark_symbol(TD_MARK_INSIGNIFICANT)) ||
+                  g_str_equal(end, td_mark_symbol(TD_MARK_FLAGGED));
+    return marked && end > cell->text ? td_text_width(cell_font(cell), end) : 0;
 }
 
 /* Headings may take two lines. */
@@ -214,7 +215,7 @@ static void draw_band(TdSheet *sheet, const TdGrid *grid, size_t first, size_t e
 }
 
 void td_draw_grid(TdSheet *sheet, TdGrid *grid) {
-    double width = td_sheet_width(sheet) - 4, indent = 0;
+    double width = td_sheet_width(sheet) - (GAP - 1), indent = 0;
     double wanted = td_text_width(TD_SMALL_BOLD, grid->name_heading);
     for (size_t row = 0; row < grid->n_rows; row++) {
         indent = MAX(indent, grid->indents[row]);
