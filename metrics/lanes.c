@@ -69,8 +69,16 @@ size_t td_core_n_lanes(const TdCore *core) {
 }
 
 double td_core_slice_seconds(const TdCore *core) {
-    const TdTimeline *timeline = core->state->profile->timeline;
-    return timeline ? ldexp(1e-9, (int)(timeline->shift + lanes_of(core)->joined)) : 0;
+    const TdProfile *profile = core->state->profile;
+    if (!profile->timeline)
+        return 0;
+    double seconds = ldexp(1e-9, (int)(profile->timeline->shift + lanes_of(core)->joined));
+    if (!profile->health[TD_HEALTH_INTERVALS])
+        return seconds;
+    /* perf stat takes its interval in milliseconds, and oversleeps a little. */
+    double interval = (double)profile->health[TD_HEALTH_INTERVAL_TIME] /
+                      (double)profile->health[TD_HEALTH_INTERVALS];
+    return ldexp(seconds * MAX(1, round(interval / 1e6)) * 1e6, -TD_TIMELINE_FINEST_SHIFT);
 }
 
 static void add_lane(const TdLane *lane, size_t n_events, unsigned joined, uint64_t *counts) {

@@ -119,8 +119,8 @@ static void notice_spoilt_windows(TdReport *report, const TdProfile *profile) {
     if (flawed_share(report, profile, TD_FLAW_SWITCH) >= least_switched_share) {
         g_autofree char *windows = left_out(report, profile, TD_FLAW_SWITCH);
         td_notices_add(report->notices, "task-switches",
-                       "The counters ran on through task switches and idle time.%s Record the "
-                       "program alone, without -a, to keep them all.",
+                       "The counters ran on through task switches and idle time.%s Record "
+                       "with tdreport record --method events, or without -a, to keep them all.",
                        windows);
     }
     uint64_t reset = 0;

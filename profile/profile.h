@@ -48,6 +48,8 @@ typedef enum {
     TD_HEALTH_ACTIVE,        /* nanoseconds for which self-sampling events ran or were paused */
     TD_HEALTH_PAUSED,        /* the part of that in which throttling hid their counts */
     TD_HEALTH_GUESSED_WAITS, /* waits whose end was not recorded */
+    TD_HEALTH_INTERVALS,     /* perf stat's, without the last, which the end cuts short */
+    TD_HEALTH_INTERVAL_TIME, /* their nanoseconds */
     TD_N_HEALTH,
 } TdHealth;
 

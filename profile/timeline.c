@@ -1,10 +1,5 @@
 #include "profile/timeline.h"
 
-/* A microsecond: finer than any sampling period. */
-enum {
-    FINEST_SHIFT = 10
-};
-
 static GArray *counts_new(void) {
     return g_array_new(FALSE, TRUE, sizeof(uint64_t));
 }
@@ -16,7 +11,8 @@ static void lane_clear(void *data) {
 
 TdTimeline *td_timeline_new(size_t n_events) {
     TdTimeline *timeline = g_new(TdTimeline, 1);
-    *timeline = (TdTimeline){n_events, FINEST_SHIFT, g_array_new(FALSE, FALSE, sizeof(TdLane))};
+    *timeline =
+        (TdTimeline){n_events, TD_TIMELINE_FINEST_SHIFT, g_array_new(FALSE, FALSE, sizeof(TdLane))};
     g_array_set_clear_func(timeline->lanes, lane_clear);
     return timeline;
 }

@@ -5,7 +5,10 @@
 #include <stdint.h>
 
 enum {
-    TD_TIMELINE_SLICES = 128
+    TD_TIMELINE_SLICES = 128,
+    /* A microsecond: finer than any sampling period. perf stat's intervals stand one to a slice at
+     * this shift, whatever their length. */
+    TD_TIMELINE_FINEST_SHIFT = 10,
 };
 
 typedef struct {

@@ -7,22 +7,7 @@ enum {
     NOMINAL_INTERVAL = 1000000
 };
 
-/* Slices do not line up with perf's intervals, so each gets its part of the count. */
-static void spread(TdTimeline *timeline, const TdRecord *record, uint64_t start) {
-    uint64_t end = record->time;
-    td_timeline_at(timeline, 0, end - 1);
-    uint64_t given = 0;
-    for (uint64_t at = start; at < end;) {
-        uint64_t last = MIN(end - 1, at | ((UINT64_C(1) << timeline->shift) - 1));
-        uint64_t due = (__uint128_t)record->count.value * (last + 1 - start) / (end - start);
-        td_timeline_at(timeline, 0, at)[record->count.event] += due - given;
-        given = due;
-        at = last + 1;
-    }
-}
-
-bool td_load_counts(TdReader *reader, TdProfile *profile,
-                    GError **error) {
+bool td_load_counts(TdReader *reader, TdProfile *profile, GError **error) {
     if (profile->filters)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "perf stat takes no samples, so there are none to choose with %s",
@@ -31,6 +16,7 @@ bool td_load_counts(TdReader *reader, TdProfile *profile,
     profile->timeline = td_timeline_new(profile->n_events);
     td_timeline_add_lane(profile->timeline, TD_NONE);
 
+    uint64_t interval = 0;
     uint64_t start = 0;
     uint64_t end = 0;
     GError *fault = NULL;
@@ -44,12 +30,18 @@ bool td_load_counts(TdReader *reader, TdProfile *profile,
         sums->readings++;
         if (record->time == TD_NO_TIME || record->time == 0)
             continue;
-        if (record->time != end)
-            start = record->time > end ? end : 0;
-        end = record->time;
-        spread(profile->timeline, record, start);
+        if (record->time > end) {
+            interval += end > 0;
+            start = end;
+            end = record->time;
+        }
+        td_timeline_at(profile->timeline, 0,
+                       interval << TD_TIMELINE_FINEST_SHIFT)[record->count.event] +=
+            record->count.value;
     }
     g_array_index(profile->sources, TdSource, 0).duration = end;
+    profile->health[TD_HEALTH_INTERVALS] = interval;
+    profile->health[TD_HEALTH_INTERVAL_TIME] = start;
     /* One interval shows nothing over time. */
     if (start == 0)
         g_clear_pointer(&profile->timeline, td_timeline_free);

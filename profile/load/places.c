@@ -59,7 +59,8 @@ static void resolve(const TdPlaces *places, TdLocation location, bool is_leaf, N
     } else {
         named->dso = td_region_name(location);
         named->n_frames = 1;
-        named->frames[0] = (TdSourceFrame){0};
+        named->frames[0] = (TdSourceFrame){
+            .symbol = location.offset == TD_BEFORE_SWITCH.offset ? "[before a task switch]" : NULL};
     }
 }
 

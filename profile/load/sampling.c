@@ -33,16 +33,20 @@ static uint64_t elapsed(Pass *pass, uint64_t time) {
 static void send_sample(Pass *pass, const TdRecord *sample) {
     TdTask *task = td_tasks_sample(pass->tasks, sample);
     bool kept = !pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm);
-    uint32_t callers = kept && pass->options->parts.stacks
-                           ? td_stacks_callers(pass->chains, task->space, sample)
-                           : TD_NONE;
+    TdLocation leaf = TD_BEFORE_SWITCH;
+    uint32_t callers = TD_NONE;
+    if (kept && !td_windows_is_remainder(pass->windows, &sample->sample)) {
+        leaf = td_stacks_leaf(pass->chains, task->space, sample);
+        if (pass->options->parts.stacks)
+            callers = td_stacks_callers(pass->chains, task->space, sample);
+    }
     task->kept_samples += kept;
     pass->samples++;
     pass->stacks += sample->sample.n_callchain || sample->sample.user_stack_size;
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
     window->kept = kept;
-    window->leaf = kept ? td_stacks_leaf(pass->chains, task->space, sample) : (TdLocation){0};
+    window->leaf = leaf;
     window->callers = callers;
     window->pid = sample->pid;
     window->tid = sample->tid;

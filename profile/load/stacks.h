@@ -17,5 +17,9 @@ TdLocation td_stacks_leaf(TdStacks *stacks, TdAddressSpace *space, const TdRecor
  * sample holds a copy. */
 uint32_t td_stacks_callers(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample);
 
+/* Stands for what a task counted between its last sample and a switch. The address of the sample
+ * that reads it is the scheduler's, which did none of that work. */
+#define TD_BEFORE_SWITCH ((TdLocation){NULL, UINT64_MAX})
+
 /* What stands for the binary of a location that has none. */
 const char *td_region_name(TdLocation location);

@@ -1,6 +1,7 @@
 #include "profile/load/windows.h"
 
 #include <linux/perf_event.h>
+#include <string.h>
 
 enum {
     /* The interrupt that logs THROTTLE still writes its own sample, within this many ns. */
@@ -161,9 +162,19 @@ static void subtract(TdWindows *windows, Track *track, const TdSample *sample, u
     track->lost = lost;
 }
 
-static bool samples_switches(const TdEvent *event, const TdSample *sample) {
-    return sample->is_switch ||
-           (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES);
+static bool counts_switches(const TdEvent *event) {
+    return (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+           (event->kind == TD_EVENT_TRACEPOINT && strcmp(event->name, "sched:sched_switch") == 0);
+}
+
+bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample) {
+    const TdEvent *events = windows->profile->events;
+    if (!sample->n_readings || !counts_switches(&events[sample->event]))
+        return false;
+    for (uint32_t i = 0; i < sample->n_readings; i++)
+        if (events[sample->readings[i].event].period && sample->readings[i].event != sample->event)
+            return true;
+    return false;
 }
 
 /* Counters that follow a CPU run on through other tasks and idle time. A window that a switch
@@ -177,7 +188,7 @@ static bool spans_tasks(TdWindows *windows, Track *track, const TdRecord *record
     bool mixed = other_task || (windows->follows_cpus && switches != track->cpu_switches);
     bool began_at_switch = track->closed_by_switch;
     track->cpu_switches = switches;
-    track->closed_by_switch = samples_switches(&windows->profile->events[sample->event], sample);
+    track->closed_by_switch = counts_switches(&windows->profile->events[sample->event]);
     return (mixed && !began_at_switch) || track->closed_by_switch ||
            (windows->follows_cpus && record->tid == 0);
 }

@@ -13,6 +13,9 @@ void td_windows_free(TdWindows *windows);
 /* Sends the window that `sample` closes. The caller fills in its place, task and time. */
 TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *sample, TdQueue *queue);
 
+/* Whether `sample` only reads out, at a task switch, a group that another event samples. */
+bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample);
+
 /* Takes note of loss, throttling, task switches and new threads. */
 void td_windows_observe(TdWindows *windows, const TdRecord *record);
 

@@ -105,6 +105,7 @@ def test_windows_across_tasks_stay_out_of_ratios(tmp_path: Path, evidence: str) 
     parsed = report(script.done())
     assert ipc(parsed) == pytest.approx(2)
     assert "task-switches" in notices(parsed)
+    assert ("[before a task switch]" in rows(parsed)) == (evidence == "switch sample")
 
 
 @pytest.mark.parametrize(
@@ -183,3 +184,16 @@ def test_a_real_zen_2_group() -> None:
     parsed = report(shared("corpus/group-read-zen2-cycles-instr-dwarf.data"))
     assert parsed["cores"][0]["total"]["metrics"]["ipc"] == pytest.approx(0.883, abs=0.001)
     assert parsed["cores"][0]["total"]["nodes"] == {}
+
+
+def test_each_of_perf_stats_intervals_is_one_slice(tmp_path: Path) -> None:
+    lines = [
+        f"{time},{count},,{event},1000,100.00,,"
+        for time, instructions in ((0.5001, 1000), (1.0002, 3000), (1.2, 500))
+        for event, count in (("cycles", 1000), ("instructions", instructions))
+    ]
+    (tmp_path / "stat.csv").write_text("\n".join(lines) + "\n")
+    timeline = report(tmp_path / "stat.csv", "--model", "zen4")["cores"][0]["timeline"]
+    assert timeline["slice_seconds"] == pytest.approx(0.5)
+    slices = timeline["lanes"][0]["slices"]
+    assert [piece["metrics"]["ipc"] for piece in slices] == [1, 3, 0.5]
