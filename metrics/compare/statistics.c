@@ -70,13 +70,10 @@ double td_interval_variance(double value, double low, double high) {
     return deviation * deviation;
 }
 
-/* The spread of repeats holds their sampling noise too, which must not count twice. */
-static double variance_of_mean(const TdMeasurement *measurement) {
-    return fmax(measurement->sampling, measurement->scatter / measurement->repeats);
-}
-
 double td_repeats_margin(const TdMeasurement *measurement) {
-    double variance = variance_of_mean(measurement), excess = variance - measurement->sampling;
+    /* The spread of repeats holds their sampling noise too, which must not count twice. */
+    double variance = measurement->scatter / measurement->repeats;
+    double excess = variance - measurement->sampling;
     if (!(excess > 0))
         return 0;
     /* Satterthwaite's rule: only the excess was estimated from so few figures. */
@@ -84,18 +81,23 @@ double td_repeats_margin(const TdMeasurement *measurement) {
     return student_95(freedom) * sqrt(variance);
 }
 
-double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b) {
-    double variance = variance_of_mean(a) + variance_of_mean(b);
-    double freedom = a->repeats + b->repeats - 2;
-    if (freedom > 0) {
-        /* A few repeats can agree by luck, and a run that was made once shows no scatter at all. */
-        double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / freedom;
-        variance = fmax(variance, pooled / a->repeats + pooled / b->repeats);
-    }
-    double distance = fabs(a->value - b->value);
+static double chance_of(double distance, double variance, double freedom) {
     if (distance == 0 || !isfinite(variance))
         return 1;
-    return td_student_tails(distance / sqrt(variance), freedom > 0 ? freedom : SAMPLING_FREEDOM);
+    return td_student_tails(distance / sqrt(variance), freedom);
+}
+
+double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b) {
+    double distance = a->value - b->value;
+    double by_sampling = chance_of(distance, a->sampling + b->sampling, SAMPLING_FREEDOM);
+    double freedom = a->repeats + b->repeats - 2;
+    if (freedom == 0)
+        return by_sampling;
+    /* Pooling lends one run's scatter to a run that was made once. */
+    double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / freedom;
+    double variance = fmax(a->scatter / a->repeats + b->scatter / b->repeats,
+                           pooled / a->repeats + pooled / b->repeats);
+    return fmax(by_sampling, chance_of(distance, variance, freedom));
 }
 
 typedef struct {

@@ -21,8 +21,8 @@ double td_interval_variance(double value, double low, double high);
 /* Half the width of the 95% interval that the scatter of repeats calls for; 0 without any. */
 double td_repeats_margin(const TdMeasurement *measurement);
 
-/* The chance of so large a difference if both runs behave alike: a t test with the larger of
- * Welch's variance and the pooled one. */
+/* The chance of so large a difference if both runs behave alike: the larger of those that sampling
+ * and the scatter of repeats give. */
 double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b);
 
 /* The chance that Student's t lies further from 0 than `t`. */
