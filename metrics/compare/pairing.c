@@ -16,32 +16,34 @@ static const TdCore *lead_core(const TdComparedCore *core) {
     return core->cores[run];
 }
 
-static const TdCore *busiest_core(const TdReport *report) {
-    const TdCore *busiest = report->cores;
+static size_t busiest_core(const TdReport *report) {
+    size_t busiest = 0;
     for (size_t i = 1; i < report->n_cores; i++)
-        if (report->cores[i].total.weight > busiest->total.weight)
-            busiest = &report->cores[i];
+        if (report->cores[i].total.weight > report->cores[busiest].total.weight)
+            busiest = i;
     return busiest;
 }
 
 /* Two hybrid CPUs pair their cores by PMU. A CPU of one core type pairs with the other's busiest.
  */
 static bool pairs_with(const TdComparison *comparison, const TdComparedCore *compared,
-                       const TdReport *report, const TdCore *core) {
+                       const TdReport *report, size_t core) {
     const TdReport *first = comparison->runs[0].report;
     if (first->n_cores == 1 || report->n_cores == 1) {
-        bool holds_busiest = compared->cores[0] == busiest_core(first);
-        if (holds_busiest || core == busiest_core(report))
-            return holds_busiest && core == busiest_core(report);
+        bool holds_busiest = compared->cores[0] == &first->cores[busiest_core(first)];
+        bool is_busiest = core == busiest_core(report);
+        if (holds_busiest || is_busiest)
+            return holds_busiest && is_busiest;
     }
-    return g_strcmp0(lead_core(compared)->info->pmu, core->info->pmu) == 0;
+    return g_strcmp0(lead_core(compared)->info->pmu, report->cores[core].info->pmu) == 0;
 }
 
-static void place_core(TdComparison *comparison, size_t run, const TdCore *core) {
+static void place_core(TdComparison *comparison, size_t run, size_t index) {
+    const TdReport *report = comparison->runs[run].report;
+    const TdCore *core = &report->cores[index];
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *compared = &comparison->cores[i];
-        if (!compared->cores[run] &&
-            pairs_with(comparison, compared, comparison->runs[run].report, core)) {
+        if (!compared->cores[run] && pairs_with(comparison, compared, report, index)) {
             compared->cores[run] = core;
             return;
         }
@@ -137,10 +139,10 @@ void td_pair_cores(TdComparison *comparison) {
     for (size_t run = 0; run < comparison->n_runs; run++)
         most += comparison->runs[run].report->n_cores;
     comparison->cores = g_new0(TdComparedCore, most);
+    comparison->n_cores = 0;
     for (size_t run = 0; run < comparison->n_runs; run++) {
-        const TdReport *report = comparison->runs[run].report;
-        for (size_t i = 0; i < report->n_cores; i++)
-            place_core(comparison, run, &report->cores[i]);
+        for (size_t i = 0; i < comparison->runs[run].report->n_cores; i++)
+            place_core(comparison, run, i);
     }
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *core = &comparison->cores[i];

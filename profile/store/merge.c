@@ -37,8 +37,9 @@ static const char *merged_program(const TdProfile *a, const TdProfile *b) {
 }
 
 static void set_text(char **text, const char *value) {
-    g_autofree char *old = *text;
-    *text = g_strdup(value);
+    char *copy = g_strdup(value); /* which may be the old text */
+    g_free(*text);
+    *text = copy;
 }
 
 static void add_numbers(uint64_t *into, const uint64_t *from, size_t n) {
@@ -82,42 +83,45 @@ static int gravity(TdBinaryStatus status) {
     return status == TD_BINARY_MISMATCH ? INT_MAX : (int)status;
 }
 
-static void add_unnamed(GArray *into, TdUnnamedBinary binary) {
-    for (size_t i = 0; i < into->len; i++) {
-        TdUnnamedBinary *known = &g_array_index(into, TdUnnamedBinary, i);
-        if (known->label == binary.label) {
-            *known = gravity(binary.status) > gravity(known->status) ? binary : *known;
-            return;
-        }
-    }
-    g_array_append_val(into, binary);
-}
-
-/* A thread is known already only if its recording is merged twice, so the search is rare. */
-static void add_thread_times(GArray *into, TdThreadTimes times, bool may_be_known) {
-    for (size_t i = 0; may_be_known && i < into->len; i++) {
-        TdThreadTimes *known = &g_array_index(into, TdThreadTimes, i);
-        if (known->label == times.label) {
-            known->running += times.running;
-            known->blocked += times.blocked;
-            known->preempted += times.preempted;
-            return;
-        }
-    }
-    g_array_append_val(into, times);
-}
-
-static void add_labelled(TdProfile *into, const TdProfile *from, const Maps *maps) {
-    for (size_t i = 0; i < from->unnamed->len; i++) {
-        TdUnnamedBinary binary = g_array_index(from->unnamed, TdUnnamedBinary, i);
+static void add_unnamed(GArray *into, const GArray *from, const Maps *maps) {
+    TdIndex places = {0};
+    for (uint32_t i = 0; i < into->len; i++)
+        td_index_set(&places, g_array_index(into, TdUnnamedBinary, i).label, i);
+    for (size_t i = 0; i < from->len; i++) {
+        TdUnnamedBinary binary = g_array_index(from, TdUnnamedBinary, i);
         binary.label = maps->labels[binary.label];
-        add_unnamed(into->unnamed, binary);
+        uint32_t at = td_index_get(&places, binary.label);
+        if (at == TD_NONE) {
+            td_index_set(&places, binary.label, into->len);
+            g_array_append_val(into, binary);
+        } else if (gravity(binary.status) >
+                   gravity(g_array_index(into, TdUnnamedBinary, at).status)) {
+            g_array_index(into, TdUnnamedBinary, at) = binary;
+        }
     }
-    for (size_t i = 0; i < from->thread_times->len; i++) {
-        TdThreadTimes times = g_array_index(from->thread_times, TdThreadTimes, i);
+    td_index_clear(&places);
+}
+
+static void add_thread_times(GArray *into, const GArray *from, const Maps *maps) {
+    TdIndex places = {0};
+    for (size_t i = 0; i < from->len; i++) {
+        TdThreadTimes times = g_array_index(from, TdThreadTimes, i);
         times.label = maps->labels[times.label];
-        add_thread_times(into->thread_times, times, times.label < maps->first_new_label);
+        /* Only a recording that is merged twice has known threads, so others pay for no index. */
+        if (times.label < maps->first_new_label && places.count == 0)
+            for (uint32_t at = 0; at < into->len; at++)
+                td_index_set(&places, g_array_index(into, TdThreadTimes, at).label, at);
+        uint32_t at = td_index_get(&places, times.label);
+        if (at == TD_NONE) {
+            g_array_append_val(into, times);
+            continue;
+        }
+        TdThreadTimes *known = &g_array_index(into, TdThreadTimes, at);
+        known->running += times.running;
+        known->blocked += times.blocked;
+        known->preempted += times.preempted;
     }
+    td_index_clear(&places);
 }
 
 static bool is_empty(const TdProfile *profile) {
@@ -164,7 +168,8 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
 
     add_summary(into, from, &maps);
     add_sources(into, from, &maps);
-    add_labelled(into, from, &maps);
+    add_unnamed(into->unnamed, from->unnamed, &maps);
+    add_thread_times(into->thread_times, from->thread_times, &maps);
     for (int by = 0; by < TD_N_BY; by++)
         add_tally(into, &into->rows[by], from->rows[by], &maps);
     add_tally(into, &into->stacks, from->stacks, &maps);

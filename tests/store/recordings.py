@@ -26,7 +26,7 @@ def record(
     pid: int = 1000,
     **machine: Any,
 ) -> Path:
-    """Every event but a group's first counts `ipc` times as much. The first binary is the program."""
+    """A group's members count `ipc` times its leader. The first binary is the program."""
     work = work or {"app": {"solve": 300, "parse": 100}}
     recording = Recording(groups, dataclasses.replace(XEON, **machine))
     recording.comm(Path(next(iter(work))).name, exec=True, pid=pid)

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-from fixtures.simulator import Method, example, simulate, zipf
+from fixtures.simulator import Function, Method, Phase, Program, simulate, zipf
 from tests.harness import report, shared, tdreport
 
 # Of pprof's profile.proto, the fields in use: number, and type with * if repeated.
@@ -100,12 +100,15 @@ def test_real_recordings_keep_their_counts(tmp_path: Path) -> None:
 
 
 def test_stacks_and_descriptions(tmp_path: Path) -> None:
-    simulate(tmp_path / "perf.data", example(), windows=1000)
+    power = Function("pow", 1, callers=["main", "_ZN3Gas8pressureEd"])
+    program = Program("hydro", [Phase([power])], {"libm.so.6": ["pow"]})
+    simulate(tmp_path / "perf.data", program, windows=100)
     profile = exported(tmp_path / "perf.data", tmp_path)
     text = profile.string_table
-    power = next(stack for stack in stacks(profile) if stack[0] == ("pow", "libm.so.6"))
-    assert (power[1], power[-1]) == (("hydro::IdealGas::pressure", "hydro"), ("main", "hydro"))
-    assert "_ZN5hydro8IdealGas8pressureEdd" in {text[f.system_name] for f in profile.function}
+    assert stacks(profile) == [
+        [("pow", "libm.so.6"), ("Gas::pressure", "hydro"), ("main", "hydro")]
+    ]
+    assert "_ZN3Gas8pressureEd" in {text[function.system_name] for function in profile.function}
     assert text[profile.mapping[0].filename] == "hydro"
     assert text[profile.default_sample_type] == "cycles"
     assert text[profile.comment[0]] == "Simulated counts"
