@@ -16,34 +16,26 @@ static const TdCore *lead_core(const TdComparedCore *core) {
     return core->cores[run];
 }
 
-static size_t busiest_core(const TdReport *report) {
-    size_t busiest = 0;
+static bool is_busiest(const TdReport *report, const TdCore *core) {
+    const TdCore *busiest = report->cores;
     for (size_t i = 1; i < report->n_cores; i++)
-        if (report->cores[i].total.weight > report->cores[busiest].total.weight)
-            busiest = i;
-    return busiest;
+        if (report->cores[i].total.weight > busiest->total.weight)
+            busiest = &report->cores[i];
+    return core == busiest;
 }
 
-/* Two hybrid CPUs pair their cores by PMU. A CPU of one core type pairs with the other's busiest.
- */
-static bool pairs_with(const TdComparison *comparison, const TdComparedCore *compared,
-                       const TdReport *report, size_t core) {
-    const TdReport *first = comparison->runs[0].report;
-    if (first->n_cores == 1 || report->n_cores == 1) {
-        bool holds_busiest = compared->cores[0] == &first->cores[busiest_core(first)];
-        bool is_busiest = core == busiest_core(report);
-        if (holds_busiest || is_busiest)
-            return holds_busiest && is_busiest;
-    }
-    return g_strcmp0(lead_core(compared)->info->pmu, report->cores[core].info->pmu) == 0;
-}
-
-static void place_core(TdComparison *comparison, size_t run, size_t index) {
-    const TdReport *report = comparison->runs[run].report;
-    const TdCore *core = &report->cores[index];
+/* Hybrid CPUs pair their cores by PMU. A CPU of one core type pairs with the other's busiest. */
+static void place_core(TdComparison *comparison, size_t run, const TdCore *core) {
+    const TdReport *first = comparison->runs[0].report, *report = comparison->runs[run].report;
+    const char *pmu = core->info->pmu;
+    bool by_time = first->n_cores == 1 || report->n_cores == 1;
+    bool stands_in = by_time && is_busiest(report, core);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *compared = &comparison->cores[i];
-        if (!compared->cores[run] && pairs_with(comparison, compared, report, index)) {
+        bool takes_stand_in = by_time && is_busiest(first, compared->cores[0]);
+        bool pairs = stands_in == takes_stand_in &&
+                     (stands_in || g_strcmp0(lead_core(compared)->info->pmu, pmu) == 0);
+        if (pairs && !compared->cores[run]) {
             compared->cores[run] = core;
             return;
         }
@@ -142,7 +134,7 @@ void td_pair_cores(TdComparison *comparison) {
     comparison->n_cores = 0;
     for (size_t run = 0; run < comparison->n_runs; run++) {
         for (size_t i = 0; i < comparison->runs[run].report->n_cores; i++)
-            place_core(comparison, run, i);
+            place_core(comparison, run, &comparison->runs[run].report->cores[i]);
     }
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *core = &comparison->cores[i];

@@ -171,6 +171,12 @@ def test_hybrid_cores_pair_up(run: Runs) -> None:
     assert all(change["delta"] < -5 for change in whole)
 
 
+def test_one_core_type_pairs_with_one_of_a_hybrid(run: Runs) -> None:
+    inputs = [run(solver(), cpu, windows=500) for cpu in ("sapphirerapids", "alderlake")]
+    for order in (inputs, inputs[::-1]):
+        assert [c["name"] for c in compare(*order)["time_changes"]].count(None) == 1
+
+
 def test_different_clocks_give_no_change_in_time(tmp_path: Path) -> None:
     clock = [Group([Event("cpu-clock", SOFTWARE, 0, period=PERIOD)])]
     inputs = record(tmp_path / "a.data"), record(tmp_path / "b.data", None, clock)
