@@ -22,7 +22,7 @@ int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const ch
 /* Whether --level, else `default_level`, lets a quantity show. Metrics always do. */
 bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level);
 
-/* Whether tables hold the time slices: with --chart timeline, and for counting input, which has
+/* Whether a whole report holds the time slices: with --chart timeline, and for counting input, which has
  * no other rows. */
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options);
 

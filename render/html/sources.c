@@ -71,13 +71,13 @@ static GPtrArray *hot_lines(const TdCore *core, const TdRow *function) {
 static void write_listing(const TdView *view, const GPtrArray *hot, GHashTable *files) {
     int64_t written = 0;
     for (guint i = 0; i < hot->len; i++) {
-        const TdRow *line = hot->pdata[i], *next = i + 1 < hot->len ? hot->pdata[i + 1] : NULL;
-        bool file_goes_on = next && g_str_equal(next->file, line->file);
+        const TdRow *line = hot->pdata[i], *next = hot->pdata[MIN(i + 1, hot->len - 1)];
+        bool file_goes_on = next != line && g_str_equal(next->file, line->file);
         GStrv text = lines_of(files, line->file);
         int64_t n_lines = g_strv_length(text), number = line->number;
         int64_t context = number <= n_lines ? CONTEXT_LINES : 0;
-        int64_t last = MAX(
-            MIN(number + context, file_goes_on ? MIN(next->number - 1, n_lines) : n_lines), number);
+        int64_t limit = file_goes_on ? MIN(next->number - 1, n_lines) : n_lines;
+        int64_t last = MAX(MIN(number + context, limit), number);
         for (int64_t at = MAX(number - context, written + 1); at <= last; at++)
             write_line(view, line->file, at, at <= n_lines ? text[at - 1] : NULL,
                        at == number ? line : NULL);

@@ -1,10 +1,11 @@
 #include "render/tables/columns.h"
 
-#include "render/common/names.h"
 #include "render/common/numbers.h"
 
 #include <math.h>
 #include <string.h>
+
+const TdRoom td_room_in_sentence = {56, td_measure_cells, NULL};
 
 typedef struct {
     const char *id, *brief, *glyph;
@@ -56,10 +57,6 @@ const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes) {
     return unit == TD_UNIT_SLOTS ? "% of pipeline slots" : td_unit_words(unit);
 }
 
-char *td_name_in_sentence(const char *name) {
-    return td_shorten_name(name, &(TdRoom){48, td_measure_cells, NULL});
-}
-
 void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUnit usual) {
     g_autoptr(GString) title = g_string_new(NULL);
     if (quantity->estimate) {
@@ -93,7 +90,8 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
 
 char *td_brief_verdict(const TdCore *core, const TdRow *row) {
     TdRow brief = *row;
-    g_autofree char *caller = row->sound_caller ? td_name_in_sentence(row->sound_caller) : NULL;
+    g_autofree char *caller =
+        row->sound_caller ? td_shorten_name(row->sound_caller, &td_room_in_sentence) : NULL;
     brief.sound_caller = caller;
     return td_verdict(core, &brief);
 }
@@ -181,7 +179,7 @@ double td_margin(const TdValue *value) {
 
 void td_set_margin(TdCell *cell, double margin, TdUnit unit) {
     g_autofree char *text = g_strconcat("±", td_in_unit(margin, unit).text, NULL);
-    td_cell_set(cell, isfinite(margin) ? text : NULL)->tone = TD_TONE_FAINT;
+    td_cell_set(cell, isfinite(margin) && margin > 0 ? text : NULL)->tone = TD_TONE_FAINT;
 }
 
 int td_depth_of(const TdQuantity *quantities, size_t index) {

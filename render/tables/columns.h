@@ -1,6 +1,7 @@
 /* Columns and cells that tables of functions, runs, ranks and time slices have in common. */
 #pragma once
 
+#include "render/common/names.h"
 #include "render/tables/document.h"
 
 /* A table whose lines are rows of one core. */
@@ -43,13 +44,13 @@ TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes);
 /* "% of pipeline slots" or "% of cycles". */
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes);
 
-/* A name cut to a length that suits a sentence. The caller frees it. */
-char *td_name_in_sentence(const char *name);
+/* For a name in a sentence or a title. */
+extern const TdRoom td_room_in_sentence;
 
 /* How far the 95% interval reaches from the value, or NAN. */
 double td_margin(const TdValue *value);
 /* "±1.2" */
 void td_set_margin(TdCell *cell, double margin, TdUnit unit);
 
-/* td_verdict() with any name in it cut likewise. The caller frees it. */
+/* td_verdict() with any name in it cut to that. The caller frees it. */
 char *td_brief_verdict(const TdCore *core, const TdRow *row);

@@ -2,11 +2,26 @@
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/tables/columns.h"
 #include "render/tables/comparison_tables.h"
+
+#include <string.h>
 
 enum {
     LABEL_WIDTH = 20
 };
+
+/* The run's sentence, with the longest name in it shortened. */
+static char *summary_of(const TdComparedCore *core, size_t run) {
+    const char *longest = "";
+    for (const TdComparedRow *row = core->rows; row < core->rows + core->n_rows; row++)
+        if (strlen(row->name) > strlen(longest) && strstr(core->summaries[run], row->name))
+            longest = row->name;
+    g_autofree char *shortened = td_shorten_name(longest, &td_room_in_sentence);
+    GString *summary = g_string_new(core->summaries[run]);
+    g_string_replace(summary, longest, shortened, 1);
+    return g_string_free(summary, false);
+}
 
 /* A paper has only its caption for the sentences, which many runs would swamp. */
 static void add_whole_program(const TdComparedSection *section) {
@@ -15,8 +30,10 @@ static void add_whole_program(const TdComparedSection *section) {
         return;
     g_autoptr(GString) note = g_string_new(NULL);
     for (size_t run = 1; run < section->comparison->n_runs; run++)
-        if (section->core->summaries[run])
-            g_string_append_printf(note, "%s ", section->core->summaries[run]);
+        if (section->core->summaries[run]) {
+            g_autofree char *summary = summary_of(section->core, run);
+            g_string_append_printf(note, "%s ", summary);
+        }
     table->note = td_printable(g_strchomp(note->str));
 }
 
@@ -28,7 +45,8 @@ static void add_summaries(const TdComparedSection *section) {
         if (!headed)
             td_document_add(section->document, TD_BLOCK_HEADING, "What changed");
         headed = true;
-        td_document_add(section->document, TD_BLOCK_ITEM, "%s", section->core->summaries[run]);
+        g_autofree char *summary = summary_of(section->core, run);
+        td_document_add(section->document, TD_BLOCK_ITEM, "%s", summary);
     }
 }
 

@@ -278,8 +278,7 @@ void td_add_row_change_tables(const TdComparedSection *section) {
     g_autoptr(GArray) chosen =
         td_select_compared_rows(section->core, section->comparison->n_runs, options, top);
     g_auto(GStrv) titles = titles_of(section, chosen);
-    g_auto(GStrv) shortened =
-        td_shorten_names((const char *const *)titles, &(TdRoom){56, td_measure_cells, NULL});
+    g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles, &td_room_in_sentence);
     /* Without ratios, the table of time says all there is, if it was drawn. */
     bool needed = section->core->n_quantities > 0 || td_has_many_runs(section);
     for (guint i = 0; needed && i < chosen->len; i++) {

@@ -157,10 +157,11 @@ static void add_level_table(const Hotspots *hotspots, int level) {
     g_autofree char *title =
         level ? g_strdup_printf("Level %d", level) : g_strdup("Other measures");
     const char *units = level ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
-    TdRowTable rows = {NULL};
+    TdRowTable rows = {.table = NULL};
     for (size_t i = 0; i < info->n_quantities; i++) {
         const TdQuantity *quantity = &info->quantities[i];
-        if (quantity->level != level || td_is_top_node(quantity) || quantity->whole_run_only)
+        if (quantity->level != level || td_is_top_node(quantity) || quantity->whole_run_only ||
+            g_str_equal(quantity->id, "ipc"))
             continue;
         if (!rows.table)
             rows = begin_table(hotspots, title, units);

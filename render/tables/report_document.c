@@ -24,7 +24,9 @@ static char *describe_run(const TdCoreSection *section, const char *separator) {
 static void add_facts(const TdCoreSection *section) {
     const TdBindingInfo *info = section->core->info;
     if (section->report->n_cores > 1)
-        td_document_add(section->document, TD_BLOCK_TITLE, "Core type %s", info->pmu);
+        td_document_add(section->document, TD_BLOCK_TITLE, "Core type %s: %s %s", info->pmu,
+                        td_magnitude((double)section->core->total.weight, false).text,
+                        info->weight_name);
     g_autofree char *facts = describe_run(section, " · ");
     td_document_add(section->document, TD_BLOCK_FACTS, "%s", facts);
     if (info->validation && info->n_nodes > 0)
@@ -37,12 +39,15 @@ static void add_findings(const TdCoreSection *section) {
     const TdFinding *findings = td_core_findings(section->core, &n_findings);
     if (n_findings > 0)
         td_document_add(section->document, TD_BLOCK_HEADING, "Findings");
-    for (const TdFinding *finding = findings; finding < findings + n_findings; finding++) {
-        g_autoptr(GString) text = g_string_new(finding->text);
-        g_autofree char *name = td_name_in_sentence(finding->row->name);
-        g_string_replace(text, finding->row->name, name, 1);
+    g_autofree const char **names = g_new0(const char *, n_findings + 1);
+    for (size_t i = 0; i < n_findings; i++)
+        names[i] = findings[i].row->name;
+    g_auto(GStrv) shortened = td_shorten_names(names, &td_room_in_sentence);
+    for (size_t i = 0; i < n_findings; i++) {
+        g_autoptr(GString) text = g_string_new(findings[i].text);
+        g_string_replace(text, names[i], shortened[i], 1);
         TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text->str);
-        item->detail = finding->advice ? td_printable(finding->advice) : NULL;
+        item->detail = findings[i].advice ? td_printable(findings[i].advice) : NULL;
     }
 }
 
@@ -60,10 +65,9 @@ static void add_paper_tables(const TdCoreSection *section) {
     GPtrArray *blocks = section->document->blocks;
     guint first = blocks->len;
     TdChart chart = section->document->options->chart;
-    if (chart == TD_CHART_TREE || !has_hotspots(section))
+    if (chart == TD_CHART_TREE || (chart != TD_CHART_TIMELINE && !has_hotspots(section)))
         td_add_tree_table(section, tree_row(section));
-    if (chart == TD_CHART_TIMELINE)
-        td_add_timeline_table(section);
+    td_add_timeline_table(section);
     if (blocks->len == first && has_hotspots(section))
         td_add_hotspot_tables(section);
     if (blocks->len == first)

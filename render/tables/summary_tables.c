@@ -59,7 +59,8 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
     if (n_shown == 0)
         return;
 
-    g_autofree char *title = td_name_in_sentence(row->label ? row->name : "Whole program");
+    g_autofree char *title =
+        td_shorten_name(row->label ? row->name : "Whole program", &td_room_in_sentence);
     const char *units = info->n_nodes ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
     TdTable *table = td_document_add_table(section->document, title, units, n_shown);
     TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
@@ -116,7 +117,7 @@ static const char *breakdown_units(const TdBindingInfo *info) {
 
 void td_add_timeline_table(const TdCoreSection *section) {
     const TdCore *core = section->core;
-    if (!td_shows_timeline(section->report, core, section->document->options))
+    if (section->document->options->chart != TD_CHART_TIMELINE || td_core_n_lanes(core) == 0)
         return;
     const TdTimeLane *lane = td_core_lane(core, 0);
     if (lane->n_slices < 2)
@@ -124,10 +125,10 @@ void td_add_timeline_table(const TdCoreSection *section) {
     TdTable *table = td_document_add_table(section->document, "Over time",
                                            breakdown_units(core->info), lane->n_slices);
     TdColumn *starts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "From (s)");
-    g_autofree const TdRow **slices = g_new(const TdRow *, lane->n_slices);
+    g_autofree const TdRow **slices = g_new0(const TdRow *, lane->n_slices);
     double step = td_core_slice_seconds(core);
     int decimals = (int)fmin(fmax(ceil(1 - log10(step)), 0), 6);
-    for (size_t i = 0; i < lane->n_slices; i++) {
+    for (size_t i = 0; i < table->n_rows; i++) {
         slices[i] = &lane->slices[i];
         td_cell_set(&starts->cells[i], td_fixed((double)i * step, decimals).text);
     }
