@@ -22,8 +22,8 @@ int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const ch
 /* Whether --level, else `default_level`, lets a quantity show. Metrics always do. */
 bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level);
 
-/* Whether a whole report holds the time slices: with --chart timeline, and for counting input, which has
- * no other rows. */
+/* Whether a whole report holds the time slices: with --chart timeline, and for counting input,
+ * which has no other rows. */
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options);
 
 /* Whether `typed` is the function called `name`, with or without its parameters. */
