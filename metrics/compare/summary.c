@@ -1,4 +1,5 @@
 /* One plain sentence on what changed. It mentions significant changes alone. */
+#include "base/clock.h"
 #include "metrics/compare/steps.h"
 
 #include <math.h>
@@ -7,7 +8,8 @@
 static void append_time(GString *text, const TdComparedCore *core, size_t run) {
     const TdComparedCell *cells = core->total.cells;
     const char *unit = core->cores[run]->info->weight_name, *first = core->runs[0].label;
-    bool cycles = g_str_equal(unit, "cycles");
+    bool counted = !td_is_clock(unit);
+    unit = counted ? unit : "CPU time";
     double ratio = cells[run].weight / cells[0].weight;
     if (!isfinite(ratio) || isnan(cells[run].delta_weight))
         g_string_append_printf(text, "cannot be compared with %s in time", first);
@@ -15,10 +17,10 @@ static void append_time(GString *text, const TdComparedCore *core, size_t run) {
         g_string_append_printf(text, "does not differ significantly from %s in %s", first, unit);
     else if (ratio >= 2)
         g_string_append_printf(text, "takes %.1f times as %s %s as %s", ratio,
-                               cycles ? "many" : "much", unit, first);
+                               counted ? "many" : "much", unit, first);
     else
         g_string_append_printf(text, "takes %.0f%% %s %s than %s", 100 * fabs(ratio - 1),
-                               ratio > 1 ? "more" : (cycles ? "fewer" : "less"), unit, first);
+                               ratio > 1 ? "more" : (counted ? "fewer" : "less"), unit, first);
 }
 
 /* The quantities that a sentence may name: level 1 or, where there are no nodes, the metrics. */

@@ -9,8 +9,9 @@
 
 /* Files hold these enumerations as numbers, so new values go at the end. */
 G_STATIC_ASSERT(TD_EVENT_NAME_ONLY == 6 && TD_METHOD_COUNTING == 2 && TD_SMT_ON == 2 &&
-                TD_BY_TOTAL == 7 && TD_FLAW_SWITCH == 4 && TD_HEALTH_GUESSED_WAITS == 8 &&
-                TD_BINARY_RESTRICTED == 4 && TD_TIMELINE_SLICES == 128);
+                TD_BY_TOTAL == 7 && TD_FLAW_SWITCH == 4 && TD_HEALTH_INTERVAL_TIME == 10 &&
+                TD_BINARY_RESTRICTED == 4 && TD_TIMELINE_SLICES == 128 &&
+                TD_TIMELINE_FINEST_SHIFT == 10);
 
 enum {
     MOST_BYTES = 1 << 30,

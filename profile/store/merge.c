@@ -146,8 +146,10 @@ static void add_tally(TdProfile *profile, TdTally **into, const TdTally *from, c
     }
 }
 
-static void add_timeline(TdProfile *into, const TdTimeline *from, const Maps *maps) {
-    if (!keeps(maps, into->timeline, from)) {
+static void add_timeline(TdProfile *into, const TdProfile *profile, const Maps *maps) {
+    const TdTimeline *from = profile->timeline;
+    if (!keeps(maps, into->timeline, from) ||
+        (into->timeline && from && !td_slices_agree(into, profile))) {
         g_clear_pointer(&into->timeline, td_timeline_free);
     } else if (from) {
         into->timeline = into->timeline ? into->timeline : td_timeline_new(into->n_events);
@@ -166,6 +168,7 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
     maps.events = td_events_map(into, from);
     maps.series = map_series(into, from, maps.events);
 
+    add_timeline(into, from, &maps); /* first, since it compares the summaries */
     add_summary(into, from, &maps);
     add_sources(into, from, &maps);
     add_unnamed(into->unnamed, from->unnamed, &maps);
@@ -173,7 +176,6 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
     for (int by = 0; by < TD_N_BY; by++)
         add_tally(into, &into->rows[by], from->rows[by], &maps);
     add_tally(into, &into->stacks, from->stacks, &maps);
-    add_timeline(into, from->timeline, &maps);
 }
 
 /* A copy of `profile` with merged labels, and room for all of `events`. */

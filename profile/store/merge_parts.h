@@ -31,5 +31,8 @@ uint32_t *td_labels_merge(TdLabels *into, const TdProfile *from);
 
 /* merge_timelines.c */
 
+/* False for counts that perf stat took at different intervals. */
+bool td_slices_agree(const TdProfile *a, const TdProfile *b);
+
 void td_timeline_merge(TdProfile *into, const TdTimeline *from, const uint32_t *label_map,
                        const uint32_t *event_map);

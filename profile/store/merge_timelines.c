@@ -78,6 +78,19 @@ static void fold_idlest_threads(TdTimeline *timeline, TdIndex *lanes, const TdLa
         g_array_remove_index_fast(timeline->lanes, folded[i].index);
 }
 
+/* To two digits, because perf stat oversleeps a little. 0 for samples. */
+static uint64_t interval_milliseconds(const TdProfile *profile) {
+    uint64_t intervals = MAX(profile->health[TD_HEALTH_INTERVALS], 1);
+    uint64_t mean = profile->health[TD_HEALTH_INTERVAL_TIME] / intervals, step = 1000000;
+    while (mean / step >= 100)
+        step *= 10;
+    return (mean + step / 2) / step * (step / 1000000);
+}
+
+bool td_slices_agree(const TdProfile *a, const TdProfile *b) {
+    return interval_milliseconds(a) == interval_milliseconds(b);
+}
+
 void td_timeline_merge(TdProfile *into, const TdTimeline *from, const uint32_t *label_map,
                        const uint32_t *event_map) {
     TdTimeline *timeline = into->timeline;

@@ -1,5 +1,6 @@
 #include "render/pprof/pprof.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/varint.h"
 
@@ -167,10 +168,9 @@ static void add_sample_types(Encoder *encoder, const TdReport *report) {
     const char *shown_first = NULL;
     for (size_t i = 0; i < report->n_events; i++) {
         const char *name = report->events[i].name;
-        bool clock = g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock");
         put_number(encoder->message, TYPE_NAME, string_index(encoder, name));
         put_number(encoder->message, TYPE_UNIT,
-                   string_index(encoder, clock ? "nanoseconds" : "count"));
+                   string_index(encoder, td_is_clock(name) ? "nanoseconds" : "count"));
         put_message(encoder->profile, PROFILE_SAMPLE_TYPE, encoder->message);
         if (!shown_first && report->cores[0].info->weighs[i])
             shown_first = name;

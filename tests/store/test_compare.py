@@ -1,6 +1,7 @@
 """tdreport compare, against simulated recordings whose truth is known."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -142,6 +143,14 @@ def test_namesakes_stay_apart(tmp_path: Path) -> None:
     parsed = compare(record(tmp_path / "a.data", before), record(tmp_path / "b.data", after))
     matched = {change["name"] for change in all_changes(parsed)}
     assert matched == {None, "f(double)", "crc"}
+
+
+@pytest.mark.parametrize("callchains", [True, False])
+def test_frames_match_in_a_renamed_program(run: Runs, callchains: bool) -> None:
+    method = Method(callchains=callchains)
+    inputs = run(solver(80), method=method), run(solver(10, name="tuned"), method=method)
+    options = ["--chart", "flame", "--weight", "backend_bound", "--format", "svg"]
+    assert re.search(r">solve -\d\d<", tdreport("compare", *inputs, *options).stdout)
 
 
 def test_threads_match_by_order(tmp_path: Path) -> None:

@@ -133,6 +133,16 @@ def test_counting_merges_with_counting_alone() -> None:
     assert report(counted, counted)["events"][0]["total"] == 2 * 804383944
 
 
+def test_counts_share_a_timeline_only_at_one_interval(tmp_path: Path) -> None:
+    def counted(interval: float) -> Path:
+        lines = [f"{i * interval:.9f},1000,,cycles,1000,100.00,,\n" for i in range(1, 5)]
+        (tmp_path / f"{interval}.csv").write_text("".join(lines))
+        return tmp_path / f"{interval}.csv"
+
+    assert report(counted(0.1001), counted(0.1009), "--model", "zen4")["cores"][0]["timeline"]
+    assert "timeline" not in report(counted(0.1), counted(0.5), "--model", "zen4")["cores"][0]
+
+
 def outliers(parsed: Json) -> dict[str, str]:
     ranks = parsed["cores"][0]["ranks"]
     return {rank["name"]: rank["outlier"] for rank in ranks if rank["outlier"]}

@@ -1,12 +1,13 @@
 """Saved profiles stand in for their recordings."""
 
+import itertools
 import shutil
 from pathlib import Path
 
 import pytest
 
 from fixtures.simulator import Method, example, simulate, zipf
-from tests.harness import report, shared, tdreport
+from tests.harness import BUILD, SOURCE, perf_record, report, rows, shared, tdreport
 from tests.store import saved
 from tests.store.recordings import record
 
@@ -62,6 +63,16 @@ def test_real_recordings_survive_saving(tmp_path: Path) -> None:
     for data in [*shared("corpus").glob("*.data"), *shared("emulated").glob("*.data")]:
         tdreport(data, "-o", tmp_path / "run.tdp")
         assert report(tmp_path / "run.tdp") == report(data), data
+
+
+def test_lines_and_inlined_functions_are_kept_when_asked_for(tmp_path: Path) -> None:
+    program = BUILD / "fixtures" / "examples" / "sha-x2"
+    data = perf_record(tmp_path / "run.data", "-g", "-e", "cpu-clock:u", program, 20000)
+    tdreport(data, "--inline", "--children", "--by", "line", "-o", tmp_path / "run.tdp")
+    for by, callees in itertools.product(["function", "file", "line"], [[], ["--children"]]):
+        options = ["--inline", "--by", by, *callees]
+        assert report(tmp_path / "run.tdp", *options) == report(data, *options)
+    assert "mix" in rows(report(tmp_path / "run.tdp"))
 
 
 @pytest.fixture
@@ -134,3 +145,20 @@ def test_a_huge_claimed_size_is_not_allocated(profile: Path) -> None:
     )
     bodies = {**saved.bodies(profile), saved.LABELS: one_segment_of_a_terabyte}
     assert "likely size" in refusal(rewritten(profile, bodies))
+
+
+def test_format_1_stays_readable() -> None:
+    """Users keep their profiles, so no release writes this file anew. It merges two simulations of
+    solver(run=1) on Zen 4 at level 1, of 4,000 windows with seeds 1 and 2. Plain attribution is 7
+    points from the truth, so the values need the sums of the correction."""
+    profile = SOURCE / "tests" / "store" / "format-1.tdp"
+    truth = {"solve": (3918, 50.6), "parse": (2396, 12.9), "pack": (1685, 9.1)}
+    for options in ([], ["--children"]):
+        found = rows(report(profile, *options))
+        for name, (samples, backend_bound) in truth.items():
+            row = found[name]
+            assert (row["samples"], row["counts"]["cycles"]) == (samples, samples * 750_000)
+            assert row["nodes"]["backend_bound"]["value"] == pytest.approx(backend_bound, abs=1)
+    (core,) = report(profile, "--by", "thread", "--chart", "timeline")["cores"]
+    assert (core["model"], len(core["rows"]), len(core["timeline"]["lanes"])) == ("zen4", 2, 3)
+    assert [rank["name"] for rank in core["ranks"]] == ["rank-0.data", "rank-1.data"]
