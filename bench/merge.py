@@ -7,6 +7,7 @@ Each rank is a simulated recording of its own: 10,000 samples of a seven-event g
 import argparse
 import functools
 import multiprocessing
+import os
 import random
 import shlex
 import subprocess
@@ -32,10 +33,11 @@ _EVENTS = [
 _OUTPUTS = {"table": "", "SVG": "-o merged.svg", "saved profile": "-o merged.tdp"}
 
 
-def _stacks(binary: Binary) -> list[list[int]]:
+@functools.cache
+def _stacks(functions: tuple[int, ...]) -> list[list[int]]:
     """Leaf first. Each branches off an earlier one, as the paths of a real call tree do."""
     rng = random.Random(0)
-    addresses = [address + 8 for address in binary.addresses.values()]
+    addresses = [address + 8 for address in functions]
     stacks = [addresses[:1]]
     while len(stacks) < _STACKS:
         stack = [*rng.choices(addresses, k=rng.randint(1, 3)), *rng.choice(stacks)]
@@ -48,7 +50,7 @@ def _save_rank(tdreport: Path, binary: Binary, rank: int) -> None:
     recording = Recording([Group(_EVENTS)], Machine(cpuid="GenuineIntel,6,143,8"))
     recording.comm("solver", exec=True, pid=pid)
     recording.mmap(binary.path, binary.start, binary.length, build_id=binary.build_id, pid=pid)
-    for stack in rng.sample(_stacks(binary) * 2, 2 * _STACKS):
+    for stack in rng.sample(_stacks(tuple(binary.addresses.values())) * 2, 2 * _STACKS):
         parts = [rng.randrange(_PERIOD * 3 // 2) for _ in range(3)]
         slots = 6 * _PERIOD
         recording.sample(stack, [_PERIOD, parts[0], slots, *parts, slots - sum(parts)], pid=pid)
@@ -59,11 +61,15 @@ def _save_rank(tdreport: Path, binary: Binary, rank: int) -> None:
     data.unlink()
 
 
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.merge", description=__doc__)
     parser.add_argument("--tdreport", type=Path, default=Path("build/cli/tdreport"))
     parser.add_argument("--ranks", type=int, default=1000)
-    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     tdreport = options.tdreport.resolve()
     with tempfile.TemporaryDirectory() as scratch, multiprocessing.Pool() as pool:
@@ -71,13 +77,15 @@ def main() -> None:
         binary = write_binary(folder / "solver", [f"kernel_{i}" for i in range(_FUNCTIONS)])
         pool.map(functools.partial(_save_rank, tdreport, binary), range(options.ranks))
         print(f"One rank's profile: {(folder / 'rank-0.tdp').stat().st_size / 1e3:.0f} kB\n")
-        print("| Profiles | Output | Time | Memory |\n|---|---|---|---|")
+        print("| Profiles | Output | CPU time | Memory |\n|---|---|---|---|")
         for ranks in (options.ranks // 10, options.ranks):
             files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
             for name, output in _OUTPUTS.items():
                 command = f"{shlex.quote(str(tdreport))} {files} {output}"
-                cost = measure(command, folder, options.repeats)
-                print(f"| {ranks:,} | {name} | {cost.seconds:.2f} s | {cost.megabytes:.0f} MB |")
+                before = _children_seconds()
+                megabytes = measure(command, folder, 1).megabytes
+                seconds = _children_seconds() - before
+                print(f"| {ranks:,} | {name} | {seconds:.1f} s | {megabytes:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":
