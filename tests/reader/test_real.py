@@ -1,9 +1,12 @@
 """Recordings that perf made: public ones, emulated ones, and some made here and shown to perf."""
 
+import ctypes
 import json
+import mmap
 import os
 import re
 import signal
+import struct
 import subprocess
 import sys
 import time
@@ -13,6 +16,7 @@ import pytest
 
 from tests.harness import SOURCE, notices, perf_record, perf_records, report, run, shared
 from tests.reader.reading import column, piped, read, samples, saved, summary
+from tests.reader.writer import USER, USER_DEFERRED, Attr, Writer
 
 BUSY = [
     sys.executable,
@@ -105,6 +109,26 @@ def test_a_group_through_a_pipe_agrees_with_perf(tmp_path: Path, options: list[s
     parsed = piped(path)
     assert column(parsed["events"], "method")[:2] == ["leader", "leader"]
     assert parsed["totals"][0] == sum(period for _, _, period, _ in by_perf(path)) > 0
+
+
+def test_the_kernels_deferred_call_chains_are_joined(tmp_path: Path) -> None:
+    """perf before 6.19 cannot ask for them, so this opens the event itself."""
+    flags = "sample_id_all defer_callchain defer_output exclude_kernel"
+    writer = Writer([Attr(1, 0, 100_000, "ip tid time callchain", flags=flags, ids=[])])
+    attr = writer.pipe()[24:]
+    call = {"x86_64": 298, "aarch64": 241}.get(os.uname().machine)
+    descriptor = ctypes.CDLL(None).syscall(call, attr, 0, -1, -1, 0) if call else -1
+    if descriptor < 0:
+        pytest.skip("needs a kernel that defers call chains")
+    with os.fdopen(descriptor, "rb"), mmap.mmap(descriptor, mmap.PAGESIZE + (1 << 18)) as ring:
+        sum(range(1_000_000))
+        (head,) = struct.unpack_from("Q", ring, 1024)
+        records = ring[mmap.PAGESIZE : mmap.PAGESIZE + head]
+    if writer.words(USER_DEFERRED) not in records:
+        pytest.skip("needs a kernel that defers call chains")
+    found = samples(read(saved(tmp_path, writer.pipe(records))))[:-1]
+    assert len(found) > 10
+    assert all(sample["chain"][:2] == [USER, sample["ip"]] for sample in found)
 
 
 def test_a_killed_perf_leaves_a_readable_file(tmp_path: Path) -> None:

@@ -20,6 +20,7 @@ cgroup data_page_size code_page_size aux""".split()
 TRAILER_ORDER = "tid time id stream_id cpu identifier".split()
 READ_FORMATS = "enabled running id group lost".split()
 FLAGS = {"disabled": 0, "inherit": 1, "exclude_kernel": 5, "freq": 10, "sample_id_all": 18}
+FLAGS |= {"defer_callchain": 38, "defer_output": 39}
 BRANCH_CALL_STACK, BRANCH_HW_INDEX, BRANCH_COUNTERS = 1 << 11, 1 << 17, 1 << 19
 KERNEL, USER, USER_DEFERRED = -128, -512, -640  # markers in call chains
 MMAP, LOST, COMM, EXIT, THROTTLE, UNTHROTTLE, FORK, READ, SAMPLE, MMAP2 = range(1, 11)
