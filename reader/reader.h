@@ -12,7 +12,7 @@ typedef struct TdReader TdReader;
 /* What the file says about itself. */
 typedef struct {
     TdMachine machine;
-    TdEvent *events; /* in file order */
+    TdEvent *events; /* in file order, with each group's members together */
     size_t n_events;
     char **command_line; /* perf's own, NULL-terminated; NULL if unknown */
     char **workload;     /* the part of it that perf ran; NULL if none or unknown */
@@ -20,8 +20,8 @@ typedef struct {
     bool truncated;      /* killed or cut short; final once the last record is read */
 } TdRecordingInfo;
 
-/* Opens a file, a FIFO, a perf.data directory, or "-" for standard input. Errors name the path,
- * the offset and the cause. */
+/* Opens a file, a FIFO, a perf.data directory, or "-" for standard input. It may hold a recording,
+ * or perf stat's text. Errors name the path, the offset or line, and the cause. */
 TdReader *td_reader_open(const char *path, GError **error);
 void td_reader_free(TdReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdReader, td_reader_free)
@@ -29,7 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdReader, td_reader_free)
 /* The events' number and order are final once the reader is open, in pipe mode too. */
 const TdRecordingInfo *td_reader_info(const TdReader *reader);
 
-/* NULL at the end, with `error` set if the end is a fault. */
+/* NULL at the end, with `error` set if the end is a fault. Times may step back a little: a loss or
+ * an unthrottle stays before the next record of its ring, and a straggler comes when it is read. */
 const TdRecord *td_reader_next(TdReader *reader, GError **error);
 
 /* Bytes consumed, and the total, which is 0 for a stream. */

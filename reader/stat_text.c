@@ -10,7 +10,7 @@
 
 #define STEP ((size_t)1 << 16)
 #define MAX_LINE_LENGTH (16 * TD_MIB)
-#define MAX_PREAMBLE (64 * TD_MIB) /* of the program's own output, before the first count */
+#define MAX_PREAMBLE (16 * TD_MIB) /* of the program's own output, before the first count */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
@@ -96,7 +96,7 @@ static bool read_lines(Parser *parser, GString *text, size_t from, GError **erro
     return true;
 }
 
-/* Gives up quietly on input that is not text, or that has had no count for too long. */
+/* Gives up quietly on input that is not text. */
 static bool read_all(Parser *parser, TdInput *input, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     char bytes[STEP];
@@ -112,7 +112,10 @@ static bool read_all(Parser *parser, TdInput *input, GError **error) {
         if (!read_lines(parser, g_string_append_len(text, bytes, got), from, error))
             return false;
     }
-    return true;
+    return td_fail(error, TD_ERROR_LIMIT,
+                   "not a perf.data file, and no count of perf stat -x or -j comes within the "
+                   "limit of %d MiB; keep counts apart from other output with perf stat -o FILE",
+                   (int)(MAX_PREAMBLE / TD_MIB));
 }
 
 /* perf's last object may lack its brace, but not its running time. */

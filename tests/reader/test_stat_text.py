@@ -136,6 +136,10 @@ def test_doubtful_lines_are_named(tmp_path: Path, line: str, cause: str) -> None
     assert "line 3: " in message and cause in message
 
 
+def test_endless_other_text_is_refused(tmp_path: Path) -> None:
+    assert "limit of 16 MiB" in refusal(saved(tmp_path, ("word " * 2000 + "\n") * 1700))
+
+
 def test_the_output_for_people_gets_the_remedy(tmp_path: Path) -> None:
     text = "\n Performance counter stats for 'true':\n\n     1,234,567      cycles\n"
     assert "-x" in refusal(saved(tmp_path, text))
