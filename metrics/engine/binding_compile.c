@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_DESCRIPTION = 4000, /* bytes of a formula, after which no more terms are spelled out */
+};
+
 /* Events with different privilege levels count different work, so each scope stands by itself. */
 typedef struct {
     bool *available;
@@ -44,8 +48,9 @@ static const char *describe_forms(TdBinding *binding, TdResolver *resolver, size
             g_ptr_array_add(binding->caveats, (void *)form->caveat);
         if (text->len == 0) {
             g_string_append(text, form->text);
-        } else if (defined->kind < TD_DEFINES_NODE) {
-            g_string_append_printf(text, "%s %s = %s", joint, defined->name, form->text);
+        } else if (defined->kind < TD_DEFINES_NODE && text->len < LONGEST_DESCRIPTION) {
+            g_string_append_printf(text, "%s %s = %.*s", joint, defined->name, LONGEST_DESCRIPTION,
+                                   form->text);
             joint = ";";
         }
     }

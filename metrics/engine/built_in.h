@@ -17,7 +17,7 @@ const TdBuiltIn *td_built_in(const char *name);
 /* The same, for whole models alone. */
 const TdBuiltIn *td_built_in_model(const char *name);
 
-/* The model whose `cpu` lines claim a CPUID or a PMU's name, found without parsing any. */
+/* The model whose `cpu` lines claim a CPUID, a PMU or another name, found without parsing any. */
 const TdBuiltIn *td_built_in_claiming(const char *cpu);
 
 /* The names of the models. The caller frees the NULL-terminated array, but not the names. */

@@ -98,6 +98,9 @@ TdModel *td_model_load(const char *spec, GError **error) {
     g_autofree char *cpuid = as_cpuid(spec);
     if (cpuid)
         return load_for_cpu(cpuid, starts(cpuid, "0x"), error);
+    file = td_built_in_claiming(spec);
+    if (file)
+        return load_built_in(file, NULL, error);
     if (strpbrk(spec, "/.") || g_file_test(spec, G_FILE_TEST_EXISTS))
         return load_file(spec, error);
     g_autofree const char **names = td_built_in_names();

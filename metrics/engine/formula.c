@@ -115,9 +115,8 @@ static uint32_t parse_call(Parser *parser, TdOp op) {
     uint32_t result = parse_choice(parser);
     if (!take(parser, ","))
         return expected(parser, "a comma and a second argument");
-    do
-        result = td_program_apply(parser->program, op, result, parse_choice(parser));
-    while (op != TD_OP_SHARE && take(parser, ","));
+    /* No more than two, so that a decimal comma cannot pass for a further argument. */
+    result = td_program_apply(parser->program, op, result, parse_choice(parser));
     return take(parser, ")") ? result : expected(parser, ")");
 }
 

@@ -49,12 +49,12 @@ static void take_counter(TdEventGroup *group, const TdEvent *event, const TdMode
 static void add_event(TdGrouping *grouping, TdEventGroup *group, const TdEvent *event, size_t index,
                       const bool *matches) {
     const TdModel *model = grouping->model;
-    const TdModelEvent *known = NULL;
+    uint32_t first = TD_NONE;
     grouping->is_cycles[index] = matches[model->cycles] && !has(group, model->cycles);
     for (size_t i = 0; i < model->n_events; i++) {
         if (!matches[i])
             continue;
-        known = known ? known : &model->events[i];
+        first = MIN(first, (uint32_t)i);
         uint32_t count = td_program_input(grouping->program, index);
         if (!has(group, i))
             group->counts[i] = count;
@@ -62,7 +62,7 @@ static void add_event(TdGrouping *grouping, TdEventGroup *group, const TdEvent *
             group->counts[i] =
                 td_program_apply(grouping->program, TD_OP_ADD, group->counts[i], count);
     }
-    take_counter(group, event, known);
+    take_counter(group, event, first == TD_NONE ? NULL : &model->events[first]);
 }
 
 static bool alike(const TdEventGroup *a, const TdEventGroup *b) {

@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Text that was copied from a web page has these. */
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 enum {
     MAX_FILES = 64,
 };
@@ -397,6 +400,8 @@ static char *end_statement(char *line) {
 static bool read_file(Reader reader, const char *file, const char *text, GError **error) {
     text = td_skip_byte_order_mark(text);
     g_autofree char *lines = g_strdup(text);
+    for (char *at = lines; (at = strstr(at, NO_BREAK_SPACE));)
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
     reader.lines = lines;
     reader.start = (TdPlace){.file = td_model_keep(reader.model, file),
                              .text = g_string_chunk_insert(reader.model->source->strings, text)};

@@ -157,7 +157,7 @@ uint32_t td_resolve_threshold(const TdModel *model, size_t quantity, const uint3
     const TdProgram *formula = model->source->quantities[quantity]->threshold.formula;
     if (!formula)
         return TD_NONE;
-    g_autofree uint32_t *made = g_new(uint32_t, formula->len);
+    g_autofree uint32_t *made = g_new0(uint32_t, formula->len);
     uint32_t last = TD_NONE;
     for (uint32_t at = 0; at < formula->len; at++) {
         const TdStep *step = td_program_step(formula, at);

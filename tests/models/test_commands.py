@@ -69,6 +69,7 @@ def test_explain_gives_everything_that_a_reader_needs() -> None:
         (["tma_retiring", "--model", "GenuineIntel,6,85,7"], "on Intel Cascade Lake"),
         (["retiring", "--model", "genuineintel-6-55-4"], "on Intel Skylake server"),
         (["resource_bound", "--model", "alderlake"], "on Intel Gracemont"),
+        (["retiring", "--model", "Grace"], "on Arm Neoverse V2"),
         (["smt_contention"], "SMT contention"),
     ],
 )
@@ -101,6 +102,7 @@ def test_a_copy_of_a_built_in_model_works_but_claims_no_validation(tmp_path: Pat
         OWN_MODEL,
         "\ufeff" + OWN_MODEL.replace("\n", "\r\n"),
         OWN_MODEL.replace("\n", "\r"),
+        OWN_MODEL.replace(" ", "\xa0"),
         OWN_MODEL.upper().replace(" ", "\t"),
         "\n  " + OWN_MODEL.replace("\n", "  \n").rstrip(),
     ],

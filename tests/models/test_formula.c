@@ -25,7 +25,7 @@ static void test_values(void) {
         {"8 / 4 / 2", 1},
         {"-(2) * -3", 6},
         {"1e3 + .5", 1000.5},
-        {"min(3, 2, 4) + MAX(1, 5)", 7},
+        {"min(3, 2) + MAX(1, 5)", 7},
         {"share(1, 0) + share(1, 4)", 0.25},
         {"1 + 1 if 0 else 2 + 3", 5},
         {"1 if 0 else 2 if 0 else 3", 3},
@@ -64,7 +64,7 @@ static void test_mistakes_have_their_place(void) {
     check_refused("(a + b", TD_ERROR_MALFORMED, 6);
     check_refused("a b", TD_ERROR_MALFORMED, 2);
     check_refused("min(a)", TD_ERROR_MALFORMED, 5);
-    check_refused("share(a, b, c)", TD_ERROR_MALFORMED, 10);
+    check_refused("min(0,5 * a, b)", TD_ERROR_MALFORMED, 11);
     check_refused("2,5 * a", TD_ERROR_MALFORMED, 1);
 }
 
