@@ -91,6 +91,15 @@ GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
     return titles;
 }
 
+GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
+    g_autofree const TdRow **rows = g_new0(const TdRow *, chosen->len + 1);
+    for (guint i = 0; i < chosen->len; i++)
+        for (const TdComparedCell *cell = core->rows[g_array_index(chosen, size_t, i)].cells;
+             !rows[i]; cell++)
+            rows[i] = cell->row;
+    return td_row_titles(rows, chosen->len);
+}
+
 int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id) {
     for (size_t i = 0; id && i < n_quantities; i++)
         if (g_str_equal(quantities[i].id, id))

@@ -15,6 +15,8 @@ GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
 /* The rows' names. Equal names, and every [unknown], have their binary or unit added in square
  * brackets. The caller frees the result. */
 GStrv td_row_titles(const TdRow *const *rows, size_t n_rows);
+/* The same for the rows that td_select_compared_rows() chose. */
+GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen);
 
 /* Index of the quantity called `id` (which may be NULL), or -1. */
 int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id);

@@ -236,16 +236,6 @@ static size_t count_runs_with(const TdComparedSection *section, const TdCompared
     return count;
 }
 
-static GStrv titles_of(const TdComparedSection *section, const GArray *chosen) {
-    g_autofree const TdRow **rows = g_new0(const TdRow *, chosen->len + 1);
-    for (guint i = 0; i < chosen->len; i++)
-        for (const TdComparedCell *cell =
-                 section->core->rows[g_array_index(chosen, size_t, i)].cells;
-             !rows[i]; cell++)
-            rows[i] = cell->row;
-    return td_row_titles(rows, chosen->len);
-}
-
 void td_add_time_table(const TdComparedSection *section) {
     const TdComparison *comparison = section->comparison;
     g_autoptr(GArray) chosen = td_select_compared_rows(section->core, comparison->n_runs,
@@ -253,7 +243,7 @@ void td_add_time_table(const TdComparedSection *section) {
     if (chosen->len == 0 || td_has_many_runs(section))
         return;
     TdBy by = comparison->runs[0].report->by;
-    g_auto(GStrv) titles = titles_of(section, chosen);
+    g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_autofree char *title = g_strconcat("Hottest ", td_row_plural(by), NULL);
     g_autofree char *units =
         g_strdup_printf("%s; Δ against %s", section->first->info->weight_name, section->labels[0]);
@@ -277,7 +267,7 @@ void td_add_row_change_tables(const TdComparedSection *section) {
     size_t top = options->function ? SIZE_MAX : detailed_rows[section->document->purpose];
     g_autoptr(GArray) chosen =
         td_select_compared_rows(section->core, section->comparison->n_runs, options, top);
-    g_auto(GStrv) titles = titles_of(section, chosen);
+    g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles, &td_room_in_sentence);
     /* Without ratios, the table of time says all there is, if it was drawn. */
     bool needed = section->core->n_quantities > 0 || td_has_many_runs(section);

@@ -104,13 +104,6 @@ void td_add_event_table(const TdCoreSection *section) {
         }
 }
 
-static void add_weights(const TdRowTable *rows) {
-    TdColumn *column =
-        td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, rows->core->info->weight_name);
-    for (size_t i = 0; i < rows->table->n_rows; i++)
-        td_cell_set(&column->cells[i], td_magnitude((double)rows->rows[i]->weight, false).text);
-}
-
 static const char *breakdown_units(const TdBindingInfo *info) {
     return info->n_nodes > 0 ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
 }
@@ -125,15 +118,18 @@ void td_add_timeline_table(const TdCoreSection *section) {
     TdTable *table = td_document_add_table(section->document, "Over time",
                                            breakdown_units(core->info), lane->n_slices);
     TdColumn *starts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "From (s)");
+    TdColumn *weights =
+        td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, core->info->weight_name);
     g_autofree const TdRow **slices = g_new0(const TdRow *, lane->n_slices);
     double step = td_core_slice_seconds(core);
     int decimals = (int)fmin(fmax(ceil(1 - log10(step)), 0), 6);
     for (size_t i = 0; i < table->n_rows; i++) {
         slices[i] = &lane->slices[i];
+        td_cell_set(&weights->cells[i], td_magnitude((double)slices[i]->weight, false).text);
         td_cell_set(&starts->cells[i], td_fixed((double)i * step, decimals).text);
     }
     TdRowTable rows = {table, core, slices};
-    add_weights(&rows);
+
     td_add_breakdown(&rows);
     for (size_t i = core->info->n_nodes; i < core->info->n_quantities; i++)
         td_add_quantity(&rows, i, core->info->n_nodes ? TD_NEED_HIGH : TD_NEED_ALWAYS);
