@@ -10,11 +10,18 @@ static const double NORMAL_95 = 1.96;
  * puts an error of 5 points three standard deviations out. */
 static const double NODE_TOLERANCE = 3.3;
 static const double METRIC_TOLERANCE = 0.13;
+/* Estimates of blending err on the wide side, so that part of them is enough for the same odds. */
 static const double BLENDING_WEIGHT = 0.5;
+/* No node is surer than this many points: Intel's metrics register counts in steps of 0.4. */
+static const double NODE_RESOLUTION = 0.13;
 /* Blocks may show up to this many times the error of independent samples. Beyond that, the events'
  * samples were not stored in time order, and so do not share their blocks. */
 static const double POISSON_LIMIT = 2;
 static const double FEWEST_BLOCKS = 6;
+
+enum {
+    JOINED_BLOCKS = 3
+};
 
 /* The errors of one quantity, as variances. */
 typedef struct {
@@ -135,8 +142,14 @@ static double sampling_variance(const Errors *errors) {
                 POISSON_LIMIT * errors->poisson);
 }
 
+/* Adjacent blocks hold adjacent stretches, and a long run can span several. */
 static double window_variance(const Errors *errors) {
-    return sum_of_squares(errors->grouped) * student_factor(errors->blocks);
+    double joined[TD_N_BLOCKS] = {0};
+    for (size_t block = 0; block < TD_N_BLOCKS; block++)
+        for (size_t next = 0; next < JOINED_BLOCKS; next++)
+            joined[block] += errors->grouped[(block + next) % TD_N_BLOCKS];
+    double variance = fmax(sum_of_squares(errors->grouped), sum_of_squares(joined) / JOINED_BLOCKS);
+    return variance * student_factor(errors->blocks);
 }
 
 static double blending_variance(const Errors *errors) {
@@ -194,8 +207,11 @@ TdQuality td_estimate(TdEstimator *estimator, const uint32_t *keys, size_t n_key
     for (size_t q = 0; q < estimator->info->n_quantities; q++) {
         const Errors *errors = &estimator->errors[q];
         double value = estimator->values[q];
-        double margin = NORMAL_95 * sqrt(window_variance(errors) + sampling_variance(errors) +
-                                         errors->sparse + blending_variance(errors));
+        double variance = window_variance(errors) + sampling_variance(errors) + errors->sparse +
+                          blending_variance(errors);
+        if (q < estimator->info->n_nodes && variance > 0)
+            variance += td_square(NODE_RESOLUTION);
+        double margin = NORMAL_95 * sqrt(variance);
         intervals[q] = (TdInterval){value, value - margin, value + margin};
     }
     return judge(estimator, counts);

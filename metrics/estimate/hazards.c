@@ -14,8 +14,11 @@ static const double FADING_PERSISTENCE = 0.1;
 /* The error where nothing is known of the runs, as a part of the usual difference. */
 static const double BLIND_ERROR = 0.5;
 
-/* Returning windows differ from those within by at least this part of what other edges do. */
-static const double RETURN_CONTRAST = 1.05;
+/* How far an edge window usually is from those within. */
+static const double USUAL_EDGE = 0.3;
+/* Returns show only part of a callee's time. */
+static const double CALLEE_MARGIN = 1.5;
+static const double FEWEST_WINDOWS = 5;
 
 /* 1 well below `limit`, and 0 well above. */
 static double below(double value, double limit) {
@@ -34,7 +37,8 @@ double td_activity(const TdEvidence *evidence, const TdPattern *pattern) {
     return fmax(4 * (pattern->contrast - edge_noise - noise[TD_WITHIN]), among_neighbours);
 }
 
-double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern) {
+/* From 0 to 1: whether windows within scatter as edges do, as they would if all were mixed. */
+static double looks_mixed(const TdEvidence *evidence, const TdPattern *pattern) {
     double freedom = td_within_freedom(evidence);
     if (freedom < 2)
         return 1;
@@ -72,7 +76,9 @@ double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, double u
     double least = td_likely_persistence(
         pattern, pattern->persistence - sqrt(pattern->persistence_noise), usual_persistence);
     double blind = CLAMP((CLEAR_PERSISTENCE - least) / FADING_PERSISTENCE, 0, 1);
-    return blind * sqrt(td_looks_mixed(evidence, pattern));
+    /* Among keys with clear runs, its windows within may be alike for being all its caller's. */
+    double odd = CLAMP((usual_persistence - CLEAR_PERSISTENCE) / FADING_PERSISTENCE - 0.5, 0, 1);
+    return blind * fmax(odd, sqrt(looks_mixed(evidence, pattern)));
 }
 
 double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
@@ -81,24 +87,29 @@ double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
     return TD_USUAL_DIFFERENCE * td_square(BLIND_ERROR * brevity * td_most_foreign(pattern));
 }
 
-/* A sample in a short callee makes a return whose window is like those within. */
+/* How far the windows that enter without returning are from those within. */
+static double arrival_distance(const TdEvidence *evidence, const TdPattern *pattern) {
+    const double *windows = evidence->windows.of;
+    double arrivals = windows[TD_ENTERING] - windows[TD_RETURNING];
+    if (arrivals < FEWEST_WINDOWS)
+        return 0;
+    TdByKind gap = {{[TD_WITHIN] = 1,
+                     [TD_ENTERING] = -windows[TD_ENTERING] / arrivals,
+                     [TD_RETURNING] = windows[TD_RETURNING] / arrivals}};
+    return sqrt(fmax(0, td_difference(evidence, gap) - pattern->edge_scatter / arrivals));
+}
+
+/* A sample in a short callee makes a return whose window is like those within. Other returns differ
+ * as arrivals do; or, if there are more than the key's share explains, as edges usually do. */
 double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, double brief_share) {
     const double *windows = evidence->windows.of;
-    double returns = windows[TD_RETURNING];
-    double arrivals = windows[TD_ENTERING] - returns;
-    if (fmin(fmin(returns, arrivals), windows[TD_WITHIN]) < 5 || pattern->stay <= 0)
+    if (fmin(windows[TD_RETURNING], windows[TD_WITHIN]) < FEWEST_WINDOWS || pattern->stay <= 0)
         return 0;
-    TdByKind returning = {{[TD_WITHIN] = 1, [TD_RETURNING] = -1}};
-    TdByKind arriving = {{[TD_WITHIN] = 1,
-                          [TD_ENTERING] = -windows[TD_ENTERING] / arrivals,
-                          [TD_RETURNING] = returns / arrivals}};
-    double seen = sqrt(td_difference(evidence, returning));
-    double due =
-        RETURN_CONTRAST *
-        sqrt(fmax(0, td_difference(evidence, arriving) - pattern->edge_scatter / arrivals));
-    if (seen >= due)
-        return 0;
-    double callee = returns * (1 - seen / due) / (windows[TD_WITHIN] * pattern->stay);
+    double seen = sqrt(td_difference(evidence, (TdByKind){{[TD_WITHIN] = 1, [TD_RETURNING] = -1}}));
+    double due = arrival_distance(evidence, pattern);
+    double excess = fmax(0, 1 - evidence->share / fmax(pattern->chance, DBL_MIN));
+    double unexplained = fmax(seen < due ? 1 - seen / due : 0, excess * (1 - seen / USUAL_EDGE));
+    double callee = windows[TD_RETURNING] * unexplained / (windows[TD_WITHIN] * pattern->stay);
     double most = fmin(1 - pattern->stay, brief_share / evidence->share);
-    return TD_USUAL_DIFFERENCE * td_square(fmin(callee, most));
+    return TD_USUAL_DIFFERENCE * td_square(CALLEE_MARGIN * fmin(callee, most));
 }

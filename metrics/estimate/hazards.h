@@ -10,10 +10,6 @@ bool td_switches_often(const TdEvidence *evidence, const TdPattern *pattern);
 /* How much rates change when samples move in and out of the key. */
 double td_activity(const TdEvidence *evidence, const TdPattern *pattern);
 
-/* From 0 to 1: whether windows within scatter as much as edges do, as they would if all were mixed.
- */
-double td_looks_mixed(const TdEvidence *evidence, const TdPattern *pattern);
-
 /* From 0 to 1: whether the key's runs are too short for either samples or rates to show them. */
 double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, double usual_persistence);
 

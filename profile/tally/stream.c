@@ -9,8 +9,8 @@
 enum {
     /* A stretch is the run of windows that goes to one block. It is long enough to hold correlated
      * windows together, and shorter at first so that a short recording fills all the blocks. */
-    STRETCH_PER_TRACK = 64,
-    EARLY_STRETCHES = 48,
+    STRETCH_PER_TRACK = 128,
+    EARLY_STRETCHES = 40,
     /* A key stays with a block for some windows, and for more as keys open further cells. Light
      * keys thus have one cell, and the further cells grow as the square root of the windows at
      * most. */
