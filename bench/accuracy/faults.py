@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bench.accuracy.score import Reporter
 
-EVENTS = "{cpu-clock,page-faults}:Su"
+OPTIONS = ["-F", "4000", "-e", "{cpu-clock,page-faults}:Su"]
 
 
 class Blame(NamedTuple):
@@ -16,7 +16,6 @@ class Blame(NamedTuple):
     plain: float
     corrected: float
     quality: str
-    sound_caller: str | None
 
 
 def blame(report: Reporter, recording: Path) -> Blame:
@@ -31,13 +30,12 @@ def blame(report: Reporter, recording: Path) -> Blame:
         100 * plain[0] / sum(plain),
         100 * corrected[0] / sum(corrected),
         innocent["quality"],
-        innocent.get("sound_caller"),
     )
 
 
 def run_experiment(report: Reporter, workload: Path, turn: int) -> Blame:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "perf.data")
-        record = ["perf", "record", "-q", "-N", "-g", "-F", "4000", "-e", EVENTS, "-o", str(path)]
+        record = ["perf", "record", "-q", "-N", *OPTIONS, "-o", str(path)]
         subprocess.run([*record, str(workload), str(turn), "3"], check=True)
         return blame(report, path)

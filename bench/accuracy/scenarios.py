@@ -71,7 +71,7 @@ def variants() -> Iterator[Scenario]:
     yield _zipf("long runs", 50)
     yield _nested("pairs inside phases", 0.1, phases=5, functions=2, loop=True)
     yield _nested("pairs inside phases", 1, phases=5, functions=2, loop=True)
-    yield dataclasses.replace(_nested("the same as --children", 0.1), children=True)
+    yield dataclasses.replace(_nested("nested phases, with --children", 0.1), children=True)
     yield Scenario("a tiny callee inside long runs", _with_callee, 0.05)
 
 

@@ -60,9 +60,12 @@ TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence) {
     td_normalise_shapes(likely);
 
     TdCorrection correction = average_lines(evidence, lines, likely);
-    /* Other keys' time would make them differ. */
+    /* Other keys' time would make windows differ, unless samples are locked to a loop, and then
+     * nothing tells how much there is. */
     if (td_all_alike(evidence, TD_WITHIN))
         correction.weights = (TdByKind){{[TD_WITHIN] = 1}};
+    else if (evidence->windows.of[TD_WITHIN] == 0 && td_all_alike(evidence, TD_ENTERING))
+        correction.weights = td_plain_weights(evidence);
     correction.unseen += td_square(EDGE_DOUBT * (1 - pattern.stay)) +
                          td_resonance_hazard(evidence, &pattern, habits->activity) +
                          td_brevity_hazard(evidence, &pattern, habits->persistence) +

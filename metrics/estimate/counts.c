@@ -17,6 +17,8 @@ enum {
 
 /* The relative variance of one window, where too few blocks show the real one. */
 static const double WINDOW_VARIANCE = 0.25;
+/* A raw count's standard deviation, as a part of the correction that it goes without. */
+static const double RAW_DOUBT = 0.75;
 
 typedef struct {
     TdRates rates;
@@ -192,7 +194,7 @@ static void add_corrected(TdCounter *counter, Series *series, const Part *part) 
         count->sparse += sparse * td_square(size * rates->scales[e]);
         count->unseen += correction.unseen * td_square(size * rates->scales[e]);
         if (counter->raw)
-            count->unseen += td_square(size * (own - weigh(rates, &plain, e))) / 2;
+            count->doubt += RAW_DOUBT * size * (own - weigh(rates, &plain, e));
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct TdCounter TdCounter;
  * and their distance from the corrected ones is part of their error. */
 TdCounter *td_counter_new(TdTally *tally, const bool *weighs, bool raw);
 void td_counter_free(TdCounter *counter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdCounter, td_counter_free)
 
 /* One for each event, valid until the next call. */
 const TdCount *td_counter_count(TdCounter *counter, const uint32_t *keys, size_t n_keys);

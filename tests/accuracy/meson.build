@@ -1,1 +1,4 @@
-unit_tests += [{'name': 'tally', 'sources': files('test_tally.c'), 'dependencies': [profile_dep]}]
+unit_tests += [
+  {'name': 'tally', 'sources': files('test_tally.c'), 'dependencies': [profile_dep]},
+  {'name': 'counts', 'sources': files('test_counts.c'), 'dependencies': [metrics_dep]},
+]

@@ -1,0 +1,123 @@
+"""Recordings so simple that the right answer is exact."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+
+from fixtures.perfdata import HARDWARE, Event, Group
+from tests.harness import Json, notices, report, rows
+from tests.report.scripted import (
+    CYCLES,
+    INSTRUCTIONS,
+    PERIOD,
+    SAPPHIRE_RAPIDS,
+    Script,
+    topdown_counts,
+    topdown_group,
+)
+
+LEVEL_1 = ("retiring", "bad_speculation", "frontend_bound", "backend_bound")
+BEHAVIOURS = {"f": (70, 5, 5, 20), "g": (10, 5, 15, 70), "h": (25, 35, 30, 10)}
+
+
+def topdown(folder: Path, runs: Sequence[tuple[str, int]], *options: str) -> Json:
+    """Every window holds just the function at its end."""
+    script = Script(folder, [topdown_group()], SAPPHIRE_RAPIDS)
+    for name, windows in runs:
+        script.spend(f"main;{name}", windows, topdown_counts(*BEHAVIOURS[name], 1, 1, 1, 1))
+    return report(script.done(), *options)
+
+
+def assert_exact(row: Json) -> None:
+    for node, value in zip(LEVEL_1, BEHAVIOURS[row["name"]]):
+        assert row["nodes"][node]["value"] == pytest.approx(value, abs=1e-6)
+
+
+def width(row: Json, node: str = "retiring") -> float:
+    return row["nodes"][node]["high"] - row["nodes"][node]["low"]
+
+
+@pytest.mark.parametrize("length", [2, 5, 50, 400])
+def test_constant_runs_are_exact(tmp_path: Path, length: int) -> None:
+    parsed = topdown(tmp_path, [(name, length) for name in "fgh" * (400 // length)])
+    assert "blended" not in notices(parsed)
+    for row in rows(parsed).values():
+        assert_exact(row)
+        assert row["quality"] == "ok" and width(row) < 3
+
+
+def test_unmixed_windows_in_random_order_are_exact(tmp_path: Path) -> None:
+    names = random.Random(1).choices("fgh", [6, 3, 1], k=3000)
+    for row in rows(topdown(tmp_path, [(name, 1) for name in names])).values():
+        assert_exact(row)
+        assert row["quality"] == "ok"
+
+
+def test_samples_locked_to_a_loop_keep_plain_values(tmp_path: Path) -> None:
+    for row in rows(topdown(tmp_path, [(name, 1) for name in "fgh" * 300])).values():
+        assert_exact(row)
+        assert row["quality"] == "blended"
+
+
+@pytest.mark.parametrize("windows", [1, 2, 3, 20])
+def test_few_samples_are_exact_but_thin(tmp_path: Path, windows: int) -> None:
+    for row in rows(topdown(tmp_path, [("f", windows), ("g", windows)])).values():
+        assert_exact(row)
+        assert row["quality"] == "thin" and width(row) > 1
+
+
+def test_the_whole_is_the_sum_of_sound_windows(tmp_path: Path) -> None:
+    total = topdown(tmp_path, [("h", 1), *[("f", 1), ("g", 3)] * 100])["cores"][0]["total"]
+    assert total["nodes"]["retiring"]["value"] == pytest.approx((70 + 3 * 10) / 4)
+    assert total["quality"] == "ok"
+
+
+def test_a_filter_changes_no_function(tmp_path: Path) -> None:
+    runs = [(name, 3) for name in random.Random(2).choices("fgh", k=300)]
+    alone = rows(topdown(tmp_path, runs, "--symbols", "g"))
+    assert list(alone) == ["g"]
+    assert_exact(alone["g"])
+
+
+def test_equal_ratios_cannot_blend(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for name in random.Random(3).choices("fgh", k=1000):
+        script.spend(name, 1, [PERIOD, PERIOD // 2])
+    for row in rows(report(script.done())).values():
+        assert (row["metrics"]["ipc"], row["quality"]) == (0.5, "ok")
+
+
+def test_a_row_with_no_sound_window_is_plain_and_not_ok(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for _ in range(50):
+        script.spend("f", 10)
+        script.lost(5)
+        script.spend("g", 1, [PERIOD, 3 * PERIOD])
+    row = rows(report(script.done()))["g"]
+    assert (row["metrics"]["ipc"], row["quality"]) == (3, "thin")
+
+
+def test_metrics_alone_are_corrected(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for _ in range(100):
+        for name, ipc in (("f", 3), ("g", 1)):
+            script.spend(name, 1, [PERIOD, 2 * PERIOD])
+            script.spend(name, 2, [PERIOD, ipc * PERIOD])
+    corrected, plain = (rows(report(script.done(), *raw)) for raw in ([], ["--raw"]))
+    assert [corrected[name]["metrics"]["ipc"] for name in "fg"] == [3, 1]
+    assert plain["f"]["metrics"]["ipc"] == pytest.approx(8 / 3)
+    assert corrected["f"]["counts"] == plain["f"]["counts"]
+    assert corrected["f"]["quality"] == "ok"
+
+
+def test_a_group_with_few_samples_gives_wide_intervals(tmp_path: Path) -> None:
+    stalls = Event("stalled-cycles-backend", HARDWARE, 8)
+    front = Event("stalled-cycles-frontend", HARDWARE, 7)
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS, stalls]), Group([CYCLES, front])])
+    script.spend("f", 500, [PERIOD, PERIOD, 400])
+    script.spend("f", 3, [PERIOD, 300], event=3)
+    row = rows(report(script.done()))["f"]
+    assert width(row, "backend_bound") < 1 and width(row, "frontend_bound") > 20
+    assert row["quality"] == "thin"
