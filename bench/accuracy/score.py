@@ -93,7 +93,7 @@ def _errors(row: Json, truth: Json) -> list[float]:
 
 
 def _by_time(pairs: Sequence[tuple[Json, Json]], value: Callable[[Json, Json], float]) -> float:
-    time: float = sum(truth["share"] for _, truth in pairs)
+    time = float(sum(truth["share"] for _, truth in pairs))
     return float(sum(truth["share"] * value(row, truth) for row, truth in pairs)) / time
 
 
