@@ -7,13 +7,14 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
 from bench.cases import BESIDE_PERF, FULL_SVG, INTERFACES, VENDOR_MODEL, Case
 from bench.measure import Cost, measure, warm
 from bench.recordings import Recordings
+from bench.table import print_table
 
 _BENCH = Path(__file__).resolve().parent
 
@@ -35,13 +36,6 @@ class Runner:
         if case.before:
             measure(Template(case.before).substitute(words), self._scratch, 1)
         return measure(command, self._scratch, self._repeats)
-
-
-def _print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Row by row, since each takes a while."""
-    print("\n| " + " | ".join(titles) + " |\n|" + "---|" * len(titles))
-    for row in rows:
-        print("| " + " | ".join(row) + " |", flush=True)
 
 
 def _seconds(cost: Cost) -> str:
@@ -115,11 +109,11 @@ def main() -> None:
         if cases := chosen(BESIDE_PERF):
             titles = ["Case", "Recording", "tdreport", "perf", "Speed-up"]
             titles += ["Memory", "perf's", "Ratio", "Target"]
-            _print_table(titles, (_beside_perf(runner, case) for case in cases))
+            print_table(titles, (_beside_perf(runner, case) for case in cases))
         if cases := chosen(INTERFACES + [VENDOR_MODEL] * bool(options.vendor_model)):
             full_svg = runner.cost(FULL_SVG, FULL_SVG.ours)
             titles = ["Case", "Command", "Time", "Memory", "Times the full SVG"]
-            _print_table(titles, (_interface(runner, case, full_svg) for case in cases))
+            print_table(titles, (_interface(runner, case, full_svg) for case in cases))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Markdown tables of results."""
+"""Prints results as Markdown, for the docs."""
 
 from collections.abc import Iterable, Sequence
 
