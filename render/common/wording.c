@@ -1,5 +1,6 @@
 #include "render/common/wording.h"
 
+#include "base/clock.h"
 #include "render/common/numbers.h"
 
 static const struct {
@@ -111,8 +112,7 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
 
 const char *td_share_heading(const TdCore *core) {
     const char *name = core->info->weight_name;
-    bool time = g_str_has_prefix(name, "cycles") || g_str_has_prefix(name, "cpu-clock") ||
-                g_str_has_prefix(name, "task-clock") || core->info->n_nodes > 0;
+    bool time = g_str_has_prefix(name, "cycles") || td_is_clock(name) || core->info->n_nodes > 0;
     return time ? "Time %" : "Share %";
 }
 

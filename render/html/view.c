@@ -39,7 +39,7 @@ static void write_value(const TdView *view, const TdQuantity *quantity, const Td
 void td_write_figures(const TdView *view, const TdRow *row, const TdChange *changes) {
     TdJson *json = view->json;
     const TdBindingInfo *info = view->core->info;
-    g_autofree char *marks = td_mark_symbols(info->n_quantities > 0 ? td_row_marks(row) : 0);
+    g_autofree char *marks = td_mark_symbols(td_row_marks(row));
     g_autofree char *verdict = td_verdict(view->core, row);
     int level = view->options->level > 0 ? MIN(view->options->level, 2) : 2;
     td_json_number(json, "samples", td_whole(row->samples));

@@ -113,10 +113,9 @@ void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
 
 void td_add_names(const TdRowTable *rows, const char *heading, char *const *titles) {
     TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, heading);
-    bool has_ratios = rows->core->info->n_quantities > 0;
+
     for (size_t i = 0; i < rows->table->n_rows; i++)
-        td_cell_set(&column->cells[i], titles[i])->marks =
-            has_ratios ? td_row_marks(rows->rows[i]) : 0;
+        td_cell_set(&column->cells[i], titles[i])->marks = td_row_marks(rows->rows[i]);
 }
 
 void td_add_share(const TdRowTable *rows) {

@@ -117,8 +117,8 @@ static TdColumn *add_change_column(TdTable *table) {
     return column;
 }
 
-static TdMarks marks_of(const TdComparedSection *section, const TdComparedCell *cell) {
-    return cell->row && section->core->n_quantities > 0 ? td_row_marks(cell->row) : 0;
+static TdMarks marks_of(const TdComparedCell *cell) {
+    return cell->row ? td_row_marks(cell->row) : 0;
 }
 
 static void fill_runs_across(const TdComparedSection *section, TdTable *table,
@@ -138,7 +138,7 @@ static void fill_runs_across(const TdComparedSection *section, TdTable *table,
         TdColumn *values =
             td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, section->labels[run]);
         TdColumn *changes = run > 0 ? add_change_column(table) : NULL;
-        values->heading.marks = marks_of(section, &row->cells[run]);
+        values->heading.marks = marks_of(&row->cells[run]);
         for (size_t i = 0; i < table->n_rows; i++)
             set_measure(section, &row->cells[run], measures[i], &values->cells[i],
                         changes ? &changes->cells[i] : NULL);
@@ -150,7 +150,7 @@ static TdColumn *add_run_names(const TdComparedSection *section, TdTable *table,
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Run");
     for (size_t run = 0; run < table->n_rows; run++)
         td_cell_set(&names->cells[run], section->comparison->runs[run].label)->marks =
-            marks_of(section, &row->cells[run]);
+            marks_of(&row->cells[run]);
     return names;
 }
 

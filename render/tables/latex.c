@@ -9,7 +9,7 @@
 enum {
     DEFAULT_POINTS = 343, /* the text of a one-column article */
     COLUMN_POINTS = 260,  /* anything wider spans a two-column page */
-    LINES_PER_FLOAT = 44,
+    LINES_PER_FLOAT = 48,
     FLOATS_IN_WAITING = 12, /* older LaTeX gives up at 18 */
 };
 
@@ -20,7 +20,7 @@ typedef struct {
     TdMedium medium;
     bool in_column;
     int n_floats;
-    int lines; /* in the open float */
+    int caption_lines, lines; /* of the open float */
 } Paper;
 
 static void put_marks(GString *out, TdMarks marks, bool hanging) {
@@ -123,8 +123,11 @@ static void begin_float(Paper *paper, const TdTable *table, bool continued) {
     if (++paper->n_floats % FLOATS_IN_WAITING == 0)
         g_string_append(paper->out, "\\clearpage\n");
     g_string_append_printf(paper->out, "\n\\begin{table%s}[tbp]\n", paper->in_column ? "" : "*");
-    paper->lines = 0;
+    size_t start = paper->out->len;
     put_caption(paper->out, table, continued);
+    /* The caption's type is larger than the table's, across and down. */
+    paper->caption_lines = (int)(paper->out->len - start) * 3 / 2 / paper->medium.width;
+    paper->lines = 0;
     g_string_append(paper->out, "\\centering\\fontsize{8}{9.5}\\selectfont\n");
 }
 
@@ -132,12 +135,16 @@ static void end_float(Paper *paper) {
     g_string_append_printf(paper->out, "\\end{table%s}\n", paper->in_column ? "" : "*");
 }
 
+static int lines_left(const Paper *paper) {
+    return LINES_PER_FLOAT - paper->caption_lines - paper->lines;
+}
+
 /* Gives the first row for which the float had no room. */
 static size_t put_tabular(Paper *paper, const TdTable *table, const GArray *panel, size_t first) {
     begin_tabular(paper, panel);
     paper->lines += td_heading_height(panel) + 1;
     size_t row = first;
-    for (; row < table->n_rows && (row == first || paper->lines < LINES_PER_FLOAT); row++) {
+    for (; row < table->n_rows && (row == first || lines_left(paper) > 0); row++) {
         if (row > first && table->rule_above[row])
             g_string_append(paper->out, "\\midrule\n");
         put_row(paper->out, panel, row);
@@ -155,7 +162,7 @@ static void put_table(Paper *paper, const TdTable *table) {
     begin_float(paper, table, false);
     for (guint i = 0; i < layout.panels->len; i++)
         for (size_t row = 0; row < n_rows;) {
-            if (paper->lines > 0 && (size_t)paper->lines + n_rows > LINES_PER_FLOAT) {
+            if (paper->lines > 0 && (int)n_rows > lines_left(paper)) {
                 end_float(paper);
                 begin_float(paper, table, true);
             }

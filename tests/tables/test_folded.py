@@ -8,7 +8,9 @@ import pytest
 
 from fixtures.elf import write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Recording
-from tests.harness import Word, report, tdreport
+from tests.harness import Word, report, run, tdreport
+
+FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 
 
 def folded(*arguments: Word) -> list[str]:
@@ -63,3 +65,13 @@ def test_two_runs_give_two_columns(recordings: dict[str, Path]) -> None:
         assert {f"{line[0]} {line[column]}" for line in lines if line[column] != "0"} == set(
             folded(file)
         )
+
+
+@pytest.mark.slow
+def test_flamegraph_pl_reads_every_line(recording: Path) -> None:
+    if not FLAMEGRAPH.exists():
+        pytest.skip("needs the flamegraph.pl of libdevel-nytprof-perl")
+    lines = folded(recording)
+    drawn = run("perl", FLAMEGRAPH, input="\n".join(lines))
+    assert "Ignored" not in drawn.stderr
+    assert f"all ({sum(by_leaf(lines).values()):,} samples" in drawn.stdout

@@ -102,3 +102,33 @@ def test_markdown_of_a_comparison_has_runs_across(recordings: dict[str, Path]) -
         assert float(line["x2"].rstrip("*")) == pytest.approx(change["value"], abs=0.051)
         assert float(line["Δ"].removesuffix("~")) == pytest.approx(change["delta"], abs=0.051)
         assert line["Δ"].endswith("~") != change["significant"]
+
+
+@pytest.mark.parametrize(
+    "form, label",
+    [
+        ("text", "≈Bad speculation"),
+        ("md", "≈Bad speculation"),
+        ("tex", r"$\approx$Bad speculation"),
+        ("html", "≈Bad speculation"),
+        ("csv", "bad_speculation_estimate"),
+        ("json", '"estimate":true'),
+    ],
+)
+def test_estimates_are_labelled(tmp_path: Path, form: str, label: str) -> None:
+    counts = {"cycles": 9000, "op_retired": 9000, "inst_retired": 8000, "inst_spec": 9500}
+    lines = [f"{count},,{event},100,100.00,,\n" for event, count in counts.items()]
+    (tmp_path / "stat.csv").write_text("".join(lines))
+    text = tdreport(tmp_path / "stat.csv", "--model", "thunderx2", "--format", form).stdout
+    assert label in text and "estimate" in text
+
+
+def test_merged_recordings_show_their_spread_and_outliers(recordings: dict[str, Path]) -> None:
+    files = [recordings["example"]] * 5 + [recordings["tuned"]]
+    core = report(*files)["cores"][0]
+    assert [rank["name"] for rank in core["ranks"] if rank["outlier"]] == ["tuned.data"]
+    text = tdreport(*files, "--format", "md").stdout
+    lines = {line["Measure"]: line for line in markdown_table(text, "Spread across 6")}
+    shown = [float(lines["Back-end bound"][end]) for end in ("Least", "Median", "Most")]
+    assert shown == pytest.approx(list(core["spread"]["backend_bound"].values()), abs=0.051)
+    assert "- tuned.data: " in text

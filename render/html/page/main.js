@@ -16,8 +16,8 @@ class Explorer {
         "div",
         "overview",
         this.table.root,
-        this.detail.sources,
         hasFrames ? this.flame.root : "",
+        this.detail.sources,
       ),
       this.detail.root,
     );
