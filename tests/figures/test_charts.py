@@ -250,3 +250,10 @@ def test_estimates_are_labelled(tmp_path: Path) -> None:
     for chart in ("report", "breakdown", "tree"):
         figure = Figure(counts, "--model", "thunderx2", "--chart", chart)
         assert "≈ Bad speculation" in figure.texts and "an estimate" in figure.words
+
+
+def test_suite_has_no_changes_and_explains_none(recordings: Recordings) -> None:
+    suite = [recordings[name] for name in ("pair", "deep", "hostile")]
+    figure = Figure("compare", *suite, "--chart", "breakdown")
+    assert "Back-end bound" in figure.segments("deep")
+    assert "Change" not in figure.texts and "significant" not in figure.words

@@ -51,6 +51,9 @@ static void add_rows(TdSheet *sheet, TdBarChart *chart, const TdReport *report,
                 td_scene_printf(sheet->scene, "(%s other%s)", td_grouped(others).text,
                                 others == 1 ? "" : "s"),
                 rest);
+    /* A long tail would dwarf the time of every row that has a name. */
+    if (rest && rest->weight > td_core_row(core, 0)->weight)
+        g_array_index(chart->bars, TdBar, chart->bars->len - 1).time = NAN;
     if (report->children)
         td_sheet_note(sheet, "Each row includes its callees, so shares add up to more than 100%.");
 }

@@ -53,7 +53,8 @@ static void measure_names(Layout *layout) {
         if (bar->kind != TD_BAR_HEADING)
             widest = MAX(widest, indent_of(bar) + td_text_width(font, bar->name));
     }
-    layout->name_width = MIN(widest + marks, td_sheet_width(sheet) * (sheet->narrow ? 0.36 : 0.3));
+    double part = layout->stack.n_lanes == 0 ? 0.5 : sheet->narrow ? 0.36 : 0.3;
+    layout->name_width = MIN(widest + marks, td_sheet_width(sheet) * part);
 }
 
 /* Names of one kind share a font and a width, and are told apart from each other. */

@@ -8,8 +8,8 @@
 #define NARROW_PAINT ((TdPaint){0xeef0f2, TD_HATCH_NONE})
 
 enum {
-    MOST_ROWS = 56,
-    MOST_ROWS_ON_PAGE = 32,
+    MOST_ROWS = 44,
+    MOST_ROWS_IN_LESS_ROOM = 30,
     LABEL_INSET = 2,
     LEAST_LABEL_WIDTH = 17,
     CUT_ROOM = 3,
@@ -32,7 +32,9 @@ void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int
     TdBlockOptions options = {.inverted = sheet->options->inverted,
                               .node = node,
                               .least_width = LEAST_FRAME_WIDTH / td_sheet_width(sheet),
-                              .most_rows = sheet->page ? MOST_ROWS_ON_PAGE : MOST_ROWS};
+                              .most_rows = sheet->page || sheet->narrow || sheet->options->fill
+                                               ? MOST_ROWS_IN_LESS_ROOM
+                                               : MOST_ROWS};
     *flame = (TdFlame){.core = core, .blocks = td_flame_blocks(core, &options)};
     flame->looks = g_new(TdLook, flame->blocks->len);
     for (size_t i = 0; i < flame->blocks->len; i++)
@@ -112,6 +114,8 @@ static void draw_block(TdSheet *sheet, const TdFlame *flame, size_t index, TdRec
                         flame->core->info->weight_name, look->details ? "\n" : "",
                         look->details ? look->details : "");
     td_paint_box(sheet, rect, look->paint, hover);
+    if (sheet->scene->grey && td_flame_has_row(flame, index))
+        td_paint_outline(sheet, rect, TD_MUTED, 0.25);
 
     /* Where frames are filled, the name has the upper part and the breakdown the lower. */
     double label_height = flame->fill ? TD_SMALL_SIZE + 2 : rect.height;

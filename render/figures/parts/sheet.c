@@ -36,8 +36,20 @@ void td_sheet_note(TdSheet *sheet, const char *note) {
         g_ptr_array_add(sheet->notes, (char *)td_scene_printf(sheet->scene, "%s", note));
 }
 
+/* Text can be marked and then find no room. */
+static TdMarks drawn_marks(const TdSheet *sheet) {
+    TdMarks drawn = 0;
+    for (guint i = 0; i < sheet->scene->items->len; i++) {
+        const TdItem *item = &g_array_index(sheet->scene->items, TdItem, i);
+        for (TdMark mark = 0; item->kind == TD_ITEM_TEXT && mark < TD_N_MARKS; mark++)
+            if (strstr(item->text.string, td_mark_symbol(mark)))
+                drawn |= 1U << mark;
+    }
+    return drawn & sheet->marks;
+}
+
 void td_sheet_finish(TdSheet *sheet) {
-    g_autofree char *legend = td_mark_legend(sheet->marks);
+    g_autofree char *legend = td_mark_legend(drawn_marks(sheet));
     g_autoptr(GString) notes = g_string_new(NULL);
     for (size_t i = 0; i < sheet->notes->len; i++)
         g_string_append_printf(notes, "%s%s", i ? " " : "", (char *)sheet->notes->pdata[i]);
