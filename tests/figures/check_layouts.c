@@ -12,23 +12,25 @@
 
 static const char *const widths[] = {"2in", "acm", "4.5in", "ieee-wide", "1200px"};
 
-static const TdRenderOptions styles[] = {
-    {.chart = TD_CHART_REPORT},
-    {.chart = TD_CHART_REPORT,
-     .grey = true,
-     .level = 3,
-     .top = 4,
-     .title =
-         "A title that is rather longer than any narrow column of a paper can hold on one line"},
-    {.chart = TD_CHART_BREAKDOWN, .level = 1, .top = 200},
-    {.chart = TD_CHART_BREAKDOWN, .level = 3, .sort = "backend_bound", .title = "Title"},
-    {.chart = TD_CHART_FLAME, .grey = true, .inverted = true},
-    {.chart = TD_CHART_FLAME, .fill = true, .icicle = true},
-    {.chart = TD_CHART_FLAME, .weight = "backend_bound"},
-    {.chart = TD_CHART_TREE},
-    {.chart = TD_CHART_TREE, .grey = true, .level = 6},
-    {.chart = TD_CHART_TIMELINE},
-    {.chart = TD_CHART_TIMELINE, .grey = true, .level = 1},
+static const TdRenderOptions *const styles[] = {
+    &(TdRenderOptions){.chart = TD_CHART_REPORT},
+    &(TdRenderOptions){
+        .chart = TD_CHART_REPORT,
+        .grey = true,
+        .level = 3,
+        .top = 4,
+        .title =
+            "A title that is rather longer than any narrow column of a paper can hold on one line"},
+    &(TdRenderOptions){.chart = TD_CHART_BREAKDOWN, .level = 1, .top = 200},
+    &(TdRenderOptions){
+        .chart = TD_CHART_BREAKDOWN, .level = 3, .sort = "backend_bound", .title = "Title"},
+    &(TdRenderOptions){.chart = TD_CHART_FLAME, .grey = true, .inverted = true},
+    &(TdRenderOptions){.chart = TD_CHART_FLAME, .fill = true, .icicle = true},
+    &(TdRenderOptions){.chart = TD_CHART_FLAME, .weight = "backend_bound"},
+    &(TdRenderOptions){.chart = TD_CHART_TREE},
+    &(TdRenderOptions){.chart = TD_CHART_TREE, .grey = true, .level = 6},
+    &(TdRenderOptions){.chart = TD_CHART_TIMELINE},
+    &(TdRenderOptions){.chart = TD_CHART_TIMELINE, .grey = true, .level = 1},
 };
 
 static TdProfile *load(const char *path) {
@@ -46,7 +48,7 @@ static int check_all(const TdReport *report, const TdComparison *comparison, boo
     int count = 0;
     for (size_t style = 0; style < G_N_ELEMENTS(styles); style++)
         for (size_t width = 0; width < G_N_ELEMENTS(widths); width++) {
-            TdRenderOptions options = styles[style];
+            TdRenderOptions options = *styles[style];
             options.width = widths[width];
             if (threads && options.chart != TD_CHART_TIMELINE)
                 continue;

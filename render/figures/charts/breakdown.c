@@ -169,14 +169,7 @@ static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
 
     g_autoptr(GArray) chosen =
         td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
-    g_autofree const TdRow **rows = g_new(const TdRow *, chosen->len);
-    for (guint i = 0; i < chosen->len; i++) {
-        const TdComparedCell *cell = core->rows[g_array_index(chosen, size_t, i)].cells;
-        while (!cell->row)
-            cell++;
-        rows[i] = cell->row;
-    }
-    g_auto(GStrv) titles = td_row_titles(rows, chosen->len);
+    g_auto(GStrv) titles = td_compared_titles(core, chosen);
     for (guint i = 0; i < chosen->len; i++) {
         const TdComparedRow *row = &core->rows[g_array_index(chosen, size_t, i)];
         TdBar heading = {.kind = TD_BAR_HEADING, .name = titles[i], .time = NAN};

@@ -7,23 +7,23 @@
 
 #define WHOLE_PROGRAM "Whole program"
 
-static bool fail_to_find(const char *asked, GPtrArray *names, GError **error) {
-    g_ptr_array_add(names, NULL);
-    g_autofree char *suggestion = td_suggestion(asked, (const char *const *)names->pdata);
+enum {
+    MOST_SUGGESTED_ROWS = 500
+};
+
+static bool fail_to_find(const TdCore *core, const char *asked, GError **error) {
+    const char *names[MOST_SUGGESTED_ROWS + 1] = {0};
+    for (size_t rank = 0; rank < MIN(core->n_rows, MOST_SUGGESTED_ROWS); rank++)
+        names[rank] = td_core_row(core, rank)->name;
+    g_autofree char *suggestion = td_suggestion(asked, names);
     return td_fail(error, TD_ERROR_UNSUPPORTED, "no row is called %s%s", asked, suggestion);
 }
 
 bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     const char *asked = sheet->options->function;
-    const TdRow *row = asked ? NULL : &core->total;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t rank = 0; !row && rank < core->n_rows; rank++) {
-        const TdRow *candidate = td_core_row(core, rank);
-        g_ptr_array_add(names, (char *)candidate->name);
-        row = td_names_function(candidate->name, asked) ? candidate : NULL;
-    }
-    if (!row)
-        return fail_to_find(asked, names, error);
+    const TdRow *row = asked ? td_find_row(core, asked) : &core->total;
+    if (asked && !row)
+        return fail_to_find(core, asked, error);
 
     const TdBindingInfo *info = core->info;
     TdSeriesOfNodes series = {
@@ -70,14 +70,12 @@ static TdSeriesOfNodes series_of(TdSheet *sheet, const TdComparedCore *core,
 
 bool td_draw_compared_tree(TdSheet *sheet, const TdComparedCore *core, GError **error) {
     const char *asked = sheet->options->function;
-    const TdComparedRow *row = asked ? NULL : &core->total;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; !row && i < core->n_rows; i++) {
-        g_ptr_array_add(names, (char *)core->rows[i].name);
-        row = td_names_function(core->rows[i].name, asked) ? &core->rows[i] : NULL;
-    }
-    if (!row)
-        return fail_to_find(asked, names, error);
+    size_t index = 0;
+    while (asked && index < core->n_rows && !td_names_function(core->rows[index].name, asked))
+        index++;
+    if (asked && index == core->n_rows)
+        return fail_to_find(td_first_core(core), asked, error);
+    const TdComparedRow *row = asked ? &core->rows[index] : &core->total;
     if (core->n_nodes == 0)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the runs share no top-down node, so there is no tree to compare");
