@@ -21,14 +21,10 @@ static const char *known_mistake(const char *start) {
         const char *magic, *message;
     } mistakes[] = {
         {"\x1f\x8b", "it is compressed with gzip; unpack it, or pipe it in with zcat"},
-        {"\xfd"
-         "7zXZ",
-         "it is compressed with xz; unpack it, or pipe it in with xzcat"},
+        {"\3757zXZ", "it is compressed with xz; unpack it, or pipe it in with xzcat"},
         {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it, or pipe it in with zstdcat"},
         {"BZh", "it is compressed with bzip2; unpack it, or pipe it in with bzcat"},
-        {"\x7f"
-         "ELF",
-         "it is a program; record it first, with tdreport record"},
+        {"\177ELF", "it is a program; record it first, with tdreport record"},
         {"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++)
