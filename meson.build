@@ -38,5 +38,4 @@ subdir('data')
 if get_option('tests')
   subdir('fixtures')
   subdir('tests')
-  subdir('bench')
 endif

@@ -107,6 +107,8 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
     if (g_strcmp0(options->call_graph, "none") != 0)
         g_strv_builder_add_many(words, "--call-graph",
                                 options->call_graph ? options->call_graph : "fp", NULL);
+    if (!host->may_ask_kernel_stacks)
+        g_strv_builder_add(words, "--user-callchains");
     if (options->all_cpus)
         g_strv_builder_add(words, "-a");
     if (options->pids)

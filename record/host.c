@@ -123,6 +123,7 @@ TdHost *td_host_assume(const TdMachine *machine) {
         .watchdog = true,
         /* perf itself falls back to user space where it must. */
         .may_count_kernel = true,
+        .may_ask_kernel_stacks = true,
         .may_count_cpus = true,
         /* An older kernel then refuses the group, and so cannot lose threads silently. */
         .inherits_reads = true,
@@ -148,6 +149,9 @@ TdHost *td_host_detect(void) {
     attr.exclude_kernel = 0;
     host->may_count_kernel = try_event(attr, 0, -1) == 0;
     attr = user_clock;
+    attr.sample_type = PERF_SAMPLE_CALLCHAIN;
+    host->may_ask_kernel_stacks = try_event(attr, 0, -1) != EACCES;
+    attr.exclude_callchain_kernel = 1;
     attr.inherit = 1;
     attr.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID;
     host->inherits_reads = try_event(attr, 0, -1) == 0;

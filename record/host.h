@@ -16,9 +16,10 @@ typedef struct {
     GArray *pmus;  /* of TdCorePmu; empty if they are unknown */
     bool watchdog; /* the NMI watchdog holds a cycles counter */
     bool may_count_kernel;
-    bool may_count_cpus;      /* -a is allowed */
-    bool inherits_reads;      /* a :S group can follow new threads: Linux 6.12 */
-    uint64_t max_sample_rate; /* in Hz; the kernel throttles above it */
+    bool may_ask_kernel_stacks; /* recent kernels refuse that even for a user-only event */
+    bool may_count_cpus;        /* -a is allowed */
+    bool inherits_reads;        /* a :S group can follow new threads: Linux 6.12 */
+    uint64_t max_sample_rate;   /* in Hz; the kernel throttles above it */
 } TdHost;
 
 /* This machine, as the calling user may use it. */

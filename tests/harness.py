@@ -73,5 +73,7 @@ def perf_record(output: Path, *arguments: Word, **options: Any) -> Path:
     """Records without touching the build-id cache; skips the test where perf cannot record."""
     if not perf_records():
         pytest.skip("needs a perf that may record")
-    run("perf", "record", "-q", "-N", "-o", output, *arguments, **options)
+    # Recent kernels refuse others even the request for kernel stacks.
+    unprivileged = ["--user-callchains"] if os.geteuid() else []
+    run("perf", "record", "-q", "-N", *unprivileged, "-o", output, *arguments, **options)
     return output

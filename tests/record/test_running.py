@@ -51,7 +51,7 @@ def test_output_names_expand(tmp_path: Path) -> None:
 
 def test_ctrl_c_leaves_a_whole_file(tmp_path: Path) -> None:
     script = f"'{TIGHT}' 0.1; touch started; exec '{TIGHT}' 60"
-    command = [str(PROGRAM), *RECORD, "sh", "-c", script]
+    command = ["env", "--default-signal=INT", str(PROGRAM), *RECORD, "sh", "-c", script]
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as process:
         while not (tmp_path / "started").exists() and process.poll() is None:
             time.sleep(0.02)

@@ -117,7 +117,8 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_leaves_nothing(tmp_path: Path) 
     stream = script.path.read_bytes()
     (tmp_path / "out").mkdir()
     screen, terminal = pty.openpty()
-    command = [*WRAPPER, str(PROGRAM), "-", "-o", str(tmp_path / "out" / "report.svg")]
+    command = ["env", "--default-signal=INT", *WRAPPER, str(PROGRAM), "-"]
+    command += ["-o", str(tmp_path / "out" / "report.svg")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)
         assert process.stdin
