@@ -191,7 +191,8 @@ def test_comparison(open_page: Opener, recordings: dict[str, Path]) -> None:
         for c in report(*arguments)["changes"]
         if (c["name"], c["node"]) == (None, "backend_bound")
     )
-    assert f"−{-change['delta']:.1f}" in texts(page, ".rows tfoot .change")
+    mark = "" if change["significant"] else "~"
+    assert f"−{-change['delta']:.1f}{mark}" in texts(page, ".rows tfoot .change")
     page.find_element(CSS, ".tab").click()
     assert texts(page, ".rows .change") == []
 

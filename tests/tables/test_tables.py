@@ -88,13 +88,12 @@ def test_markdown_keeps_names_as_text(recordings: dict[str, Path]) -> None:
 def test_markdown_of_a_comparison_has_runs_across(recordings: dict[str, Path]) -> None:
     arguments = ["compare", recordings["example"], recordings["tuned"], "--labels", "x1,x2"]
     parsed = report(*arguments)
-    text = tdreport(*arguments, "--format", "md").stdout
-    lines = {line["Measure"]: line for line in markdown_table(text, "Whole program")}
+    name = "hydro::CsrMatrix<double>::multiply"
+    text = tdreport(*arguments, "--function", name, "--format", "md").stdout
+    lines = {line["Measure"]: line for line in markdown_table(text, html.escape(name))}
     quantities = parsed["runs"][0]["cores"][0]["quantities"]
     changes = [
-        c
-        for c in parsed["changes"]
-        if c["name"] is None and quantities[c["node"]]["unit"] == "slots"
+        c for c in parsed["changes"] if c["name"] == name and quantities[c["node"]]["level"] <= 2
     ]
     assert {change["significant"] for change in changes} == {True, False}
     for change in changes:

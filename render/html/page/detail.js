@@ -90,7 +90,7 @@ class Detail {
       "span",
       index === figures.bound ? "title strong" : "title",
       titleOf(quantity),
-      odd ? element("small", "", ` ${quantity.unit.replace("% of ", "")}`) : "",
+      odd ? element("small", "", ` ${quantity.unit.replace("% of ", "in ")}`) : "",
     );
     title.style.paddingLeft = `${Math.max(quantity.level - 1, 0)}em`;
     const summary = element(
