@@ -7,7 +7,6 @@ enum {
     NOTICE_EDGE = 0xe69f00,
     BADGE_COLOUR = 0x8c2d5c,
     BADGE_HEIGHT = 11,
-    MOST_COMMAND_LINES = 4,
 };
 
 /* Gives its width. */
@@ -107,12 +106,12 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     const char *title =
         td_scene_printf(sheet->scene, "%s%s%s", notice->code, *runs ? " in " : "", runs);
     const char *text = td_scene_printf(sheet->scene, "%s", notice->text);
-    /* A command that is cut is no use, and a long one is better copied from the terminal. */
+    /* A command that is cut or wrapped cannot be pasted. */
     const char *command =
         td_scene_printf(sheet->scene, "%s", notice->command ? notice->command : "");
-    if (td_wrapped_height(TD_SMALL, width, command) >
-        MOST_COMMAND_LINES * TD_SMALL_SIZE * TD_LEADING + 1)
-        command = "Use tdreport record, or the command that the terminal shows with this notice.";
+    if (td_text_width(TD_SMALL, command) > width)
+        command = "Use tdreport record, or the perf record command that the terminal shows with "
+                  "this notice.";
     const char *parts[] = {title, text, command};
     const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK),
                           td_pen(TD_SMALL, TD_MUTED)};
@@ -120,7 +119,7 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         height += td_wrapped_height(pens[i].font, width, parts[i]);
     td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, td_sheet_width(sheet), height},
-                 NOTICE_PANEL, NULL);
+                 NOTICE_PANEL, notice->command);
     td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, 2, height}, NOTICE_EDGE, NULL);
     sheet->y += 3;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
