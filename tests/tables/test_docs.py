@@ -1,0 +1,16 @@
+"""The commands of docs/outputs.md."""
+
+import re
+import shlex
+from pathlib import Path
+
+from tests.harness import SOURCE, tdreport
+
+
+def test_documented_commands_write_their_files(recordings: dict[str, Path], tmp_path: Path) -> None:
+    (tmp_path / "perf.data").symlink_to(recordings["example"])
+    (block,) = re.findall(r"```sh\n(.*?)```", (SOURCE / "docs/outputs.md").read_text(), re.DOTALL)
+    for line in block.splitlines():
+        tdreport(*shlex.split(line)[1:], cwd=tmp_path)
+    names = re.findall(r"-o (\S+)", block)
+    assert names and all("multiply" in (tmp_path / name).read_text() for name in names)
