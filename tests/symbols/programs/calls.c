@@ -21,6 +21,8 @@ static inline __attribute__((always_inline)) void middle(long rounds) {
     sink ^= getpid();
 }
 
+void outer(long rounds);
+
 __attribute__((noinline)) void outer(long rounds) {
     middle(rounds);
     sink -= getppid();

@@ -1,6 +1,9 @@
 /* OpenMP regions, which compilers move into functions of their own. */
 volatile int sink;
 
+void smooth(void);
+void solve(void);
+
 __attribute__((noinline)) void smooth(void) {
 #pragma omp parallel
     sink += 3;

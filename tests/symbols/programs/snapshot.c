@@ -47,7 +47,7 @@ static void handler(int number) {
 int main(int argc, char **argv) {
     stack_top = (char *)argv;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = take, .sa_flags = SA_SIGINFO}, NULL);
-    signal(SIGUSR1, handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = handler}, NULL);
     if (argc > 1)
         raise(SIGUSR1);
     framed(1);
