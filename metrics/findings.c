@@ -6,7 +6,6 @@
 enum {
     MOST_FINDINGS = 3,
     ROWS_CONSIDERED = 12,
-    LONGEST_NAME = 60,
 };
 
 /* In percent of the time. VTune highlights nothing smaller either. */
@@ -26,11 +25,7 @@ static int by_falling_cost(const void *a, const void *b, void *core) {
 static char *subject(const TdCore *core, const TdRow *row) {
     if (row == &core->total)
         return g_strdup("The whole run");
-    long length = g_utf8_strlen(row->name, -1);
-    bool is_long = length > LONGEST_NAME;
-    g_autofree char *start = g_utf8_substring(row->name, 0, is_long ? LONGEST_NAME - 1 : length);
-    return g_strdup_printf("%s%s (%.0f%% of %s)", start, is_long ? "…" : "", row->share,
-                           core->info->weight_name);
+    return g_strdup_printf("%s (%.0f%% of %s)", row->name, row->share, core->info->weight_name);
 }
 
 static TdFinding describe(const TdCore *core, const TdRow *row) {
