@@ -68,6 +68,7 @@ def test_from_a_clone(home: Path) -> None:
 def test_from_the_tarball(home: Path) -> None:
     source = home / "source"
     as_user(source, "meson", "setup", "build", *QUICK)
+    as_user(source, "git", "status")  # or meson takes the change of owner for an edit
     as_user(source, "meson", "dist", "-C", "build", "--no-tests")
     (tarball,) = source.glob("build/meson-dist/*.tar.xz")
     as_user(home, "tar", "-xf", tarball)
