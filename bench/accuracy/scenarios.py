@@ -39,6 +39,16 @@ def _with_callee(seed: int) -> Program:
     return Program("callee", [Phase([caller, *functions[1:]], callers=["main"], run=5)])
 
 
+def _in_stages(seed: int) -> Program:
+    """Each caller runs three functions in order, in about five windows."""
+    rng = random.Random(seed)
+    callers = []
+    for i in range(8):
+        stages = [Function(f"f{i}_{j}", 1 + 2 * (j == 1), Behaviour.draw(rng)) for j in range(3)]
+        callers.append(Phase(stages, 1 / (i + 1), [f"caller{i}"], lengths="fixed", turns=1))
+    return Program("stages", [Phase(callers, callers=["main"], run=5)])
+
+
 def by_run_length() -> Iterator[Scenario]:
     for run in RUNS:
         for lengths in ("lognormal", "exponential", "heavy", "fixed"):
@@ -72,6 +82,7 @@ def variants() -> Iterator[Scenario]:
     yield _nested("pairs inside phases", 0.1, phases=5, functions=2, loop=True)
     yield _nested("pairs inside phases", 1, phases=5, functions=2, loop=True)
     yield dataclasses.replace(_nested("nested phases, with --children", 0.1), children=True)
+    yield Scenario("callers in stages, with --children", _in_stages, 5, children=True)
     yield Scenario("a tiny callee inside long runs", _with_callee, 0.05)
 
 

@@ -25,7 +25,6 @@ static TdCorrection average_lines(const TdEvidence *evidence, const TdLine *line
                                   const double *likely) {
     TdCorrection correction = {0};
     TdByKind slope = {0};
-
     for (size_t shape = 0; shape < TD_N_SHAPES; shape++) {
         correction.weights = td_add_scaled(correction.weights, likely[shape], lines[shape].weights);
         correction.unseen += likely[shape] * lines[shape].unseen;
@@ -44,7 +43,7 @@ static TdCorrection average_lines(const TdEvidence *evidence, const TdLine *line
     return correction;
 }
 
-TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence) {
+TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence, bool has_callees) {
     if (!td_has_edges(evidence)) {
         TdCorrection correction = td_leave_plain(evidence);
         if (evidence->windows.of[TD_WITHIN] >= evidence->windows.of[TD_ENTERING])
@@ -59,6 +58,10 @@ TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence) {
         likely[shape] = log(habits->shapes[shape]) + lines[shape].log_likelihood;
     td_normalise_shapes(likely);
 
+    double edge_misfit = 0;
+    for (size_t shape = 0; shape < TD_N_SHAPES; shape++)
+        edge_misfit += likely[shape] * lines[shape].edge_misfit;
+
     TdCorrection correction = average_lines(evidence, lines, likely);
     /* Other keys' time would make windows differ, unless samples are locked to a loop, and then
      * nothing tells how much there is. */
@@ -69,6 +72,7 @@ TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence) {
     correction.unseen += td_square(EDGE_DOUBT * (1 - pattern.stay)) +
                          td_resonance_hazard(evidence, &pattern, habits->activity) +
                          td_brevity_hazard(evidence, &pattern, habits->persistence) +
+                         td_stages_hazard(evidence, &pattern, edge_misfit, has_callees) +
                          td_callee_hazard(evidence, &pattern, habits->brief_share);
     return correction;
 }

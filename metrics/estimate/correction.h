@@ -12,8 +12,8 @@ typedef struct {
 /* Whether the key has windows of the kinds that a line needs. */
 bool td_has_edges(const TdEvidence *evidence);
 
-/* The key must have sound windows, here and below. */
-TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence);
+/* The key must have sound windows. */
+TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence, bool has_callees);
 
 /* The plain rates, with the error that blending may leave in them. */
 TdCorrection td_leave_plain(const TdEvidence *evidence);

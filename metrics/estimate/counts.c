@@ -85,6 +85,11 @@ static void study_peers(const TdCounter *counter, Series *series, const GPtrArra
     TdRates *rates = &series->rates;
     series->peers = g_array_new(FALSE, FALSE, sizeof(TdPeer));
     g_array_set_clear_func(series->peers, clear_peer);
+    g_autofree const uint64_t **cells = g_new(const uint64_t *, parts->len);
+    for (size_t i = 0; i < parts->len; i++)
+        cells[i] = ((const Part *)parts->pdata[i])->cells;
+    td_rates_weigh_events(rates, cells, parts->len);
+
     g_autofree TdEvidence *evidence = g_new(TdEvidence, parts->len);
     for (size_t i = 0; i < parts->len; i++) {
         const Part *part = parts->pdata[i];
@@ -131,13 +136,6 @@ void td_counter_free(TdCounter *counter) {
     g_free(counter);
 }
 
-static double weigh(const TdRates *rates, const TdByKind *weights, size_t event) {
-    double rate = 0;
-    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
-        rate += weights->of[kind] * rates->rates[(size_t)kind * rates->series->n_events + event];
-    return rate;
-}
-
 static void add_residuals(const TdRates *rates, const TdByKind *weights, size_t event, double size,
                           TdCount *count) {
     size_t n = rates->series->n_events;
@@ -179,22 +177,24 @@ static void add_corrected(TdCounter *counter, Series *series, const Part *part) 
     TdRates *rates = &series->rates;
     TdEvidence evidence = td_rates_measure(rates, part->cells);
     TdCorrection correction =
-        part->key == TD_NONE ? td_leave_plain(&evidence) : td_correct(&series->habits, &evidence);
+        part->key == TD_NONE
+            ? td_leave_plain(&evidence)
+            : td_correct(&series->habits, &evidence, !td_tally_is_leaf(counter->tally, part->key));
     const double *solved = prefer_solved(series, part->key, &evidence, &correction);
     TdByKind plain = td_plain_weights(&evidence);
     double sparse = sparse_variance(&evidence, &correction.weights);
     double size = td_plain_word(rates, part->cells, rates->clock);
     for (size_t e = 0; e < rates->series->n_events; e++) {
         TdCount *count = &counter->counts[rates->series->first_event + e];
-        double own = fmax(0, solved ? solved[e] : weigh(rates, &correction.weights, e));
+        double own = fmax(0, solved ? solved[e] : td_weigh(rates, correction.weights, e));
         count->count += size * own;
         count->measured += evidence.sizes.of[TD_WITHIN];
         add_residuals(rates, &correction.weights, e, size, count);
-        count->doubt += size * weigh(rates, &correction.doubt, e);
+        count->doubt += size * td_weigh(rates, correction.doubt, e);
         count->sparse += sparse * td_square(size * rates->scales[e]);
         count->unseen += correction.unseen * td_square(size * rates->scales[e]);
         if (counter->raw)
-            count->doubt += RAW_DOUBT * size * (own - weigh(rates, &plain, e));
+            count->doubt += RAW_DOUBT * size * (own - td_weigh(rates, plain, e));
     }
 }
 

@@ -17,10 +17,11 @@ static const double NODE_RESOLUTION = 0.13;
 /* Blocks may show up to this many times the error of independent samples. Beyond that, the events'
  * samples were not stored in time order, and so do not share their blocks. */
 static const double POISSON_LIMIT = 2;
-static const double FEWEST_BLOCKS = 6;
 
 enum {
-    JOINED_BLOCKS = 3
+    JOINED_BLOCKS = 3,
+    FEWEST_BLOCKS = 6, /* that can show the noise of events that sample themselves */
+    AMPLE_SAMPLES = 1000,
 };
 
 /* The errors of one quantity, as variances. */
@@ -102,8 +103,15 @@ static void add_errors(Errors *errors, const TdCount *count, double slope) {
         errors->measured = fmin(errors->measured, count->measured);
 }
 
-/* Carries one event's errors through the formulas. The slope is the steeper of those on either
- * side, over about one standard deviation, so that a formula's max() or min() hides no error. */
+/* A formula's max() or min() flattens it on one side, which must not hide the error. */
+static double change_per_step(double up, double down) {
+    if (fabs(down) > 2 * fabs(up))
+        return down;
+    return fabs(up) > 2 * fabs(down) ? up : (up + down) / 2;
+}
+
+/* Carries one event's errors through the formulas, by their slopes over about one standard
+ * deviation. */
 static void propagate(TdEstimator *estimator, size_t event, const TdCount *count) {
     double step = sqrt(sum_of_squares(count->residuals) + count->sparse + count->unseen +
                        td_square(count->doubt) + count->poisson);
@@ -118,18 +126,15 @@ static void propagate(TdEstimator *estimator, size_t event, const TdCount *count
     estimator->counts[event] = count->count;
 
     for (size_t q = 0; q < estimator->info->n_quantities; q++) {
-        double up = estimator->above[q] - estimator->values[q];
-        double down = estimator->values[q] - estimator->below[q];
-        double change = fabs(down) > 2 * fabs(up)   ? down
-                        : fabs(up) > 2 * fabs(down) ? up
-                                                    : (up + down) / 2;
+        double value = estimator->values[q];
+        double change = change_per_step(estimator->above[q] - value, value - estimator->below[q]);
         if (isfinite(change) && change != 0)
             add_errors(&estimator->errors[q], count, change / step);
     }
 }
 
-/* Student's 97.5% point over the normal one, squared; within 3% from two degrees of freedom. The
- * allowance for sparse samples stands for two more than the blocks give. */
+/* Student's 97.5% point over the normal one, squared, to within 2% from two degrees of freedom
+ * up. The allowance for sparse samples stands for two more than the blocks give. */
 static double student_factor(double blocks) {
     double freedom = blocks + 1;
     return pow(1 + 1.21 / freedom + 2.2 / (freedom * freedom), 2);
@@ -156,15 +161,38 @@ static double blending_variance(const Errors *errors) {
     return td_square(errors->doubt) + errors->unseen;
 }
 
-/* How far from the truth of this run the value may be. Variation among windows that were counted
- * whole widens the interval, as another run would differ by that much, but is no error. */
-static TdQuality judge_quantity(const Errors *errors, double tolerance, bool is_node) {
-    double noise = (window_variance(errors) + errors->sparse) * fmax(0, 1 - errors->measured);
+/* Variation among windows that were counted whole widens the interval, as another run would differ
+ * by that much, but it is no error in this run's value. */
+static double noise_in_this_run(const Errors *errors) {
     if (errors->poisson > 0)
-        noise = is_node ? noise + errors->sparse + sampling_variance(errors) : 0;
-    if (NORMAL_95 * sqrt(noise + BLENDING_WEIGHT * blending_variance(errors)) <= tolerance)
+        return window_variance(errors) + sampling_variance(errors) + errors->sparse;
+    return (window_variance(errors) + errors->sparse) * fmax(0, 1 - errors->measured);
+}
+
+static TdQuality judge_errors(double noise, double blending, double tolerance) {
+    if (NORMAL_95 * sqrt(noise + BLENDING_WEIGHT * blending) <= tolerance)
         return TD_QUALITY_OK;
-    return 4 * blending_variance(errors) >= noise ? TD_QUALITY_BLENDED : TD_QUALITY_THIN;
+    return 4 * blending >= noise ? TD_QUALITY_BLENDED : TD_QUALITY_THIN;
+}
+
+static TdQuality judge_node(const TdEstimator *estimator, size_t q) {
+    const Errors *errors = &estimator->errors[q];
+    if (!isfinite(estimator->values[q]))
+        return isfinite(estimator->whole[q]) ? TD_QUALITY_THIN : TD_QUALITY_OK;
+    return judge_errors(noise_in_this_run(errors), blending_variance(errors), NODE_TOLERANCE);
+}
+
+/* A rare event is noisy in any row, which its interval shows. That alone does not make a row thin.
+ */
+static TdQuality judge_metric(const TdEstimator *estimator, size_t q, double samples) {
+    const TdQuantity *quantity = &estimator->info->quantities[q];
+    const Errors *errors = &estimator->errors[q];
+    double usual = (fabs(estimator->values[q]) + fabs(estimator->whole[q])) / 2;
+    if (quantity->whole_run_only || quantity->unit == TD_UNIT_COUNT || !isfinite(usual))
+        return TD_QUALITY_OK;
+    bool noise_counts = errors->poisson == 0 && samples < AMPLE_SAMPLES;
+    return judge_errors(noise_counts ? noise_in_this_run(errors) : 0, blending_variance(errors),
+                        METRIC_TOLERANCE * usual);
 }
 
 /* A row stands or falls by its shallowest nodes, or by its other ratios if it has no nodes. */
@@ -180,20 +208,14 @@ static TdQuality judge(const TdEstimator *estimator, const TdCount *counts) {
     int level = info->n_nodes ? INT_MAX : 0;
     for (size_t q = 0; q < info->n_nodes; q++)
         level = MIN(level, info->quantities[q].level);
-    TdQuality quality = TD_QUALITY_OK;
+    TdQuality worst = TD_QUALITY_OK;
     for (size_t q = 0; q < info->n_quantities; q++) {
-        const TdQuantity *quantity = &info->quantities[q];
-        if (quantity->level != level || quantity->whole_run_only || quantity->unit == TD_UNIT_COUNT)
+        if (info->quantities[q].level != level)
             continue;
-        double usual = (fabs(estimator->values[q]) + fabs(estimator->whole[q])) / 2;
-        if (isfinite(usual))
-            quality = MAX(quality, judge_quantity(&estimator->errors[q],
-                                                  level ? NODE_TOLERANCE : METRIC_TOLERANCE * usual,
-                                                  level > 0));
-        else if (level > 0 && isfinite(estimator->whole[q]))
-            quality = MAX(quality, TD_QUALITY_THIN);
+        TdQuality quality = level ? judge_node(estimator, q) : judge_metric(estimator, q, samples);
+        worst = MAX(worst, quality);
     }
-    return quality;
+    return worst;
 }
 
 TdQuality td_estimate(TdEstimator *estimator, const uint32_t *keys, size_t n_keys,

@@ -19,7 +19,7 @@ typedef struct {
 } TdInterval;
 
 /* Borrows `tally` and `binding`. With `raw`, values are perf's: every window, sound or not, goes
- * to the key where it ended. */
+ * to the key where it ended, and the intervals and quality allow for what that gets wrong. */
 TdEstimator *td_estimator_new(TdTally *tally, TdBinding *binding, bool raw);
 void td_estimator_free(TdEstimator *estimator);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdEstimator, td_estimator_free)

@@ -9,6 +9,11 @@ static const double VARYING = 0.02;
 static const double STEADY = 1e-6;
 /* Scatter below this is the rounding of counts. */
 static const double ROUNDING = 1e-8;
+/* An event's signal is its variance between keys over that among one key's windows. It has its full
+ * weight if that is a fair part of the best event's, which counts as lying between these two. */
+static const double FAINTEST_SIGNAL = 0.02;
+static const double AMPLE_SIGNAL = 2;
+static const double FAIR_SIGNAL = 0.1;
 
 double td_sound_word(const TdRates *rates, const uint64_t *cells, size_t word) {
     uint64_t total = 0;
@@ -32,6 +37,7 @@ void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, co
         .width = layout->width,
         .usual = g_new0(double, n),
         .scales = g_new0(double, n),
+        .trust = g_new0(double, n),
         .rates = g_new0(double, (n * TD_N_KINDS)),
         .residuals = g_new0(double, (n * TD_N_KINDS * TD_N_BLOCKS)),
     };
@@ -39,14 +45,17 @@ void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, co
         if (weighs[own->first_event + e] && td_sound_word(rates, whole, 1 + e) > 0)
             rates->clock = 1 + e;
     rates->n_windows = td_sound_word(rates, whole, 0);
-    for (size_t e = 0; e < n; e++)
+    for (size_t e = 0; e < n; e++) {
         rates->usual[e] =
             td_sound_word(rates, whole, 1 + e) / fmax(1, td_sound_word(rates, whole, rates->clock));
+        rates->trust[e] = 1;
+    }
 }
 
 void td_rates_clear(TdRates *rates) {
     g_free(rates->usual);
     g_free(rates->scales);
+    g_free(rates->trust);
     g_free(rates->rates);
     g_free(rates->residuals);
 }
@@ -104,41 +113,50 @@ static void measure_kind(TdRates *rates, const uint64_t *cells, TdKind kind, TdE
     evidence->blocks.of[kind] = fmin(blocks, windows);
 }
 
+double td_weigh(const TdRates *rates, TdByKind weights, size_t event) {
+    double rate = 0;
+    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
+        rate += weights.of[kind] * rates->rates[(size_t)kind * rates->series->n_events + event];
+    return rate;
+}
+
+static double rate_noise(const TdRates *rates, TdKind kind, size_t event) {
+    size_t n = rates->series->n_events;
+    const double *residuals = rates->residuals + n * kind * TD_N_BLOCKS + event;
+    double noise = 0;
+    for (size_t block = 0; block < TD_N_BLOCKS; block++)
+        noise += td_square(residuals[block * n]);
+    return noise;
+}
+
 /* Adds one event's differences and noise to the evidence, and gives their size. */
 static double add_event(TdRates *rates, size_t event, TdEvidence *evidence) {
-    size_t n = rates->series->n_events;
-    TdByKind weights = td_plain_weights(evidence);
-    double plain = 0;
-    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
-        plain += weights.of[kind] * rates->rates[kind * n + event];
+    double plain = td_weigh(rates, td_plain_weights(evidence), event);
     double scale = (plain + rates->usual[event]) / 2;
     rates->scales[event] = 0;
     if (scale <= 0 || 1 + event == rates->clock)
         return 0;
 
+    double trust = rates->trust[event];
     double differences[TD_N_KINDS];
     double variation = 0;
     double scatter = 0;
     for (TdKind kind = 0; kind < TD_N_KINDS; kind++) {
-        bool seen = evidence->windows.of[kind] > 0;
-        differences[kind] = seen ? (rates->rates[kind * n + event] - plain) / scale : 0;
+        double rate = rates->rates[(size_t)kind * rates->series->n_events + event];
+        differences[kind] = evidence->windows.of[kind] > 0 ? (rate - plain) / scale : 0;
         if (kind == TD_RETURNING)
             continue;
-        const double *residuals = rates->residuals + n * kind * TD_N_BLOCKS + event;
-        double noise = 0;
-        for (size_t block = 0; block < TD_N_BLOCKS; block++)
-            noise += td_square(residuals[block * n]);
-        noise /= scale * scale;
-        evidence->noise.of[kind] += noise;
+        double noise = rate_noise(rates, kind, event) / (scale * scale);
+        evidence->noise.of[kind] += trust * noise;
         variation += td_square(differences[kind]) + noise;
         scatter += noise * evidence->windows.of[kind];
     }
     for (TdKind a = 0; a < TD_N_KINDS; a++)
         for (TdKind b = 0; b < TD_N_KINDS; b++)
-            evidence->products[a][b] += differences[a] * differences[b];
+            evidence->products[a][b] += trust * differences[a] * differences[b];
     bool enough = evidence->samples >= TD_FEWEST_SAMPLES;
     rates->scales[event] = enough ? scale * fmin(1, (variation + scatter) / STEADY) : scale;
-    return variation;
+    return trust * variation;
 }
 
 static void compare_kinds(TdRates *rates, TdEvidence *evidence) {
@@ -170,6 +188,31 @@ TdEvidence td_rates_measure(TdRates *rates, const uint64_t *cells) {
         fmin(td_sound_word(rates, cells, td_far_matches_offset(rates->series)), windows[TD_LATER]);
     compare_kinds(rates, &evidence);
     return evidence;
+}
+
+void td_rates_weigh_events(TdRates *rates, const uint64_t *const *keys, size_t n_keys) {
+    size_t n = rates->series->n_events;
+    g_autofree double *between = g_new0(double, n);
+    g_autofree double *within = g_new0(double, n);
+    for (size_t key = 0; key < n_keys; key++) {
+        TdEvidence evidence = td_rates_measure(rates, keys[key]);
+        const double *windows = evidence.windows.of;
+        TdKind purest = evidence.blocks.of[TD_WITHIN] >= 8 ? TD_WITHIN : TD_ENTERING;
+        for (size_t e = 0; e < n; e++) {
+            double scatter = rate_noise(rates, purest, e) * windows[purest];
+            double gap = td_weigh(rates, td_plain_weights(&evidence), e) - rates->usual[e];
+            between[e] += evidence.samples * gap * gap - scatter;
+            within[e] += evidence.samples * scatter;
+        }
+    }
+    double best = FAINTEST_SIGNAL;
+    for (size_t e = 0; e < n; e++) {
+        rates->trust[e] = within[e] > 0 ? CLAMP(between[e] / within[e], 0, AMPLE_SIGNAL) : -1;
+        best = fmax(best, rates->trust[e]);
+    }
+    for (size_t e = 0; e < n; e++)
+        rates->trust[e] =
+            rates->trust[e] < 0 ? 1 : fmin(1, td_square(rates->trust[e] / (FAIR_SIGNAL * best)));
 }
 
 TdByKind td_add_scaled(TdByKind a, double factor, TdByKind b) {

@@ -47,6 +47,7 @@ typedef struct {
     double n_windows;     /* sound ones, in the whole tally */
     double *usual;        /* each event's rate in the whole tally */
     double *scales;       /* for each event: the size of a large difference; 0 if it never varies */
+    double *trust;        /* for each event, from 0 to 1: its weight in evidence */
     double *rates;        /* by kind, then event */
     double *residuals;    /* each block's part in their errors: by kind, block, then event */
 } TdRates;
@@ -63,9 +64,16 @@ double td_plain_word(const TdRates *rates, const uint64_t *cells, size_t word);
 /* Fills `rates` from what a key gathers. */
 TdEvidence td_rates_measure(TdRates *rates, const uint64_t *cells);
 
+/* Takes weight from the events that differ little between these keys, for how much they scatter. A
+ * rare event would otherwise drown what the others show. `keys` are what each gathers. */
+void td_rates_weigh_events(TdRates *rates, const uint64_t *const *keys, size_t n_keys);
+
 static inline double td_square(double x) {
     return x * x;
 }
+
+/* One event's rate in a weighted sum of the kinds last measured. */
+double td_weigh(const TdRates *rates, TdByKind weights, size_t event);
 
 /* a + factor * b */
 TdByKind td_add_scaled(TdByKind a, double factor, TdByKind b);

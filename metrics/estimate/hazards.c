@@ -13,7 +13,6 @@ static const double CLEAR_PERSISTENCE = 0.13;
 static const double FADING_PERSISTENCE = 0.1;
 /* The error where nothing is known of the runs, as a part of the usual difference. */
 static const double BLIND_ERROR = 0.5;
-
 /* How far an edge window usually is from those within. */
 static const double USUAL_EDGE = 0.3;
 /* Returns show only part of a callee's time. */
@@ -85,6 +84,19 @@ double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
                          double usual_persistence) {
     double brevity = td_brevity(evidence, pattern, usual_persistence);
     return TD_USUAL_DIFFERENCE * td_square(BLIND_ERROR * brevity * td_most_foreign(pattern));
+}
+
+double td_stages_hazard(const TdEvidence *evidence, const TdPattern *pattern, double edge_misfit,
+                        bool has_callees) {
+    /* An edge holds half of its own stage. */
+    double by_edges = 4 * fmax(edge_misfit, pattern->asymmetry);
+    double by_scatter = td_scatter(evidence, TD_WITHIN) / 2;
+    bool fixed_neighbours = pattern->chance < evidence->share / 2 || pattern->local;
+    if (td_all_alike(evidence, TD_WITHIN) || (fixed_neighbours && !has_callees))
+        return 0;
+    /* Blocks understate the scatter of stages that are the same in every run. */
+    double stages = has_callees ? fmax(by_edges, by_scatter) : fmin(by_edges, by_scatter);
+    return td_square(1 - pattern->stay) * fmin(stages, TD_USUAL_DIFFERENCE / 4);
 }
 
 /* How far the windows that enter without returning are from those within. */

@@ -22,6 +22,12 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
 double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
                          double usual_persistence);
 
+/* A key may go through stages in each run, as a caller does, and windows within see less of the
+ * first and last. In a function, that shows as an `edge_misfit` or as asymmetry, unless a fixed
+ * order of neighbours explains those. */
+double td_stages_hazard(const TdEvidence *evidence, const TdPattern *pattern, double edge_misfit,
+                        bool has_callees);
+
 /* A function with long runs may keep calling a short one, which is then in all its windows.
  * `brief_share` is the most of the program's time that such callees can have. */
 double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, double brief_share);

@@ -116,6 +116,19 @@ static void regress(const TdEvidence *evidence, const Point *points, TdLine *lin
                            (log(volume) + (MISFIT_FREEDOM + 1) * log1p(misfit / MISFIT_FREEDOM));
 }
 
+static double edge_misfit(const TdEvidence *evidence, const Point *points) {
+    double span = points[INSIDE].part - points[SURROUNDINGS].part;
+    if (span < 0.1)
+        return 0;
+    double inside = (points[EDGE].part - points[SURROUNDINGS].part) / span;
+    TdByKind gap = td_add_scaled(points[EDGE].weights, -inside, points[INSIDE].weights);
+    gap = td_add_scaled(gap, inside - 1, points[SURROUNDINGS].weights);
+    double error = 1 / points[EDGE].precision - points[EDGE].off_line +
+                   td_square(inside) * points[INSIDE].noise +
+                   td_square(1 - inside) * points[SURROUNDINGS].noise;
+    return fmax(0, td_difference(evidence, gap) - 2 * error);
+}
+
 /* Time between the ends of a window brings chance returns with it, so few windows within mean
  * little such time. */
 static double room_likelihood(const TdEvidence *evidence, const TdPattern *pattern, double ends) {
@@ -145,6 +158,7 @@ TdLine td_fit_line(const TdEvidence *evidence, const TdPattern *pattern, double 
     Point points[N_POINTS];
     place_points(evidence, pattern, ends, asymmetry, line.foreign, points);
     regress(evidence, points, &line);
+    line.edge_misfit = edge_misfit(evidence, points);
     line.log_likelihood += room_likelihood(evidence, pattern, ends);
 
     double difference = td_difference(evidence, line.slope);

@@ -10,6 +10,8 @@ typedef struct {
     TdByKind slope;   /* gives their difference from its surroundings */
     double doubt;     /* the variance of error along the slope */
     double unseen;    /* and in directions that no rate shows */
+    double
+        edge_misfit; /* how far edges lie off the line through the other two, beyond their error */
     double log_likelihood;
 
     double foreign; /* the part of a window within that is other keys' time */

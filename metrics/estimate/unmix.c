@@ -21,7 +21,7 @@ static const double AMPLE_WITHIN = 0.5;
 /* The error in an edge window for each part of the exits that leads out of the group. */
 static const double OUTSIDE_ERROR = 0.15;
 static const double LEAST_NOISE = 1e-6;
-/* Functions seldom differ from their mean by more than this. */
+/* The most that functions are taken to differ from their mean. */
 static const double WIDEST_SPREAD = 3.5;
 
 typedef struct {
@@ -100,11 +100,19 @@ static void solve(Group *group) {
         }
 }
 
+/* A difference of rates, squared as in evidence.h. */
+static double relative_square(const Group *group, size_t event, double gap) {
+    const TdRates *rates = group->rates;
+    if (rates->usual[event] <= 0)
+        return 0;
+    return rates->trust[event] * td_square(gap / rates->usual[event]) /
+           group->members[0]->evidence.n_varying;
+}
+
 /* How far the solution is from the equations, where 1 is what their noise explains. */
 static double misfit_of(const Group *group) {
     size_t n = group->turns.n;
     size_t n_events = group->rates->series->n_events;
-    const double *usual = group->rates->usual;
     double sum = 0;
     double spare = -(double)n;
     for (size_t index = 0; index < n * TD_N_MODELLED; index++) {
@@ -116,11 +124,10 @@ static double misfit_of(const Group *group) {
             double gap = equation.rates[e];
             for (size_t i = 0; i < n; i++)
                 gap -= equation.parts[i] * group->own[i * n_events + e];
-            if (usual[e] > 0)
-                sum += equation.precision * td_square(gap / usual[e]);
+            sum += equation.precision * relative_square(group, e, gap);
         }
     }
-    return sum / fmax(1, spare) / group->members[0]->evidence.n_varying;
+    return sum / fmax(1, spare);
 }
 
 /* A loop of little more or less than one window looks like a long one whose members differ less. So
@@ -129,14 +136,12 @@ static double alias_hazard(const Group *group) {
     size_t n = group->turns.n;
     size_t n_events = group->rates->series->n_events;
     double spread = 0;
-    for (size_t e = 0; e < n_events; e++) {
-        double usual = group->rates->usual[e];
-        for (size_t pair = 0; usual > 0 && pair < n * n; pair++)
-            spread += td_square(
-                (group->own[pair / n * n_events + e] - group->own[pair % n * n_events + e]) /
-                usual);
-    }
-    spread /= 2 * (double)(n * (n - 1)) * group->members[0]->evidence.n_varying;
+    for (size_t a = 0; a < n; a++)
+        for (size_t b = 0; b < a; b++)
+            for (size_t e = 0; e < n_events; e++)
+                spread += relative_square(
+                    group, e, group->own[a * n_events + e] - group->own[b * n_events + e]);
+    spread /= (double)(n * (n - 1));
     return spread * td_square(group->turns.lap - 1) < WIDEST_SPREAD ? TD_USUAL_DIFFERENCE : 0;
 }
 

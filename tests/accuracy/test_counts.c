@@ -5,7 +5,8 @@
 
 enum {
     N_FUNCTIONS = 8,
-    N_EVENTS = 3,
+    N_EVENTS = 4,
+    RARE = 3, /* an event that is noise alone, and must not spoil the others */
     PERIOD = 100000,
 };
 
@@ -24,7 +25,7 @@ static TdTally *simulate(uint32_t seed, bool loop) {
     uint32_t function = 0;
     double left = 0;
     for (int window = 0; window < 4000; window++) {
-        uint64_t counts[N_EVENTS] = {0};
+        uint64_t counts[N_EVENTS] = {[RARE] = g_rand_double(rand) < 0.02};
         for (double room = 1; room > 0;) {
             if (left == 0) {
                 function = loop ? (function + 1) % N_FUNCTIONS
@@ -32,7 +33,7 @@ static TdTally *simulate(uint32_t seed, bool loop) {
                 left = loop ? G_E / (function + 1) : -log(1 - g_rand_double(rand));
             }
             double spent = fmin(left, room);
-            for (size_t e = 0; e < N_EVENTS; e++)
+            for (size_t e = 0; e < RARE; e++)
                 counts[e] += lround(spent * PERIOD * true_rate(function, e));
             left -= spent;
             room -= spent;
@@ -52,7 +53,7 @@ static void test_one_row(gconstpointer loop) {
         td_tally_add_plain(tally, key, plain, &(uint64_t){0});
         const TdCount *counts = td_counter_count(counter, &key, 1);
         g_assert_cmpfloat_with_epsilon(counts[0].count / (double)plain[0], 1, 1e-9);
-        for (size_t e = 1; e < N_EVENTS; e++)
+        for (size_t e = 1; e < RARE; e++)
             g_assert_cmpfloat_with_epsilon(counts[e].count / counts[0].count,
                                            true_rate(function, e), 0.05);
     }
