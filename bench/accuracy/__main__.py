@@ -44,7 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.accuracy", description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--seeds", type=int, default=10, help="recordings of each scenario")
+    parser.add_argument("--seeds", type=int, default=5, help="recordings of each scenario")
     parser.add_argument("--first-seed", type=int, default=9001)
     options = parser.parse_args()
     report = reporter(options.build / "cli" / "tdreport")

@@ -112,7 +112,7 @@ def _add_recording(score: Score, report: Reporter, scenario: Scenario, seed: int
         plain = _paired(report(path, "--raw", *options), truths)
     score.errors.append(_by_time(pairs, _mean_error))
     score.plain_errors.append(_by_time(plain, _mean_error))
-    score.ok_shares.append(_by_time(pairs, lambda row, _: 100 * (row["quality"] == "ok")))
+    score.ok_shares.append(_by_time(pairs, lambda row, _: 100 if row["quality"] == "ok" else 0))
     score.ok_errors += [max(_errors(row, t)) for row, t in pairs if row["quality"] == "ok"]
     for row, true_row in pairs:
         for node in _nodes(row):

@@ -35,7 +35,7 @@ void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, co
         .series = own,
         .offset = layout->offsets[series],
         .width = layout->width,
-        .usual = g_new0(double, n),
+
         .scales = g_new0(double, n),
         .trust = g_new0(double, n),
         .rates = g_new0(double, (n * TD_N_KINDS)),
@@ -44,6 +44,7 @@ void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, co
     for (size_t e = 0; e < n && rates->clock == 0; e++)
         if (weighs[own->first_event + e] && td_sound_word(rates, whole, 1 + e) > 0)
             rates->clock = 1 + e;
+    rates->usual = rates->rates + TD_ANY * n;
     rates->n_windows = td_sound_word(rates, whole, 0);
     for (size_t e = 0; e < n; e++) {
         rates->usual[e] =
@@ -53,7 +54,7 @@ void td_rates_init(TdRates *rates, const TdCellLayout *layout, size_t series, co
 }
 
 void td_rates_clear(TdRates *rates) {
-    g_free(rates->usual);
+
     g_free(rates->scales);
     g_free(rates->trust);
     g_free(rates->rates);
@@ -63,9 +64,9 @@ void td_rates_clear(TdRates *rates) {
 /* In a deep tally a window's classes may lie in different blocks, so a block's difference can be
  * negative. */
 static double kind_word(const TdRates *rates, const uint64_t *cell, TdKind kind, size_t word) {
-    static const TdWindowClass classes[TD_N_KINDS] = {TD_WINDOWS_WITHIN, TD_WINDOWS_ENDING,
-                                                      TD_WINDOWS_STARTING, TD_WINDOWS_LATER,
-                                                      TD_WINDOWS_RETURNING};
+    static const TdWindowClass classes[TD_ANY] = {TD_WINDOWS_WITHIN, TD_WINDOWS_ENDING,
+                                                  TD_WINDOWS_STARTING, TD_WINDOWS_LATER,
+                                                  TD_WINDOWS_RETURNING};
     const uint64_t *sums = cell + rates->offset + word;
     uint64_t value = sums[td_class_offset(rates->series, classes[kind])];
     if (kind == TD_ENTERING || kind == TD_LEAVING)
@@ -144,7 +145,7 @@ static double add_event(TdRates *rates, size_t event, TdEvidence *evidence) {
     for (TdKind kind = 0; kind < TD_N_KINDS; kind++) {
         double rate = rates->rates[(size_t)kind * rates->series->n_events + event];
         differences[kind] = evidence->windows.of[kind] > 0 ? (rate - plain) / scale : 0;
-        if (kind == TD_RETURNING)
+        if (kind >= TD_RETURNING)
             continue;
         double noise = rate_noise(rates, kind, event) / (scale * scale);
         evidence->noise.of[kind] += trust * noise;
@@ -179,8 +180,10 @@ static void compare_kinds(TdRates *rates, TdEvidence *evidence) {
 
 TdEvidence td_rates_measure(TdRates *rates, const uint64_t *cells) {
     TdEvidence evidence = {0};
-    for (TdKind kind = 0; kind < TD_N_KINDS; kind++)
+    for (TdKind kind = 0; kind < TD_ANY; kind++)
         measure_kind(rates, cells, kind, &evidence);
+    evidence.windows.of[TD_ANY] = rates->n_windows;
+    evidence.blocks.of[TD_ANY] = TD_N_BLOCKS;
     const double *windows = evidence.windows.of;
     evidence.samples = windows[TD_WITHIN] + windows[TD_ENTERING];
     evidence.share = fmin(1, evidence.samples / fmax(1, rates->n_windows));
@@ -197,10 +200,15 @@ void td_rates_weigh_events(TdRates *rates, const uint64_t *const *keys, size_t n
     for (size_t key = 0; key < n_keys; key++) {
         TdEvidence evidence = td_rates_measure(rates, keys[key]);
         const double *windows = evidence.windows.of;
+        /* Samples that keep step with runs can leave a key out of all the windows that end in it.
+         */
+        TdByKind touching = td_plain_weights(&evidence);
+        if (windows[TD_LEAVING] > 0)
+            touching.of[TD_LEAVING] = touching.of[TD_ENTERING] /= 2;
         TdKind purest = evidence.blocks.of[TD_WITHIN] >= 8 ? TD_WITHIN : TD_ENTERING;
         for (size_t e = 0; e < n; e++) {
             double scatter = rate_noise(rates, purest, e) * windows[purest];
-            double gap = td_weigh(rates, td_plain_weights(&evidence), e) - rates->usual[e];
+            double gap = td_weigh(rates, touching, e) - rates->usual[e];
             between[e] += evidence.samples * gap * gap - scatter;
             within[e] += evidence.samples * scatter;
         }

@@ -19,6 +19,7 @@ typedef enum {
     TD_LEAVING,   /* only began in it */
     TD_LATER,     /* came a few samples after it, and so shows its surroundings */
     TD_RETURNING, /* entered right after one that left; its noise means nothing */
+    TD_ANY,       /* every window of the tally */
     TD_N_KINDS,
 } TdKind;
 
@@ -45,7 +46,7 @@ typedef struct {
     size_t offset, width; /* its place in a cell, and a cell's width */
     size_t clock;         /* the word of a class that measures time: 0 for the window count */
     double n_windows;     /* sound ones, in the whole tally */
-    double *usual;        /* each event's rate in the whole tally */
+    double *usual;        /* the part of `rates` for any window */
     double *scales;       /* for each event: the size of a large difference; 0 if it never varies */
     double *trust;        /* for each event, from 0 to 1: its weight in evidence */
     double *rates;        /* by kind, then event */

@@ -19,6 +19,7 @@ enum {
     INSIDE,
     EDGE,
     SURROUNDINGS,
+    PROGRAM,
     N_POINTS
 };
 
@@ -40,6 +41,20 @@ static void place_surroundings(const TdPattern *pattern, Point *point) {
     double left = CLAMP(seen, 0, most);
     point->part = pattern->chance + others * fmin(most, pow(left, (TD_FAR_LAG - 0.5) / TD_FAR_LAG));
     point->part_noise = td_square(others * (seen - left));
+}
+
+/* The whole program has next to no noise, but stands for the key's surroundings only as far as it
+ * agrees with them. */
+static Point program_point(const TdEvidence *evidence, const TdPattern *pattern,
+                           const Point *surroundings) {
+    Point point = {.weights = {{[TD_ANY] = 1}}, .part = evidence->share, .noise = INFINITY};
+    if (pattern->local || isinf(surroundings->noise))
+        return point;
+    double gap = td_difference(evidence, td_add_scaled(point.weights, -1, surroundings->weights));
+    point.noise = 0;
+    point.off_line =
+        surroundings->off_line + fmax(surroundings->noise / 10, gap - 1.5 * surroundings->noise);
+    return point;
 }
 
 static void place_points(const TdEvidence *evidence, const TdPattern *pattern, double ends,
@@ -67,6 +82,7 @@ static void place_points(const TdEvidence *evidence, const TdPattern *pattern, d
         .noise = td_cautious_noise(evidence, TD_LATER, LATER_SCATTER),
     };
     place_surroundings(pattern, &points[SURROUNDINGS]);
+    points[PROGRAM] = program_point(evidence, pattern, &points[SURROUNDINGS]);
 
     double span = fmax(0.05, points[INSIDE].part - points[EDGE].part);
     double difference = fmin(2 * TD_USUAL_DIFFERENCE, pattern->contrast / (span * span));

@@ -37,15 +37,19 @@ static void split_stay(const TdEvidence *evidence, TdPattern *pattern) {
  * which cancels in their mean. Any other difference means particular neighbours. */
 static void compare_edges(const TdEvidence *evidence, TdPattern *pattern) {
     TdByKind contrast = TD_EDGE_WEIGHTS;
-    contrast.of[evidence->windows.of[TD_WITHIN] >= 10 ? TD_WITHIN : TD_LATER] = -1;
+    TdKind other = evidence->windows.of[TD_WITHIN] >= 10 ? TD_WITHIN : TD_LATER;
+    contrast.of[other] = -1;
     pattern->contrast = td_difference(evidence, contrast);
 
     TdByKind sides = {{[TD_ENTERING] = 1, [TD_LEAVING] = -1}};
     double gap = td_difference(evidence, sides);
     double noise = td_cautious_noise(evidence, TD_ENTERING, TD_USUAL_EDGE_SCATTER) +
                    td_cautious_noise(evidence, TD_LEAVING, TD_USUAL_EDGE_SCATTER);
-    if (evidence->n_varying > 1 && pattern->contrast > 0)
-        gap -= td_square(td_product(evidence, sides, contrast)) / pattern->contrast;
+    if (evidence->n_varying > 1 && pattern->contrast > 0) {
+        /* Noise turns the contrast, so some of what lies along it would seem to lie across. */
+        double turned = fmin(1, (noise / 4 + evidence->noise.of[other]) / pattern->contrast);
+        gap -= td_square(td_product(evidence, sides, contrast)) / pattern->contrast + turned * gap;
+    }
     /* One of about three directions was taken out, and a mean has a quarter of a gap's variance. */
     pattern->asymmetry = 1.5 * (gap - noise) / 4;
     pattern->edge_scatter =
