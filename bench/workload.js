@@ -2,7 +2,7 @@
 // so that a recording has thousands of symbols in deep and varied stacks.
 "use strict";
 
-const crypto = require("crypto");
+const { createHash } = require("crypto");
 const util = require("util");
 const vm = require("vm");
 const zlib = require("zlib");
@@ -28,7 +28,7 @@ const jobs = [
   (round) => util.inspect(tree(3, round), { depth: 9 }).replace(/leaf (\w+)/g, "$1"),
   (round) => vm.runInThisContext(`for (let x = 0; x < 3000; x++) ${expression(8, round)}`),
   (round) => zlib.inflateSync(zlib.deflateSync(JSON.stringify(tree(4, round)))),
-  (round) => crypto.createHash("sha256").update(expression(40, round)).digest("hex"),
+  (round) => createHash("sha256").update(expression(40, round)).digest("hex"),
   (round) => Array.from({ length: 500 }, (_, i) => String((i * round) % 1009)).sort(),
 ];
 
