@@ -83,3 +83,26 @@ def symbols(path: Path) -> list[str | None]:
         found.append([labels.text() for _ in range(5)][0])
         labels.numbers(2)
     return found
+
+
+def _set_bits(mask: int) -> list[int]:
+    return [bit for bit in range(64) if mask >> bit & 1]
+
+
+def _cell(tally: Fields, width: int) -> dict[int, int]:
+    words = {}
+    for start in range(0, width, 64):
+        words.update({start + bit: tally.number() for bit in _set_bits(tally.number())})
+    return words
+
+
+def function_totals(path: Path, n_events: int) -> dict[str | None, list[int]]:
+    """For a recording of one `:S` group: each function's windows, and its count of each event."""
+    tally, names, totals = Fields(bodies(path)[FUNCTIONS]), symbols(path), {}
+    for key in range(tally.number()):
+        name = names[tally.numbers(2)[1]] if key else None
+        cells = [_cell(tally, 5 * (1 + n_events) + 1) for _ in _set_bits(tally.number())]
+        totals[name] = [sum(cell.get(i, 0) for cell in cells) for i in range(1 + n_events)]
+    while tally:
+        assert max(tally.numbers(3)[:2]) < len(totals)
+    return totals

@@ -96,7 +96,8 @@ def test_an_option_that_needs_more_says_so(profile: Path, options: list[str]) ->
 
 def test_the_documented_format_is_the_real_one(profile: Path) -> None:
     assert saved.event_totals(profile) == {e["name"]: e["total"] for e in report(profile)["events"]}
-    assert [symbol for symbol in saved.symbols(profile) if symbol] == ["parse", "solve"]
+    for name, row in rows(report(profile)).items():
+        assert saved.function_totals(profile, 2)[name] == [row["samples"], *row["counts"].values()]
 
 
 def rewritten(profile: Path, bodies: dict[int, bytes], version: int = 1) -> Path:
