@@ -24,6 +24,20 @@ static char *unknown_option_message(char **words, const GOptionEntry *entries) {
     return NULL;
 }
 
+/* GLib leaves "--" in place when an option follows it. After a command's name it is the command's.
+ */
+static char **without_separator(char **words, bool only_in_front) {
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    bool looking = true;
+    for (; *words; words++) {
+        bool separates = looking && strcmp(*words, "--") == 0;
+        if (!separates)
+            g_strv_builder_add(kept, *words);
+        looking &= !separates && !only_in_front;
+    }
+    return g_strv_builder_end(kept);
+}
+
 char **td_parse_arguments(char **argv, const GOptionEntry *entries, const char *help,
                           bool stop_at_word, GError **error) {
     gboolean wants_help = FALSE;
@@ -50,8 +64,7 @@ char **td_parse_arguments(char **argv, const GOptionEntry *entries, const char *
         fputs(help, stdout);
         exit(EXIT_SUCCESS);
     }
-    /* GLib leaves the separator in place when an option follows it. */
-    return g_strdupv(words + 1 + (g_strcmp0(words[1], "--") == 0));
+    return without_separator(words + 1, stop_at_word);
 }
 
 void td_adopt_words(const GOptionEntry *entries, GPtrArray *owner) {

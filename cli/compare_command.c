@@ -1,9 +1,10 @@
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
+#include "cli/node_names.h"
+#include "cli/remedies.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,8 +99,12 @@ int td_compare_command(char **argv, GError **error) {
     if (!request || !check_request(request, error))
         return EXIT_FAILURE;
     g_autoptr(TdComparison) comparison = compare_inputs(request, error);
-    if (!comparison || !render(comparison, request, error) ||
-        !td_write_outputs(request->outputs, error))
+    if (!comparison)
+        return EXIT_FAILURE;
+    for (size_t run = 0; run < comparison->n_runs; run++)
+        td_add_remedies(comparison->runs[run].report, &comparison->runs[run].profile->machine,
+                        request->report.model.model);
+    if (!render(comparison, request, error) || !td_write_outputs(request->outputs, error))
         return EXIT_FAILURE;
     for (size_t run = 0; run < comparison->n_runs; run++)
         td_print_notices(comparison->runs[run].report->notices, comparison->runs[run].label);

@@ -46,6 +46,6 @@ int main(G_GNUC_UNUSED int argc, char **argv) {
         g_set_error(&error, TD_ERROR, TD_ERROR_SYSTEM, "standard output: %s", g_strerror(errno));
     if (!error)
         return status;
-    td_print_error(error);
+    td_print_error(error->message);
     return g_error_matches(error, TD_ERROR, TD_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
 }

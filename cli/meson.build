@@ -1,13 +1,14 @@
 cli_sources = files(
   'arguments.c',
-  'checks.c',
   'compare_command.c',
   'formats.c',
   'help.c',
   'inputs.c',
   'main.c',
   'messages.c',
+  'node_names.c',
   'outputs.c',
+  'remedies.c',
   'report_command.c',
   'request.c',
 )

@@ -48,13 +48,20 @@ void td_show_progress(const char *path, uint64_t done, uint64_t total) {
     progress_shows = true;
 }
 
-void td_print_error(const GError *error) {
+static void print_line(const char *start, const char *bytes) {
+    g_autofree char *text = td_printable(bytes);
+    fprintf(stderr, "%s%s\n", start, text);
+}
+
+void td_print_error(const char *cause) {
     td_clear_progress();
-    g_auto(GStrv) lines = g_strsplit(error->message, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *text = td_printable(*line);
-        fprintf(stderr, "%s%s\n", line == lines ? "tdreport: " : "", text);
-    }
+    print_line("tdreport: ", cause);
+}
+
+void td_print_remedy(const char *remedy, const char *command) {
+    print_line("", remedy);
+    if (command)
+        print_line("    ", command);
 }
 
 /* Wraps on a terminal alone, so that logs keep one line for each notice. */
@@ -81,6 +88,6 @@ void td_print_notices(const GPtrArray *notices, const char *run) {
         g_autofree char *text = td_printable(line);
         print_paragraph(text);
         if (notice->command)
-            fprintf(stderr, "    %s\n", notice->command);
+            print_line("    ", notice->command);
     }
 }

@@ -4,7 +4,11 @@
 #include <glib.h>
 #include <stdint.h>
 
-void td_print_error(const GError *error);
+/* One line, whatever `cause` holds. */
+void td_print_error(const char *cause);
+
+/* To follow an error. `command` is to paste into a shell, or NULL. */
+void td_print_remedy(const char *remedy, const char *command);
 
 /* `run` is the label of the run that they are about, or NULL. */
 void td_print_notices(const GPtrArray *notices, const char *run);

@@ -1,7 +1,8 @@
-#include "cli/checks.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/messages.h"
+#include "cli/node_names.h"
+#include "cli/remedies.h"
 #include "profile/store/store.h"
 
 #include <stdlib.h>
@@ -32,9 +33,9 @@ int td_report_command(char **argv, GError **error) {
     g_autoptr(TdReport) report = td_report_new(profile, &request->report, error);
     if (!report)
         return EXIT_FAILURE;
-    td_attach_record_command(report, &profile->machine, request->report.model.model);
-    if (!td_check_node_names(report, &request->render, error) ||
-        !render(report, request, error) || !td_write_outputs(request->outputs, error))
+    td_add_remedies(report, &profile->machine, request->report.model.model);
+    if (!td_check_node_names(report, &request->render, error) || !render(report, request, error) ||
+        !td_write_outputs(request->outputs, error))
         return EXIT_FAILURE;
     td_print_notices(report->notices, NULL);
     return EXIT_SUCCESS;

@@ -2,6 +2,7 @@ metrics_sources = files(
   'call_tree.c',
   'callers.c',
   'core.c',
+  'counted.c',
   'findings.c',
   'groups.c',
   'lanes.c',

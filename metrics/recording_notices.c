@@ -33,28 +33,35 @@ static char *left_out(const TdReport *report, const TdProfile *profile, TdFlaw f
                            report->raw ? "distort these raw ratios" : "are left out of all ratios");
 }
 
-static void notice_emptiness(TdReport *report, const TdProfile *profile, const bool *counted) {
+/* Tells whether there is nothing to show. */
+static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
     uint64_t kept = 0;
     for (size_t core = 0; core < report->n_cores; core++)
         kept += report->cores[core].total.samples;
-    if (kept == 0 && !td_profile_is_counting(profile)) {
-        td_notices_add(report->notices, "no-samples", "%s",
-                       report->samples ? "No sample passes the filters, so there is nothing to "
-                                         "show. Check them against a report without filters."
-                                       : "The recording holds no samples. Record a longer run, or "
-                                         "a smaller group: one that does not fit the counters "
-                                         "never runs.");
-        return;
-    }
+    if (kept || td_profile_is_counting(profile))
+        return false;
+    td_notices_add(report->notices, "no-samples", "%s",
+                   report->samples
+                       ? "No sample passes the filters, so there is nothing to show. "
+                         "Check them against a report without filters."
+                       : "The recording holds no samples. Record a longer run, or a "
+                         "smaller group: one that does not fit the counters never runs.");
+    return true;
+}
+
+/* Whether `event` is of a core type that the program never ran on, which is no fault. */
+static bool is_of_unused_core(const TdReport *report, size_t event) {
+    for (size_t core = 0; core < report->n_cores; core++)
+        if (report->cores[core].info->owns[event])
+            return report->cores[core].total.samples == 0;
+    return false;
+}
+
+static void notice_idle_events(TdReport *report, const TdProfile *profile, const bool *counted) {
     g_autoptr(GString) idle = g_string_new(NULL);
     for (size_t i = 0; i < profile->n_events; i++) {
-        const TdEvent *event = &profile->events[i];
-        bool ran_beside = false;
-        for (size_t other = 0; other < profile->n_events && !counted[i]; other++)
-            ran_beside |= counted[other] && g_strcmp0(profile->events[other].pmu, event->pmu) == 0;
-        /* A core type that the program never ran on is no fault. */
         if (!counted[i] && report->events[i].shown &&
-            (ran_beside || td_profile_is_counting(profile)))
+            (td_profile_is_counting(profile) || !is_of_unused_core(report, i)))
             g_string_append_printf(idle, "%s%s", idle->len ? ", " : "", report->events[i].name);
     }
     if (idle->len)
@@ -104,8 +111,8 @@ static void notice_throttling(TdReport *report, const TdProfile *profile) {
         return;
     g_autofree char *effect =
         health[TD_HEALTH_PAUSED]
-            ? g_strdup_printf(" Events went uncounted for %.1f%% of their time, and ratios between "
-                              "them can be off by as much.",
+            ? g_strdup_printf(" An event went uncounted for %.1f%% of its time, and its ratios can "
+                              "be off by as much.",
                               percent(health[TD_HEALTH_PAUSED], health[TD_HEALTH_ACTIVE]))
             : left_out(report, profile, TD_FLAW_THROTTLE);
     td_notices_add(report->notices, "throttled",
@@ -159,9 +166,26 @@ static double running_share(const TdReport *report, const TdProfile *profile) {
     return sum;
 }
 
+/* A group is scheduled whole, so its ratios are right for whatever part of the time it ran. */
+static bool has_rival_groups(const TdReport *report, const TdProfile *profile) {
+    for (size_t core = 0; core < report->n_cores; core++) {
+        uint32_t last_run = TD_NONE;
+        for (size_t series = 0; series < profile->n_series; series++) {
+            uint32_t event = profile->series[series].first_event;
+            if (!report->cores[core].info->owns[event] || !profile->sums[event].enabled)
+                continue;
+            if (profile->events[event].run == last_run)
+                return true;
+            last_run = profile->events[event].run;
+        }
+    }
+    return false;
+}
+
 static void notice_multiplexing(TdReport *report, const TdProfile *profile) {
     double running = running_share(report, profile);
-    bool timed = running < most_running_when_multiplexed;
+    bool timed = running < most_running_when_multiplexed &&
+                 (td_profile_is_counting(profile) || has_rival_groups(report, profile));
     bool crowded = false;
     for (size_t core = 0; core < report->n_cores; core++)
         crowded |= report->cores[core].info->oversubscribed;
@@ -181,7 +205,8 @@ static void notice_multiplexing(TdReport *report, const TdProfile *profile) {
 void td_add_recording_notices(TdReport *report, const TdProfile *profile, const bool *counted) {
     for (TdFlaw flaw = 0; flaw < TD_N_FLAWS && !report->raw; flaw++)
         report->excluded_share += flawed_share(report, profile, flaw);
-    notice_emptiness(report, profile, counted);
+    if (!notice_emptiness(report, profile))
+        notice_idle_events(report, profile, counted);
     notice_missing_data(report, profile);
     notice_throttling(report, profile);
     notice_spoilt_windows(report, profile);

@@ -2,11 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "metrics/counted.h"
 #include "metrics/notices.h"
 #include "metrics/ranks.h"
 #include "metrics/rows.h"
-
-#include <linux/perf_event.h>
 
 struct TdReportState {
     GPtrArray *bindings;
@@ -53,46 +52,30 @@ static bool check_parts(const TdProfile *profile, const TdReportOptions *options
     return true;
 }
 
-static bool is_bookkeeping(const TdEvent *event) {
-    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
+/* `uses` borrows each name that is given out, and holds how often it was wanted. */
+static char *unused_name(GHashTable *uses, const char *recorded) {
+    g_autofree char *plain = td_printable(recorded);
+    unsigned repeat = GPOINTER_TO_UINT(g_hash_table_lookup(uses, plain));
+    char *name = g_strdup(plain);
+    while (g_hash_table_contains(uses, name)) {
+        g_free(name);
+        name = g_strdup_printf("%s#%u", plain, ++repeat);
+    }
+    if (repeat)
+        g_hash_table_insert(uses, plain, GUINT_TO_POINTER(repeat));
+    g_hash_table_insert(uses, name, GUINT_TO_POINTER(1));
+    return name;
 }
 
 static void name_events(TdReport *report, const TdProfile *profile) {
     report->n_events = profile->n_events;
     report->events = g_new(TdReportEvent, profile->n_events);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++) {
-        g_autofree char *plain = td_printable(profile->events[i].name);
-        char *name = g_strdup(plain);
-        for (unsigned repeat = 2; g_hash_table_contains(taken, name); repeat++) {
-            g_free(name);
-            name = g_strdup_printf("%s#%u", plain, repeat);
-        }
-        g_hash_table_add(taken, name);
+        char *name = unused_name(uses, profile->events[i].name);
         report->events[i] =
-            (TdReportEvent){name, profile->sums[i].total, !is_bookkeeping(&profile->events[i])};
+            (TdReportEvent){name, profile->sums[i].total, !td_is_bookkeeping(&profile->events[i])};
     }
-}
-
-/* An event that samples itself and has no samples is rare, not absent, if those beside it ran. */
-static bool was_counted(const TdProfile *profile, size_t index) {
-    const TdEvent *event = &profile->events[index];
-    if (profile->sums[index].readings)
-        return true;
-    if (event->method != TD_METHOD_EVENTS || !event->period || is_bookkeeping(event))
-        return false;
-    bool alone = event->group == index &&
-                 (index + 1 == profile->n_events || profile->events[index + 1].group != index);
-    for (size_t i = 0; i < profile->n_events; i++) {
-        const TdEvent *other = &profile->events[i];
-        bool beside = alone ? other->run == event->run && (event->kind == TD_EVENT_SOFTWARE ||
-                                                           event->kind == TD_EVENT_TRACEPOINT ||
-                                                           g_strcmp0(other->pmu, event->pmu) == 0)
-                            : other->group == event->group;
-        if (beside && profile->sums[i].readings)
-            return true;
-    }
-    return false;
 }
 
 static const char *describe_method(const TdProfile *profile, bool raw) {
@@ -158,9 +141,7 @@ static void analyse_cores(TdReport *report, TdProfile *profile) {
 TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error) {
     if (!check_parts(profile, options, error))
         return NULL;
-    g_autofree bool *counted = g_new(bool, profile->n_events + 1);
-    for (size_t i = 0; i < profile->n_events; i++)
-        counted[i] = was_counted(profile, i);
+    g_autofree bool *counted = td_find_counted(profile);
     g_autoptr(GPtrArray) notices = td_notices_new();
     GPtrArray *bindings = td_bind(&profile->machine, profile->events, counted, profile->n_events,
                                   &options->model, notices, error);

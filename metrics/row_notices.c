@@ -138,13 +138,13 @@ static void notice_blending(TdReport *report) {
     if (largest)
         td_notices_add(
             report->notices, "blended",
-            "%zu of the rows above 1%%, the largest with %.0f%% of the time, run for "
-            "less than a sampling window at a stretch. Their ratios are mixed with their "
-            "neighbours', so they carry no verdict. %s, or record again with tdreport "
-            "record --method events or a shorter period (-c).",
+            "%zu of the rows above 1%%, the largest with %.0f%% of the time, share their sampling "
+            "windows with other functions. Their ratios are mixed, so they carry no verdict. "
+            "Record "
+            "again with tdreport record --method events, or with a period (-c) shorter than their "
+            "runs%s.",
             count, largest->share,
-            report->has_stacks ? "Read their callers with --children"
-                               : "Record call stacks (-g) to read their callers");
+            report->has_stacks ? ", or read their callers with --children" : "");
 }
 
 static const TdRow *find_mismeasured(const TdCore *core) {

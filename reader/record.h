@@ -103,6 +103,7 @@ typedef struct {
         } task;
         struct {
             bool out, preempted;
+            bool cpu_wide; /* from an event that follows a CPU */
         } context_switch;
         struct {
             uint64_t count;

@@ -158,6 +158,7 @@ static bool take_kernel_record(const TdLayouts *layouts, const TdCounters *count
         record->type = TD_RECORD_SWITCH;
         record->context_switch.out = misc & PERF_RECORD_MISC_SWITCH_OUT;
         record->context_switch.preempted = misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+        record->context_switch.cpu_wide = type == PERF_RECORD_SWITCH_CPU_WIDE;
         return true;
     case PERF_RECORD_LOST:
         record->type = TD_RECORD_LOST;

@@ -16,8 +16,8 @@ enum {
 /* Twice the fastest clock, so that a period chosen from it stays clear of throttling. */
 static const uint64_t most_cycles_per_second = 12000000000;
 
-static bool wants_dwarf(const TdCommandOptions *options) {
-    return options->call_graph && g_str_has_prefix(options->call_graph, "dwarf");
+static bool wants_call_graph(const TdCommandOptions *options, const char *kind) {
+    return options->call_graph && g_str_has_prefix(options->call_graph, kind);
 }
 
 static uint64_t cycles_period(const TdPlan *plan, const TdHost *host,
@@ -25,19 +25,34 @@ static uint64_t cycles_period(const TdPlan *plan, const TdHost *host,
     if (options->period)
         return options->period;
     uint64_t period = plan->method == TD_PLAN_LEADER ? LEADER_PERIOD : EVENTS_PERIOD;
-    period *= wants_dwarf(options) ? DWARF_FACTOR : 1;
+    period *= wants_call_graph(options, "dwarf") ? DWARF_FACTOR : 1;
     return MAX(period, most_cycles_per_second / host->max_sample_rate);
 }
 
+/* Windows on all CPUs must not pass for one task's where they span several. Software events refuse
+ * to sample with LBR, and a user-only one never sees a switch. */
+static void separate_tasks(GStrvBuilder *words, const TdHost *host, const TdCommandOptions *options,
+                           TdGroupStyle *style) {
+    style->close_at_switches = host->may_count_kernel && !wants_call_graph(options, "lbr");
+    if (!style->close_at_switches)
+        g_strv_builder_add(words, "--switch-events");
+}
+
 /* How a :S group gets to see every thread. docs/recording.md has the cases. */
-static void follow_threads(const TdHost *host, const TdCommandOptions *options, TdGroupStyle *style,
-                           GPtrArray *notices) {
+static void follow_threads(GStrvBuilder *words, const TdHost *host, const TdCommandOptions *options,
+                           TdGroupStyle *style, GPtrArray *notices) {
     if (options->all_cpus) {
-        style->close_at_switches = host->may_count_kernel;
+        separate_tasks(words, host, options, style);
     } else if (host->inherits_reads) {
         style->inherit = true;
-    } else if (host->may_count_cpus && host->may_count_kernel && !options->pids) {
-        style->close_at_switches = true;
+        if (host->access == TD_ACCESS_ASSUMED)
+            td_notices_add(notices, "assumed-kernel",
+                           "This :S group follows new threads only on Linux 6.12 or later. On an "
+                           "older kernel perf refuses it, or records the main thread alone: there, "
+                           "add -a or use --method events.");
+    } else if (host->may_count_cpus && !options->pids) {
+        g_strv_builder_add(words, "-a");
+        separate_tasks(words, host, options, style);
         td_notices_add(notices, "system-wide",
                        "This kernel cannot follow new threads with a :S group, so all CPUs are "
                        "recorded. Choose your program in the report with --comms, or record with "
@@ -74,9 +89,11 @@ static void add_groups(GStrvBuilder *words, const TdPlan *plan, const TdHost *ho
         .period = cycles_period(plan, host, options),
     };
     if (style.leader)
-        follow_threads(host, options, &style, notices);
-    if (style.close_at_switches && !options->all_cpus)
-        g_strv_builder_add(words, "-a");
+        follow_threads(words, host, options, &style, notices);
+    if (host->access == TD_ACCESS_CLOCK || host->access == TD_ACCESS_NONE)
+        td_notices_add(notices, "no-counters",
+                       "No hardware counters can be used here, so this command will fail on this "
+                       "machine, and it suits no other CPU. Name the target's with --model.");
 
     size_t n_groups = 0;
     for (size_t i = 0; i < plan->cores->len; i++) {
@@ -100,8 +117,7 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
                        GPtrArray *notices) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, options->perf ? options->perf : "perf", "record", NULL);
-    /* Always said: without it perf writes to standard output when that is a pipe, as under mpirun.
-     */
+    /* Without -o, perf writes to standard output when that is a pipe, as under mpirun. */
     g_strv_builder_add_many(words, "-o", options->output ? options->output : "perf.data", NULL);
     /* Not -g, which a user's perfconfig can turn into something else. */
     if (g_strcmp0(options->call_graph, "none") != 0)

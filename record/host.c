@@ -57,10 +57,9 @@ bool td_host_samples(uint64_t hardware_event) {
     return try_event(attr, 0, -1) == 0;
 }
 
-TdAccess td_host_access(void) {
-    int refusal = try_event(user_clock, 0, -1);
-    if (refusal)
-        return refusal == EACCES ? TD_ACCESS_DENIED : TD_ACCESS_BLOCKED;
+static TdAccess find_access(void) {
+    if (try_event(user_clock, 0, -1) != 0)
+        return TD_ACCESS_NONE;
     return td_host_samples(PERF_COUNT_HW_CPU_CYCLES) ? TD_ACCESS_COUNTERS : TD_ACCESS_CLOCK;
 }
 
@@ -108,7 +107,7 @@ static void list_core_pmus(GArray *pmus) {
         int first_cpu = (int)read_pmu_number(name, "cpus", -1);
         if (first_cpu >= 0 || strcmp(name, "cpu") == 0) {
             TdCorePmu pmu = {g_strdup(name), read_pmu_number(name, "type", PERF_TYPE_RAW),
-                             first_cpu};
+                             first_cpu, read_pmu_number(name, "events/topdown-retiring", -1) >= 0};
             g_array_append_val(pmus, pmu);
         }
     }
@@ -125,7 +124,6 @@ TdHost *td_host_assume(const TdMachine *machine) {
         .may_count_kernel = true,
         .may_ask_kernel_stacks = true,
         .may_count_cpus = true,
-        /* An older kernel then refuses the group, and so cannot lose threads silently. */
         .inherits_reads = true,
         .max_sample_rate = DEFAULT_SAMPLE_RATE,
     };
@@ -138,6 +136,7 @@ TdHost *td_host_detect(void) {
     int64_t smt = read_number("/sys/devices/system/cpu/smt/active", -1);
     host->machine.smt = smt < 0 ? TD_SMT_UNKNOWN : smt ? TD_SMT_ON : TD_SMT_OFF;
     host->machine.cpuid = read_cpuid();
+    host->access = find_access();
     list_core_pmus(host->pmus);
     host->watchdog = read_number("/proc/sys/kernel/nmi_watchdog", 0) != 0;
     host->max_sample_rate =

@@ -8,11 +8,21 @@
 typedef struct {
     char *name;
     uint32_t type;
-    int first_cpu; /* -1 if it covers them all */
+    int first_cpu;             /* -1 if it covers them all */
+    bool has_metrics_register; /* Intel's topdown-*; old kernels and virtual machines lack it */
 } TdCorePmu;
+
+/* What the calling user can count in a program of their own. */
+typedef enum {
+    TD_ACCESS_ASSUMED, /* it is some other machine */
+    TD_ACCESS_COUNTERS,
+    TD_ACCESS_CLOCK, /* software events alone */
+    TD_ACCESS_NONE,
+} TdAccess;
 
 typedef struct {
     TdMachine machine;
+    TdAccess access;
     GArray *pmus;  /* of TdCorePmu; empty if they are unknown */
     bool watchdog; /* the NMI watchdog holds a cycles counter */
     bool may_count_kernel;
@@ -30,16 +40,6 @@ TdHost *td_host_assume(const TdMachine *machine);
 
 void td_host_free(TdHost *host);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdHost, td_host_free)
-
-typedef enum {
-    TD_ACCESS_COUNTERS, /* hardware counters work */
-    TD_ACCESS_CLOCK,    /* only software events do */
-    TD_ACCESS_DENIED,   /* by perf_event_paranoid */
-    TD_ACCESS_BLOCKED,  /* by a container's policy, or a kernel without perf events */
-} TdAccess;
-
-/* What this user can count in a program of their own on this machine. */
-TdAccess td_host_access(void);
 
 /* Whether this machine can sample a PERF_COUNT_HW_* event. */
 bool td_host_samples(uint64_t hardware_event);

@@ -17,11 +17,14 @@ static bool is_usable(const TdCorePlan *core, const TdModelEvent *event, TdPlanM
     /* No model says which of perf's generic events a driver has. */
     if (event->kind == TD_EVENT_HARDWARE && core->live && !td_host_samples(event->config))
         return false;
+    bool can_sample = !event->metrics_register && !event->leads_metrics;
+    /* A kernel without the register takes its codes for ordinary events, which count nothing. */
+    bool can_be_read =
+        method == TD_PLAN_LEADER && (!core->live || core->live->has_metrics_register);
     bool on_core = event->kind == TD_EVENT_CORE || event->kind == TD_EVENT_HARDWARE ||
                    event->kind == TD_EVENT_CACHE;
-    bool can_sample = !event->metrics_register && !event->leads_metrics;
     /* An any-thread event would charge the sibling's work to our functions. */
-    return on_core && !event->any_thread && (can_sample || method == TD_PLAN_LEADER);
+    return on_core && !event->any_thread && (can_sample || can_be_read);
 }
 
 static const TdModelEvent *metrics_leader(const TdModel *model) {

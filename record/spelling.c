@@ -35,8 +35,10 @@ static char *neutral_name(const TdModelEvent *event) {
 static void open_event(GString *text, const TdCorePlan *core, const TdModelEvent *event) {
     if (event->kind != TD_EVENT_CORE) {
         const char *name = event->generic ? event->generic : event->name;
+        /* Among other terms, perf 6.1 knows only the names in sysfs. */
         if (core->pmu)
-            g_string_append_printf(text, "%s/%s,", core->pmu, name);
+            g_string_append_printf(text, "%s/%s,", core->pmu,
+                                   g_str_equal(name, "cycles") ? "cpu-cycles" : name);
         else
             g_string_append_printf(text, "%s/", name);
         return;
@@ -57,6 +59,9 @@ static void append_event(GString *text, const TdCorePlan *core, const TdModelEve
     open_event(text, core, event);
     if (!style->leader || event == &core->model->events[core->model->cycles])
         g_string_append_printf(text, "period=%" PRIu64 ",", next_period(style, event));
+    /* The kernel refuses a `slots` that samples, and a perf that predates it would make it so. */
+    else if (event->leads_metrics)
+        g_string_append(text, "period=0,");
     if (style->inherit)
         g_string_append(text, "inherit=1,");
     bool has_terms = text->str[text->len - 1] == ',';

@@ -9,6 +9,7 @@ subdir('figures')
 subdir('tables')
 subdir('store')
 subdir('record')
+subdir('report')
 subdir('fixtures')
 
 test_environment = {

@@ -1,53 +1,82 @@
 #include "cli/record/preflight.h"
 
-#include "base/error.h"
 #include "base/notice.h"
+#include "cli/messages.h"
+
+#include <stdarg.h>
+
+/* The most that kernel.perf_event_paranoid may be, for a program of one's own and for all CPUs. */
+enum {
+    OWN_PARANOIA = 2,
+    CPU_PARANOIA = 0,
+};
+
+static G_GNUC_PRINTF(3, 4) bool refuse(const char *remedy, const char *command, const char *format,
+                                       ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    td_print_error(cause);
+    td_print_remedy(remedy, command);
+    return false;
+}
 
 static bool is_installed(const char *program) {
     g_autofree char *path = g_find_program_in_path(program);
     return path != NULL;
 }
 
-static bool fail_without_counters(const TdWishes *wishes, const TdHost *host, GError **error) {
+/* Ubuntu's perf is a script that fails unless the running kernel's own package is installed. */
+static bool check_perf(const char *perf) {
+    static const char remedy[] = "Install linux-perf (Debian), linux-tools-$(uname -r) (Ubuntu) or "
+                                 "perf (Fedora, RHEL, SUSE), or name one with --perf.";
+    if (!is_installed(perf))
+        return refuse(remedy, NULL, "%s was not found", perf);
+    char *words[] = {(char *)perf, "--version", NULL};
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL;
+    int status = 0;
+    return (g_spawn_sync(NULL, words, NULL, flags, NULL, NULL, NULL, NULL, &status, NULL) &&
+            status == 0) ||
+           refuse(remedy, NULL, "%s does not run", perf);
+}
+
+static bool refuse_without_counters(const TdWishes *wishes, const TdHost *host) {
     TdCommandOptions plain = wishes->command;
     plain.output = NULL;
     g_autoptr(GPtrArray) none = td_notices_new();
     g_auto(GStrv) words = td_perf_command(NULL, host, &plain, none);
     g_autofree char *line = td_shell_line(words);
-    return td_fail(error, TD_ERROR_UNSUPPORTED,
-                   "this machine has no hardware counters to sample, as is usual in a virtual "
-                   "machine.\nFor top-down, use bare metal or enable the virtual PMU. For a plain "
-                   "time profile, add --time-only, or run:\n    %s",
-                   line);
+    return refuse(
+        "For top-down, use bare metal or enable the virtual PMU. For a plain time "
+        "profile, add --time-only, or run:",
+        line, "this machine has no hardware counters to sample, as is usual in a virtual machine");
 }
 
-static bool fail_without_permission(const char *what, int needed, GError **error) {
-    return td_fail(error, TD_ERROR_SYSTEM,
-                   "no permission to %s: kernel.perf_event_paranoid is %d.\nRun as root or with "
-                   "CAP_PERFMON, or have an administrator run:\n    sysctl "
-                   "kernel.perf_event_paranoid=%d",
-                   what, td_host_paranoia(), needed);
+static bool refuse_without_permission(const char *what, int most_paranoia) {
+    int paranoia = td_host_paranoia();
+    if (paranoia <= most_paranoia)
+        return refuse(
+            "A container's or SELinux's policy forbids perf_event_open, or the kernel lacks "
+            "it. Start a container with --cap-add PERFMON (SYS_ADMIN before Linux 5.8).",
+            NULL, "no permission to %s, although kernel.perf_event_paranoid is %d", what, paranoia);
+    g_autofree char *command =
+        g_strdup_printf("sysctl kernel.perf_event_paranoid=%d", most_paranoia);
+    return refuse("Run as root or with CAP_PERFMON, or have an administrator run:", command,
+                  "no permission to %s: kernel.perf_event_paranoid is %d", what, paranoia);
 }
 
-bool td_check_can_record(const TdWishes *wishes, const TdHost *host, GError **error) {
-    const char *perf = wishes->command.perf ? wishes->command.perf : "perf";
-    if (!is_installed(perf))
-        return td_fail(error, TD_ERROR_SYSTEM,
-                       "%s was not found.\nInstall linux-perf (Debian), linux-tools-generic "
-                       "(Ubuntu) or perf (Fedora, RHEL, SUSE), or name one with --perf.",
-                       perf);
-    TdAccess access = td_host_access();
-    if (access == TD_ACCESS_DENIED)
-        return fail_without_permission("use performance events", 2, error);
-    if (access == TD_ACCESS_BLOCKED)
-        return td_fail(error, TD_ERROR_SYSTEM,
-                       "no permission to call perf_event_open, or the kernel lacks it.\nIn a "
-                       "container, start it with --cap-add PERFMON (SYS_ADMIN before Linux 5.8).");
-    if (access == TD_ACCESS_CLOCK && !wishes->time_only)
-        return fail_without_counters(wishes, host, error);
+bool td_can_record(const TdWishes *wishes, const TdHost *host) {
+    if (!check_perf(wishes->command.perf ? wishes->command.perf : "perf"))
+        return false;
+    if (host->access == TD_ACCESS_NONE)
+        return refuse_without_permission("use performance events", OWN_PARANOIA);
+    if (host->access == TD_ACCESS_CLOCK && !wishes->time_only)
+        return refuse_without_counters(wishes, host);
     if (wishes->command.all_cpus && !host->may_count_cpus)
-        return fail_without_permission("record all CPUs", 0, error);
-    if (wishes->workload[0] && !is_installed(wishes->workload[0]))
-        return td_fail(error, TD_ERROR_SYSTEM, "%s: no such program", wishes->workload[0]);
-    return true;
+        return refuse_without_permission("record all CPUs", CPU_PARANOIA);
+    const char *program = wishes->workload[0];
+    return !program || is_installed(program) ||
+           refuse("Give its path, as in ./app, and make it executable.", NULL,
+                  "%s: no such program", program);
 }

@@ -3,5 +3,5 @@
 
 #include "cli/record/wishes.h"
 
-/* Fails with the cause and the exact remedy. */
-bool td_check_can_record(const TdWishes *wishes, const TdHost *host, GError **error);
+/* Where it cannot, prints the cause and the exact remedy. */
+bool td_can_record(const TdWishes *wishes, const TdHost *host);

@@ -12,13 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A dry run for a named model is for a job script, and so for some other machine. */
-static bool is_for_this_machine(const TdWishes *wishes) {
-    return !wishes->dry_run || !wishes->plan.model;
-}
-
 static TdHost *describe_host(const TdWishes *wishes) {
-    TdHost *host = is_for_this_machine(wishes) ? td_host_detect() : td_host_assume(&(TdMachine){0});
+    /* A dry run for a named model is for a job script, and so for some other machine. */
+    bool elsewhere = wishes->dry_run && wishes->plan.model;
+    TdHost *host = elsewhere ? td_host_assume(&(TdMachine){0}) : td_host_detect();
     if (wishes->smt != TD_SMT_UNKNOWN)
         host->machine.smt = wishes->smt;
     if (wishes->watchdog >= 0)
@@ -30,8 +27,7 @@ static char **build_command(const TdWishes *wishes, const TdHost *host, const ch
                             GError **error) {
     g_autoptr(TdPlan) plan = NULL;
     if (!wishes->time_only) {
-        bool can_probe = is_for_this_machine(wishes) && td_host_access() == TD_ACCESS_COUNTERS;
-        g_autofree char *probe = can_probe ? td_probe_path() : NULL;
+        g_autofree char *probe = host->access == TD_ACCESS_COUNTERS ? td_probe_path() : NULL;
         TdPlanOptions options = wishes->plan;
         options.test = probe ? td_probe_group : NULL;
         options.test_data = probe;
@@ -68,7 +64,7 @@ static bool become_perf(const TdWishes *wishes, const TdHost *host, GError **err
     g_autofree char *output = NULL;
     if (wishes->command.output && !(output = td_expand_output(wishes->command.output, error)))
         return false;
-    if (!td_check_can_record(wishes, host, error))
+    if (!td_can_record(wishes, host))
         return false;
     g_auto(GStrv) words = build_command(wishes, host, output, error);
     if (!words)

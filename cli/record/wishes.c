@@ -79,8 +79,21 @@ static bool read_choices(const Typed *typed, TdWishes *wishes, GError **error) {
         !read_choice("--watchdog", typed->watchdog, states, &wishes->watchdog, error) ||
         !read_choice("--call-graph", kind, call_graphs, &unwinding, error))
         return false;
+    /* perf takes lower case alone. */
+    if (kind)
+        memcpy((char *)call_graph, call_graphs[unwinding], strlen(kind));
     wishes->plan.method = method < 0 ? TD_PLAN_BEST : method ? TD_PLAN_LEADER : TD_PLAN_EVENTS;
     wishes->smt = smt < 0 ? TD_SMT_UNKNOWN : smt ? TD_SMT_ON : TD_SMT_OFF;
+    return true;
+}
+
+static bool check_target(const Typed *typed, const TdWishes *wishes, GError **error) {
+    /* perf would drop -a, and with it the threads that a :S group was planned to follow. */
+    if (wishes->command.pids && typed->all_cpus)
+        return td_fail(error, TD_ERROR_USAGE, "record takes -p or -a, not both");
+    if (!wishes->workload[0] && !wishes->command.pids && !typed->all_cpus && !typed->dry_run)
+        return td_fail(error, TD_ERROR_USAGE,
+                       "record needs a command, as in: tdreport record -- ./app");
     return true;
 }
 
@@ -96,13 +109,9 @@ TdWishes *td_wishes_parse(char **argv, GError **error) {
     if (!wishes->workload || !read_choices(&typed, wishes, error) ||
         !td_parse_count("--level", typed.level, &wishes->plan.level, error) ||
         !td_parse_count("--period", typed.period, &period, error) ||
-        !td_parse_count("--counters", typed.counters, &counters, error))
+        !td_parse_count("--counters", typed.counters, &counters, error) ||
+        !check_target(&typed, wishes, error))
         return NULL;
-    if (!wishes->workload[0] && !wishes->command.pids && !typed.all_cpus && !typed.dry_run) {
-        g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
-                    "record needs a command, as in: tdreport record -- ./app");
-        return NULL;
-    }
     wishes->plan.metrics = wishes->metrics =
         typed.metrics ? g_strsplit(typed.metrics, ",", -1) : NULL;
     wishes->plan.counters = counters;

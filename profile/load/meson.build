@@ -1,6 +1,7 @@
 profile_sources += files(
   'accumulator.c',
   'counting.c',
+  'coverage.c',
   'filter.c',
   'load.c',
   'names.c',
@@ -10,5 +11,6 @@ profile_sources += files(
   'sampling.c',
   'stacks.c',
   'tasks.c',
+  'tracks.c',
   'windows.c',
 )

@@ -74,6 +74,7 @@ static void follow_switch(TdTasks *tasks, const TdRecord *record) {
 TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample) {
     TdTask *task = find_task(tasks, sample->pid, sample->tid);
     task->samples++;
+    task->was_read |= sample->sample.n_readings > 0;
     if (waits(task) && task->tid > 0) {
         /* It came back unseen, at some time before this sample. */
         tasks->guessed_waits++;
@@ -153,7 +154,7 @@ uint64_t td_tasks_never_sampled(const TdTasks *tasks) {
     uint64_t count = 0;
     for (size_t i = 0; i < tasks->all->len; i++) {
         const TdTask *task = &g_array_index(tasks->all, TdTask, i);
-        count += task->forked && task->samples == 0;
+        count += task->forked && !task->was_read;
     }
     return count;
 }

@@ -20,6 +20,7 @@ typedef struct {
     TdAddressSpace *space;
     uint64_t samples;
     uint64_t kept_samples; /* the caller counts those that pass the filters */
+    bool was_read;         /* some sample of it has a group's readings */
     bool forked;           /* while the recording ran */
     TdTaskState state;
     uint64_t since;
@@ -36,7 +37,7 @@ TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample);
 /* Takes note of names, forks, mappings and switches. */
 void td_tasks_observe(TdTasks *tasks, const TdRecord *record);
 
-/* How many tasks began during the recording and have no sample. */
+/* How many tasks began during the recording and have no sample of a `:S` group. */
 uint64_t td_tasks_never_sampled(const TdTasks *tasks);
 
 /* The name of the process whose busiest thread has the most samples, or NULL. */

@@ -1,5 +1,7 @@
 #include "profile/load/windows.h"
 
+#include "profile/load/coverage.h"
+
 #include <linux/perf_event.h>
 #include <string.h>
 
@@ -8,140 +10,58 @@ enum {
     SAME_INTERRUPT = 50000,
     /* The kernel lifts a throttle at the next tick, so a longer gap is time spent off the CPU. */
     LONGEST_TICK = 10000000,
+    IDLE_TASK = 0,
 };
-
-/* One set of counters with running totals of its own. */
-typedef struct {
-    uint32_t series;
-    uint32_t baseline;                        /* index of its totals */
-    int32_t tid;                              /* of its last sample */
-    uint32_t cpu_switches, losses, throttles; /* as they stood at its last sample */
-    TdFlaw pending;                           /* what is known to spoil its next window */
-    bool closed_by_switch;
-    uint64_t n_windows;
-    uint64_t time;         /* of its last sample */
-    uint64_t throttled_at; /* TD_NO_TIME unless it is throttled */
-    uint64_t lost, enabled, running;
-} Track;
-
-/* One opened event. */
-typedef struct {
-    uint32_t leader; /* the descriptor whose tracks hold its totals; TD_NONE until it is seen */
-    uint32_t track;  /* the last one used; TD_NONE at first */
-    bool per_thread;
-} Descriptor;
 
 struct TdWindows {
     const TdProfile *profile;
     uint32_t *series_of_event;
-    GArray *descriptors;   /* of Descriptor, by counter */
-    GArray *tracks;        /* of Track */
-    GArray *baselines;     /* of uint64_t */
-    TdIndex thread_tracks; /* by descriptor and thread */
-    TdIndex thread_births; /* how often each thread number was given out */
-    TdIndex cpu_switches;
-    uint32_t losses;          /* LOST records so far */
-    uint32_t stray_throttles; /* those that named no known descriptor */
+    uint32_t *switch_members; /* for each series: the member that counts switches, or TD_NONE */
+    TdTracks tracks;
+    TdIndex cpu_switches;       /* how many each CPU has seen, less one */
+    uint32_t losses;            /* records of loss so far */
+    uint32_t last_unnamed_loss; /* the number of the last that named no descriptor */
+    uint32_t stray_throttles;   /* those that named no track */
     bool follows_cpus;
-    uint64_t lost_records, lost_samples, throttles, paused, active;
+    uint64_t lost_records, lost_samples, throttles;
 };
+
+static bool counts_switches(const TdEvent *event) {
+    return (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+           (event->kind == TD_EVENT_TRACEPOINT && strcmp(event->name, "sched:sched_switch") == 0);
+}
 
 TdWindows *td_windows_new(const TdProfile *profile) {
     TdWindows *windows = g_new0(TdWindows, 1);
     windows->profile = profile;
     windows->follows_cpus = profile->machine.system_wide;
     windows->series_of_event = g_new(uint32_t, profile->n_events);
-    for (uint32_t series = 0; series < profile->n_series; series++)
-        for (uint32_t i = 0; i < profile->series[series].n_events; i++)
-            windows->series_of_event[profile->series[series].first_event + i] = series;
-    windows->descriptors = g_array_new(FALSE, FALSE, sizeof(Descriptor));
-    windows->tracks = g_array_new(FALSE, FALSE, sizeof(Track));
-    windows->baselines = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    windows->switch_members = g_new(uint32_t, profile->n_series);
+    for (uint32_t series = 0; series < profile->n_series; series++) {
+        windows->switch_members[series] = TD_NONE;
+        for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
+            uint32_t event = profile->series[series].first_event + i;
+            windows->series_of_event[event] = series;
+            if (counts_switches(&profile->events[event]))
+                windows->switch_members[series] = i;
+        }
+    }
+    td_tracks_init(&windows->tracks, profile);
     return windows;
 }
 
 void td_windows_free(TdWindows *windows) {
     g_free(windows->series_of_event);
-    g_array_unref(windows->descriptors);
-    g_array_unref(windows->tracks);
-    g_array_unref(windows->baselines);
-    td_index_clear(&windows->thread_tracks);
-    td_index_clear(&windows->thread_births);
+    g_free(windows->switch_members);
+    td_tracks_clear(&windows->tracks);
     td_index_clear(&windows->cpu_switches);
     g_free(windows);
 }
 
-static uint32_t times_seen(const TdIndex *index, int32_t key) {
-    return td_index_get(index, (uint32_t)key) + 1;
-}
-
-static void see_again(TdIndex *index, int32_t key) {
-    td_index_set(index, (uint32_t)key, times_seen(index, key));
-}
-
-static Descriptor *descriptor_at(TdWindows *windows, uint32_t counter) {
-    while (windows->descriptors->len <= counter) {
-        Descriptor unseen = {TD_NONE, TD_NONE, false};
-        g_array_append_val(windows->descriptors, unseen);
-    }
-    return &g_array_index(windows->descriptors, Descriptor, counter);
-}
-
-static Track *track_at(const TdWindows *windows, uint32_t number) {
-    return &g_array_index(windows->tracks, Track, number);
-}
-
-/* A thread that reuses a number counts from zero, and so gets another key. */
-static uint64_t thread_key(const TdWindows *windows, uint32_t leader, int32_t tid) {
-    return td_hash_mix(td_pair_key(leader, tid), times_seen(&windows->thread_births, tid));
-}
-
-static uint32_t add_track(TdWindows *windows, const TdRecord *record, uint32_t series,
-                          uint32_t leader) {
-    const TdSample *sample = &record->sample;
-    for (uint32_t i = 0; i < sample->n_readings; i++)
-        descriptor_at(windows, sample->readings[i].counter)->leader = leader;
-    Descriptor *descriptor = descriptor_at(windows, leader);
-    descriptor->leader = leader;
-    descriptor->per_thread = sample->per_thread_readings;
-    Track track = {
-        .series = series,
-        .baseline = windows->baselines->len,
-        .tid = record->tid,
-        /* A thread that starts later counts from its own birth, so its first window is whole. */
-        .pending = descriptor->track == TD_NONE ? TD_FLAW_START : TD_SOUND,
-        .throttles = windows->stray_throttles,
-        .time = record->time,
-        .throttled_at = TD_NO_TIME,
-    };
-    g_array_set_size(windows->baselines,
-                     track.baseline + windows->profile->series[series].n_events);
-    g_array_append_val(windows->tracks, track);
-    return windows->tracks->len - 1;
-}
-
-static uint32_t find_track(TdWindows *windows, const TdRecord *record, uint32_t series) {
-    const TdSample *sample = &record->sample;
-    uint32_t leader = sample->n_readings ? sample->readings[0].counter : sample->counter;
-    uint32_t number = descriptor_at(windows, leader)->track;
-    uint64_t key = 0;
-    if (sample->per_thread_readings) {
-        key = thread_key(windows, leader, record->tid);
-        number = td_index_get(&windows->thread_tracks, key);
-    }
-    if (number == TD_NONE || track_at(windows, number)->series != series) {
-        number = add_track(windows, record, series, leader);
-        descriptor_at(windows, leader)->track = number;
-        if (sample->per_thread_readings)
-            td_index_set(&windows->thread_tracks, key, number);
-    }
-    return number;
-}
-
 /* A total that went backwards counts as nothing, and becomes the new baseline. */
-static void subtract(TdWindows *windows, Track *track, const TdSample *sample, uint64_t *counts) {
+static void subtract(TdWindows *windows, TdTrack *track, const TdSample *sample, uint64_t *counts) {
     const TdSeries *series = &windows->profile->series[track->series];
-    uint64_t *baseline = &g_array_index(windows->baselines, uint64_t, track->baseline);
+    uint64_t *baseline = &g_array_index(windows->tracks.baselines, uint64_t, track->baseline);
     uint64_t lost = 0;
     for (uint32_t i = 0; i < series->n_events; i++)
         counts[i] = 0;
@@ -162,11 +82,6 @@ static void subtract(TdWindows *windows, Track *track, const TdSample *sample, u
     track->lost = lost;
 }
 
-static bool counts_switches(const TdEvent *event) {
-    return (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES) ||
-           (event->kind == TD_EVENT_TRACEPOINT && strcmp(event->name, "sched:sched_switch") == 0);
-}
-
 bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample) {
     const TdEvent *events = windows->profile->events;
     if (!sample->n_readings || !counts_switches(&events[sample->event]))
@@ -177,48 +92,64 @@ bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample) {
     return false;
 }
 
-/* Counters that follow a CPU run on through other tasks and idle time. A window that a switch
- * closes is one task's, but its address is the scheduler's. */
-static bool spans_tasks(TdWindows *windows, Track *track, const TdRecord *record) {
-    const TdSample *sample = &record->sample;
-    bool other_task = track->tid != record->tid;
-    uint32_t switches = times_seen(&windows->cpu_switches, record->cpu);
-    /* A task that is exiting shows as -1 on its own counters too. */
-    windows->follows_cpus |= other_task && record->tid != -1 && track->tid != -1;
-    bool mixed = other_task || (windows->follows_cpus && switches != track->cpu_switches);
-    bool began_at_switch = track->closed_by_switch;
-    track->cpu_switches = switches;
-    track->closed_by_switch = counts_switches(&windows->profile->events[sample->event]);
-    return (mixed && !began_at_switch) || track->closed_by_switch ||
-           (windows->follows_cpus && record->tid == 0);
+static uint32_t switches_on(const TdWindows *windows, int32_t cpu) {
+    return td_index_get(&windows->cpu_switches, (uint32_t)cpu) + 1;
 }
 
-static bool spans_throttle(const TdWindows *windows, Track *track, uint64_t time) {
-    bool stray = track->throttles != windows->stray_throttles;
-    track->throttles = windows->stray_throttles;
-    if (track->throttled_at == TD_NO_TIME ||
-        (time <= track->throttled_at + SAME_INTERRUPT && track->time < track->throttled_at))
+/* Counters that follow a CPU run on through other tasks and idle time. A window that a switch
+ * closes is one task's, but its address is the scheduler's. */
+static bool spans_tasks(TdWindows *windows, TdTrack *track, const TdRecord *record,
+                        const uint64_t *counts) {
+    bool other_task = track->tid != record->tid;
+    bool began_at_switch = track->closed_by_switch;
+    track->closed_by_switch = counts_switches(&windows->profile->events[record->sample.event]);
+    /* A task that is exiting shows as -1 on its own counters too. */
+    windows->follows_cpus |= other_task && record->tid != -1 && track->tid != -1;
+    bool mixed = (other_task && !began_at_switch) || track->closed_by_switch;
+    if (!windows->follows_cpus)
+        return mixed;
+
+    uint32_t switches_before = track->cpu_switches;
+    uint32_t member = windows->switch_members[track->series];
+    track->cpu_switches = switches_on(windows, record->cpu);
+    return mixed || record->tid == IDLE_TASK || (member != TD_NONE && counts[member]) ||
+           (track->cpu_switches != switches_before && !began_at_switch);
+}
+
+/* Whether the track is throttled, and a sample at `time` comes after the pause. */
+static bool ends_pause(const TdTrack *track, uint64_t time) {
+    if (track->throttled_at == TD_NO_TIME)
+        return false;
+    uint64_t window = track->throttled_at - MIN(track->time, track->throttled_at);
+    return time - MIN(time, track->throttled_at) >= MIN(window, SAME_INTERRUPT);
+}
+
+static bool spans_throttle(const TdWindows *windows, TdTrack *track, uint64_t time) {
+    bool stray = track->stray_throttles != windows->stray_throttles && track->n_windows > 0;
+    track->stray_throttles = windows->stray_throttles;
+    if (!ends_pause(track, time))
         return stray;
     track->throttled_at = TD_NO_TIME;
     return true;
 }
 
-/* A LOST record need not name its victim, but the victim's window is longer than its period. */
-static bool spans_loss(const TdWindows *windows, Track *track, const TdSample *sample,
+/* A record of loss need not name its victim, but the victim's window is longer than its period. */
+static bool spans_loss(const TdWindows *windows, TdTrack *track, const TdSample *sample,
                        const uint64_t *counts) {
     if (track->losses == windows->losses)
         return false;
+    bool unnamed = track->losses < windows->last_unnamed_loss;
     track->losses = windows->losses;
     const TdSeries *series = &windows->profile->series[track->series];
     uint32_t member = sample->event - series->first_event;
-    return member >= series->n_events || counts[member] / 3 > sample->period / 2;
+    return unnamed || member >= series->n_events || counts[member] / 3 > sample->period / 2;
 }
 
-static TdFlaw judge(TdWindows *windows, Track *track, const TdRecord *record,
+static TdFlaw judge(TdWindows *windows, TdTrack *track, const TdRecord *record,
                     const uint64_t *counts) {
     TdFlaw flaw = track->pending;
     track->pending = TD_SOUND;
-    if (spans_tasks(windows, track, record))
+    if (spans_tasks(windows, track, record, counts))
         flaw = MIN(flaw, TD_FLAW_SWITCH);
     if (spans_loss(windows, track, &record->sample, counts))
         flaw = MIN(flaw, TD_FLAW_LOSS);
@@ -231,6 +162,14 @@ static uint64_t time_since(uint64_t then, uint64_t now) {
     return now != TD_NO_TIME && now > then ? MIN(now - then, LONGEST_TICK) : 0;
 }
 
+/* An event that samples itself has no window to leave out: what it misses in a pause is gone. */
+static void resume(const TdWindows *windows, TdTrack *track, uint64_t time) {
+    if (windows->profile->series[track->series].method == TD_METHOD_EVENTS)
+        track->paused += time_since(track->throttled_at, time);
+    track->throttled_at = TD_NO_TIME;
+    track->pending = TD_FLAW_THROTTLE;
+}
+
 TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, TdQueue *queue) {
     const TdSample *sample = &record->sample;
     uint32_t series =
@@ -239,9 +178,9 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
     TdWindowMessage *window =
         td_queue_add(queue, TD_MESSAGE_WINDOW, sizeof *window + n_events * sizeof(uint64_t));
     window->series = series;
-    window->track = find_track(windows, record, series);
+    window->track = td_tracks_find(&windows->tracks, record, series);
 
-    Track *track = track_at(windows, window->track);
+    TdTrack *track = td_track_at(&windows->tracks, window->track);
     subtract(windows, track, sample, window->counts);
     if (sample->n_readings) {
         window->flaw = judge(windows, track, record, window->counts);
@@ -249,7 +188,9 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
         window->counts[sample->event - windows->profile->series[series].first_event] =
             sample->period;
         window->flaw = TD_SOUND;
-        windows->active += time_since(track->time, record->time);
+        track->active += time_since(track->time, record->time);
+        if (ends_pause(track, record->time))
+            resume(windows, track, record->time);
     }
     if (sample->has_running_time) {
         track->enabled = sample->time_enabled;
@@ -261,40 +202,31 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
     return window;
 }
 
-/* NULL if that descriptor has had no sample yet. */
-static Track *named_track(TdWindows *windows, uint32_t counter, int32_t tid) {
-    uint32_t leader = counter == TD_NONE ? TD_NONE : descriptor_at(windows, counter)->leader;
-    if (leader == TD_NONE)
-        return NULL;
-    const Descriptor *descriptor = descriptor_at(windows, leader);
-    uint32_t number = descriptor->per_thread
-                          ? td_index_get(&windows->thread_tracks, thread_key(windows, leader, tid))
-                          : descriptor->track;
-    return number == TD_NONE ? NULL : track_at(windows, number);
-}
-
 static void observe_throttle(TdWindows *windows, const TdRecord *record) {
-    Track *track = named_track(windows, record->throttle.counter, record->tid);
+    TdTrack *track = td_tracks_named(&windows->tracks, record->throttle.counter, record->tid);
     bool begins = record->type == TD_RECORD_THROTTLE;
     windows->throttles += begins;
-    if (!track) {
+    if (!track)
         windows->stray_throttles++;
-    } else if (begins && record->time != TD_NO_TIME) {
+    else if (begins && record->time != TD_NO_TIME)
         track->throttled_at = record->time;
-    } else {
-        if (windows->profile->series[track->series].method == TD_METHOD_EVENTS)
-            windows->paused += time_since(track->throttled_at, record->time);
-        track->throttled_at = TD_NO_TIME;
-        track->pending = TD_FLAW_THROTTLE;
-    }
+    else
+        resume(windows, track, record->time);
 }
 
 static void observe_loss(TdWindows *windows, const TdRecord *record) {
-    Track *track = named_track(windows, record->lost.counter, record->tid);
+    TdTrack *track = td_tracks_named(&windows->tracks, record->lost.counter, record->tid);
     if (track)
         track->pending = TD_FLAW_LOSS;
     windows->losses++;
+    if (record->lost.counter == TD_NONE)
+        windows->last_unnamed_loss = windows->losses;
     windows->lost_records += record->lost.count;
+}
+
+static void observe_switch(TdWindows *windows, const TdRecord *record) {
+    td_index_set(&windows->cpu_switches, (uint32_t)record->cpu, switches_on(windows, record->cpu));
+    windows->follows_cpus |= record->context_switch.cpu_wide;
 }
 
 void td_windows_observe(TdWindows *windows, const TdRecord *record) {
@@ -307,14 +239,15 @@ void td_windows_observe(TdWindows *windows, const TdRecord *record) {
         observe_loss(windows, record);
         break;
     case TD_RECORD_LOST_SAMPLES:
+        windows->losses += record->lost.count > 0;
         windows->lost_samples += record->lost.count;
         break;
     case TD_RECORD_SWITCH:
-        see_again(&windows->cpu_switches, record->cpu);
+        observe_switch(windows, record);
         break;
     case TD_RECORD_FORK:
         if (!record->task.synthesized)
-            see_again(&windows->thread_births, record->tid);
+            td_tracks_note_birth(&windows->tracks, record->tid);
         break;
     default:
         break;
@@ -330,46 +263,12 @@ bool td_windows_miss_new_tasks(const TdWindows *windows) {
     return false;
 }
 
-/* A task's event is opened on every CPU. Each copy is enabled whenever the task runs anywhere, and
- * runs only while the task is on its CPU: so the longest enabled time meets the summed running
- * time. What ran after a copy's last sample is unseen, and is allowed for. */
-static void sum_running_time(const TdWindows *windows, TdProfile *profile) {
-    TdIndex longest = {0};
-    for (uint32_t i = 0; i < windows->tracks->len; i++) {
-        const Track *track = track_at(windows, i);
-        TdEventSums *sums = &profile->sums[profile->series[track->series].first_event];
-        uint64_t key = td_pair_key(track->series, windows->follows_cpus ? i : (uint32_t)track->tid);
-        uint32_t before = td_index_get(&longest, key);
-        uint64_t counted = before == TD_NONE ? 0 : track_at(windows, before)->enabled;
-        if (track->enabled > counted) {
-            sums->enabled += track->enabled - counted;
-            td_index_set(&longest, key, i);
-        }
-        sums->running += track->running + track->running / track->n_windows;
-    }
-    td_index_clear(&longest);
-
-    for (size_t i = 0; i < profile->n_events; i++) {
-        const TdEventSums *first =
-            &profile->sums[profile->series[windows->series_of_event[i]].first_event];
-        profile->sums[i].enabled = first->enabled;
-        profile->sums[i].running = MIN(first->running, first->enabled);
-    }
-}
-
 void td_windows_finish(const TdWindows *windows, TdProfile *profile) {
-    uint64_t read_as_lost = 0;
-    for (uint32_t i = 0; i < windows->descriptors->len; i++) {
-        const Descriptor *descriptor = &g_array_index(windows->descriptors, Descriptor, i);
-        if (descriptor->track != TD_NONE)
-            read_as_lost += track_at(windows, descriptor->track)->lost;
-    }
+    profile->machine.system_wide = windows->follows_cpus;
     /* These are three views of the same loss. */
+    uint64_t read_as_lost = td_tracks_lost(&windows->tracks);
     profile->health[TD_HEALTH_LOST] =
         MAX(read_as_lost, MAX(windows->lost_records, windows->lost_samples));
     profile->health[TD_HEALTH_THROTTLES] = windows->throttles;
-    profile->health[TD_HEALTH_PAUSED] = windows->paused;
-    profile->health[TD_HEALTH_ACTIVE] = windows->active;
-    if (windows->tracks->len)
-        sum_running_time(windows, profile);
+    td_measure_coverage(&windows->tracks, profile);
 }

@@ -22,5 +22,6 @@ void td_windows_observe(TdWindows *windows, const TdRecord *record);
 /* Whether some group was read without following new threads. */
 bool td_windows_miss_new_tasks(const TdWindows *windows);
 
-/* Writes what was lost and throttled, and how long each event ran. */
+/* Writes what was lost and throttled, how long each event ran, and whether the records showed the
+ * counters to follow CPUs. */
 void td_windows_finish(const TdWindows *windows, TdProfile *profile);

@@ -1,6 +1,6 @@
 /* Every model's plan, at every level, fits its counters. The oracle tries every assignment. */
 #include "metrics/engine/built_in.h"
-#include "record/plan.h"
+#include "record/spelling.h"
 
 static bool can_assign(const TdModel *model, const GPtrArray *events, size_t next, TdSmt smt,
                        uint32_t free_counters, uint32_t free_fixed) {
@@ -86,9 +86,37 @@ static void test_groups_shrink_to_what_gets_scheduled(void) {
         g_assert_true(small_machine(core, core->groups->pdata[i], NULL));
 }
 
+static void test_metrics_register_is_read_only_where_the_kernel_has_it(void) {
+    for (int present = 0; present < 2; present++) {
+        g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
+        TdCorePmu pmu = {g_strdup("cpu"), .first_cpu = -1, .has_metrics_register = present};
+        g_array_append_val(host->pmus, pmu);
+        TdPlanOptions options = {.model = "sapphirerapids", .level = 2, .method = TD_PLAN_LEADER};
+        g_autoptr(TdPlan) plan = td_plan_new(host, &options, NULL);
+        const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, 0);
+        const GPtrArray *first = core->groups->pdata[0];
+        g_assert_cmpint(((const TdModelEvent *)first->pdata[0])->leads_metrics, ==, present);
+        g_assert_cmpuint(core->missing->len, ==, 0);
+    }
+}
+
+static void test_generic_events_of_two_core_types_have_their_sysfs_names(void) {
+    g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
+    g_autoptr(TdPlan) plan = td_plan_new(host, &(TdPlanOptions){.level = 1}, NULL);
+    TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, 0);
+    core->pmu = "cpu_atom";
+    g_autofree char *group =
+        td_spell_group(core, core->groups->pdata[0], &(TdGroupStyle){.period = 1000});
+    g_assert_true(g_str_has_prefix(group, "{cpu_atom/cpu-cycles,period="));
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/plan/fits", test_every_plan_fits);
     g_test_add_func("/plan/shrinks", test_groups_shrink_to_what_gets_scheduled);
+    g_test_add_func("/plan/metrics-register",
+                    test_metrics_register_is_read_only_where_the_kernel_has_it);
+    g_test_add_func("/plan/generic-names",
+                    test_generic_events_of_two_core_types_have_their_sysfs_names);
     return g_test_run();
 }

@@ -106,9 +106,30 @@ def test_slots_leads_and_cycles_samples() -> None:
         (0x3C, True),
     ]
     assert {0x8000 + 0x100 * i for i in range(8)} <= {event.config for event in group.events}
+    # A perf that predates slots would give it the default frequency.
+    assert "period=0," in specs(command)[0].split("/")[1]
     # perf 6.4 to 6.12 reorder groups by these words.
     assert not any(re.search("slots|topdown", event.name) for event in group.events[1:])
     assert specs(command)[0].count("inherit=1") == len(group.events)
+
+
+def test_a_leader_plan_for_another_machine_says_what_it_assumes() -> None:
+    options = ["record", "--dry-run", "--model", "zen4"]
+    assert "Linux 6.12" in tdreport(*options, "--method", "leader").stderr
+    assert tdreport(*options).stderr == ""
+
+
+@pytest.mark.parametrize("stacks", ["fp", "LBR"])
+def test_all_cpus_are_recorded_with_a_mark_at_each_task_switch(stacks: str) -> None:
+    command = dry_run("--model", "skylake", "--method", "leader", "-a", "--call-graph", stacks)
+    assert stacks.lower() in command and "inherit" not in " ".join(command)
+    # The kernel gives software events no branch stack.
+    assert {"context-switches" in spec for spec in specs(command)} == {stacks == "fp"}
+    assert ("--switch-events" in command) == (stacks == "LBR")
+
+
+def test_a_process_and_all_cpus_exclude_each_other() -> None:
+    assert "not both" in tdreport("record", "--dry-run", "-a", "-p", 1, status=2).stderr
 
 
 def test_by_default_each_event_samples_on_a_prime_of_its_own() -> None:
@@ -149,5 +170,6 @@ def test_the_notice_gives_the_dry_runs_command(tmp_path: Path) -> None:
     recording.sample(0x1000)
     recording.write(tmp_path / "perf.data")
     line = tdreport("record", "--dry-run", "--model", "zen4", "--", "./app").stdout
-    assert "no-topdown-events" in notices(report(tmp_path / "perf.data"))
+    assert "tdreport record" in notices(report(tmp_path / "perf.data"))["no-topdown-events"]
+    assert line in tdreport("compare", *[tmp_path / "perf.data"] * 2).stderr
     assert line in tdreport(tmp_path / "perf.data").stderr

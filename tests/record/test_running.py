@@ -66,6 +66,17 @@ def test_without_perf_the_program_is_not_run(tmp_path: Path) -> None:
     assert "linux-perf" in result.stderr and list(tmp_path.iterdir()) == []
 
 
+def test_a_perf_that_does_not_run_is_as_good_as_none(tmp_path: Path) -> None:
+    result = tdreport(*RECORD, "--perf", "false", "touch", "ran", status=1, cwd=tmp_path)
+    assert "linux-tools" in result.stderr and list(tmp_path.iterdir()) == []
+
+
+def test_a_dry_run_for_a_machine_without_counters_says_so() -> None:
+    result = tdreport("record", "--dry-run", "./app")
+    assert result.stdout.startswith("perf record ")
+    assert ("no-counters" in result.stderr) != has_counters()
+
+
 def test_without_counters_the_remedy_is_a_command_that_works(tmp_path: Path) -> None:
     if has_counters():
         pytest.skip("this machine has counters")

@@ -48,6 +48,16 @@ def test_bad_files_get_one_line(tmp_path: Path, content: bytes | None, cause: st
     assert not (tmp_path / "out.svg").exists()
 
 
+def test_a_name_with_a_line_break_stays_on_the_errors_line(tmp_path: Path) -> None:
+    assert len(tdreport(tmp_path / "two\nlines.data", status=1).stderr.splitlines()) == 1
+
+
+def test_files_may_follow_two_dashes(data: Path) -> None:
+    os.link(data, data.parent / "-odd.data")
+    merged = tdreport("--format", "json", data, "--", "-odd.data", cwd=data.parent)
+    assert json.loads(merged.stdout)["samples"] == 200
+
+
 @pytest.mark.parametrize(
     "options,hint",
     [

@@ -105,7 +105,11 @@ def test_addresses_without_symbols_form_one_row_for_each_binary(tmp_path: Path) 
         script.sample(address, [PERIOD, PERIOD])
     parsed = report(script.done())
     listed = [(row["name"], row["dso"], row["samples"]) for row in parsed["cores"][0]["rows"]]
-    assert listed == [("f", "app", 6), ("[unknown]", "libgone.so", 3), ("[unknown]", "[unknown]", 1)]
+    assert listed == [
+        ("f", "app", 6),
+        ("[unknown]", "libgone.so", 3),
+        ("[unknown]", "[unknown]", 1),
+    ]
     notice = notices(parsed)["unresolved-symbols"]
     assert "40.0%" in notice and "libgone.so (30.0%)" in notice and "/absent" not in notice
 

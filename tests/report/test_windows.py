@@ -1,5 +1,6 @@
 """Running totals become windows, and those that would corrupt a ratio stay out of it."""
 
+import itertools
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,64 @@ def test_loss_spoils_the_long_window_whichever_event_it_names(tmp_path: Path) ->
     assert "dropped 49 " in notices(parsed)["lost-samples"]
 
 
+def test_a_loss_that_names_no_counter_spoils_the_next_window(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    script.spend("f", 100)
+    script.lost(3, event=9)
+    script.spend("f", 1, [PERIOD, 5000 * PERIOD])
+    assert ipc(report(script.done())) == pytest.approx(2)
+
+
+def test_a_count_of_lost_samples_spoils_the_long_window(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    script.spend("f", 100)
+    script.lost_samples(49)
+    script.spend("f", 1, SPOILT)
+    assert ipc(report(script.done())) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("step", [1000, TICK])
+@pytest.mark.parametrize("order", ["sample first", "throttle first"])
+@pytest.mark.parametrize("unthrottled", [False, True])
+def test_only_the_window_across_a_throttle_is_left_out(
+    tmp_path: Path, step: int, order: str, unthrottled: bool
+) -> None:
+    script = Script(tmp_path)
+    for _ in range(20):
+        for _ in range(9):
+            script.spend("f", 1, time=script.now + step)
+        if order == "throttle first":
+            script.throttle(time=script.now + step)
+            script.spend("f", 1, time=script.now + 100)
+        else:
+            script.spend("f", 1, time=script.now + step)
+            script.throttle(time=script.now + 100)
+        if unthrottled:
+            script.unthrottle(time=script.now + step)
+        script.spend("f", 1, [10 * PERIOD, 900 * PERIOD], time=script.now + step)
+    parsed = report(script.done())
+    assert ipc(parsed) == pytest.approx(2)
+    assert "50.0%" in notices(parsed)["throttled"]
+
+
+def test_counters_that_follow_cpus_have_one_total_even_if_marked_inherited(tmp_path: Path) -> None:
+    script = Script(tmp_path, command_line=["perf", "record", "-a"])
+    for _ in range(10):
+        script.spend("f", 10)
+        script.spend("g", 10, pid=PID + 1)
+    script.groups = script._group_of = [Group([CYCLES, INSTRUCTIONS], inherit=True)] * 2
+    assert totals(report(script.done())) == [200 * PERIOD, 400 * PERIOD]
+
+
+def test_a_thread_that_was_not_seen_to_start_has_a_first_window_of_unknown_length(
+    tmp_path: Path,
+) -> None:
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS], inherit=True)])
+    script.spend("f", 100)
+    script.spend("f", 1, SPOILT, tid=PID + 1)
+    assert ipc(report(script.done())) == pytest.approx(2)
+
+
 def test_a_counter_that_goes_backwards_is_rebased(tmp_path: Path) -> None:
     script = Script(tmp_path)
     script.spend("f", 100)
@@ -90,18 +149,29 @@ def test_a_counter_that_goes_backwards_is_rebased(tmp_path: Path) -> None:
     assert "counter-reset" in notices(parsed)
 
 
-@pytest.mark.parametrize("evidence", ["other task", "switch record", "switch sample"])
-def test_windows_across_tasks_stay_out_of_ratios(tmp_path: Path, evidence: str) -> None:
+@pytest.mark.parametrize(
+    "evidence,command",
+    [
+        ("other task", ""),
+        ("switch record", ""),
+        ("switch count", "perf record -a"),
+        ("switch sample", "perf record -a"),
+    ],
+)
+def test_windows_across_tasks_stay_out_of_ratios(
+    tmp_path: Path, evidence: str, command: str
+) -> None:
     events = [CYCLES, INSTRUCTIONS, SWITCHES]
-    script = Script(tmp_path, [Group(events)], command_line=["perf", "record", "-a"])
+    script = Script(tmp_path, [Group(events)], command_line=command.split())
     for _ in range(20):
         script.spend("f", 9, [PERIOD, 2 * PERIOD, 0])
         if evidence == "other task":
-            script.spend("f", 1, [PERIOD, 0, 1], pid=0)
+            script.spend("f", 1, [PERIOD, 0, 0], pid=0)
         elif evidence == "switch record":
             script.switch(True, other=0)
             script.switch(False, other=0)
-        script.spend("f", 1, [PERIOD, 0, 1], event=2 if evidence == "switch sample" else 0)
+        counts = [PERIOD, 0, evidence in ("switch count", "switch sample")]
+        script.spend("f", 1, counts, event=2 if evidence == "switch sample" else 0)
     parsed = report(script.done())
     assert ipc(parsed) == pytest.approx(2)
     assert "task-switches" in notices(parsed)
@@ -124,28 +194,54 @@ def test_threads_missing(tmp_path: Path, group: Group, command: list[str], missi
     assert ("threads-missing" in notices(report(script.done()))) == missing
 
 
-@pytest.mark.parametrize("multiplexed", [False, True])
-def test_running_less_than_enabled_on_one_cpu_is_not_multiplexing(
-    tmp_path: Path, multiplexed: bool
+def test_threads_are_missing_from_a_group_though_another_event_follows_them(tmp_path: Path) -> None:
+    clock = Group([Event("cpu-clock", SOFTWARE, 0, period=TICK)], read=False)
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS]), clock])
+    script.fork(tid=PID + 1)
+    script.spend("f", 50)
+    script.spend("f", 50, event=2, tid=PID + 1)
+    assert "threads-missing" in notices(report(script.done()))
+
+
+@pytest.mark.parametrize("groups,cpus,multiplexed", [(2, 1, True), (2, 2, False), (1, 1, False)])
+def test_running_less_than_enabled_is_not_by_itself_multiplexing(
+    tmp_path: Path, groups: int, cpus: int, multiplexed: bool
 ) -> None:
-    script = Script(tmp_path, running_time=True)
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS])] * groups, running_time=True)
     for _ in range(200):
-        for cpu in range(1 if multiplexed else 2):
-            script.spend("f", 1, cpu=cpu, enabled=2 * TICK, running=TICK)
+        for cpu, group in itertools.product(range(cpus), range(groups)):
+            script.spend("f", 1, event=2 * group, cpu=cpu, enabled=2 * TICK, running=TICK)
+    script.spend("f", 1, tid=-1)  # as it exits
     assert ("multiplexed" in notices(report(script.done()))) == multiplexed
 
 
-def test_throttled_events_that_sample_themselves_give_no_sound_row(tmp_path: Path) -> None:
+@pytest.mark.parametrize("unthrottled", [False, True])
+def test_one_throttled_event_among_many_leaves_no_sound_row(
+    tmp_path: Path, unthrottled: bool
+) -> None:
     own = Event("instructions", HARDWARE, 1, period=PERIOD)
-    script = Script(tmp_path, [Group([CYCLES, own], read=False)])
-    for _ in range(300):
-        for event in (0, 1) * 10:
-            script.spend("f", 1, event=event)
-        script.throttle(event=1)
-        script.unthrottle(event=1, time=script.now + 10 * TICK)
+    others = [Event(f"r{config}", RAW, config, period=PERIOD) for config in range(1, 7)]
+    script = Script(tmp_path, [Group([CYCLES, own, *others], read=False)])
+    for turn in range(2000):
+        for event in range(8):
+            if event != 1 or turn % 10 < 8:
+                script.spend("f", 1, event=event, time=script.now + TICK // 8)
+        if turn % 10 == 7:
+            script.throttle(event=1)
+        if turn % 10 == 9 and unthrottled:
+            script.unthrottle(event=1)
     parsed = report(script.done())
     assert rows(parsed)["f"]["quality"] != "ok"
     assert "uncounted" in notices(parsed)["throttled"]
+
+
+def test_thousands_of_events_with_one_long_name_each_get_their_own(tmp_path: Path) -> None:
+    name = "e" * 2000
+    groups = [Group([Event(name, RAW, 1, period=PERIOD)], read=False)] * 4000
+    script = Script(tmp_path, [*groups, Group([Event(f"{name}#2", RAW, 2, 1)], read=False)])
+    script.spend("f", 1)
+    suffixes = [event["name"].removeprefix(name) for event in report(script.done())["events"]]
+    assert suffixes == ["", *(f"#{repeat}" for repeat in range(2, 4001)), "#2#2"]
 
 
 def test_a_group_that_never_ran_is_named_and_gives_no_figures(tmp_path: Path) -> None:

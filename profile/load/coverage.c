@@ -1,0 +1,63 @@
+#include "profile/load/coverage.h"
+
+/* A task's event is opened on every CPU. Each copy is enabled whenever the task runs anywhere, and
+ * runs only while the task is on its CPU: so the longest enabled time meets the summed running
+ * time. What ran after a copy's last sample is unseen, and is allowed for. */
+static void sum_running_time(const TdTracks *tracks, TdProfile *profile) {
+    TdIndex longest = {0};
+    for (uint32_t i = 0; i < tracks->all->len; i++) {
+        const TdTrack *track = td_track_at(tracks, i);
+        TdEventSums *sums = &profile->sums[profile->series[track->series].first_event];
+        uint64_t key = td_pair_key(track->series,
+                                   profile->machine.system_wide ? i : (uint32_t)track->first_tid);
+        uint32_t before = td_index_get(&longest, key);
+        uint64_t counted = before == TD_NONE ? 0 : td_track_at(tracks, before)->enabled;
+        if (track->enabled > counted) {
+            sums->enabled += track->enabled - counted;
+            td_index_set(&longest, key, i);
+        }
+        sums->running += track->running + track->running / track->n_windows;
+    }
+    td_index_clear(&longest);
+}
+
+static void share_running_time(TdProfile *profile) {
+    for (size_t series = 0; series < profile->n_series; series++) {
+        TdEventSums *sums = &profile->sums[profile->series[series].first_event];
+        for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
+            sums[i].enabled = sums->enabled;
+            sums[i].running = MIN(sums->running, sums->enabled);
+        }
+    }
+}
+
+typedef struct {
+    uint64_t paused, active;
+} Pauses;
+
+static double paused_part(Pauses pauses) {
+    return pauses.active ? (double)pauses.paused / (double)pauses.active : 0;
+}
+
+/* One event that is paused spoils every ratio that it enters, however well the others ran. */
+static Pauses worst_pauses(const TdTracks *tracks, size_t n_series) {
+    g_autofree Pauses *sums = g_new0(Pauses, n_series);
+    for (uint32_t i = 0; i < tracks->all->len; i++) {
+        const TdTrack *track = td_track_at(tracks, i);
+        sums[track->series].paused += track->paused;
+        sums[track->series].active += MAX(track->active, track->paused);
+    }
+    Pauses worst = {0};
+    for (size_t series = 0; series < n_series; series++)
+        if (worst.active == 0 || paused_part(sums[series]) > paused_part(worst))
+            worst = sums[series];
+    return worst;
+}
+
+void td_measure_coverage(const TdTracks *tracks, TdProfile *profile) {
+    sum_running_time(tracks, profile);
+    share_running_time(profile);
+    Pauses worst = worst_pauses(tracks, profile->n_series);
+    profile->health[TD_HEALTH_PAUSED] = worst.paused;
+    profile->health[TD_HEALTH_ACTIVE] = worst.active;
+}
