@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--table", action="append", choices=tables, help="default: all")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seeds", type=int, default=5, help="recordings of each scenario")
-    parser.add_argument("--first-seed", type=int, default=9001)
+    parser.add_argument("--first-seed", type=int, default=7001)
     options = parser.parse_args()
     report = reporter(options.build / "cli" / "tdreport")
     seeds = range(options.first_seed, options.first_seed + options.seeds)

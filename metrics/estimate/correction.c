@@ -63,17 +63,18 @@ TdCorrection td_correct(const TdHabits *habits, const TdEvidence *evidence, bool
         edge_misfit += likely[shape] * lines[shape].edge_misfit;
 
     TdCorrection correction = average_lines(evidence, lines, likely);
-    /* Other keys' time would make windows differ, unless samples are locked to a loop, and then
-     * nothing tells how much there is. */
+
+    /* Other keys' time would make windows differ, unless samples are locked to a loop. */
+    bool locked = evidence->windows.of[TD_WITHIN] == 0 && td_all_alike(evidence, TD_ENTERING);
     if (td_all_alike(evidence, TD_WITHIN))
         correction.weights = (TdByKind){{[TD_WITHIN] = 1}};
-    else if (evidence->windows.of[TD_WITHIN] == 0 && td_all_alike(evidence, TD_ENTERING))
-        correction.weights = td_plain_weights(evidence);
+    else if (locked || td_beats(evidence, &pattern, &habits->norms))
+        correction = td_leave_plain(evidence);
     correction.unseen += td_square(EDGE_DOUBT * (1 - pattern.stay)) +
-                         td_resonance_hazard(evidence, &pattern, habits->activity) +
-                         td_brevity_hazard(evidence, &pattern, habits->persistence) +
+                         td_resonance_hazard(evidence, &pattern, &habits->norms) +
+                         td_brevity_hazard(evidence, &pattern, &habits->norms) +
                          td_stages_hazard(evidence, &pattern, edge_misfit, has_callees) +
-                         td_callee_hazard(evidence, &pattern, habits->brief_share);
+                         td_callee_hazard(evidence, &pattern, &habits->norms);
     return correction;
 }
 

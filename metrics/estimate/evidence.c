@@ -5,15 +5,17 @@
 
 /* An event varies if its differences reach this part of the most varied event's, in variance. */
 static const double VARYING = 0.02;
-/* An event whose relative variance is below this has one rate throughout, which cannot blend. */
+/* Below this relative variance, all windows near a key have the same rates, which cannot blend. */
 static const double STEADY = 1e-6;
 /* Scatter below this is the rounding of counts. */
 static const double ROUNDING = 1e-8;
 /* An event's signal is its variance between keys over that among one key's windows. It has its full
- * weight if that is a fair part of the best event's, which counts as lying between these two. */
+ * weight if that is a fair part of the best event's; or, where none has any, if its scatter is
+ * fair. */
 static const double FAINTEST_SIGNAL = 0.02;
 static const double AMPLE_SIGNAL = 2;
 static const double FAIR_SIGNAL = 0.1;
+static const double FAIR_SCATTER = 0.25;
 
 double td_sound_word(const TdRates *rates, const uint64_t *cells, size_t word) {
     uint64_t total = 0;
@@ -130,8 +132,9 @@ static double rate_noise(const TdRates *rates, TdKind kind, size_t event) {
     return noise;
 }
 
-/* Adds one event's differences and noise to the evidence, and gives their size. */
-static double add_event(TdRates *rates, size_t event, TdEvidence *evidence) {
+/* Adds one event's differences and noise to the evidence, and gives their size. Adds that and the
+ * scatter of its windows to `unrest`. */
+static double add_event(TdRates *rates, size_t event, TdEvidence *evidence, double *unrest) {
     double plain = td_weigh(rates, td_plain_weights(evidence), event);
     double scale = (plain + rates->usual[event]) / 2;
     rates->scales[event] = 0;
@@ -155,8 +158,8 @@ static double add_event(TdRates *rates, size_t event, TdEvidence *evidence) {
     for (TdKind a = 0; a < TD_N_KINDS; a++)
         for (TdKind b = 0; b < TD_N_KINDS; b++)
             evidence->products[a][b] += trust * differences[a] * differences[b];
-    bool enough = evidence->samples >= TD_FEWEST_SAMPLES;
-    rates->scales[event] = enough ? scale * fmin(1, (variation + scatter) / STEADY) : scale;
+    rates->scales[event] = scale;
+    *unrest += variation + scatter;
     return trust * variation;
 }
 
@@ -164,12 +167,16 @@ static void compare_kinds(TdRates *rates, TdEvidence *evidence) {
     size_t n = rates->series->n_events;
     g_autofree double *variations = g_new(double, n);
     double most = 0;
+    double unrest = 0;
     for (size_t e = 0; e < n; e++) {
-        variations[e] = add_event(rates, e, evidence);
+        variations[e] = add_event(rates, e, evidence, &unrest);
         most = fmax(most, variations[e]);
     }
-    for (size_t e = 0; e < n; e++)
+    for (size_t e = 0; e < n; e++) {
         evidence->n_varying += variations[e] >= VARYING * most;
+        if (evidence->samples >= TD_FEWEST_SAMPLES)
+            rates->scales[e] *= fmin(1, unrest / STEADY);
+    }
     evidence->n_varying = fmax(1, evidence->n_varying);
     for (TdKind a = 0; a < TD_N_KINDS; a++) {
         evidence->noise.of[a] /= evidence->n_varying;
@@ -193,34 +200,48 @@ TdEvidence td_rates_measure(TdRates *rates, const uint64_t *cells) {
     return evidence;
 }
 
+/* One event's variances, summed over the samples of several keys. */
+typedef struct {
+    double samples, between, within;
+} Signal;
+
+static void add_signals(const TdRates *rates, const TdEvidence *evidence, Signal *signals) {
+    const double *windows = evidence->windows.of;
+    /* Samples that keep step with runs can leave a key out of all the windows that end in it. */
+    TdByKind touching = td_plain_weights(evidence);
+    if (windows[TD_LEAVING] > 0) {
+        touching.of[TD_ENTERING] /= 2;
+        touching.of[TD_LEAVING] = touching.of[TD_ENTERING];
+    }
+    TdKind purest = evidence->blocks.of[TD_WITHIN] >= TD_N_BLOCKS / 4.0 ? TD_WITHIN : TD_ENTERING;
+    for (size_t e = 0; e < rates->series->n_events; e++) {
+        double scatter = rate_noise(rates, purest, e) * windows[purest];
+        double gap = td_weigh(rates, touching, e) - rates->usual[e];
+        signals[e].samples += evidence->samples;
+        signals[e].between += evidence->samples * gap * gap - scatter;
+        signals[e].within += evidence->samples * scatter;
+    }
+}
+
 void td_rates_weigh_events(TdRates *rates, const uint64_t *const *keys, size_t n_keys) {
     size_t n = rates->series->n_events;
-    g_autofree double *between = g_new0(double, n);
-    g_autofree double *within = g_new0(double, n);
+    g_autofree Signal *signals = g_new0(Signal, n);
     for (size_t key = 0; key < n_keys; key++) {
         TdEvidence evidence = td_rates_measure(rates, keys[key]);
-        const double *windows = evidence.windows.of;
-        /* Samples that keep step with runs can leave a key out of all the windows that end in it.
-         */
-        TdByKind touching = td_plain_weights(&evidence);
-        if (windows[TD_LEAVING] > 0)
-            touching.of[TD_LEAVING] = touching.of[TD_ENTERING] /= 2;
-        TdKind purest = evidence.blocks.of[TD_WITHIN] >= 8 ? TD_WITHIN : TD_ENTERING;
-        for (size_t e = 0; e < n; e++) {
-            double scatter = rate_noise(rates, purest, e) * windows[purest];
-            double gap = td_weigh(rates, touching, e) - rates->usual[e];
-            between[e] += evidence.samples * gap * gap - scatter;
-            within[e] += evidence.samples * scatter;
-        }
+        add_signals(rates, &evidence, signals);
     }
-    double best = FAINTEST_SIGNAL;
-    for (size_t e = 0; e < n; e++) {
-        rates->trust[e] = within[e] > 0 ? CLAMP(between[e] / within[e], 0, AMPLE_SIGNAL) : -1;
-        best = fmax(best, rates->trust[e]);
-    }
+    double best = 0;
     for (size_t e = 0; e < n; e++)
-        rates->trust[e] =
-            rates->trust[e] < 0 ? 1 : fmin(1, td_square(rates->trust[e] / (FAIR_SIGNAL * best)));
+        if (signals[e].within > 0)
+            best = fmax(best, fmin(signals[e].between / signals[e].within, AMPLE_SIGNAL));
+    for (size_t e = 0; e < n; e++) {
+        const Signal *signal = &signals[e];
+        double due = best >= FAINTEST_SIGNAL
+                         ? signal->between / (FAIR_SIGNAL * best)
+                         : FAIR_SCATTER * signal->samples * td_square(rates->usual[e]);
+        if (signal->within > 0)
+            rates->trust[e] = td_square(CLAMP(due / signal->within, 0, 1));
+    }
 }
 
 TdByKind td_add_scaled(TdByKind a, double factor, TdByKind b) {

@@ -47,7 +47,7 @@ typedef struct {
     size_t clock;         /* the word of a class that measures time: 0 for the window count */
     double n_windows;     /* sound ones, in the whole tally */
     double *usual;        /* the part of `rates` for any window */
-    double *scales;       /* for each event: the size of a large difference; 0 if it never varies */
+    double *scales;       /* for each event: the size of a large difference; 0 if nothing varies */
     double *trust;        /* for each event, from 0 to 1: its weight in evidence */
     double *rates;        /* by kind, then event */
     double *residuals;    /* each block's part in their errors: by kind, block, then event */

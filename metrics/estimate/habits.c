@@ -1,7 +1,5 @@
 #include "metrics/estimate/habits.h"
 
-#include "metrics/estimate/hazards.h"
-
 #include <math.h>
 
 /* A shape raises the end runs' part under exponential lengths to a power: 0 for fixed lengths,
@@ -33,8 +31,8 @@ static double exponential_ends(double persistence) {
 
 void td_fit_shapes(const TdHabits *habits, const TdEvidence *evidence, const TdPattern *pattern,
                    TdLine *lines) {
-    double ends =
-        exponential_ends(td_likely_persistence(pattern, pattern->persistence, habits->persistence));
+    double ends = exponential_ends(
+        td_likely_persistence(pattern, pattern->persistence, habits->norms.persistence));
     double asymmetry = fmax(habits->asymmetry, pattern->asymmetry);
     for (size_t shape = 0; shape < TD_N_SHAPES; shape++)
         lines[shape] = td_fit_line(evidence, pattern, pow(ends, SHAPES[shape].power), asymmetry);
@@ -56,24 +54,23 @@ void td_normalise_shapes(double *shapes) {
 static void average_patterns(TdHabits *habits, const TdEvidence *evidence, size_t n_keys) {
     double n_spread = 0;
     double exits = 0;
-    double active = 0;
+    TdNorms *norms = &habits->norms;
     for (size_t key = 0; key < n_keys; key++) {
         TdPattern pattern = td_read_pattern(&evidence[key]);
         habits->asymmetry += pattern.exits * pattern.asymmetry;
         exits += pattern.exits;
         if (!pattern.local) {
-            habits->persistence +=
-                fmin(AMPLE_PERSISTENCE, pattern.persistence + pattern.chance / 2);
+            norms->persistence += fmin(AMPLE_PERSISTENCE, pattern.persistence + pattern.chance / 2);
             n_spread++;
         }
         if (td_switches_often(&evidence[key], &pattern)) {
-            habits->activity += evidence[key].samples * td_activity(&evidence[key], &pattern);
-            active += evidence[key].samples;
+            norms->activity += evidence[key].share * td_activity(&evidence[key], &pattern);
+            norms->switching_share += evidence[key].share;
         }
     }
     habits->asymmetry = fmax(0, habits->asymmetry / fmax(1, exits));
-    habits->persistence /= fmax(1, n_spread);
-    habits->activity /= fmax(1, active);
+    norms->persistence /= fmax(1, n_spread);
+    norms->activity /= fmax(DBL_MIN, norms->switching_share);
 }
 
 /* Sums over the keys that show no persistence, weighted by their samples. For these only the
@@ -116,7 +113,7 @@ static double scatter_likelihood(const Scatter *scatter, size_t shape) {
 }
 
 TdHabits td_learn_habits(const TdEvidence *evidence, size_t n_keys) {
-    TdHabits habits = {.brief_share = 1};
+    TdHabits habits = {.norms.brief_share = 1};
     average_patterns(&habits, evidence, n_keys);
 
     Scatter scatter = {0};
@@ -125,8 +122,8 @@ TdHabits td_learn_habits(const TdEvidence *evidence, size_t n_keys) {
         TdLine lines[TD_N_SHAPES];
         td_fit_shapes(&habits, &evidence[key], &pattern, lines);
         add_scatter(&scatter, &evidence[key], &pattern, lines);
-        habits.brief_share -=
-            evidence[key].share * (1 - td_brevity(&evidence[key], &pattern, habits.persistence));
+        habits.norms.brief_share -=
+            evidence[key].share * (1 - td_brevity(&evidence[key], &pattern, &habits.norms));
         for (size_t shape = 0; shape < TD_N_SHAPES; shape++)
             habits.shapes[shape] += lines[shape].log_likelihood;
     }

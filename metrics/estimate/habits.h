@@ -2,6 +2,7 @@
  * are distributed, but all together do. */
 #pragma once
 
+#include "metrics/estimate/hazards.h"
 #include "metrics/estimate/line.h"
 
 enum {
@@ -10,10 +11,8 @@ enum {
 
 typedef struct {
     double shapes[TD_N_SHAPES]; /* how likely each distribution of run lengths is */
-    double persistence;         /* of the keys that are not local */
     double asymmetry;           /* large where functions follow each other in a fixed order */
-    double activity;            /* see td_activity() */
-    double brief_share;         /* of all time, in keys that are light or show no runs */
+    TdNorms norms;
 } TdHabits;
 
 /* Every key must have entering and leaving windows. */

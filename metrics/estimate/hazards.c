@@ -4,10 +4,14 @@
 
 /* Runs that seem longer than this many windows are taken to be real. */
 static const double LONG_RUN = 64;
+/* A contrast counts only beyond this many times the variance of its noise. */
+static const double NOISE_MARGIN = 3;
 /* Activity below which one key is suspect, and below which all are. */
 static const double QUIET_KEY = 0.008;
 static const double QUIET_PROGRAM = 0.018;
 static const double QUIET_RHYTHM = 0.2;
+/* A key with this share of its phase has few neighbours, which keep a rhythm more easily. */
+static const double BEATING_SHARE = 0.35;
 /* Persistence above which samples show a key's runs, and the range over which trust in it fades. */
 static const double CLEAR_PERSISTENCE = 0.13;
 static const double FADING_PERSISTENCE = 0.1;
@@ -30,21 +34,29 @@ bool td_switches_often(const TdEvidence *evidence, const TdPattern *pattern) {
 
 double td_activity(const TdEvidence *evidence, const TdPattern *pattern) {
     const double *noise = evidence->noise.of;
-    double edge_noise = (noise[TD_ENTERING] + noise[TD_LEAVING]) / 4;
-    /* An edge holds half of the difference. A key like its neighbours' mean still shows theirs. */
-    double among_neighbours = fmax(pattern->edge_scatter / 3, pattern->asymmetry / 2);
-    return fmax(4 * (pattern->contrast - edge_noise - noise[TD_WITHIN]), among_neighbours);
+    double contrast_noise = (noise[TD_ENTERING] + noise[TD_LEAVING]) / 4 + noise[TD_WITHIN];
+    /* An edge holds half of the difference. */
+    return 4 * fmax(0, pattern->contrast - NOISE_MARGIN * contrast_noise);
+}
+
+/* Edges scatter because neighbours differ, but no more than keys do. The rest is bursts of noise.
+ */
+static double neighbours_scatter(const TdEvidence *evidence, const TdPattern *pattern,
+                                 const TdNorms *norms) {
+    return fmin(pattern->edge_scatter, 2 * fmax(norms->activity, td_activity(evidence, pattern)));
 }
 
 /* From 0 to 1: whether windows within scatter as edges do, as they would if all were mixed. */
-static double looks_mixed(const TdEvidence *evidence, const TdPattern *pattern) {
+static double looks_mixed(const TdEvidence *evidence, const TdPattern *pattern,
+                          const TdNorms *norms) {
     double freedom = td_within_freedom(evidence);
     if (freedom < 2)
         return 1;
     /* Blocks overstate the scatter of windows that come in runs. */
     double within = td_scatter(evidence, TD_WITHIN) * (1 - fmax(0, pattern->persistence));
     double most = within * (1 + 1.5 * sqrt(2 / freedom));
-    double ratio = most / (pattern->edge_scatter + pattern->contrast / 4 + DBL_MIN);
+    double ratio =
+        most / (neighbours_scatter(evidence, pattern, norms) + pattern->contrast / 4 + DBL_MIN);
     return td_square(CLAMP((ratio - 0.2) / 0.6, 0, 1));
 }
 
@@ -56,10 +68,15 @@ static bool keeps_rhythm(const TdEvidence *evidence, const TdPattern *pattern) {
 }
 
 double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
-                           double usual_activity) {
-    if (!td_switches_often(evidence, pattern))
+                           const TdNorms *norms) {
+    /* The largest members of such a loop may seem to have long runs. */
+    bool goes_along =
+        norms->switching_share > 0.25 && evidence->windows.of[TD_RETURNING] < pattern->exits / 4;
+    if (!td_switches_often(evidence, pattern) && !(goes_along && norms->activity < QUIET_KEY))
         return 0;
-    double activity = td_activity(evidence, pattern);
+    /* A key like its neighbours' mean still shows how they differ. */
+    double around = fmax(neighbours_scatter(evidence, pattern, norms) / 3, pattern->asymmetry / 2);
+    double activity = fmax(td_activity(evidence, pattern), around);
     double quiet = QUIET_PROGRAM;
     if (keeps_rhythm(evidence, pattern)) {
         /* A loop that seems to last this many windows shows its differences divided by as much. */
@@ -68,21 +85,29 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
         quiet = CLAMP(3 * TD_USUAL_DIFFERENCE / (loop * loop), QUIET_PROGRAM, QUIET_RHYTHM);
     }
     return TD_USUAL_DIFFERENCE *
-           fmax(below(activity, QUIET_KEY), below(fmax(activity / 2, usual_activity), quiet));
+           fmax(below(activity, QUIET_KEY), below(fmax(activity / 2, norms->activity), quiet));
 }
 
-double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, double usual_persistence) {
+double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, const TdNorms *norms) {
     double least = td_likely_persistence(
-        pattern, pattern->persistence - sqrt(pattern->persistence_noise), usual_persistence);
+        pattern, pattern->persistence - sqrt(pattern->persistence_noise), norms->persistence);
     double blind = CLAMP((CLEAR_PERSISTENCE - least) / FADING_PERSISTENCE, 0, 1);
     /* Among keys with clear runs, its windows within may be alike for being all its caller's. */
-    double odd = CLAMP((usual_persistence - CLEAR_PERSISTENCE) / FADING_PERSISTENCE - 0.5, 0, 1);
-    return blind * fmax(odd, sqrt(looks_mixed(evidence, pattern)));
+    double odd = CLAMP((norms->persistence - CLEAR_PERSISTENCE) / FADING_PERSISTENCE - 0.5, 0, 1);
+    return blind * fmax(odd, sqrt(looks_mixed(evidence, pattern, norms)));
+}
+
+bool td_beats(const TdEvidence *evidence, const TdPattern *pattern, const TdNorms *norms) {
+    bool paired = pattern->chance > BEATING_SHARE;
+    bool rhythm = keeps_rhythm(evidence, pattern);
+    if (td_resonance_hazard(evidence, pattern, norms) > TD_USUAL_DIFFERENCE / 2)
+        return paired || rhythm;
+    return paired && rhythm && td_brevity(evidence, pattern, norms) > 0.5;
 }
 
 double td_brevity_hazard(const TdEvidence *evidence, const TdPattern *pattern,
-                         double usual_persistence) {
-    double brevity = td_brevity(evidence, pattern, usual_persistence);
+                         const TdNorms *norms) {
+    double brevity = td_brevity(evidence, pattern, norms);
     return TD_USUAL_DIFFERENCE * td_square(BLIND_ERROR * brevity * td_most_foreign(pattern));
 }
 
@@ -113,7 +138,8 @@ static double arrival_distance(const TdEvidence *evidence, const TdPattern *patt
 
 /* A sample in a short callee makes a return whose window is like those within. Other returns differ
  * as arrivals do; or, if there are more than the key's share explains, as edges usually do. */
-double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, double brief_share) {
+double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern,
+                        const TdNorms *norms) {
     const double *windows = evidence->windows.of;
     if (fmin(windows[TD_RETURNING], windows[TD_WITHIN]) < FEWEST_WINDOWS || pattern->stay <= 0)
         return 0;
@@ -122,6 +148,6 @@ double td_callee_hazard(const TdEvidence *evidence, const TdPattern *pattern, do
     double excess = fmax(0, 1 - evidence->share / fmax(pattern->chance, DBL_MIN));
     double unexplained = fmax(seen < due ? 1 - seen / due : 0, excess * (1 - seen / USUAL_EDGE));
     double callee = windows[TD_RETURNING] * unexplained / (windows[TD_WITHIN] * pattern->stay);
-    double most = fmin(1 - pattern->stay, brief_share / evidence->share);
+    double most = fmin(1 - pattern->stay, norms->brief_share / evidence->share);
     return TD_USUAL_DIFFERENCE * td_square(CALLEE_MARGIN * fmin(callee, most));
 }

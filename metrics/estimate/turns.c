@@ -18,7 +18,8 @@ static const double SHORTEST_LOOP = 3;
 static const double LEAST_DRIFT = 0.05;
 /* The model's error: at least, and for each part of the windows that it cannot account for. */
 static const double LEAST_ERROR = 0.001;
-static const double MISFIT_ERROR = 0.2;
+static const double MISFIT_ERROR = 0.17;
+static const double CREEPING_ERROR = 0.015;
 /* In a relay: the most windows with a third run inside, and the most distance from random order. */
 static const double MOST_BETWEEN = 0.3;
 static const double MOST_ORDER = 0.2;
@@ -164,6 +165,12 @@ static double rounding_error(const Loop *loop, double lap) {
     return 0;
 }
 
+/* If one lap lasts nearly a whole number of windows, samples only creep round it, and cover it
+ * unevenly. */
+static double creeping_error(double lap) {
+    return CREEPING_ERROR * fmax(0, 1 - fabs(lap - round(lap)) / LEAST_DRIFT);
+}
+
 static void add_window(TdTurns *turns, size_t member, TdKind kind, const double *held) {
     double *parts = td_turn_parts(turns, member, kind);
     for (size_t i = 0; i < turns->n; i++)
@@ -223,7 +230,8 @@ bool td_model_loop(TdTurns *turns) {
         if (misfit < best && samples_drift(&loop)) {
             best = misfit;
             turns->lap = (double)LOOP_POINTS / (double)loop.step;
-            turns->error = LEAST_ERROR + MISFIT_ERROR * misfit + rounding_error(&loop, turns->lap);
+            turns->error = LEAST_ERROR + MISFIT_ERROR * misfit + rounding_error(&loop, turns->lap) +
+                           creeping_error(turns->lap);
             clear_parts(turns);
             slide_window(&loop, turns);
             normalise_parts(turns);

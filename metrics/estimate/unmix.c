@@ -20,6 +20,9 @@ static const double MOST_OUTSIDE = 0.15;
 static const double AMPLE_WITHIN = 0.5;
 /* The error in an edge window for each part of the exits that leads out of the group. */
 static const double OUTSIDE_ERROR = 0.15;
+/* A member's length is known only roughly, and its correction is in proportion: the relative error
+ * for each unit of the model's own. */
+static const double LENGTH_ERROR = 15;
 static const double LEAST_NOISE = 1e-6;
 /* The most that functions are taken to differ from their mean. */
 static const double WIDEST_SPREAD = 3.5;
@@ -162,6 +165,11 @@ static void try_model(Group *group) {
         peer->own = g_memdup2(group->own + i * n_events, n_events * sizeof *group->own);
         /* Each window is in two equations, so their errors are not independent. */
         peer->error = 2 * fabs(group->inverse[i * n + i]) * fmax(1, misfit);
+        for (size_t e = 0; e < n_events; e++) {
+            double correction = peer->own[e] - peer->rates[TD_ENTERING * n_events + e];
+            peer->error +=
+                relative_square(group, e, LENGTH_ERROR * group->turns.error * correction);
+        }
     }
 }
 

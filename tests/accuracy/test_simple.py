@@ -89,6 +89,15 @@ def test_equal_ratios_cannot_blend(tmp_path: Path) -> None:
         assert (row["metrics"]["ipc"], row["quality"]) == (0.5, "ok")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_windows_that_ignore_their_function_are_blended(tmp_path: Path, seed: int) -> None:
+    rng = random.Random(seed)
+    script = Script(tmp_path)
+    for name in rng.choices("fg", k=2000):
+        script.spend(name, 1, [PERIOD, rng.randint(980, 1020)])
+    assert {row["quality"] for row in rows(report(script.done())).values()} == {"blended"}
+
+
 def test_a_row_with_no_sound_window_is_plain_and_not_ok(tmp_path: Path) -> None:
     script = Script(tmp_path)
     for _ in range(50):

@@ -1,10 +1,12 @@
 """The accuracy targets, through simulated perf.data files. bench/accuracy tries many more."""
 
+import sys
+
 import pytest
 
 from bench.accuracy import scenarios
-from bench.accuracy.score import Scenario, measure, misses
-from tests.harness import report
+from bench.accuracy.score import measure, misses
+from tests.harness import BUILD, SOURCE, Json, report, run
 
 SEED = 501
 ALL = {
@@ -46,10 +48,10 @@ def test_meets_its_targets(name: str) -> None:
 
 
 def test_the_benchmark_sees_plain_attribution_fail() -> None:
-    def plain(*arguments: str) -> dict:
+    def plain(*arguments: str) -> Json:
         return report(*arguments, *["--raw"] * ("--raw" not in arguments))
 
-    scenario: Scenario = ALL["1 exponential"]
+    scenario = ALL["1 exponential"]
     score = measure(plain, scenario, [SEED])
     assert {"error", "ok"} <= set(misses(scenario, score))
     assert score.worst_ok <= 5 and score.coverage >= 90, "--raw must still be marked honestly"
@@ -60,3 +62,10 @@ def test_callers_of_blended_functions_are_sound() -> None:
     # main, the phases and the functions each hold a third of the time.
     assert score.ok_share == pytest.approx(200 / 3)
     assert score.worst_ok < 0.5
+
+
+@pytest.mark.slow
+def test_the_benchmark_command_prints_a_table() -> None:
+    command = ["-m", "bench.accuracy", "--table", "methods", "--seeds", 1, "--build", BUILD]
+    lines = run(sys.executable, *command, cwd=SOURCE).stdout.strip().splitlines()
+    assert len(lines) == 2 + len(list(scenarios.methods()))
