@@ -1,4 +1,7 @@
+#include "base/clock.h"
 #include "metrics/compare/steps.h"
+
+#include <string.h>
 
 static TdComparedCore *add_core(TdComparison *comparison) {
     TdComparedCore *core = &comparison->cores[comparison->n_cores++];
@@ -70,8 +73,16 @@ static void share_quantities(TdComparedCore *core) {
     }
 }
 
+static bool is_user_only(const char *event_name) {
+    const char *modifiers = strchr(event_name, ':');
+    return modifiers && strchr(modifiers, 'u') && !strchr(modifiers, 'k');
+}
+
 bool td_weighs_alike(const TdCore *a, const TdCore *b) {
-    return g_str_equal(a->info->weight_name, b->info->weight_name);
+    const char *one = a->info->weight_name, *other = b->info->weight_name;
+    /* perf falls back to either clock, under several spellings, but :u leaves the kernel out. */
+    return g_str_equal(one, other) ||
+           (td_is_clock(one) && td_is_clock(other) && is_user_only(one) == is_user_only(other));
 }
 
 /* Notices */

@@ -1,6 +1,7 @@
 #include "profile/load/sampling.h"
 
 #include "profile/load/accumulator.h"
+#include "profile/load/naming.h"
 #include "profile/load/stacks.h"
 #include "profile/load/tasks.h"
 #include "profile/load/windows.h"
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t samples, stacks;
     uint64_t first_time, last_time;
     uint64_t fingerprint;
+    bool knows_cpus;
 } Pass;
 
 static uint64_t elapsed(Pass *pass, uint64_t time) {
@@ -46,11 +48,12 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
     window->kept = kept;
-    window->leaf = leaf;
+    window->leaf.location = leaf;
     window->callers = callers;
-    window->pid = sample->pid;
-    window->tid = sample->tid;
-    window->cpu = sample->cpu;
+    window->process.number = sample->pid;
+    window->thread.number = sample->tid;
+    window->cpu.number = sample->cpu;
+    pass->knows_cpus |= sample->cpu >= 0;
     window->time = elapsed(pass, sample->time);
     pass->fingerprint = td_hash_mix(pass->fingerprint ^ sample->time, sample->sample.ip);
 }
@@ -89,6 +92,8 @@ static void complete_profile(const Pass *pass, TdProfile *profile) {
     if (!profile->program && !profile->machine.system_wide)
         profile->program = g_strdup(td_tasks_busiest(pass->tasks));
 
+    if (!pass->knows_cpus)
+        g_clear_pointer(&profile->rows[TD_BY_CPU], td_tally_free);
     if (pass->stacks == 0)
         g_clear_pointer(&profile->stacks, td_tally_free);
     if (pass->first_time < pass->last_time)
@@ -107,11 +112,13 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     if (!symbols)
         return false;
 
-    TdAccumulator *accumulator = td_accumulator_new(profile, options, filter);
+    TdNaming *naming = td_naming_new(profile, options, filter);
+    TdAccumulator *accumulator = td_accumulator_new(profile, &options->parts);
+    const TdStage stages[] = {{td_naming_handle, naming}, {td_accumulator_handle, accumulator}};
     Pass pass = {
         .options = options,
         .filter = profile->filters ? filter : NULL,
-        .queue = td_queue_new(td_accumulator_handle, accumulator),
+        .queue = td_queue_new(stages, G_N_ELEMENTS(stages)),
         .tasks = td_tasks_new(symbols),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
@@ -120,6 +127,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     bool whole = read_records(&pass, reader, path, error);
     td_queue_finish(pass.queue);
     td_accumulator_finish(accumulator);
+    td_naming_free(naming);
     complete_profile(&pass, profile);
 
     td_stacks_free(pass.chains);

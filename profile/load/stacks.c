@@ -181,14 +181,14 @@ static void send_callers(TdStacks *stacks, TdAddressSpace *space, uint32_t numbe
     size_t n_shared =
         versions == stacks->sent_versions ? count_shared_outer(callers, stacks->sent) : 0;
     size_t n_fresh = callers->len - n_shared;
-    TdCallersMessage *message = td_queue_add(stacks->queue, TD_MESSAGE_CALLERS,
-                                             sizeof *message + n_fresh * sizeof(TdLocation));
+    TdCallersMessage *message =
+        td_queue_add(stacks->queue, TD_MESSAGE_CALLERS, sizeof *message + n_fresh * sizeof(TdSite));
     message->number = number;
     message->n_shared = n_shared;
     message->n_fresh = n_fresh;
     for (size_t i = 0; i < n_fresh; i++) {
         const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
-        message->fresh[i] = locate(stacks, space, caller->mode, caller->address);
+        message->fresh[i].location = locate(stacks, space, caller->mode, caller->address);
     }
     stacks->callers = stacks->sent;
     stacks->sent = callers;

@@ -1,0 +1,209 @@
+#include "profile/load/naming.h"
+
+#include "profile/load/stacks.h"
+
+enum {
+    MOST_INLINED = 128
+};
+
+struct TdNaming {
+    TdProfile *profile;
+    const TdLoadOptions *options;
+    const TdFilter *filter;
+    bool filters_frames, filters_leaves;
+    GPtrArray *all; /* of TdNamedPlace */
+    /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
+    TdIndex by_location;
+    TdIndex by_names;
+    TdIndex numbered; /* labels, by kind and number */
+    TdIndex unnamed;  /* binaries already listed in the profile */
+};
+
+/* A location with its names. */
+typedef struct {
+    TdBinary *binary;
+    const char *dso;
+    size_t n_frames;
+    TdSourceFrame frames[MOST_INLINED]; /* innermost first */
+} Named;
+
+TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter) {
+    TdNaming *naming = g_new0(TdNaming, 1);
+    naming->profile = profile;
+    naming->options = options;
+    naming->filter = filter;
+    bool filters_code = options->filters.dsos || options->filters.symbols;
+    naming->filters_frames = filters_code && options->filters.any_frame;
+    naming->filters_leaves = filters_code && !options->filters.any_frame;
+    naming->all = g_ptr_array_new_with_free_func(g_free);
+    return naming;
+}
+
+void td_naming_free(TdNaming *naming) {
+    g_ptr_array_unref(naming->all);
+    td_index_clear(&naming->by_location);
+    td_index_clear(&naming->by_names);
+    td_index_clear(&naming->numbered);
+    td_index_clear(&naming->unnamed);
+    g_free(naming);
+}
+
+/* Only a leaf has rows, and so needs its source line, which costs far more than its function. */
+static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, Named *named) {
+    const bool *rows = naming->options->parts.rows;
+    bool lines =
+        naming->options->stack_lines || (is_leaf && (rows[TD_BY_FILE] || rows[TD_BY_LINE]));
+    TdDetail detail =
+        (lines ? TD_DETAIL_LINES : 0) | (naming->options->inlined ? TD_DETAIL_INLINES : 0);
+    named->binary = location.binary;
+    if (location.binary) {
+        named->dso = td_binary_path(location.binary);
+        named->n_frames = td_binary_resolve(location.binary, location.offset, detail, named->frames,
+                                            MOST_INLINED);
+    } else {
+        named->dso = td_region_name(location);
+        named->n_frames = 1;
+        named->frames[0] = (TdSourceFrame){
+            .symbol = location.offset == TD_BEFORE_SWITCH.offset ? "[before a task switch]" : NULL};
+    }
+}
+
+/* The strings live as long as their binary, so their addresses will do. */
+static uint64_t hash_names(const Named *named, bool is_leaf) {
+    uint64_t hash = td_hash_mix((uintptr_t)named->dso, is_leaf);
+    for (size_t i = 0; i < named->n_frames; i++) {
+        const TdSourceFrame *frame = &named->frames[i];
+        hash = td_hash_mix(hash ^ (uintptr_t)frame->symbol, (uintptr_t)frame->unit);
+        hash = td_hash_mix(hash ^ (uintptr_t)frame->file, frame->line);
+    }
+    return hash;
+}
+
+static TdLabel label_as(TdBy by, const Named *named, size_t depth) {
+    const TdSourceFrame *frame = &named->frames[depth];
+    TdLabel whole = {frame->symbol, frame->unit, named->dso, frame->file,
+                     .number = (int32_t)frame->line};
+    return td_label_as(by, &whole);
+}
+
+static uint32_t intern_as(TdNaming *naming, TdBy by, const Named *named, size_t depth) {
+    TdLabel label = label_as(by, named, depth);
+    return td_labels_intern(naming->profile->labels, &label);
+}
+
+static bool passes_filter(const TdNaming *naming, const Named *named, size_t depth) {
+    TdLabel function = label_as(TD_BY_FUNCTION, named, depth);
+    return td_filter_keeps_function(naming->filter, &function);
+}
+
+static void list_unnamed(TdNaming *naming, const Named *named) {
+    if (!named->binary || td_index_get(&naming->unnamed, (uintptr_t)named->binary) != TD_NONE)
+        return;
+    td_index_set(&naming->unnamed, (uintptr_t)named->binary, 0);
+    TdUnnamedBinary unnamed = {intern_as(naming, TD_BY_DSO, named, 0),
+                               td_binary_status(named->binary)};
+    g_array_append_val(naming->profile->unnamed, unnamed);
+}
+
+static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place) {
+    static const TdBy kinds[] = {TD_BY_FUNCTION, TD_BY_DSO, TD_BY_FILE, TD_BY_LINE};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i] == TD_BY_FUNCTION || naming->options->parts.rows[kinds[i]])
+            place->labels[kinds[i]] = intern_as(naming, kinds[i], named, 0);
+    if (!named->frames[0].symbol)
+        list_unnamed(naming, named);
+}
+
+static TdNamedPlace *place_new(TdNaming *naming, const Named *named, bool is_leaf) {
+    TdNamedPlace *place = g_malloc0(sizeof *place + named->n_frames * sizeof *place->frames);
+    for (TdBy by = 0; by < TD_N_BY; by++)
+        place->labels[by] = place->keys[by] = TD_NONE;
+    if (is_leaf && (!naming->filters_leaves || passes_filter(naming, named, 0)))
+        find_rows(naming, named, place);
+
+    TdBy frame_kind = naming->options->stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
+    for (size_t depth = named->n_frames; depth-- > 0;)
+        if (!naming->filters_frames || passes_filter(naming, named, depth))
+            place->frames[place->n_frames++] = intern_as(naming, frame_kind, named, depth);
+    return place;
+}
+
+static G_GNUC_NO_INLINE uint32_t name_location(TdNaming *naming, TdLocation location,
+                                               bool is_leaf) {
+    Named named;
+    resolve(naming, location, is_leaf, &named);
+    uint64_t hash = hash_names(&named, is_leaf);
+    uint32_t number = td_index_get(&naming->by_names, hash);
+    if (number == TD_NONE) {
+        number = naming->all->len;
+        g_ptr_array_add(naming->all, place_new(naming, &named, is_leaf));
+        td_index_set(&naming->by_names, hash, number);
+    }
+    return number;
+}
+
+static uint64_t hash_location(TdLocation location, bool is_leaf) {
+    return td_hash_mix((uintptr_t)location.binary + is_leaf, location.offset);
+}
+
+static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
+    uint64_t hash = hash_location(site->location, is_leaf);
+    uint32_t number = td_index_get(&naming->by_location, hash);
+    if (number == TD_NONE) {
+        number = name_location(naming, site->location, is_leaf);
+        td_index_set(&naming->by_location, hash, number);
+    }
+    site->place = naming->all->pdata[number];
+}
+
+static inline void name_number(TdNaming *naming, TdBy by, bool wanted, TdNumbered *numbered) {
+    uint64_t key = td_pair_key(by, (uint32_t)numbered->number);
+    uint32_t label = wanted ? td_index_get(&naming->numbered, key) : TD_NONE;
+    if (wanted && label == TD_NONE) {
+        TdLabel fresh = {.origin = by == TD_BY_CPU ? 0 : TD_UNNAMED_TASK,
+                         .number = numbered->number};
+        label = td_labels_intern(naming->profile->labels, &fresh);
+        td_index_set(&naming->numbered, key, label);
+    }
+    numbered->label = label;
+}
+
+static void name_window(TdNaming *naming, TdWindowMessage *window) {
+    const TdProfileParts *parts = &naming->options->parts;
+    name_site(naming, &window->leaf, true);
+    if (naming->filters_leaves && window->leaf.place->labels[TD_BY_FUNCTION] == TD_NONE) {
+        window->kept = false;
+        return;
+    }
+    name_number(naming, TD_BY_PROCESS, parts->rows[TD_BY_PROCESS], &window->process);
+    name_number(naming, TD_BY_THREAD, parts->rows[TD_BY_THREAD] || parts->timeline,
+                &window->thread);
+    name_number(naming, TD_BY_CPU, parts->rows[TD_BY_CPU], &window->cpu);
+}
+
+/* The table of locations is larger than the caches. */
+static void prefetch(const TdNaming *naming, const TdMessage *message) {
+    if (message->kind == TD_MESSAGE_WINDOW) {
+        const TdWindowMessage *window = (const TdWindowMessage *)message;
+        td_index_prefetch(&naming->by_location, hash_location(window->leaf.location, true));
+        return;
+    }
+    const TdCallersMessage *callers = (const TdCallersMessage *)message;
+    for (uint32_t i = 0; i < callers->n_fresh; i++)
+        td_index_prefetch(&naming->by_location, hash_location(callers->fresh[i].location, false));
+}
+
+void td_naming_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
+    TdNaming *naming = receiver;
+    for (size_t i = 0; i < n_messages; i++)
+        prefetch(naming, messages[i]);
+    for (size_t i = 0; i < n_messages; i++) {
+        if (messages[i]->kind == TD_MESSAGE_CALLERS) {
+            TdCallersMessage *callers = (TdCallersMessage *)messages[i];
+            for (uint32_t depth = 0; depth < callers->n_fresh; depth++)
+                name_site(naming, &callers->fresh[depth], false);
+        } else if (((TdWindowMessage *)messages[i])->kept) {
+            name_window(naming, (TdWindowMessage *)messages[i]);
+        }
+    }
+}
