@@ -1,2 +1,13 @@
-render_sources += files('json_writer.c', 'names.c', 'numbers.c', 'palette.c', 'rows.c', 'wording.c')
+render_sources += files(
+  'json_writer.c',
+  'names.c',
+  'nodes.c',
+  'notices.c',
+  'numbers.c',
+  'palette.c',
+  'rows.c',
+  'size.c',
+  'wording.c',
+  'wrap.c',
+)
 render_needs += [jansson]

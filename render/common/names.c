@@ -33,6 +33,8 @@ typedef struct {
     guint8 *depth; /* brackets around each byte; a bracket lies outside itself */
 } Name;
 
+const TdRoom td_room_in_sentence = {56, td_measure_cells, NULL};
+
 double td_measure_cells(const char *text, G_GNUC_UNUSED void *data) {
     int cells = 0;
     for (; *text; text = g_utf8_next_char(text)) {

@@ -15,6 +15,9 @@ typedef struct {
 /* A TdMeasure in terminal cells. It ignores `data`. */
 double td_measure_cells(const char *text, void *data);
 
+/* For a name in a sentence or a title. */
+extern const TdRoom td_room_in_sentence;
+
 /* `name` if it fits. Otherwise it loses, in order and only as far as needed: its return type, what
  * its brackets hold, its outer scopes, and the middle of what is left. "" if not even one character
  * fits. The caller frees it. */

@@ -1,5 +1,7 @@
 #include "render/common/numbers.h"
 
+#include "base/clock.h"
+
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
@@ -83,11 +85,19 @@ TdNumber td_magnitude(double value, bool sign) {
                        prefixes[step]);
 }
 
-TdNumber td_duration(double seconds) {
-    bool brief = seconds > 0 && seconds < 0.9995;
+static TdNumber duration(double seconds, bool sign) {
+    bool brief = seconds != 0 && fabs(seconds) < 0.9995;
     double value = brief ? seconds * 1000 : seconds;
-    return with_suffix(td_fixed(value, seconds == 0 ? 0 : decimals_for_three_digits(value)),
+    return with_suffix(format(value, seconds == 0 ? 0 : decimals_for_three_digits(value), sign),
                        brief ? " ms" : " s");
+}
+
+TdNumber td_duration(double seconds) {
+    return duration(seconds, false);
+}
+
+TdNumber td_amount(double count, const char *event, bool sign) {
+    return td_is_clock(event) ? duration(count / 1e9, sign) : td_magnitude(count, sign);
 }
 
 static TdNumber in_unit(double value, TdUnit unit, bool sign) {

@@ -24,6 +24,8 @@ TdNumber td_grouped(uint64_t count);
 TdNumber td_magnitude(double value, bool sign);
 /* 850 ms, 12.3 s */
 TdNumber td_duration(double seconds);
+/* An event's count: a duration if the event is a clock, else as td_magnitude(). */
+TdNumber td_amount(double count, const char *event, bool sign);
 /* A value to the precision that suits its unit, with no percent sign: 61.0, 0.71, 1.25G. */
 TdNumber td_in_unit(double value, TdUnit unit);
 /* A change in such a value, with its sign. */

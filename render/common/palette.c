@@ -42,6 +42,17 @@ TdColour td_node_colour(const TdQuantity *quantities, size_t index) {
     return td_colour_mix(colour, shade > 0 ? 0xFFFFFF : 0x000000, fabs(shade));
 }
 
+static size_t ancestor_at(const TdQuantity *nodes, size_t node, int level) {
+    while (nodes[node].level > level && nodes[node].parent >= 0)
+        node = (size_t)nodes[node].parent;
+    return node;
+}
+
+TdSwatch td_node_swatch(const TdQuantity *quantities, size_t index) {
+    return (TdSwatch){td_node_colour(quantities, ancestor_at(quantities, index, 2)),
+                      quantities[index].root_id};
+}
+
 TdColour td_colour_mix(TdColour from, TdColour to, double amount) {
     TdColour mixed = 0;
     for (int shift = 0; shift < 24; shift += 8) {
@@ -71,7 +82,5 @@ int td_dominant_node(const TdCore *core, const TdRow *row, int level) {
     if (row->bound < 0 && node >= 0 &&
         (row->rivals[0] >= 0 || !g_str_equal(nodes[node].id, "retiring")))
         return -1;
-    while (node >= 0 && nodes[node].level > level && nodes[node].parent >= 0)
-        node = nodes[node].parent;
-    return node;
+    return node < 0 ? node : (int)ancestor_at(nodes, (size_t)node, level);
 }

@@ -14,6 +14,15 @@ enum {
  * own is a shade of its parent's. Metrics are neutral. */
 TdColour td_node_colour(const TdQuantity *quantities, size_t index);
 
+/* How a node looks in a table. */
+typedef struct {
+    TdColour colour;
+    const char *category; /* its ancestor at level 1, which picks a pattern; NULL for no swatch */
+} TdSwatch;
+
+/* That of its ancestor at level 2, if it is deeper: finer shades are lost in a small sample. */
+TdSwatch td_node_swatch(const TdQuantity *quantities, size_t index);
+
 /* `amount` is from 0, for `from`, to 1. */
 TdColour td_colour_mix(TdColour from, TdColour to, double amount);
 

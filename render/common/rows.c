@@ -1,7 +1,13 @@
 #include "render/common/rows.h"
 
+#include "base/error.h"
+
 #include <math.h>
 #include <string.h>
+
+enum {
+    MOST_SUGGESTED_ROWS = 500
+};
 
 typedef struct {
     size_t index;
@@ -19,7 +25,11 @@ static double cost_of(double weight, double percent) {
     return isnan(percent) ? 0 : weight * percent / 100;
 }
 
-static size_t row_limit(size_t n_rows, const TdRenderOptions *options, size_t default_top) {
+bool td_has_rows(const TdReport *report, const TdCore *core) {
+    return core->n_rows > 0 && report->by != TD_BY_TOTAL;
+}
+
+size_t td_row_limit(size_t n_rows, const TdRenderOptions *options, size_t default_top) {
     return MIN(n_rows, options->top > 0 ? (size_t)options->top : default_top);
 }
 
@@ -34,7 +44,7 @@ static GArray *take(GArray *candidates, size_t limit) {
 }
 
 GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_t default_top) {
-    size_t limit = row_limit(core->n_rows, options, default_top);
+    size_t limit = td_row_limit(core->n_rows, options, default_top);
     int node = td_find_quantity(core->info->quantities, core->info->n_quantities, options->sort);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
     /* No row loses more than its whole time, so the long tail need not be estimated. */
@@ -53,13 +63,13 @@ GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_
     return take(candidates, limit);
 }
 
-GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
-                                const TdRenderOptions *options, size_t default_top) {
+GArray *td_select_compared_rows(const TdComparedCore *core, const TdRenderOptions *options,
+                                size_t default_top) {
     int node = td_find_quantity(core->quantities, core->n_quantities, options->sort);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
     for (size_t i = 0; node >= 0 && i < core->n_rows; i++) {
         Candidate candidate = {i, 0};
-        for (size_t run = 0; run < n_runs; run++) {
+        for (size_t run = 0; run < core->n_runs; run++) {
             const TdComparedCell *cell = &core->rows[i].cells[run];
             if (cell->row)
                 candidate.cost =
@@ -68,7 +78,7 @@ GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
         g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, by_falling_cost);
-    return take(candidates, row_limit(core->n_rows, options, default_top));
+    return take(candidates, td_row_limit(core->n_rows, options, default_top));
 }
 
 GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
@@ -91,6 +101,13 @@ GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
     return titles;
 }
 
+GStrv td_chosen_titles(const TdCore *core, const GArray *ranks) {
+    g_autofree const TdRow **rows = g_new0(const TdRow *, ranks->len + 1);
+    for (guint i = 0; i < ranks->len; i++)
+        rows[i] = td_core_row(core, g_array_index(ranks, size_t, i));
+    return td_row_titles(rows, ranks->len);
+}
+
 GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
     g_autofree const TdRow **rows = g_new0(const TdRow *, chosen->len + 1);
     for (guint i = 0; i < chosen->len; i++)
@@ -98,17 +115,6 @@ GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
              !rows[i]; cell++)
             rows[i] = cell->row;
     return td_row_titles(rows, chosen->len);
-}
-
-int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id) {
-    for (size_t i = 0; id && i < n_quantities; i++)
-        if (g_str_equal(quantities[i].id, id))
-            return (int)i;
-    return -1;
-}
-
-bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level) {
-    return quantity->level <= (options->level > 0 ? options->level : default_level);
 }
 
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options) {
@@ -126,6 +132,21 @@ const TdRow *td_find_row(const TdCore *core, const char *typed) {
         if (td_names_function(td_core_row(core, rank)->name, typed))
             return td_core_row(core, rank);
     return NULL;
+}
+
+const TdComparedRow *td_find_compared_row(const TdComparedCore *core, const char *typed) {
+    for (const TdComparedRow *row = core->rows; row < core->rows + core->n_rows; row++)
+        if (td_names_function(row->name, typed))
+            return row;
+    return NULL;
+}
+
+bool td_fail_to_find(const TdCore *core, const char *typed, GError **error) {
+    const char *names[MOST_SUGGESTED_ROWS + 1] = {0};
+    for (size_t rank = 0; rank < MIN(core->n_rows, MOST_SUGGESTED_ROWS); rank++)
+        names[rank] = td_core_row(core, rank)->name;
+    g_autofree char *suggestion = td_suggestion(typed, names);
+    return td_fail(error, TD_ERROR_UNSUPPORTED, "no row is called %s%s", typed, suggestion);
 }
 
 const TdCore *td_first_core(const TdComparedCore *core) {

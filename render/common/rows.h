@@ -1,7 +1,13 @@
 /* Which rows an output shows, in what order, and under what names. */
 #pragma once
 
-#include "render/options.h"
+#include "render/common/nodes.h"
+
+/* Whether there are rows to show beside the whole. */
+bool td_has_rows(const TdReport *report, const TdCore *core);
+
+/* --top, else `default_top`, and no more than `n_rows`. */
+size_t td_row_limit(size_t n_rows, const TdRenderOptions *options, size_t default_top);
 
 /* The ranks (size_t) of the rows to show: --top of them, else `default_top` (SIZE_MAX for all), by
  * time or by the slots lost to --sort. They suit td_core_row() and td_core_rest(). */
@@ -9,20 +15,15 @@ GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_
 
 /* The same for a comparison, as indices (size_t) into its rows. --sort takes the run that loses
  * most. */
-GArray *td_select_compared_rows(const TdComparedCore *core, size_t n_runs,
-                                const TdRenderOptions *options, size_t default_top);
+GArray *td_select_compared_rows(const TdComparedCore *core, const TdRenderOptions *options,
+                                size_t default_top);
 
 /* The rows' names. Equal names, and every [unknown], have their binary or unit added in square
  * brackets. The caller frees the result. */
 GStrv td_row_titles(const TdRow *const *rows, size_t n_rows);
-/* The same for the rows that td_select_compared_rows() chose. */
+/* The same for the rows that td_select_rows() and td_select_compared_rows() chose. */
+GStrv td_chosen_titles(const TdCore *core, const GArray *ranks);
 GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen);
-
-/* Index of the quantity called `id` (which may be NULL), or -1. */
-int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id);
-
-/* Whether --level, else `default_level`, lets a quantity show. Metrics always do. */
-bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level);
 
 /* Whether a whole report holds the time slices: with --chart timeline, and for counting input,
  * which has no other rows. */
@@ -32,6 +33,9 @@ bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRende
 bool td_names_function(const char *name, const char *typed);
 /* The hottest row that `typed` names, or NULL. */
 const TdRow *td_find_row(const TdCore *core, const char *typed);
+const TdComparedRow *td_find_compared_row(const TdComparedCore *core, const char *typed);
+/* Says that `typed` names no row, and suggests the nearest of `core`. Gives false. */
+bool td_fail_to_find(const TdCore *core, const char *typed, GError **error);
 
 /* The core of the first run that has this core type. */
 const TdCore *td_first_core(const TdComparedCore *core);

@@ -1,7 +1,10 @@
 #include "render/common/wording.h"
 
 #include "base/clock.h"
+#include "render/common/names.h"
 #include "render/common/numbers.h"
+
+#include <string.h>
 
 static const struct {
     const char *symbol, *meaning;
@@ -41,6 +44,10 @@ TdMarks td_row_marks(const TdRow *row) {
            (TdMarks)row->out_of_range << TD_MARK_OUT_OF_RANGE;
 }
 
+TdMarks td_shown_marks(const TdRow *row, size_t n_ratios) {
+    return n_ratios > 0 ? td_row_marks(row) : 0;
+}
+
 char *td_mark_symbols(TdMarks marks) {
     GString *symbols = g_string_new(NULL);
     for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
@@ -53,8 +60,8 @@ char *td_mark_legend(TdMarks marks) {
     GString *legend = g_string_new(NULL);
     for (TdMark mark = 0; mark < TD_N_MARKS; mark++)
         if (marks & 1U << mark)
-            g_string_append_printf(legend, "%s%s %s", legend->len ? "; " : "", td_mark_symbol(mark),
-                                   td_mark_meaning(mark));
+            g_string_append_printf(legend, "%s%s %s", legend->len ? TD_LEGEND_SEPARATOR : "",
+                                   td_mark_symbol(mark), td_mark_meaning(mark));
     return g_string_free(legend, false);
 }
 
@@ -62,9 +69,12 @@ char *td_verdict(const TdCore *core, const TdRow *row) {
     const TdQuantity *nodes = core->info->quantities;
     if (core->info->n_nodes == 0)
         return g_strdup("");
+    if (row->quality == TD_QUALITY_BLENDED && row->sound_caller) {
+        g_autofree char *caller = td_shorten_name(row->sound_caller, &td_room_in_sentence);
+        return g_strconcat("blended; see ", caller, NULL);
+    }
     if (row->quality == TD_QUALITY_BLENDED)
-        return row->sound_caller ? g_strconcat("blended; see ", row->sound_caller, NULL)
-                                 : g_strdup("blended");
+        return g_strdup("blended");
     if (row->out_of_range)
         return g_strdup("out of range");
     if (row->bound >= 0)
@@ -75,6 +85,20 @@ char *td_verdict(const TdCore *core, const TdRow *row) {
         return g_strdup_printf("%s or %s", nodes[row->rivals[0]].title,
                                nodes[row->rivals[1]].title);
     return g_strdup("none");
+}
+
+char *td_summary(const TdComparedCore *core, size_t run) {
+    if (!core->summaries[run])
+        return NULL;
+    const char *longest = "";
+    for (const TdComparedRow *row = core->rows; row < core->rows + core->n_rows; row++)
+        if (strlen(row->name) > strlen(longest) && strstr(core->summaries[run], row->name))
+            longest = row->name;
+    g_autofree char *shortened = td_shorten_name(longest, &td_room_in_sentence);
+    GString *summary = g_string_new(core->summaries[run]);
+    if (*longest)
+        g_string_replace(summary, longest, shortened, 1);
+    return g_string_free(summary, false);
 }
 
 const char *td_row_heading(TdBy by) {
@@ -92,13 +116,32 @@ const char *td_unit_words(TdUnit unit) {
                                      : "";
 }
 
+const char *td_unit_title(TdUnit unit) {
+    return unit == TD_UNIT_SLOTS ? "% of pipeline slots" : td_unit_words(unit);
+}
+
+const char *td_weight_title(const TdCore *core) {
+    return td_is_clock(core->info->weight_name) ? "CPU time" : core->info->weight_name;
+}
+
+char *td_cpu_title(const TdReport *report) {
+    static const char padding[] = "0x00000000";
+    if (report->cpu && g_str_has_prefix(report->cpu, padding))
+        return g_strconcat("Arm MIDR 0x", report->cpu + strlen(padding), NULL);
+    return g_strdup(report->cpu);
+}
+
+bool td_excludes_much(const TdReport *report) {
+    return report->excluded_share >= 0.5;
+}
+
 char *td_provenance(const TdReport *report, const TdCore *core, const char *separator) {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     if (report->simulated)
         g_ptr_array_add(parts, g_strdup("Simulated counts"));
     if (report->cpu)
-        g_ptr_array_add(parts, g_strdup(report->cpu));
-    if (core->info->model_title)
+        g_ptr_array_add(parts, td_cpu_title(report));
+    if (core->info->model_title && core->info->n_quantities > 0)
         g_ptr_array_add(parts, g_strconcat(core->info->model_title, " model", NULL));
     if (report->method)
         g_ptr_array_add(parts, g_strdup(report->method));

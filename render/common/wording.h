@@ -1,7 +1,12 @@
 /* The words and marks that all outputs share. The caller frees every `char *`. */
 #pragma once
 
-#include "metrics/report.h"
+#include "metrics/compare/compare.h"
+
+#define TD_WHOLE_PROGRAM "Whole program"
+/* Between the items of a legend, and between the facts under a title. */
+#define TD_LEGEND_SEPARATOR "; "
+#define TD_FACT_SEPARATOR " · "
 
 /* Marks are characters, so that they survive print and pipes. */
 typedef enum {
@@ -24,14 +29,20 @@ const char *td_mark_meaning(TdMark mark);
 
 /* The marks that a row's name carries. */
 TdMarks td_row_marks(const TdRow *row);
+/* They are about its ratios, so none show where there are no ratios to show. */
+TdMarks td_shown_marks(const TdRow *row, size_t n_ratios);
 /* Their symbols, run together. */
 char *td_mark_symbols(TdMarks marks);
 /* "† too few samples; ‡ ...", or "" for none. */
 char *td_mark_legend(TdMarks marks);
 
 /* What limits a row, in a few words: "Memory bound", "Memory bound or Core bound", "too few
- * samples", "blended; see solve", "none". "" where the core has no nodes. */
+ * samples", "blended; see solve", "none". "" where the core has no nodes. A long caller is
+ * shortened. */
 char *td_verdict(const TdCore *core, const TdRow *row);
+
+/* The sentence on what changed in `run`, with a long name in it shortened; or NULL. */
+char *td_summary(const TdComparedCore *core, size_t run);
 
 /* What a row is, for a column's heading ("Function") or in a sentence ("functions"). */
 const char *td_row_heading(TdBy by);
@@ -39,6 +50,17 @@ const char *td_row_plural(TdBy by);
 
 /* "% of slots", "% of cycles", "%" or "". */
 const char *td_unit_words(TdUnit unit);
+/* The same with room to spare: "% of pipeline slots". */
+const char *td_unit_title(TdUnit unit);
+
+/* What the core's time is measured in: "cycles", "CPU time", "page-faults". */
+const char *td_weight_title(const TdCore *core);
+
+/* The CPU's name, or NULL. Arm recordings have only a register's value: "Arm MIDR 0x410fd0c0". */
+char *td_cpu_title(const TdReport *report);
+
+/* Whether ratios leave out enough of the time for a header to say so. */
+bool td_excludes_much(const TdReport *report);
 
 /* "Simulated counts; <CPU>; <model> model; <method>; 40,394 samples", without the parts that are
  * unknown, and with `separator` between them. It names no host, user or directory. */

@@ -23,7 +23,7 @@ static void put_bar(GString *out, const GArray *segments) {
     g_string_append(out, "<svg class=\"bar\" aria-hidden=\"true\">");
     double start = 0;
     for (guint i = 0; i < segments->len; i++) {
-        const TdSegment *segment = &g_array_index(segments, TdSegment, i);
+        const TdBarPart *segment = &g_array_index(segments, TdBarPart, i);
         td_html_printf(out, "<rect x=\"%s%%\" width=\"%s%%\" height=\"100%%\" fill=\"#%06x\"/>",
                        td_fixed(start, 2).text, td_fixed(segment->percent, 2).text,
                        segment->swatch.colour);
@@ -37,11 +37,11 @@ static void put_cell(GString *out, const char *tag, const TdColumn *column, cons
                    tone_classes[cell->tone]);
     for (int i = 0; i < cell->indent; i++)
         g_string_append(out, "&emsp;");
-    if (cell == &column->heading && column->swatch.glyph)
+    if (cell == &column->heading && cell->swatch.category)
         td_html_printf(
             out,
             "<svg class=\"swatch\"><rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/></svg>",
-            column->swatch.colour);
+            cell->swatch.colour);
     if (cell->segments)
         put_bar(out, cell->segments);
     g_autofree char *marks = td_mark_symbols(cell->marks);

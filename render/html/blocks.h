@@ -1,7 +1,7 @@
 /* A document as HTML that needs no script. */
 #pragma once
 
-#include "render/tables/document.h"
+#include "render/document/document.h"
 
 void td_html_blocks(const TdDocument *document, GString *out);
 

@@ -32,8 +32,7 @@ static bool passes_through(const Tree *tree, const TdFrame *frame) {
 static uint64_t find_least_weight(const Tree *tree) {
     size_t by_bits[65] = {0}, wider = 0;
     for (const TdFrame *frame = tree->frames; frame < tree->frames + tree->n_frames; frame++)
-        by_bits[frame->weight ? 64 - __builtin_clzll(frame->weight) : 0] +=
-            !passes_through(tree, frame);
+        by_bits[frame->weight ? g_bit_storage(frame->weight) : 0] += !passes_through(tree, frame);
     int bits = 64;
     for (; bits > 0 && wider + by_bits[bits] <= ESTIMATED_FRAMES; bits--)
         wider += by_bits[bits];
@@ -78,7 +77,7 @@ static TdChange *frame_changes(const TdView *view, const TdRow *row, uint32_t fi
         const TdValue *after = &row->values[td_core_quantity(view->core, id)];
         changes[i].delta = after->value - before->value;
         changes[i].significant = first->quality == TD_QUALITY_OK && row->quality == TD_QUALITY_OK &&
-                                 (after->low > before->high || after->high < before->low);
+                                 td_intervals_part(*before, *after);
     }
     return changes;
 }

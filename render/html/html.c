@@ -64,8 +64,10 @@ static void end_page(TdJson *json) {
 }
 
 bool td_write_html(const TdReport *report, const TdRenderOptions *options, GString *out,
-                   G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_PAGE);
+                   GError **error) {
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_HTML, error);
+    if (!document)
+        return false;
     TdJson json = begin_page(document, out);
     for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++)
         td_write_view(&(TdView){&json, options, core->info->pmu, report, core, NULL, 0});
@@ -74,8 +76,11 @@ bool td_write_html(const TdReport *report, const TdRenderOptions *options, GStri
 }
 
 bool td_write_comparison_html(const TdComparison *comparison, const TdRenderOptions *options,
-                              GString *out, G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_PAGE);
+                              GString *out, GError **error) {
+    g_autoptr(TdDocument) document =
+        td_comparison_document(comparison, options, TD_FOR_HTML, error);
+    if (!document)
+        return false;
     TdJson json = begin_page(document, out);
     for (size_t i = 0; i < comparison->n_cores; i++)
         for (size_t run = 0; run < comparison->n_runs; run++) {

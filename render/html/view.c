@@ -39,9 +39,9 @@ static void write_value(const TdView *view, const TdQuantity *quantity, const Td
 void td_write_figures(const TdView *view, const TdRow *row, const TdChange *changes) {
     TdJson *json = view->json;
     const TdBindingInfo *info = view->core->info;
-    g_autofree char *marks = td_mark_symbols(td_row_marks(row));
+    g_autofree char *marks = td_mark_symbols(td_shown_marks(row, info->n_quantities));
     g_autofree char *verdict = td_verdict(view->core, row);
-    int level = view->options->level > 0 ? MIN(view->options->level, 2) : 2;
+    int level = MIN(td_shown_level(view->options, 2), 2);
     td_json_number(json, "samples", td_whole(row->samples));
     td_json_string(json, "marks", marks);
     td_json_string(json, "verdict", verdict);
@@ -73,7 +73,9 @@ static void write_row(const TdView *view, const TdRow *row, const char *title,
     td_json_close(json, ']');
     if (cell && isfinite(cell->delta_weight)) {
         td_json_number(json, "timeChange", td_fixed(cell->delta_weight, 0));
-        td_json_string(json, "timeChangeSize", td_magnitude(fabs(cell->delta_weight), false).text);
+        td_json_string(
+            json, "timeChangeSize",
+            td_amount(fabs(cell->delta_weight), view->core->info->weight_name, false).text);
         td_json_bool(json, "timeChangeSignificant", cell->weight_significant);
     }
 }
@@ -106,9 +108,9 @@ static void write_quantity(const TdView *view, size_t index) {
 static GPtrArray *choose_rows(const TdView *view, GPtrArray *cells) {
     const TdComparedCore *compared = view->compared;
     GPtrArray *rows = g_ptr_array_new();
-    g_autoptr(GArray) chosen =
-        compared ? td_select_compared_rows(compared, compared->n_runs, view->options, DEFAULT_ROWS)
-                 : td_select_rows(view->core, view->options, DEFAULT_ROWS);
+    g_autoptr(GArray) chosen = compared
+                                   ? td_select_compared_rows(compared, view->options, DEFAULT_ROWS)
+                                   : td_select_rows(view->core, view->options, DEFAULT_ROWS);
     for (guint i = 0; i < chosen->len; i++) {
         size_t index = g_array_index(chosen, size_t, i);
         TdComparedCell *cell = compared ? &compared->rows[index].cells[view->run] : NULL;
@@ -127,7 +129,7 @@ static void write_rows(const TdView *view, const GPtrArray *rows, const GPtrArra
     g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles,
                                                &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
     td_json_open(json, "total", '{');
-    write_row(view, &view->core->total, "Whole program",
+    write_row(view, &view->core->total, TD_WHOLE_PROGRAM,
               view->compared ? &view->compared->total.cells[view->run] : NULL);
     td_json_close(json, '}');
     td_json_open(json, "rows", '[');
@@ -149,7 +151,7 @@ void td_write_view(const TdView *view) {
     td_json_string(json, "rowHeading", td_row_heading(view->report->by));
     td_json_string(json, "rowPlural", td_row_plural(view->report->by));
     td_json_string(json, "shareHeading", td_share_heading(view->core));
-    td_json_string(json, "weightName", info->weight_name);
+    td_json_string(json, "weightName", td_weight_title(view->core));
     td_json_bool(json, "children", view->report->children);
     td_json_open(json, "quantities", '[');
     for (size_t i = 0; i < info->n_quantities; i++)

@@ -246,8 +246,7 @@ bool td_write_comparison_csv(const TdComparison *comparison, const TdRenderOptio
     g_auto(Csv) csv = {out, g_string_new(NULL), out->len};
     for (size_t c = 0; c < comparison->n_cores; c++) {
         const TdComparedCore *core = &comparison->cores[c];
-        g_autoptr(GArray) rows =
-            td_select_compared_rows(core, comparison->n_runs, options, SIZE_MAX);
+        g_autoptr(GArray) rows = td_select_compared_rows(core, options, SIZE_MAX);
         put_compared_row(&csv, comparison, core, &core->total, options);
         for (guint i = 0; i < rows->len; i++)
             put_compared_row(&csv, comparison, core, &core->rows[g_array_index(rows, size_t, i)],

@@ -78,8 +78,7 @@ static void write_list(TdJson *json, const char *key, PlaceWriter *write,
     td_json_open(json, key, '[');
     for (size_t c = 0; c < comparison->n_cores; c++) {
         const TdComparedCore *core = &comparison->cores[c];
-        g_autoptr(GArray) rows =
-            td_select_compared_rows(core, comparison->n_runs, options, SIZE_MAX);
+        g_autoptr(GArray) rows = td_select_compared_rows(core, options, SIZE_MAX);
         for (size_t run = 1; run < comparison->n_runs; run++) {
             if (!core->cores[run])
                 continue;

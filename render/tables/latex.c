@@ -1,9 +1,9 @@
 /* A document's tables as LaTeX floats that need booktabs alone. */
 
-#include "render/figures/scene/size.h"
-#include "render/tables/document.h"
+#include "render/common/size.h"
+#include "render/document/document.h"
+#include "render/document/layout.h"
 #include "render/tables/latex_text.h"
-#include "render/tables/layout.h"
 #include "render/tables/tables.h"
 
 enum {
@@ -155,6 +155,11 @@ static size_t put_tabular(Paper *paper, const TdTable *table, const GArray *pane
     return row;
 }
 
+static void put_comment(GString *out, const char *prefix, const char *text) {
+    g_autofree char *ascii = g_str_to_ascii(text, "C");
+    g_string_append_printf(out, "%% %s%s\n", prefix, ascii);
+}
+
 /* A float cannot break across pages, so a long table becomes several. */
 static void put_table(Paper *paper, const TdTable *table) {
     g_auto(TdLayout) layout = td_lay_out_table(table, &paper->medium);
@@ -169,6 +174,9 @@ static void put_table(Paper *paper, const TdTable *table) {
             row = put_tabular(paper, layout.table, layout.panels->pdata[i], row);
         }
     end_float(paper);
+    g_autofree char *left_out = td_layout_left_out(&layout);
+    if (left_out)
+        put_comment(paper->out, "", left_out);
 }
 
 static bool put_document(const TdDocument *document, GString *out, GError **error) {
@@ -180,31 +188,29 @@ static bool put_document(const TdDocument *document, GString *out, GError **erro
     Paper paper = {
         .out = out,
         .medium = {(int)(points / digit_points), in_column ? 1 : 2, td_latex_measure_words,
-                   td_latex_measure_names, false},
+                   td_latex_measure_names, false, 0},
         .in_column = in_column,
     };
     g_string_append(out, "% Needs \\usepackage{booktabs}. The captions are suggestions.\n");
     for (guint i = 0; i < document->blocks->len; i++) {
         const TdBlock *block = document->blocks->pdata[i];
-        if (block->table) {
+        if (block->table)
             put_table(&paper, block->table);
-        } else {
-            g_autofree char *ascii = g_str_to_ascii(block->text, "C");
-            g_string_append_printf(out, "%% %s%s\n",
-                                   block->kind == TD_BLOCK_NOTICE ? "Notice: " : "", ascii);
-        }
+        else
+            put_comment(out, block->kind == TD_BLOCK_NOTICE ? "Notice: " : "", block->text);
     }
     return true;
 }
 
 bool td_write_latex(const TdReport *report, const TdRenderOptions *options, GString *out,
                     GError **error) {
-    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_PAPER);
-    return put_document(document, out, error);
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_PAPER, error);
+    return document && put_document(document, out, error);
 }
 
 bool td_write_comparison_latex(const TdComparison *comparison, const TdRenderOptions *options,
                                GString *out, GError **error) {
-    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_PAPER);
-    return put_document(document, out, error);
+    g_autoptr(TdDocument) document =
+        td_comparison_document(comparison, options, TD_FOR_PAPER, error);
+    return document && put_document(document, out, error);
 }

@@ -1,6 +1,6 @@
 /* A document as GitHub-flavoured Markdown. */
 #include "render/common/names.h"
-#include "render/tables/document.h"
+#include "render/document/document.h"
 #include "render/tables/tables.h"
 
 #include <string.h>
@@ -48,10 +48,12 @@ static void put_cell(GString *out, const TdCell *cell, const char *text) {
     g_string_append_c(out, ' ');
 }
 
-static GStrv texts_of(const TdColumn *column, size_t n_rows) {
+static GStrv texts_of(const TdTable *table, const TdColumn *column) {
+    size_t n_rows = table->n_rows;
     g_autofree const char **texts = g_new0(const char *, n_rows + 1);
     for (size_t row = 0; row < n_rows; row++)
-        texts[row] = column->cells[row].text;
+        texts[row] =
+            td_cell_text(&column->cells[row], table->binaries && column->kind == TD_COLUMN_NAMES);
     if (column->kind != TD_COLUMN_NAMES)
         return g_strdupv((GStrv)texts);
     return td_shorten_names(texts, &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
@@ -69,7 +71,7 @@ static void put_table(GString *out, const TdTable *table) {
         if (column->kind == TD_COLUMN_BARS)
             continue;
         g_ptr_array_add(columns, column);
-        g_ptr_array_add(texts, texts_of(column, table->n_rows));
+        g_ptr_array_add(texts, texts_of(table, column));
         put_cell(out, &column->heading, column->heading.text);
         g_string_append(rule, column->kind == TD_COLUMN_NUMBERS ? "| ---: " : "| :--- ");
     }
@@ -116,15 +118,18 @@ static void put_document(const TdDocument *document, GString *out) {
 }
 
 bool td_write_markdown(const TdReport *report, const TdRenderOptions *options, GString *out,
-                       G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_MARKDOWN);
-    put_document(document, out);
-    return true;
+                       GError **error) {
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_MARKDOWN, error);
+    if (document)
+        put_document(document, out);
+    return document != NULL;
 }
 
 bool td_write_comparison_markdown(const TdComparison *comparison, const TdRenderOptions *options,
-                                  GString *out, G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_MARKDOWN);
-    put_document(document, out);
-    return true;
+                                  GString *out, GError **error) {
+    g_autoptr(TdDocument) document =
+        td_comparison_document(comparison, options, TD_FOR_MARKDOWN, error);
+    if (document)
+        put_document(document, out);
+    return document != NULL;
 }

@@ -1,6 +1,7 @@
 /* A document on a terminal. */
-#include "render/tables/document.h"
-#include "render/tables/layout.h"
+#include "render/common/wrap.h"
+#include "render/document/document.h"
+#include "render/document/layout.h"
 #include "render/tables/tables.h"
 
 #include <math.h>
@@ -52,9 +53,23 @@ static int cube_colour(TdColour colour) {
     return 16 + index;
 }
 
+/* Without colour, each category has a pattern. */
+static const char *pattern_of(TdSwatch swatch) {
+    static const char *const patterns[][2] = {
+        {"time", "█"},           {"retiring", "█"},
+        {"frontend_bound", "▒"}, {"bad_speculation", "▞"},
+        {"backend_bound", "░"},  {"smt_contention", "═"},
+        {"unattributed", "·"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+        if (g_strcmp0(patterns[i][0], swatch.category) == 0)
+            return patterns[i][1];
+    return "▓";
+}
+
 static void paint(Terminal *terminal, TdSwatch swatch, int width, TdTone tone) {
     if (!terminal->colour) {
-        repeat(terminal, swatch.glyph, width);
+        repeat(terminal, pattern_of(swatch), width);
     } else if (width > 0) {
         g_string_append_printf(terminal->out, "\033[38;5;%dm", cube_colour(swatch.colour));
         repeat(terminal, tone == TD_TONE_FAINT ? "░" : "▇", width);
@@ -66,7 +81,7 @@ static void put_bar(Terminal *terminal, const TdCell *cell, int width) {
     int drawn = 0;
     double sum = 0;
     for (guint i = 0; cell->segments && i < cell->segments->len; i++) {
-        const TdSegment *segment = &g_array_index(cell->segments, TdSegment, i);
+        const TdBarPart *segment = &g_array_index(cell->segments, TdBarPart, i);
         sum += segment->percent;
         int end = (int)lround(fmin(sum, 100) * width / 100);
         paint(terminal, segment->swatch, end - drawn, cell->tone);
@@ -107,10 +122,10 @@ static void put_rule(Terminal *terminal, const GArray *panel, bool key) {
     for (guint i = 0; i < panel->len; i++) {
         const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
         int width = placed->width + placed->hang + (i + 1 < panel->len ? placed->gap : 0);
-        if (key && placed->column->swatch.glyph) {
+        if (key && placed->column->heading.swatch.category) {
             put(terminal, rule->str, TD_TONE_FAINT);
             g_string_truncate(rule, 0);
-            paint(terminal, placed->column->swatch, placed->width, TD_TONE_PLAIN);
+            paint(terminal, placed->column->heading.swatch, placed->width, TD_TONE_PLAIN);
             width -= placed->width;
         }
         while (width-- > 0)
@@ -148,9 +163,10 @@ static void put_panel(Terminal *terminal, const TdTable *table, const GArray *pa
     }
 }
 
-static void put_paragraph(Terminal *terminal, const char *bullet, const char *text, TdTone tone) {
+static void put_list(Terminal *terminal, const char *bullet, const char *text,
+                     const char *separator, TdTone tone) {
     TdRoom room = {MIN(terminal->width, PROSE_WIDTH) - cells(bullet), td_measure_cells, NULL};
-    g_auto(GStrv) lines = td_wrap(text, &room);
+    g_auto(GStrv) lines = td_wrap_list(text, separator, &room);
     for (GStrv line = lines; *line; line++) {
         if (line == lines)
             g_string_append(terminal->out, bullet);
@@ -161,26 +177,14 @@ static void put_paragraph(Terminal *terminal, const char *bullet, const char *te
     }
 }
 
-/* Other columns restate the numbers, and may go without a word. */
-static void put_left_out(Terminal *terminal, const TdLayout *layout) {
-    const TdTable *table = layout->table;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < table->columns->len; i++) {
-        const TdColumn *column = table->columns->pdata[i];
-        if (column->kind == TD_COLUMN_NUMBERS && column->need == TD_NEED_HIGH &&
-            !td_layout_holds(layout, column))
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ",
-                                   column->heading.text);
-    }
-    if (text->len > 0)
-        put_paragraph(terminal, "", g_string_append(text, "; see --format csv")->str,
-                      TD_TONE_FAINT);
+static void put_paragraph(Terminal *terminal, const char *bullet, const char *text, TdTone tone) {
+    put_list(terminal, bullet, text, " ", tone);
 }
 
 static void put_table(Terminal *terminal, const TdTable *table) {
     g_autofree char *title = td_table_full_title(table);
     put_paragraph(terminal, "", title, TD_TONE_STRONG);
-    TdMedium medium = {terminal->width, 2, td_measure_cells, td_measure_cells, true};
+    TdMedium medium = {terminal->width, 2, td_measure_cells, td_measure_cells, true, 0};
     g_auto(TdLayout) layout = td_lay_out_table(table, &medium);
     for (guint i = 0; i < layout.panels->len; i++) {
         if (i > 0)
@@ -190,8 +194,11 @@ static void put_table(Terminal *terminal, const TdTable *table) {
     g_autofree char *legend = td_mark_legend(td_table_marks(table) & ~terminal->explained);
     terminal->explained |= td_table_marks(table);
     if (*legend)
-        put_paragraph(terminal, "", legend, TD_TONE_FAINT);
-    put_left_out(terminal, &layout);
+        put_list(terminal, "", legend, TD_LEGEND_SEPARATOR, TD_TONE_FAINT);
+    g_autofree char *left_out = td_layout_left_out(&layout);
+    g_autofree char *remedy = left_out ? g_strconcat(left_out, "; see --format csv", NULL) : NULL;
+    if (remedy)
+        put_paragraph(terminal, "", remedy, TD_TONE_FAINT);
     if (table->note)
         put_paragraph(terminal, "", table->note, TD_TONE_PLAIN);
 }
@@ -208,24 +215,28 @@ static void put_document(const TdDocument *document, GString *out) {
             put_table(&terminal, block->table);
         else if (block->kind == TD_BLOCK_ITEM)
             put_paragraph(&terminal, "• ", block->text, TD_TONE_PLAIN);
+        else if (block->kind == TD_BLOCK_FACTS)
+            put_list(&terminal, "", block->text, TD_FACT_SEPARATOR, TD_TONE_FAINT);
         else
-            put_paragraph(&terminal, "", block->text,
-                          block->kind == TD_BLOCK_FACTS ? TD_TONE_FAINT : TD_TONE_STRONG);
+            put_paragraph(&terminal, "", block->text, TD_TONE_STRONG);
         if (block->detail)
             put_paragraph(&terminal, "  → ", block->detail, TD_TONE_PLAIN);
     }
 }
 
 bool td_write_text(const TdReport *report, const TdRenderOptions *options, GString *out,
-                   G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_TERMINAL);
-    put_document(document, out);
-    return true;
+                   GError **error) {
+    g_autoptr(TdDocument) document = td_report_document(report, options, TD_FOR_TERMINAL, error);
+    if (document)
+        put_document(document, out);
+    return document != NULL;
 }
 
 bool td_write_comparison_text(const TdComparison *comparison, const TdRenderOptions *options,
-                              GString *out, G_GNUC_UNUSED GError **error) {
-    g_autoptr(TdDocument) document = td_comparison_document(comparison, options, TD_FOR_TERMINAL);
-    put_document(document, out);
-    return true;
+                              GString *out, GError **error) {
+    g_autoptr(TdDocument) document =
+        td_comparison_document(comparison, options, TD_FOR_TERMINAL, error);
+    if (document)
+        put_document(document, out);
+    return document != NULL;
 }

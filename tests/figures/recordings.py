@@ -25,6 +25,11 @@ def _pair(dram: float) -> Program:
     return Program("pair", [Phase(parts, callers=["main"], run=20, lengths="fixed", loop=True)])
 
 
+def _half() -> Program:
+    """The pair, once it no longer guesses."""
+    return Program("pair", [Phase([Function("waits", 1, Behaviour())], callers=["main"], run=20)])
+
+
 _SPR = "sapphirerapids"
 RECIPES: dict[str, tuple[Program, str, Method, int]] = {
     "example": (example(), _SPR, Method(level=3), 3000),
@@ -41,6 +46,7 @@ RECIPES: dict[str, tuple[Program, str, Method, int]] = {
     "deep": (_deep(), _SPR, Method(), 1500),
     "pair": (_pair(200), _SPR, Method(), 2000),
     "better-pair": (_pair(20), _SPR, Method(), 2000),
+    "half-pair": (_half(), _SPR, Method(), 500),
 }
 
 

@@ -23,6 +23,7 @@ class Figure:
         self.root = ElementTree.fromstring(self.source)
         self.texts = [text.text or "" for text in self.root.iter(NS + "text")]
         self.words = " ".join(self.texts)
+        self.hovers = [title.text or "" for title in self.root.iter(NS + "title")]
         self.boxes = [
             Box(
                 float(rect.attrib["x"]),

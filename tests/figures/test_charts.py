@@ -1,5 +1,6 @@
 """What the charts show, against the JSON and the simulated truth."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -214,7 +215,7 @@ def test_comparison_has_a_bar_for_each_run(recordings: Recordings) -> None:
         length = figure.segments(run["label"])["Back-end bound"].width / percent_width(figure)
         value = run["cores"][0]["total"]["nodes"]["backend_bound"]["value"]
         assert length == pytest.approx(value, abs=0.05)
-    assert "~" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts  # not significant
+    assert "not significant" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts
 
 
 @pytest.mark.parametrize("form", [[], ["--inverted"]])
@@ -257,3 +258,46 @@ def test_suite_has_no_changes_and_explains_none(recordings: Recordings) -> None:
     figure = Figure("compare", *suite, "--chart", "breakdown")
     assert "Back-end bound" in figure.segments("deep")
     assert "Change" not in figure.texts and "significant" not in figure.words
+
+
+@pytest.mark.parametrize("grey", [[], ["--grey"]])
+@pytest.mark.parametrize("name", ["example", "long-names", "blended", "deep", "no-topdown"])
+def test_every_frames_colour_is_in_the_key(
+    recordings: Recordings, name: str, grey: list[str]
+) -> None:
+    figure = Figure(recordings[name], "--chart", "flame", *grey)
+    key = {box.fill for box in figure.boxes if box.lines == [""] and box.width == 7}
+    frames = {box.fill for box in figure.boxes if box.lines[1:]}
+    assert frames and frames <= key
+
+
+def test_differential_flame_names_code_that_is_gone(recordings: Recordings) -> None:
+    gone = Figure("compare", recordings["pair"], recordings["half-pair"], "--chart", "flame")
+    share = re.search(r"Not drawn: (\S+)% of pair is .* such as guesses", gone.words)
+    assert share and float(share[1]) == pytest.approx(50, abs=2)
+    kept = Figure("compare", recordings["pair"], recordings["better-pair"], "--chart", "flame")
+    assert "Not drawn" not in kept.words
+
+
+def test_tree_of_runs_without_nodes_is_a_table(recordings: Recordings) -> None:
+    figure = Figure("compare", recordings["no-topdown"], recordings["example"], "--chart", "tree")
+    assert "IPC" in figure.texts and "share no top-down node" in figure.words
+
+
+def test_hotspot_table_has_the_jsons_numbers_and_whole_names(recordings: Recordings) -> None:
+    figure = Figure(recordings["long-names"])
+    table = figure.texts[figure.texts.index("Hotspots") :]
+    for row in report(recordings["long-names"])["cores"][0]["rows"][:15]:
+        assert row["name"] in figure.hovers
+        node = row["nodes"]["backend_bound"]
+        assert f"{node['value']:.1f}{'*' * node['flagged']}" in table
+
+
+def test_narrow_table_names_what_it_leaves_out(recordings: Recordings) -> None:
+    assert "No room for" not in Figure(recordings["example"]).words
+    assert re.search("No room for .*IPC", Figure(recordings["example"], "--width", "acm").words)
+
+
+def test_a_long_title_in_another_script_is_fitted(recordings: Recordings) -> None:
+    figure = Figure(recordings["pair"], "--title", "ж" * 15000)
+    assert max(map(len, figure.texts)) < 300

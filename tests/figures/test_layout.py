@@ -16,7 +16,9 @@ def assert_sound(mode: str, *paths: Path) -> None:
     assert int(scenes) >= 20
 
 
-@pytest.mark.parametrize("name", [name for name in RECIPES if name not in ("tuned", "better-pair")])
+@pytest.mark.parametrize(
+    "name", [name for name in RECIPES if name != "tuned" and "-pair" not in name]
+)
 def test_report(recordings: Recordings, name: str) -> None:
     assert_sound("merge", recordings[name])
 
@@ -26,6 +28,7 @@ def test_report(recordings: Recordings, name: str) -> None:
     [
         ["example", "tuned"],
         ["example", "no-topdown"],
+        ["pair", "half-pair"],
         ["hybrid", "example", "five-categories"],
         ["hostile", "thin", "long-names", "blended", "deep", "pair", "better-pair", "example"],
     ],

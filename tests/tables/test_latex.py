@@ -40,7 +40,8 @@ def test_caption_and_anonymity(recording: Path) -> None:
     assert text.isascii()
     captions = "".join(re.findall(r"\\caption.*", text))
     for core in parsed["cores"]:
-        facts = parsed["cpu"], core["model_title"] or "", parsed["method"], "Simulated"
+        cpu = parsed["cpu"].replace("0x00000000", "Arm MIDR 0x")
+        facts = cpu, core["model_title"] or "", parsed["method"], "Simulated"
         assert all(fact in captions for fact in (*facts, f"{core['total']['samples']:,} samples"))
     private = {socket.gethostname(), getpass.getuser(), recording.parent.name}
     assert not private & set(re.findall(r"[\w-]+", text))

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from fixtures.elf import write_binary
+from fixtures.perfdata import SOFTWARE, Event, Group, Recording
 from tests.harness import PROGRAM, WRAPPER, Word, report, tdreport
 
 LEVEL_1 = ("retiring", "frontend_bound", "bad_speculation", "backend_bound")
@@ -87,3 +89,40 @@ def test_comparisons_fit(recordings: dict[str, Path], runs: int, columns: int) -
     whole = text.split("Whole program (")[1].split("What changed")[0]
     assert set(labels) <= set(whole.split())
     assert "not significant" in text
+
+
+def test_columns_that_do_not_fit_are_named(recordings: dict[str, Path]) -> None:
+    assert re.search("No room for .*IPC", table(80, recordings["example"]))
+    assert "No room" not in table(200, recordings["example"])
+
+
+@pytest.fixture
+def time_only(tmp_path: Path) -> Path:
+    """300 ms in a function with a name, and 2 ms in a library that is not at hand."""
+    recording = Recording([Group([Event("cpu-clock", SOFTWARE, 0, period=10**6)], read=False)])
+    binary = write_binary(tmp_path / "app", ["work"])
+    recording.comm("app", exec=True)
+    recording.mmap(binary.path, binary.start, binary.length, build_id=binary.build_id)
+    recording.mmap(tmp_path / "libgone.so", 0x7F0000000000, 4096)
+    for address in [binary.addresses["work"]] * 300 + [0x7F0000000010] * 2:
+        recording.sample([address], [10**6])
+    recording.write(tmp_path / "perf.data")
+    return tmp_path / "perf.data"
+
+
+def test_clocks_read_as_time_and_carry_no_marks(time_only: Path) -> None:
+    text = table(100, time_only)
+    assert re.search(r"^work .* 300 ms$", text, re.M) and "†" not in text
+
+
+@pytest.mark.parametrize("columns", [50, 160])
+def test_unnamed_code_has_its_binary_once(time_only: Path, columns: int) -> None:
+    (line,) = (line for line in table(columns, time_only).splitlines() if "[unknown]" in line)
+    assert line.count(".so") == 1
+
+
+@pytest.mark.parametrize("kind", ["text", "md", "tex", "html"])
+def test_function_that_is_not_there_is_an_error(recordings: dict[str, Path], kind: str) -> None:
+    for inputs in [recordings["example"]], ["compare", recordings["example"], recordings["tuned"]]:
+        result = tdreport(*inputs, "--function", "strtdo", "--format", kind, status=1)
+        assert "no row is called strtdo" in result.stderr and not result.stdout

@@ -1,9 +1,7 @@
 /* The flame graph of one run, coloured by each frame's bottleneck. */
-#include "render/common/rows.h"
+
 #include "render/figures/charts/charts.h"
 #include "render/figures/parts/flame.h"
-
-#include <math.h>
 
 enum {
     DEFAULT_LEVEL = 2
@@ -60,10 +58,9 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
 static const TdPaint own_time_paints[] = {{0xd3dae3, TD_HATCH_NONE}, {0x9aa9bc, TD_HATCH_NONE}};
 
 static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t index) {
-    const TdBlock *block = &g_array_index(flame->blocks, TdBlock, index);
-    size_t n_frames = 0;
-    const TdFrame *frame = &td_core_frames(flame->core, &n_frames)[block->frame];
-    return sheet->options->inverted ? block->depth == 1 : 2 * frame->self_weight > frame->weight;
+    const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
+    const TdFrame *frame = td_flame_frame(flame, index);
+    return sheet->options->inverted ? tile->depth == 1 : 2 * frame->self_weight > frame->weight;
 }
 
 static GArray *key_of(const Painter *painter) {
@@ -84,10 +81,11 @@ static GArray *key_of(const Painter *painter) {
     return key;
 }
 
-static const char *caption_of(TdSheet *sheet, const TdBindingInfo *info, int weight) {
+static const char *caption_of(TdSheet *sheet, const TdCore *core, int weight) {
+    const TdBindingInfo *info = core->info;
     const char *width =
         weight < 0
-            ? info->weight_name
+            ? td_weight_title(core)
             : td_scene_printf(sheet->scene, "the %s spent as %s",
                               info->quantities[weight].unit == TD_UNIT_SLOTS ? "slots" : "cycles",
                               td_sheet_title(sheet, &info->quantities[weight]));
@@ -118,9 +116,9 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
     td_flame_init(&flame, sheet, core, weight);
     Painter painter = {.sheet = sheet, .core = core};
     td_stack_init(&painter.stack, info->quantities, info->n_nodes,
-                  options->level ? options->level : DEFAULT_LEVEL);
+                  td_shown_level(options, DEFAULT_LEVEL));
     flame.fill = options->fill && info->n_nodes ? &painter.stack : NULL;
-    for (size_t i = 0; i < flame.blocks->len; i++) {
+    for (size_t i = 0; i < flame.tiles->len; i++) {
         if (!td_flame_has_row(&flame, i))
             continue;
         flame.looks[i] = info->n_nodes
@@ -129,7 +127,7 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
     }
 
     g_autoptr(GArray) key = key_of(&painter);
-    const char *caption = caption_of(sheet, info, weight);
+    const char *caption = caption_of(sheet, core, weight);
     if (sheet->page)
         td_sheet_heading(sheet, "Flame graph", caption);
     else

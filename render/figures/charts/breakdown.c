@@ -1,4 +1,5 @@
 /* Stacked bars for the rows of a report, and for the runs of a comparison. */
+#include "base/clock.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
 #include "render/figures/charts/charts.h"
@@ -22,7 +23,7 @@ static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const cha
     int sort = td_find_quantity(chart->nodes, chart->n_nodes, sheet->options->sort);
     TdBar bar = {.kind = kind,
                  .name = name,
-                 .marks = chart->n_nodes ? td_row_marks(row) : 0,
+                 .marks = td_shown_marks(row, chart->n_nodes),
                  .values = row->values,
                  .time = kind == TD_BAR_PLAIN ? row->share : NAN,
                  .cells = {percent(sheet, row->share)}};
@@ -36,13 +37,10 @@ static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const cha
 static void add_rows(TdSheet *sheet, TdBarChart *chart, const TdReport *report,
                      const TdCore *core) {
     g_autoptr(GArray) ranks = td_select_rows(core, sheet->options, DEFAULT_ROWS);
-    g_autofree const TdRow **rows = g_new(const TdRow *, ranks->len);
-    for (guint i = 0; i < ranks->len; i++)
-        rows[i] = td_core_row(core, g_array_index(ranks, size_t, i));
-    g_auto(GStrv) titles = td_row_titles(rows, ranks->len);
+    g_auto(GStrv) titles = td_chosen_titles(core, ranks);
     for (guint i = 0; i < ranks->len; i++)
         add_row(sheet, chart, TD_BAR_PLAIN, td_scene_printf(sheet->scene, "%s", titles[i]),
-                rows[i]);
+                td_core_row(core, g_array_index(ranks, size_t, i)));
 
     const TdRow *rest = td_core_rest(core, (const size_t *)ranks->data, ranks->len);
     size_t others = core->n_rows - ranks->len;
@@ -60,16 +58,17 @@ static void add_rows(TdSheet *sheet, TdBarChart *chart, const TdReport *report,
 
 bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     const TdBindingInfo *info = core->info;
-    bool has_rows = core->n_rows > 0 && report->by != TD_BY_TOTAL;
+    bool has_rows = td_has_rows(report, core);
     if (!has_rows && info->n_nodes == 0)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "a breakdown needs top-down events or sampled rows, and there are neither");
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     TdBarChart chart = {.nodes = info->quantities,
                         .n_nodes = info->n_nodes,
-                        .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
+                        .level = td_shown_level(sheet->options, DEFAULT_LEVEL),
                         .name_heading = has_rows ? td_row_heading(report->by) : "",
-                        .time_title = td_scene_printf(sheet->scene, "%% of %s", info->weight_name),
+                        .time_title =
+                            td_scene_printf(sheet->scene, "%% of %s", td_weight_title(core)),
                         .bars = bars};
     int sort = td_find_quantity(chart.nodes, chart.n_nodes, sheet->options->sort);
     if (has_rows) {
@@ -84,7 +83,7 @@ bool td_draw_breakdown(TdSheet *sheet, const TdReport *report, const TdCore *cor
                                       "Rows are ranked by Lost: their time share multiplied by %s.",
                                       chart.nodes[sort].title));
     if (info->n_nodes > 0)
-        add_row(sheet, &chart, TD_BAR_STRONG, "Whole program", &core->total);
+        add_row(sheet, &chart, TD_BAR_STRONG, TD_WHOLE_PROGRAM, &core->total);
     td_draw_bars(sheet, &chart);
     return true;
 }
@@ -105,7 +104,7 @@ static const char *node_change(TdSheet *sheet, const TdQuantity *node, const TdC
     if (isnan(change->delta))
         return NULL;
     if (!change->significant && !sheet->options->sort)
-        return td_sheet_marked(sheet, "", 1U << TD_MARK_INSIGNIFICANT);
+        return td_mark_meaning(TD_MARK_INSIGNIFICANT);
     return td_scene_printf(sheet->scene, "%s %s", td_sheet_title(sheet, node),
                            td_change_text(sheet, node, change));
 }
@@ -117,15 +116,17 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
         const TdComparedCell *cell = &row->cells[run];
         TdBar bar = {.kind = kind, .name = core->runs[run].label, .time = NAN, .cells = {"–"}};
         if (cell->row) {
-            bar.marks = core->n_nodes ? td_row_marks(cell->row) : 0;
+            bar.marks = td_shown_marks(cell->row, core->n_nodes);
             bar.values = td_compared_values(sheet, core, cell);
             /* Cycles and nanoseconds have no common scale. */
             const char *unit = core->cores[run]->info->weight_name;
-            bool usual = g_str_equal(unit, td_first_core(core)->info->weight_name);
-            bar.time = usual ? cell->weight : NAN;
+            bool usual = g_str_equal(td_weight_title(core->cores[run]),
+                                     td_weight_title(td_first_core(core)));
+            bool named = !usual && !td_is_clock(unit);
+            bar.time = !usual ? NAN : td_is_clock(unit) ? cell->weight / 1e6 : cell->weight;
             bar.cells[0] =
-                td_scene_printf(sheet->scene, "%s%s%s", td_magnitude(cell->weight, false).text,
-                                usual ? "" : " ", usual ? "" : unit);
+                td_scene_printf(sheet->scene, "%s%s%s", td_amount(cell->weight, unit, false).text,
+                                named ? " " : "", named ? unit : "");
             bar.cells[1] = time_change(sheet, row, run);
         }
         if (cell->row && node >= 0 && run > 0)
@@ -135,18 +136,19 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
 }
 
 static TdBarChart compared_chart(TdSheet *sheet, const TdComparedCore *core, GArray *bars) {
-    const char *weight = td_first_core(core)->info->weight_name;
+    const char *weight = td_weight_title(td_first_core(core));
+    bool clock = td_is_clock(td_first_core(core)->info->weight_name);
     for (size_t run = 0; run < core->n_runs; run++)
         if (core->runs[run].repeats > 1)
             td_sheet_note(sheet,
                           "A run with repeats shows their mean, and allows for their spread.");
     return (TdBarChart){.nodes = core->quantities,
                         .n_nodes = core->n_nodes,
-                        .level = sheet->options->level ? sheet->options->level : DEFAULT_LEVEL,
+                        .level = td_shown_level(sheet->options, DEFAULT_LEVEL),
                         .name_heading = "",
                         .headings = {td_sheet_cut(sheet, TD_SMALL, weight, 40), "Change",
                                      core->n_nodes ? "Shift in points" : NULL},
-                        .time_title = weight,
+                        .time_title = clock ? "CPU time (ms)" : weight,
                         .bars = bars};
 }
 
@@ -157,7 +159,7 @@ static void draw_runs(TdSheet *sheet, const TdComparedCore *core) {
     /* The runs of a suite are different programs, whose times say nothing of each other. */
     if (!td_runs_are_alike(core)) {
         chart.headings[1] = NULL;
-        chart.level = sheet->options->level ? chart.level : 1;
+        chart.level = td_shown_level(sheet->options, 1);
     }
     add_runs(sheet, &chart, core, &core->total, TD_BAR_PLAIN);
     td_draw_bars(sheet, &chart);
@@ -167,8 +169,7 @@ static void draw_rows(TdSheet *sheet, const TdComparedCore *core) {
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     TdBarChart chart = compared_chart(sheet, core, bars);
 
-    g_autoptr(GArray) chosen =
-        td_select_compared_rows(core, core->n_runs, sheet->options, DEFAULT_COMPARED_ROWS);
+    g_autoptr(GArray) chosen = td_select_compared_rows(core, sheet->options, DEFAULT_COMPARED_ROWS);
     g_auto(GStrv) titles = td_compared_titles(core, chosen);
     for (guint i = 0; i < chosen->len; i++) {
         const TdComparedRow *row = &core->rows[g_array_index(chosen, size_t, i)];

@@ -16,8 +16,9 @@ TdComparedChartDrawer td_draw_compared_page, td_draw_compared_breakdown, td_draw
 void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core);
 void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row);
 void td_draw_findings(TdSheet *sheet, const TdCore *core);
-void td_draw_hotspots(TdSheet *sheet, const TdReport *report, const TdCore *core);
+
 void td_draw_spread(TdSheet *sheet, const TdCore *core);
 void td_draw_waits(TdSheet *sheet, const TdReport *report);
-void td_draw_compared_table(TdSheet *sheet, const TdComparedCore *core);
+/* Every measure of `row` in every run, as a table. */
+void td_draw_changes(TdSheet *sheet, const TdComparedCore *core, const TdComparedRow *row);
 void td_draw_compared_rows(TdSheet *sheet, const TdComparedCore *core);

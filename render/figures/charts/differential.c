@@ -1,5 +1,6 @@
 /* The flame graph of each later run, coloured by how each frame changed from the first run. */
 #include "base/index.h"
+#include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/charts/compared.h"
@@ -10,8 +11,12 @@
 #define NEW_PAINT(grey) ((TdPaint){0xf8f29b, (grey) ? TD_HATCH_UPRIGHT : TD_HATCH_NONE})
 
 enum {
-    N_STEPS = 3
+    N_STEPS = 3,
+    MOST_NAMED_LOSSES = 3,
 };
+
+/* In percent of the first run. Less is mostly stacks that sampling happened to miss. */
+#define LEAST_LOSS 1.0
 
 /* Where each step of the colour scale begins. */
 static const double point_steps[N_STEPS] = {1, 5, 15};
@@ -49,19 +54,18 @@ static void match_functions(Painter *painter) {
                          before[painter->matches[i]].function);
 }
 
-/* The first run's figures for a block, or NULL. */
-static const TdRow *earlier_row(const Painter *painter, const TdBlock *block) {
+/* The first run's figures for a tile, or NULL. */
+static const TdRow *earlier_row(const Painter *painter, const TdFlame *flame, size_t index) {
+    const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
     const TdCore *before = painter->core->cores[0];
-    if (block->kind == TD_BLOCK_ROOT)
+    if (tile->kind == TD_TILE_ROOT)
         return &before->total;
     if (!painter->sheet->options->inverted) {
-        uint32_t frame = painter->matches[block->frame];
+        uint32_t frame = painter->matches[tile->frame];
         return frame == TD_NONE ? NULL : td_core_frame_row(before, frame);
     }
-    size_t n_frames = 0;
-    const TdFrame *frames = td_core_frames(painter->core->cores[painter->run], &n_frames);
     uint32_t function =
-        td_index_get(&painter->functions, td_pair_key(1, frames[block->frame].function));
+        td_index_get(&painter->functions, td_pair_key(1, td_flame_frame(flame, index)->function));
     return function == TD_NONE ? NULL : td_core_function(before, function);
 }
 
@@ -70,6 +74,12 @@ static TdValue time_of(const TdRow *row, const TdRun *run) {
     double time = (double)row->weight / (double)run->repeats;
     double noise = 1.96 * time / sqrt((double)MAX(row->samples, 1));
     return (TdValue){time, time - noise, time + noise, false};
+}
+
+static TdNumber value_text(const Painter *painter, TdValue value) {
+    return painter->node
+               ? td_in_unit(value.value, painter->node->unit)
+               : td_amount(value.value, painter->core->cores[0]->info->weight_name, false);
 }
 
 static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after) {
@@ -84,16 +94,16 @@ static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after)
     TdValue to =
         painter->node ? after->values[painter->own[1]] : time_of(after, &runs[painter->run]);
     double change = (to.value - from.value) * (painter->node ? 1 : 100 / from.value);
-    TdUnit unit = painter->node ? painter->node->unit : TD_UNIT_COUNT;
+
     TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, marks),
                    .marks = marks,
                    .details =
                        td_scene_printf(sheet->scene, "%s: from %s to %s%s",
                                        painter->node ? painter->node->title : "Time",
-                                       td_in_unit(from.value, unit).text,
-                                       td_in_unit(to.value, unit).text, td_unit_words(unit))};
-    /* With so many frames, only intervals that do not even touch count as a change. */
-    if (marks || fabs(change) < steps_of(painter)[0] || !(to.low > from.high || to.high < from.low))
+                                       value_text(painter, from).text, value_text(painter, to).text,
+                                       painter->node ? td_unit_words(painter->node->unit) : "")};
+
+    if (marks || fabs(change) < steps_of(painter)[0] || !td_intervals_part(from, to))
         return look;
     for (int step = 0; step < N_STEPS && fabs(rint(change)) >= steps_of(painter)[step]; step++) {
         look.paint = step_paint(sheet, change > 0, step);
@@ -125,6 +135,56 @@ static GArray *scale_key(const Painter *painter) {
     return key;
 }
 
+static int by_falling_weight(const void *a, const void *b) {
+    const TdFrame *left = *(const TdFrame *const *)a, *right = *(const TdFrame *const *)b;
+    return TD_COMPARE(right->weight, left->weight);
+}
+
+/* The first run's frames at which it parts from the later run's call tree, widest first. */
+static GPtrArray *lost_frames(const Painter *painter) {
+    size_t n_before = 0, n_after = 0;
+    const TdFrame *before = td_core_frames(painter->core->cores[0], &n_before);
+    td_core_frames(painter->core->cores[painter->run], &n_after);
+    g_autofree bool *kept = g_new0(bool, n_before);
+    for (size_t i = 0; i < n_after; i++)
+        if (painter->matches[i] != TD_NONE)
+            kept[painter->matches[i]] = true;
+    GPtrArray *lost = g_ptr_array_new();
+    for (size_t i = 1; i < n_before; i++)
+        if (!kept[i] && kept[before[i].parent])
+            g_ptr_array_add(lost, (void *)&before[i]);
+    g_ptr_array_sort(lost, by_falling_weight);
+    return lost;
+}
+
+/* Code that is gone has no width to be drawn with, yet may be the very change. */
+static void name_lost_frames(const Painter *painter) {
+    const TdCore *before = painter->core->cores[0];
+    g_autoptr(GPtrArray) lost = lost_frames(painter);
+    g_autoptr(GString) names = g_string_new(NULL);
+    double sum = 0;
+    for (guint i = 0; i < lost->len; i++) {
+        const TdFrame *frame = lost->pdata[i];
+        double share = 100 * (double)frame->weight / (double)MAX(before->total.weight, 1);
+        sum += share;
+        if (i >= MOST_NAMED_LOSSES || share < LEAST_LOSS)
+            continue;
+        g_autofree char *name =
+            td_shorten_name(td_core_function_name(before, frame->function), &td_room_in_sentence);
+        g_string_append_printf(names, "%s%s (%s%%)", i ? ", " : ", such as ", name,
+                               td_fixed(share, 1).text);
+    }
+    if (sum < LEAST_LOSS)
+        return;
+    TdSheet *sheet = painter->sheet;
+    sheet->y += 2;
+    td_sheet_paragraph(sheet, TD_SMALL, TD_INK,
+                       td_scene_printf(sheet->scene,
+                                       "Not drawn: %s%% of %s is in calls that %s lacks%s.",
+                                       td_fixed(sum, 1).text, painter->core->runs[0].label,
+                                       painter->core->runs[painter->run].label, names->str));
+}
+
 static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int node) {
     g_autofree uint32_t *matches = td_compared_frames(core, run);
     Painter painter = {.sheet = sheet, .core = core, .run = run, .matches = matches};
@@ -137,11 +197,10 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
         match_functions(&painter);
     g_auto(TdFlame) flame = {0};
     td_flame_init(&flame, sheet, core->cores[run], -1);
-    for (size_t i = 0; i < flame.blocks->len; i++)
+    for (size_t i = 0; i < flame.tiles->len; i++)
         if (td_flame_has_row(&flame, i))
             flame.looks[i] =
-                look_of(&painter, earlier_row(&painter, &g_array_index(flame.blocks, TdBlock, i)),
-                        td_flame_row(&flame, sheet, i));
+                look_of(&painter, earlier_row(&painter, &flame, i), td_flame_row(&flame, sheet, i));
     td_index_clear(&painter.functions);
 
     td_sheet_paragraph(sheet, sheet->strong, TD_INK,
@@ -152,6 +211,7 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
     sheet->y += 2;
     g_autoptr(GArray) key = scale_key(&painter);
     td_draw_flame_with_key(sheet, &flame, key);
+    name_lost_frames(&painter);
 }
 
 bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError **error) {
@@ -169,8 +229,8 @@ bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError *
 
     td_sheet_heading(sheet, "Differential flame graph", NULL);
     td_sheet_note(sheet,
-                  "A frame's width is its time in the later run, so code that only the first "
-                  "run has is not drawn. It is coloured where its two 95% intervals part.");
+                  "A frame's width is its time in the later run. It is coloured where its two "
+                  "95% intervals part.");
     /* A page has room for the last run alone. */
     size_t first = sheet->page ? core->n_runs - 1 : 1;
     for (size_t run = first; run < core->n_runs; run++) {

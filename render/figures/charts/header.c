@@ -1,5 +1,6 @@
 #include "render/figures/charts/header.h"
 
+#include "render/common/notices.h"
 #include "render/common/numbers.h"
 
 enum {
@@ -52,7 +53,7 @@ typedef struct {
 } Facts;
 
 static const char *model_text(TdSheet *sheet, const TdBindingInfo *info) {
-    if (!info->model_title || !info->validation || !sheet->page)
+    if (!info->model_title || !info->validation || !sheet->page || info->n_nodes == 0)
         return info->model_title;
     return td_scene_printf(sheet->scene, "%s (%s)", info->model_title, info->validation);
 }
@@ -63,7 +64,8 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
     uint64_t samples = 0;
     for (size_t run = 0; run < origin->n_runs; run++) {
         const TdReport *report = origin->runs[run].report;
-        add_distinct(cpus, report->cpu);
+        if (report->cpu)
+            add_distinct(cpus, td_scene_take(sheet->scene, td_cpu_title(report)));
         for (size_t core = 0; core < report->n_cores; core++)
             add_distinct(models, model_text(sheet, report->cores[core].info));
         add_distinct(methods, report->method);
@@ -83,7 +85,7 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
         add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", facts.samples.text));
     if (only && only->seconds > 0)
         add_distinct(parts, td_scene_printf(sheet->scene, "%s", td_duration(only->seconds).text));
-    td_sheet_paragraph(sheet, sheet->body, TD_MUTED, join(sheet, parts, " · "));
+    td_sheet_paragraph(sheet, sheet->body, TD_MUTED, join(sheet, parts, TD_FACT_SEPARATOR));
     sheet->y += 9;
 
     TdFlow flow = {.sheet = sheet};
@@ -91,7 +93,7 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
     td_flow_fact(&flow, "Model", sheet->body, facts.model);
     td_flow_fact(&flow, "Method", sheet->body, facts.method);
 
-    if (only && only->excluded_share >= 0.5)
+    if (only && td_excludes_much(only))
         td_flow_fact(&flow, "Left out of ratios", sheet->body,
                      td_scene_printf(sheet->scene, "%s%% of the time",
                                      td_fixed(only->excluded_share, 1).text));
@@ -104,7 +106,7 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     sheet->y += 4;
     double x = sheet->left + 7, width = sheet->right - x - 4;
     const char *title =
-        td_scene_printf(sheet->scene, "%s%s%s", notice->code, *runs ? " in " : "", runs);
+        td_scene_printf(sheet->scene, "%s%s%s", notice->code, runs ? " in " : "", runs ? runs : "");
     const char *text = td_scene_printf(sheet->scene, "%s", notice->text);
     /* A command that is cut or wrapped cannot be pasted. */
     const char *command =
@@ -127,36 +129,8 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     sheet->y += 3;
 }
 
-/* Of the notices that share a code, the first run's stand for all. */
-static GPtrArray *gather_notices(const TdOrigin *origin) {
-    GPtrArray *notices = g_ptr_array_new();
-    g_autoptr(GHashTable) owners = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = !origin->notices; i <= origin->n_runs; i++) {
-        const GPtrArray *own = i ? origin->runs[i - 1].report->notices : origin->notices;
-        for (guint j = 0; j < own->len; j++) {
-            TdNotice *notice = own->pdata[j];
-            if (!g_hash_table_contains(owners, notice->code))
-                g_hash_table_insert(owners, (char *)notice->code, (void *)own);
-            if (g_hash_table_lookup(owners, notice->code) == own)
-                g_ptr_array_add(notices, notice);
-        }
-    }
-    return notices;
-}
-
-/* "x1; also x2, x4", or "" if no labelled run has the code. */
-static const char *runs_with(TdSheet *sheet, const TdOrigin *origin, const char *code) {
-    GPtrArray *labels = g_ptr_array_new();
-    for (size_t run = 0; run < origin->n_runs; run++) {
-        const GPtrArray *notices = origin->runs[run].report->notices;
-        for (guint i = 0; i < notices->len; i++)
-            if (g_str_equal(((TdNotice *)notices->pdata[i])->code, code))
-                add_distinct(labels, origin->runs[run].label);
-    }
-    if (labels->len < 2)
-        return join(sheet, labels, "");
-    const char *first = g_ptr_array_remove_index(labels, 0);
-    return td_scene_printf(sheet->scene, "%s; also in %s", first, join(sheet, labels, ", "));
+static GArray *gather_notices(const TdOrigin *origin) {
+    return td_share_notices(origin->notices, origin->runs, origin->n_runs, true);
 }
 
 void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle) {
@@ -167,20 +141,20 @@ void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle
     if (!sheet->page)
         return;
     draw_facts(sheet, origin, subtitle);
-    g_autoptr(GPtrArray) notices = gather_notices(origin);
+    g_autoptr(GArray) notices = gather_notices(origin);
     for (guint i = 0; i < notices->len; i++) {
-        const TdNotice *notice = notices->pdata[i];
-        draw_notice(sheet, notice, runs_with(sheet, origin, notice->code));
+        const TdSharedNotice *shared = &g_array_index(notices, TdSharedNotice, i);
+        draw_notice(sheet, shared->notice, shared->runs);
     }
 }
 
 void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
     if (sheet->page)
         return;
-    g_autoptr(GPtrArray) notices = gather_notices(origin);
+    g_autoptr(GArray) notices = gather_notices(origin);
     GPtrArray *codes = g_ptr_array_new(), *parts = g_ptr_array_new();
     for (guint i = 0; i < notices->len; i++)
-        add_distinct(codes, ((TdNotice *)notices->pdata[i])->code);
+        add_distinct(codes, g_array_index(notices, TdSharedNotice, i).notice->code);
     Facts facts = gather_facts(sheet, origin);
     const char *const texts[][3] = {
         {"", facts.cpu, ""},
@@ -212,6 +186,6 @@ void td_draw_core_title(TdSheet *sheet, const TdCore *core, bool with_samples) {
     if (sheet->page)
         td_sheet_rule(sheet, TD_INK, 1.2);
     sheet->y += sheet->page ? 4 : 0;
-    td_sheet_paragraph(sheet, font, TD_INK, join(sheet, parts, " · "));
+    td_sheet_paragraph(sheet, font, TD_INK, join(sheet, parts, TD_FACT_SEPARATOR));
     sheet->y += sheet->page ? -8 : 2;
 }

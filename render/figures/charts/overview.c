@@ -106,8 +106,8 @@ static void draw_whole_bar(TdSheet *sheet, const TdCore *core) {
     td_stack_init(&upper, info->quantities, info->n_nodes, 1);
     td_stack_init(&lower, info->quantities, info->n_nodes, sheet->options->level == 1 ? 1 : 2);
     TdMarks marks = td_row_marks(&core->total);
-    td_stack_make_room(&upper, core->total.values, marks);
-    bool deeper = td_stack_split(&lower, core->total.values)->len > upper.segments->len;
+    guint n_upper = td_stack_split(&upper, core->total.values)->len;
+    bool deeper = td_stack_split(&lower, core->total.values)->len > n_upper;
     upper.extent = lower.extent = MAX(upper.extent, lower.extent);
 
     TdRect rect = {sheet->left, sheet->y, td_sheet_width(sheet),
@@ -115,11 +115,11 @@ static void draw_whole_bar(TdSheet *sheet, const TdCore *core) {
     td_scene_box(sheet->scene,
                  (TdRect){rect.x, rect.y, rect.width * 100 / upper.extent, rect.height}, TD_PANEL,
                  NULL);
-    td_stack_draw(&upper, sheet, rect, core->total.values, marks, "Whole program", TD_STACK_NAMED);
+    td_stack_draw(&upper, sheet, rect, core->total.values, marks, TD_WHOLE_PROGRAM, TD_STACK_NAMED);
     sheet->y += rect.height;
     if (deeper) {
         rect = (TdRect){rect.x, sheet->y + 1, rect.width, 6};
-        td_stack_draw(&lower, sheet, rect, core->total.values, marks, "Whole program",
+        td_stack_draw(&lower, sheet, rect, core->total.values, marks, TD_WHOLE_PROGRAM,
                       TD_STACK_BARE);
         sheet->y += 1 + rect.height;
     }
@@ -157,9 +157,9 @@ void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core,
                                         td_unit_words(metric->unit)));
     }
     for (size_t i = 0; info->n_nodes == 0 && i < report->n_events; i++)
-        if (info->owns[i] && report->events[i].shown)
-            draw_metric(&flow, false, td_scene_printf(sheet->scene, "%s", report->events[i].name),
-                        td_magnitude((double)row->counts[i], false).text);
+        if (td_core_lists_event(report, core, i))
+            draw_metric(&flow, false, report->events[i].name,
+                        td_amount((double)row->counts[i], report->events[i].name, false).text);
     td_flow_end_line(&flow);
     sheet->y -= 2;
 }
@@ -169,9 +169,9 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
 
     td_sheet_heading(
         sheet,
-        td_sheet_marked(sheet, "Whole program", info->n_nodes ? td_row_marks(&core->total) : 0),
+        td_sheet_marked(sheet, TD_WHOLE_PROGRAM, td_shown_marks(&core->total, info->n_quantities)),
         info->n_nodes
-            ? td_scene_printf(sheet->scene, "%s%s", td_axis_title(info->quantities->unit),
+            ? td_scene_printf(sheet->scene, "%s%s", td_unit_title(info->quantities->unit),
                               td_has_interval(core->total.values[0]) ? ", with 95% intervals" : "")
             : NULL);
     if (info->n_nodes > 0) {
@@ -189,6 +189,8 @@ static void draw_finding(TdSheet *sheet, const TdFinding *finding, const char *l
         text += strlen(name);
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
                                sheet->y + sheet->body.size * TD_LEADING / 2, label);
+        if (indent > 0)
+            td_scene_hover(sheet->scene, name);
     }
     sheet->y +=
         td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, text);
@@ -209,12 +211,12 @@ void td_draw_findings(TdSheet *sheet, const TdCore *core) {
         labels[i] = findings[i].row->name ? findings[i].row->name : "";
     td_sheet_names(sheet, sheet->strong, labels, NULL, n_findings, MIN(sheet->right - x, 220));
     for (size_t i = 0; i < n_findings; i++) {
-        int node = td_dominant_node(core, findings[i].row, 2);
+        int bound = findings[i].row->bound;
         sheet->y += i ? 4 : 0;
         td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
-                        findings[i].row->bound < 0
-                            ? TD_PLAIN_PAINT
-                            : td_node_paint(sheet, core->info->quantities, (size_t)node));
+                        bound < 0 ? TD_PLAIN_PAINT
+                                  : td_swatch_paint(sheet, td_node_swatch(core->info->quantities,
+                                                                          (size_t)bound)));
         draw_finding(sheet, &findings[i], labels[i], x);
     }
 }

@@ -1,13 +1,28 @@
 /* Which sections a page has, and in what order. */
 #include "render/common/rows.h"
+#include "render/document/comparison_tables.h"
+#include "render/document/report_tables.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/charts/compared.h"
+#include "render/figures/parts/table.h"
+
+static void draw_hotspots(TdSheet *sheet, const TdReport *report, const TdCore *core) {
+    g_autoptr(TdDocument) document = td_document_new(sheet->options, TD_FOR_FIGURE);
+    td_add_hotspot_tables(&(TdCoreSection){document, report, core});
+    td_draw_tables(sheet, document);
+}
+
+void td_draw_waits(TdSheet *sheet, const TdReport *report) {
+    g_autoptr(TdDocument) document = td_document_new(sheet->options, TD_FOR_FIGURE);
+    td_add_wait_table(document, report);
+    td_draw_tables(sheet, document);
+}
 
 bool td_draw_page(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     td_draw_overview(sheet, report, core);
     td_draw_findings(sheet, core);
     td_draw_spread(sheet, core);
-    bool has_rows = core->n_rows > 0 && report->by != TD_BY_TOTAL;
+    bool has_rows = td_has_rows(report, core);
     if (has_rows && core->info->n_nodes > 0) {
         td_sheet_heading(
             sheet, td_scene_printf(sheet->scene, "Hottest %s", td_row_plural(report->by)), NULL);
@@ -18,7 +33,7 @@ bool td_draw_page(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
     /* Without samples there is no flame graph to miss, unless an option asks for one. */
     bool drawn = td_draw_flame(sheet, report, core, sheet->options->weight ? error : NULL);
     if (has_rows)
-        td_draw_hotspots(sheet, report, core);
+        draw_hotspots(sheet, report, core);
     return drawn || !sheet->options->weight;
 }
 
@@ -28,17 +43,29 @@ static void draw_summaries(TdSheet *sheet, const TdComparedCore *core) {
         sheet->y += run > 1 ? 3 : 0;
         if (core->summaries[run])
             td_sheet_paragraph(sheet, sheet->body, TD_INK,
-                               td_scene_printf(sheet->scene, "%s", core->summaries[run]));
+                               td_scene_take(sheet->scene, td_summary(core, run)));
     }
+}
+
+void td_draw_changes(TdSheet *sheet, const TdComparedCore *core, const TdComparedRow *row) {
+    g_autoptr(TdDocument) document = td_document_new(sheet->options, TD_FOR_FIGURE);
+    g_auto(GStrv) labels = td_short_labels(core->runs, core->n_runs);
+    TdComparedSection section = {document, core, td_first_core(core), labels};
+    /* Changes between the programs of a suite mean little. */
+    if (sheet->page && core->n_nodes > 0 && !td_runs_are_alike(core))
+        td_add_run_table(&section);
+    else
+        td_add_change_table(&section, row, "Side by side");
+    td_draw_tables(sheet, document);
 }
 
 bool td_draw_compared_page(TdSheet *sheet, const TdComparedCore *core, GError **error) {
     bool alike = td_runs_are_alike(core), asked = sheet->options->weight;
-    td_sheet_heading(sheet, "Whole program", NULL);
+    td_sheet_heading(sheet, TD_WHOLE_PROGRAM, NULL);
     td_draw_compared_breakdown(sheet, core, NULL);
     if (alike)
         draw_summaries(sheet, core);
-    td_draw_compared_table(sheet, core);
+    td_draw_changes(sheet, core, &core->total);
     td_draw_compared_rows(sheet, core);
     bool drawn = (alike || asked) && td_draw_compared_flame(sheet, core, asked ? error : NULL);
     return drawn || !asked;

@@ -38,17 +38,21 @@ static void draw_ranks(TdSheet *sheet, const TdAxis *axis, const TdRanks *ranks,
     }
 }
 
-static const char *range_text(TdSheet *sheet, TdSpread spread, TdUnit unit) {
-    return td_scene_printf(sheet->scene, "%s (%s–%s)", td_in_unit(spread.median, unit).text,
-                           td_in_unit(spread.min, unit).text, td_in_unit(spread.max, unit).text);
+static const char *range_text(TdSheet *sheet, const TdCore *core, int node) {
+    TdSpread spread = node == TIME ? core->ranks->weight : core->ranks->values[node];
+    const double values[] = {spread.median, spread.min, spread.max};
+    TdNumber texts[G_N_ELEMENTS(values)];
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        texts[i] = node == TIME ? td_amount(values[i], core->info->weight_name, false)
+                                : td_fixed(values[i], 1);
+    return td_scene_printf(sheet->scene, "%s (%s–%s)", texts[0].text, texts[1].text, texts[2].text);
 }
 
 static void draw_line(TdSheet *sheet, const TdAxis *axis, const TdCore *core, int node) {
     const TdRanks *ranks = core->ranks;
     const TdQuantity *nodes = core->info->quantities;
     double middle = sheet->y + LINE_HEIGHT / 2.0;
-    const char *title =
-        node == TIME ? core->info->weight_name : td_sheet_title(sheet, &nodes[node]);
+    const char *title = node == TIME ? td_weight_title(core) : td_sheet_title(sheet, &nodes[node]);
     td_scene_text(sheet->scene, td_pen(sheet->body, TD_INK), sheet->left, middle,
                   td_sheet_cut(sheet, sheet->body, title, axis->x - sheet->left - 3));
     td_scene_box(sheet->scene, (TdRect){axis->x, sheet->y + 1, axis->width, LINE_HEIGHT - 2},
@@ -57,8 +61,7 @@ static void draw_line(TdSheet *sheet, const TdAxis *axis, const TdCore *core, in
     TdColour colour = node == TIME ? TD_TIME_COLOUR : td_node_colour(nodes, (size_t)node);
     draw_ranks(sheet, axis, ranks, node, td_colour_mix(colour, TD_INK, 0.15));
 
-    const char *range = node == TIME ? range_text(sheet, ranks->weight, TD_UNIT_COUNT)
-                                     : range_text(sheet, ranks->values[node], nodes[node].unit);
+    const char *range = range_text(sheet, core, node);
     if (td_text_width(TD_SMALL, range) <= sheet->right - axis->x - axis->width - 3)
         td_scene_text(sheet->scene, (TdPen){TD_SMALL, TD_INK, TD_ALIGN_RIGHT}, sheet->right, middle,
                       range);
@@ -87,7 +90,7 @@ static void list_outliers(TdSheet *sheet, const TdRanks *ranks) {
 void td_draw_spread(TdSheet *sheet, const TdCore *core) {
     if (!core->ranks)
         return;
-    double width = td_sheet_width(sheet), ranges = width > 200 ? 80 : 4;
+    double width = td_sheet_width(sheet), ranges = width > 400 ? 92 : width > 200 ? 80 : 4;
     double titles = MIN(sheet->body.size * 8.6, width * 0.42);
     TdAxis axis = {sheet->left + titles, width - titles - ranges, 100};
     td_sheet_heading(sheet,
@@ -104,6 +107,6 @@ void td_draw_spread(TdSheet *sheet, const TdCore *core) {
                                      ? td_scene_printf(sheet->scene, "%s; ",
                                                        td_unit_words(core->info->quantities->unit))
                                      : "",
-                                 core->info->weight_name));
+                                 td_weight_title(core)));
     list_outliers(sheet, core->ranks);
 }

@@ -1,4 +1,5 @@
 /* The breakdown over time: of the program, of its threads, or of each run of a comparison. */
+#include "render/common/rows.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/parts/tracks.h"
 
@@ -16,8 +17,9 @@ bool td_draw_timeline(TdSheet *sheet, const TdReport *report, const TdCore *core
     size_t n_lanes = td_core_n_lanes(core);
     if (n_lanes == 0)
         return fail_untimed(error);
-    size_t top = sheet->options->top ? (size_t)sheet->options->top : DEFAULT_THREADS;
-    size_t n_threads = report->by == TD_BY_THREAD ? MIN(n_lanes - 1, top) : 0;
+
+    size_t n_threads =
+        report->by == TD_BY_THREAD ? td_row_limit(n_lanes - 1, sheet->options, DEFAULT_THREADS) : 0;
     g_autofree TdTrack *tracks = g_new(TdTrack, n_threads + 1);
     for (size_t i = 0; i <= n_threads; i++) {
         const TdTimeLane *lane = td_core_lane(core, i);

@@ -5,30 +5,16 @@
 #include "render/figures/charts/compared.h"
 #include "render/figures/parts/outline.h"
 
-#define WHOLE_PROGRAM "Whole program"
-
-enum {
-    MOST_SUGGESTED_ROWS = 500
-};
-
-static bool fail_to_find(const TdCore *core, const char *asked, GError **error) {
-    const char *names[MOST_SUGGESTED_ROWS + 1] = {0};
-    for (size_t rank = 0; rank < MIN(core->n_rows, MOST_SUGGESTED_ROWS); rank++)
-        names[rank] = td_core_row(core, rank)->name;
-    g_autofree char *suggestion = td_suggestion(asked, names);
-    return td_fail(error, TD_ERROR_UNSUPPORTED, "no row is called %s%s", asked, suggestion);
-}
-
 bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     const char *asked = sheet->options->function;
     const TdRow *row = asked ? td_find_row(core, asked) : &core->total;
     if (asked && !row)
-        return fail_to_find(core, asked, error);
+        return td_fail_to_find(core, asked, error);
 
     const TdBindingInfo *info = core->info;
     TdSeriesOfNodes series = {
         .values = row->values, .marks = td_row_marks(row), .bound = row->bound};
-    td_draw_outline(sheet, &(TdOutline){asked ? row->name : WHOLE_PROGRAM, info->quantities,
+    td_draw_outline(sheet, &(TdOutline){asked ? row->name : TD_WHOLE_PROGRAM, info->quantities,
                                         info->n_nodes, &series, 1});
     if (info->n_nodes == 0) {
         sheet->y += 3;
@@ -44,7 +30,7 @@ bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
     if (asked)
         td_sheet_note(sheet,
                       td_scene_printf(sheet->scene, "This row holds %s%% of all %s, in %s samples.",
-                                      td_fixed(row->share, 1).text, info->weight_name,
+                                      td_fixed(row->share, 1).text, td_weight_title(core),
                                       td_grouped(row->samples).text));
     return true;
 }
@@ -70,20 +56,20 @@ static TdSeriesOfNodes series_of(TdSheet *sheet, const TdComparedCore *core,
 
 bool td_draw_compared_tree(TdSheet *sheet, const TdComparedCore *core, GError **error) {
     const char *asked = sheet->options->function;
-    size_t index = 0;
-    while (asked && index < core->n_rows && !td_names_function(core->rows[index].name, asked))
-        index++;
-    if (asked && index == core->n_rows)
-        return fail_to_find(td_first_core(core), asked, error);
-    const TdComparedRow *row = asked ? &core->rows[index] : &core->total;
-    if (core->n_nodes == 0)
-        return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "the runs share no top-down node, so there is no tree to compare");
+    const TdComparedRow *row = asked ? td_find_compared_row(core, asked) : &core->total;
+    if (!row)
+        return td_fail_to_find(td_first_core(core), asked, error);
+    if (core->n_nodes == 0) {
+        td_sheet_paragraph(sheet, sheet->strong, TD_INK, asked ? row->name : TD_WHOLE_PROGRAM);
+        td_draw_changes(sheet, core, row);
+        td_sheet_note(sheet, "The runs share no top-down node, so there is no tree to compare.");
+        return true;
+    }
 
     g_autofree TdSeriesOfNodes *series = g_new(TdSeriesOfNodes, core->n_runs);
     for (size_t run = 0; run < core->n_runs; run++)
         series[run] = series_of(sheet, core, &row->cells[run], run);
-    td_draw_outline(sheet, &(TdOutline){asked ? row->name : WHOLE_PROGRAM, core->quantities,
+    td_draw_outline(sheet, &(TdOutline){asked ? row->name : TD_WHOLE_PROGRAM, core->quantities,
                                         core->n_nodes, series, core->n_runs});
     td_sheet_note(sheet, td_scene_printf(sheet->scene, "Changes are in points, against %s.",
                                          core->runs[0].label));

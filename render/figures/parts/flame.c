@@ -4,7 +4,7 @@
 #include "render/common/rows.h"
 
 #define LEAST_FRAME_WIDTH 1.6
-#define FRAME_GAP 0.5
+#define FRAME_GAP 0.75 /* a pixel at 96 dpi */
 #define NARROW_PAINT ((TdPaint){0xeef0f2, TD_HATCH_NONE})
 
 enum {
@@ -15,8 +15,8 @@ enum {
     CUT_ROOM = 3,
 };
 
-static const TdBlock *block_at(const TdFlame *flame, size_t index) {
-    return &g_array_index(flame->blocks, TdBlock, index);
+static const TdTile *tile_at(const TdFlame *flame, size_t index) {
+    return &g_array_index(flame->tiles, TdTile, index);
 }
 
 bool td_check_frames(const TdCore *core, GError **error) {
@@ -29,37 +29,40 @@ bool td_check_frames(const TdCore *core, GError **error) {
 }
 
 void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int node) {
-    TdBlockOptions options = {.inverted = sheet->options->inverted,
-                              .node = node,
-                              .least_width = LEAST_FRAME_WIDTH / td_sheet_width(sheet),
-                              .most_rows = sheet->page || sheet->narrow || sheet->options->fill
-                                               ? MOST_ROWS_IN_LESS_ROOM
-                                               : MOST_ROWS};
-    *flame = (TdFlame){.core = core, .blocks = td_flame_blocks(core, &options)};
-    flame->looks = g_new(TdLook, flame->blocks->len);
-    for (size_t i = 0; i < flame->blocks->len; i++)
+    TdTileOptions options = {.inverted = sheet->options->inverted,
+                             .node = node,
+                             .least_width = LEAST_FRAME_WIDTH / td_sheet_width(sheet),
+                             .most_rows = sheet->page || sheet->narrow || sheet->options->fill
+                                              ? MOST_ROWS_IN_LESS_ROOM
+                                              : MOST_ROWS};
+    *flame = (TdFlame){.core = core, .tiles = td_flame_tiles(core, &options)};
+    flame->looks = g_new(TdLook, flame->tiles->len);
+    for (size_t i = 0; i < flame->tiles->len; i++)
         flame->looks[i] = (TdLook){.paint = NARROW_PAINT};
 }
 
 void td_flame_deinit(TdFlame *flame) {
-    g_array_unref(flame->blocks);
+    g_array_unref(flame->tiles);
     g_free(flame->looks);
 }
 
 bool td_flame_has_row(const TdFlame *flame, size_t index) {
-    TdBlockKind kind = block_at(flame, index)->kind;
-    return kind == TD_BLOCK_ROOT || kind == TD_BLOCK_FRAME;
+    TdTileKind kind = tile_at(flame, index)->kind;
+    return kind == TD_TILE_ROOT || kind == TD_TILE_FRAME;
+}
+
+const TdFrame *td_flame_frame(const TdFlame *flame, size_t index) {
+    size_t n_frames = 0;
+    return &td_core_frames(flame->core, &n_frames)[tile_at(flame, index)->frame];
 }
 
 const TdRow *td_flame_row(const TdFlame *flame, const TdSheet *sheet, size_t index) {
-    const TdBlock *block = block_at(flame, index);
-    if (block->kind == TD_BLOCK_ROOT)
+    const TdTile *tile = tile_at(flame, index);
+    if (tile->kind == TD_TILE_ROOT)
         return &flame->core->total;
     if (!sheet->options->inverted)
-        return td_core_frame_row(flame->core, block->frame);
-    size_t n_frames = 0;
-    return td_core_function(flame->core,
-                            td_core_frames(flame->core, &n_frames)[block->frame].function);
+        return td_core_frame_row(flame->core, tile->frame);
+    return td_core_function(flame->core, td_flame_frame(flame, index)->function);
 }
 
 /* Code with no name is told apart by its binary. */
@@ -72,26 +75,26 @@ static const char *function_title(TdSheet *sheet, const TdCore *core, uint32_t f
     return td_scene_printf(sheet->scene, "%s", titles[0]);
 }
 
-static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdBlock *block) {
-    switch (block->kind) {
-    case TD_BLOCK_ROOT:
+static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdTile *tile) {
+    switch (tile->kind) {
+    case TD_TILE_ROOT:
         return "all";
-    case TD_BLOCK_FRAME:
-        return function_title(sheet, flame->core, block->function);
-    case TD_BLOCK_NARROW:
-        return td_scene_printf(sheet->scene, "%s narrow frames", td_grouped(block->count).text);
+    case TD_TILE_FRAME:
+        return function_title(sheet, flame->core, tile->function);
+    case TD_TILE_NARROW:
+        return td_scene_printf(sheet->scene, "%s narrow frames", td_grouped(tile->count).text);
     default:
-        return td_scene_printf(sheet->scene, "%s frames folded", td_grouped(block->count).text);
+        return td_scene_printf(sheet->scene, "%s frames folded", td_grouped(tile->count).text);
     }
 }
 
-static const char *label_of(TdSheet *sheet, const TdBlock *block, const TdLook *look,
+static const char *label_of(TdSheet *sheet, const TdTile *tile, const TdLook *look,
                             const char *name, double room) {
     if (room < LEAST_LABEL_WIDTH &&
         (room < LEAST_LABEL_WIDTH / 2.0 || td_text_width(TD_SMALL, name) > room))
         return "";
-    if (block->kind == TD_BLOCK_NARROW || block->kind == TD_BLOCK_FOLDED) {
-        const char *brief = td_scene_printf(sheet->scene, "+%u", block->count);
+    if (tile->kind == TD_TILE_NARROW || tile->kind == TD_TILE_FOLDED) {
+        const char *brief = td_scene_printf(sheet->scene, "+%u", tile->count);
         return td_text_width(TD_SMALL, name) <= room    ? name
                : td_text_width(TD_SMALL, brief) <= room ? brief
                                                         : "";
@@ -104,14 +107,14 @@ static const char *label_of(TdSheet *sheet, const TdBlock *block, const TdLook *
                            look->suffix);
 }
 
-static void draw_block(TdSheet *sheet, const TdFlame *flame, size_t index, TdRect rect) {
-    const TdBlock *block = block_at(flame, index);
+static void draw_tile(TdSheet *sheet, const TdFlame *flame, size_t index, TdRect rect) {
+    const TdTile *tile = tile_at(flame, index);
     const TdLook *look = &flame->looks[index];
-    const char *name = name_of(sheet, flame, block);
+    const char *name = name_of(sheet, flame, tile);
     g_autofree char *hover =
         g_strdup_printf("%s\n%s%% of %s%s%s", name,
-                        td_fixed(100 * block->weight / MAX(block_at(flame, 0)->weight, 1), 1).text,
-                        flame->core->info->weight_name, look->details ? "\n" : "",
+                        td_fixed(100 * tile->weight / MAX(tile_at(flame, 0)->weight, 1), 1).text,
+                        td_weight_title(flame->core), look->details ? "\n" : "",
                         look->details ? look->details : "");
     td_paint_box(sheet, rect, look->paint, hover);
     if (sheet->scene->grey && td_flame_has_row(flame, index))
@@ -125,13 +128,16 @@ static void draw_block(TdSheet *sheet, const TdFlame *flame, size_t index, TdRec
             (TdRect){rect.x, rect.y + label_height, rect.width, rect.height - label_height},
             look->values, 0, name, TD_STACK_BARE);
     td_paint_label(sheet, rect.x + LABEL_INSET, rect.y + label_height / 2, look->paint,
-                   label_of(sheet, block, look, name, rect.width - 2 * LABEL_INSET));
+                   label_of(sheet, tile, look, name, rect.width - 2 * LABEL_INSET));
 }
 
 static void complete_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
     TdMarks marks = 0;
-    for (size_t i = 0; i < flame->blocks->len; i++)
+    bool any_grouped = false;
+    for (size_t i = 0; i < flame->tiles->len; i++) {
         marks |= flame->looks[i].marks;
+        any_grouped |= !td_flame_has_row(flame, i);
+    }
     static const char *const labels[] = {[TD_MARK_THIN] = "Too few samples",
                                          [TD_MARK_BLENDED] = "Blended",
                                          [TD_MARK_OUT_OF_RANGE] = "Out of range"};
@@ -139,6 +145,8 @@ static void complete_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
         if (marks & 1U << mark)
             td_key_add(key, NULL, td_sheet_marked(sheet, labels[mark], 1U << mark),
                        td_doubted_paint(TD_PLAIN_PAINT, 1U << mark));
+    if (any_grouped)
+        td_key_add(key, NULL, "Several frames", NARROW_PAINT);
 }
 
 void td_draw_flame_with_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
@@ -147,20 +155,20 @@ void td_draw_flame_with_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
 
     uint32_t rows = 0;
     bool any_cut = false, icicle = sheet->options->icicle;
-    for (size_t i = 0; i < flame->blocks->len; i++) {
-        rows = MAX(rows, block_at(flame, i)->depth + 1);
-        any_cut |= block_at(flame, i)->cut;
+    for (size_t i = 0; i < flame->tiles->len; i++) {
+        rows = MAX(rows, tile_at(flame, i)->depth + 1);
+        any_cut |= tile_at(flame, i)->cut;
     }
     double pitch = flame->fill ? 17 : rows <= 12 && !sheet->narrow ? 13 : 10.5;
     double top = sheet->y + (any_cut && !icicle ? CUT_ROOM : 0), width = td_sheet_width(sheet);
-    for (size_t i = 0; i < flame->blocks->len; i++) {
-        const TdBlock *block = block_at(flame, i);
-        TdRect rect = {sheet->left + block->x * (width + FRAME_GAP),
-                       top + (icicle ? block->depth : rows - 1 - block->depth) * pitch,
-                       block->width * (width + FRAME_GAP) - FRAME_GAP,
+    for (size_t i = 0; i < flame->tiles->len; i++) {
+        const TdTile *tile = tile_at(flame, i);
+        TdRect rect = {sheet->left + tile->x * (width + FRAME_GAP),
+                       top + (icicle ? tile->depth : rows - 1 - tile->depth) * pitch,
+                       tile->width * (width + FRAME_GAP) - FRAME_GAP,
                        pitch - (flame->fill ? 1.5 : 0.75)};
-        draw_block(sheet, flame, i, rect);
-        if (block->cut)
+        draw_tile(sheet, flame, i, rect);
+        if (tile->cut)
             td_scene_box(sheet->scene,
                          (TdRect){rect.x, icicle ? rect.y + pitch : rect.y - 2, rect.width, 1.2},
                          TD_INK, "Deeper frames are left out");

@@ -1,8 +1,8 @@
 /* Draws flame graphs, whatever their colours mean. */
 #pragma once
 
-#include "render/figures/parts/blocks.h"
 #include "render/figures/parts/stack.h"
+#include "render/figures/parts/tiles.h"
 
 typedef struct {
     TdPaint paint;
@@ -14,23 +14,26 @@ typedef struct {
 
 typedef struct {
     const TdCore *core;
-    GArray *blocks;
-    TdLook *looks; /* for each block; those of frames and of the root are the caller's to set */
+    GArray *tiles;
+    TdLook *looks; /* for each tile; those of frames and of the root are the caller's to set */
     TdStack *fill; /* needed if any look has values */
 } TdFlame;
 
 /* Fails if the core has no call tree to draw. */
 bool td_check_frames(const TdCore *core, GError **error);
 
-/* `node` is as in TdBlockOptions. */
+/* `node` is as in TdTileOptions. */
 void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int node);
 void td_flame_deinit(TdFlame *flame);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdFlame, td_flame_deinit)
 
-/* Whether block `index` is a frame or the root. */
+/* Whether tile `index` is a frame or the root. */
 bool td_flame_has_row(const TdFlame *flame, size_t index);
 
-/* The figures that such a block is coloured by. In an inverted graph they are those of the function
+/* Its place in the call tree. In an inverted graph, that of a leaf whose time it holds. */
+const TdFrame *td_flame_frame(const TdFlame *flame, size_t index);
+
+/* The figures that such a tile is coloured by. In an inverted graph they are those of the function
  * at its base, whose time it is. */
 const TdRow *td_flame_row(const TdFlame *flame, const TdSheet *sheet, size_t index);
 

@@ -1,7 +1,6 @@
 #include "render/figures/parts/outline.h"
 
 #include "render/common/numbers.h"
-#include "render/common/rows.h"
 
 #include <math.h>
 
@@ -21,15 +20,9 @@ typedef struct {
     double root_bottom;
 } Layout;
 
-static bool leads_to(const TdQuantity *nodes, int node, int bound) {
-    while (bound >= 0 && bound != node)
-        bound = nodes[bound].parent;
-    return bound >= 0;
-}
-
 static bool on_path(const TdOutline *outline, int node) {
     for (size_t i = 0; i < outline->n_series; i++)
-        if (leads_to(outline->nodes, node, outline->series[i].bound))
+        if (td_lies_under(outline->nodes, outline->series[i].bound, node))
             return true;
     return false;
 }
@@ -45,10 +38,8 @@ static bool shows(const Layout *layout, size_t node) {
 }
 
 static double title_x(const Layout *layout, int node) {
-    double x = layout->sheet->left;
-    for (; node >= 0; node = layout->outline->nodes[node].parent)
-        x += layout->indent;
-    return x + 2;
+    int steps = node < 0 ? 0 : 1 + td_depth_of(layout->outline->nodes, (size_t)node);
+    return layout->sheet->left + steps * layout->indent + 2;
 }
 
 static void place_columns(Layout *layout) {
@@ -90,7 +81,8 @@ static void draw_bar(const Layout *layout, size_t node, const TdSeriesOfNodes *s
                                    td_describe_value(sheet, &nodes[node], value));
     if (td_has_interval(value)) {
         td_paint_whisker(sheet, td_axis_x(&layout->axis, value.low),
-                         td_axis_x(&layout->axis, value.high), middle, ground);
+                         td_axis_x(&layout->axis, value.high), middle,
+                         value.high > layout->axis.end, ground);
         td_sheet_note(sheet, TD_WHISKER_NOTE);
     }
 }
@@ -98,7 +90,7 @@ static void draw_bar(const Layout *layout, size_t node, const TdSeriesOfNodes *s
 static void draw_series(const Layout *layout, size_t node, const TdSeriesOfNodes *series) {
     TdSheet *sheet = layout->sheet;
     double middle = sheet->y + layout->line_height / 2;
-    bool leads = leads_to(layout->outline->nodes, (int)node, series->bound);
+    bool leads = td_lies_under(layout->outline->nodes, series->bound, (int)node);
     if (series->label)
         td_scene_text(sheet->scene, td_pen(TD_SMALL, TD_MUTED), layout->label_x, middle,
                       td_sheet_name(sheet, TD_SMALL, series->label, series->marks,
@@ -182,6 +174,7 @@ void td_draw_outline(TdSheet *sheet, const TdOutline *outline) {
     td_sheet_paragraph(
         sheet, sheet->strong, TD_INK,
         td_sheet_name(sheet, sheet->strong, outline->root, marks, td_sheet_width(sheet) - 1));
+    td_scene_hover(sheet->scene, outline->root);
     if (outline->n_nodes == 0)
         return;
     layout.root_bottom = sheet->y;
@@ -191,5 +184,5 @@ void td_draw_outline(TdSheet *sheet, const TdOutline *outline) {
             draw_node(&layout, i);
     draw_branches(&layout, false);
     draw_branches(&layout, true);
-    td_draw_axis(sheet, &layout.axis, td_axis_title(outline->nodes[0].unit));
+    td_draw_axis(sheet, &layout.axis, td_unit_title(outline->nodes[0].unit));
 }

@@ -4,7 +4,7 @@
 
 #define HATCH_PITCH 3.0
 
-static TdHatch family_hatch(const TdQuantity *node) {
+static TdHatch family_hatch(const char *category) {
     static const struct {
         const char *id;
         TdHatch hatch;
@@ -15,23 +15,27 @@ static TdHatch family_hatch(const TdQuantity *node) {
         {"smt_contention", TD_HATCH_LEVEL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (g_strcmp0(node->root_id, families[i].id) == 0)
+        if (g_strcmp0(category, families[i].id) == 0)
             return families[i].hatch;
     return TD_HATCH_NONE;
 }
 
-TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node) {
-    TdPaint paint = {td_node_colour(nodes, node), TD_HATCH_NONE};
+TdPaint td_swatch_paint(const TdSheet *sheet, TdSwatch swatch) {
+    TdPaint paint = {swatch.colour, TD_HATCH_NONE};
     if (!sheet->scene->grey)
         return paint;
-    paint.hatch = family_hatch(&nodes[node]);
+    paint.hatch = family_hatch(swatch.category);
     /* Dark lines on a light ground print better than the reverse. */
     if (paint.hatch != TD_HATCH_NONE)
         paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.5);
     /* Its grey would be that of retiring, which has no hatching either. */
-    if (g_str_equal(nodes[node].id, "unattributed"))
+    if (g_strcmp0(swatch.category, "unattributed") == 0)
         paint.fill = 0xc4c4c4;
     return paint;
+}
+
+TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node) {
+    return td_swatch_paint(sheet, (TdSwatch){td_node_colour(nodes, node), nodes[node].root_id});
 }
 
 TdPaint td_doubted_paint(TdPaint paint, TdMarks marks) {
@@ -159,13 +163,15 @@ void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, cons
     td_scene_text(sheet->scene, td_pen(TD_SMALL, colour), x, middle, text);
 }
 
-void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, TdPaint ground) {
+void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, bool open,
+                      TdPaint ground) {
     TdLine lines[] = {{low, middle, high, middle},
                       {low, middle - 1.6, low, middle + 1.6},
                       {high, middle - 1.6, high, middle + 1.6}};
+    size_t n_lines = G_N_ELEMENTS(lines) - open;
     bool haloed = ground.hatch != TD_HATCH_NONE || td_colour_is_dark(ground.fill);
-    for (size_t i = 0; haloed && i < G_N_ELEMENTS(lines); i++)
+    for (size_t i = 0; haloed && i < n_lines; i++)
         td_scene_line(sheet->scene, lines[i], td_colour_mix(ground.fill, TD_WHITE, 0.6), 1.2);
-    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+    for (size_t i = 0; i < n_lines; i++)
         td_scene_line(sheet->scene, lines[i], TD_INK, 0.45);
 }

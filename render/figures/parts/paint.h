@@ -26,6 +26,7 @@ enum {
 };
 
 /* In grey, each level-1 node and its descendants share a hatching. */
+TdPaint td_swatch_paint(const TdSheet *sheet, TdSwatch swatch);
 TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node);
 
 /* For a row with `marks`: `paint` if there are none, else washed out under dots or crosses. */
@@ -43,5 +44,7 @@ TdPaint td_paint_node(TdSheet *sheet, TdRect rect, const TdQuantity *nodes, size
 /* Small text on `paint`, clear of its hatching. `x` is its left end. */
 void td_paint_label(TdSheet *sheet, double x, double middle, TdPaint paint, const char *text);
 
-/* A level line from `low` to `high` with a cap at each end, that shows against `ground`. */
-void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, TdPaint ground);
+/* A level line from `low` to `high` that shows against `ground`. Each end has a cap, but an `open`
+ * one goes on beyond `high`, and has none there. */
+void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, bool open,
+                      TdPaint ground);

@@ -1,6 +1,6 @@
 #include "render/figures/parts/sheet.h"
 
-#include "render/common/names.h"
+#include "render/common/wrap.h"
 
 #include <math.h>
 
@@ -34,29 +34,6 @@ void td_sheet_deinit(TdSheet *sheet) {
 void td_sheet_note(TdSheet *sheet, const char *note) {
     if (!g_ptr_array_find_with_equal_func(sheet->notes, note, g_str_equal, NULL))
         g_ptr_array_add(sheet->notes, (char *)td_scene_printf(sheet->scene, "%s", note));
-}
-
-/* Text can be marked and then find no room. */
-static TdMarks drawn_marks(const TdSheet *sheet) {
-    TdMarks drawn = 0;
-    for (guint i = 0; i < sheet->scene->items->len; i++) {
-        const TdItem *item = &g_array_index(sheet->scene->items, TdItem, i);
-        for (TdMark mark = 0; item->kind == TD_ITEM_TEXT && mark < TD_N_MARKS; mark++)
-            if (strstr(item->text.string, td_mark_symbol(mark)))
-                drawn |= 1U << mark;
-    }
-    return drawn & sheet->marks;
-}
-
-void td_sheet_finish(TdSheet *sheet) {
-    g_autofree char *legend = td_mark_legend(drawn_marks(sheet));
-    g_autoptr(GString) notes = g_string_new(NULL);
-    for (size_t i = 0; i < sheet->notes->len; i++)
-        g_string_append_printf(notes, "%s%s", i ? " " : "", (char *)sheet->notes->pdata[i]);
-    sheet->y += sheet->page ? 10 : 3;
-    td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, legend);
-    td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, notes->str);
-    sheet->scene->height = ceil(sheet->y + margin(sheet));
 }
 
 /* The bytes of the longest start of `text` that fits. */
@@ -127,40 +104,28 @@ const char *td_sheet_title(TdSheet *sheet, const TdQuantity *quantity) {
                            quantity->title);
 }
 
-/* Lines break at spaces, or after commas in a command, and anywhere if they must. */
-static size_t line_length(TdFont font, const char *text, double width) {
-    size_t length = fitting_length(font, text, width);
-    if (!text[length])
-        return length;
-    for (size_t end = length; end > 0; end--)
-        if (text[end] == ' ' || (text[end - 1] == ',' && !g_ascii_isdigit(text[end])))
-            return end;
-    return length ? length : (size_t)(g_utf8_next_char(text) - text);
+/* There are none for "". */
+static GStrv break_lines(TdFont font, double width, const char *text, const char *separator) {
+    return *text ? td_wrap_list(text, separator, &(TdRoom){width + 1e-6, measure, &font})
+                 : g_new0(char *, 1);
 }
 
-static GPtrArray *break_lines(TdFont font, double width, const char *text) {
-    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    while (*text) {
-        size_t length = line_length(font, text, width);
-        g_ptr_array_add(lines, g_strndup(text, length));
-        text += length;
-        text += strspn(text, " ");
-    }
-    return lines;
+static double draw_lines(TdSheet *sheet, TdPen pen, double x, double top, GStrv lines) {
+    double pitch = pen.font.size * TD_LEADING;
+    for (guint i = 0; lines[i]; i++)
+        td_scene_text(sheet->scene, pen, x, top + (i + 0.5) * pitch, lines[i]);
+    return g_strv_length(lines) * pitch;
 }
 
 double td_wrapped_height(TdFont font, double width, const char *text) {
-    g_autoptr(GPtrArray) lines = break_lines(font, width, text);
-    return lines->len * font.size * TD_LEADING;
+    g_auto(GStrv) lines = break_lines(font, width, text, " ");
+    return g_strv_length(lines) * font.size * TD_LEADING;
 }
 
 double td_sheet_wrap(TdSheet *sheet, TdPen pen, double x, double top, double width,
                      const char *text) {
-    g_autoptr(GPtrArray) lines = break_lines(pen.font, width, text);
-    double pitch = pen.font.size * TD_LEADING;
-    for (guint i = 0; i < lines->len; i++)
-        td_scene_text(sheet->scene, pen, x, top + (i + 0.5) * pitch, lines->pdata[i]);
-    return lines->len * pitch;
+    g_auto(GStrv) lines = break_lines(pen.font, width, text, " ");
+    return draw_lines(sheet, pen, x, top, lines);
 }
 
 double td_sheet_run_on(TdSheet *sheet, TdPen pen, double x, double top, double width, double indent,
@@ -168,19 +133,42 @@ double td_sheet_run_on(TdSheet *sheet, TdPen pen, double x, double top, double w
     /* SVG viewers drop a leading space. */
     indent += *text == ' ' ? td_text_width(pen.font, " ") : 0;
     text += strspn(text, " ");
-    size_t length = line_length(pen.font, text, width - indent);
-    if (text[length] && text[length] != ' ')
-        length = 0;
-    g_autofree char *first = g_strndup(text, length);
+    g_auto(GStrv) lines = break_lines(pen.font, width - indent, text, " ");
+    /* A first word that had to be shortened is better off on the next line. */
+    const char *first = *lines && g_str_has_prefix(text, *lines) ? *lines : "";
     double pitch = pen.font.size * TD_LEADING;
     td_scene_text(sheet->scene, pen, x + indent, top + pitch / 2, first);
-    text += length;
+    text += strlen(first);
     return pitch + td_sheet_wrap(sheet, pen, x, top + pitch, width, text + strspn(text, " "));
 }
 
 void td_sheet_paragraph(TdSheet *sheet, TdFont font, TdColour colour, const char *text) {
     sheet->y += td_sheet_wrap(sheet, td_pen(font, colour), sheet->left, sheet->y,
                               td_sheet_width(sheet), text);
+}
+
+/* Text can be marked and then find no room. */
+static TdMarks drawn_marks(const TdSheet *sheet) {
+    TdMarks drawn = 0;
+    for (guint i = 0; i < sheet->scene->items->len; i++) {
+        const TdItem *item = &g_array_index(sheet->scene->items, TdItem, i);
+        for (TdMark mark = 0; item->kind == TD_ITEM_TEXT && mark < TD_N_MARKS; mark++)
+            if (strstr(item->text.string, td_mark_symbol(mark)))
+                drawn |= 1U << mark;
+    }
+    return drawn & sheet->marks;
+}
+
+void td_sheet_finish(TdSheet *sheet) {
+    g_autofree char *legend = td_mark_legend(drawn_marks(sheet));
+    g_autoptr(GString) notes = g_string_new(NULL);
+    for (size_t i = 0; i < sheet->notes->len; i++)
+        g_string_append_printf(notes, "%s%s", i ? " " : "", (char *)sheet->notes->pdata[i]);
+    sheet->y += sheet->page ? 10 : 3;
+    g_auto(GStrv) lines = break_lines(TD_SMALL, td_sheet_width(sheet), legend, TD_LEGEND_SEPARATOR);
+    sheet->y += draw_lines(sheet, td_pen(TD_SMALL, TD_MUTED), sheet->left, sheet->y, lines);
+    td_sheet_paragraph(sheet, TD_SMALL, TD_MUTED, notes->str);
+    sheet->scene->height = ceil(sheet->y + margin(sheet));
 }
 
 void td_sheet_rule(TdSheet *sheet, TdColour colour, double width) {

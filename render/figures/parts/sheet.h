@@ -1,6 +1,7 @@
 /* A scene being filled from top to bottom, and the typography that all charts share. */
 #pragma once
 
+#include "render/common/nodes.h"
 #include "render/common/wording.h"
 #include "render/figures/scene/scene.h"
 

@@ -1,7 +1,6 @@
 #include "render/figures/parts/stack.h"
 
 #include "render/common/numbers.h"
-#include "render/common/rows.h"
 
 #include <math.h>
 
@@ -99,10 +98,6 @@ void td_stack_draw_key(const TdStack *stack, TdSheet *sheet) {
         td_sheet_note(sheet, "These categories can overlap, so they are not stacked.");
 }
 
-const char *td_axis_title(TdUnit unit) {
-    return unit == TD_UNIT_SLOTS ? "% of pipeline slots" : td_unit_words(unit);
-}
-
 const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value) {
     TdUnit unit = quantity->unit;
     g_autofree char *interval =
@@ -185,6 +180,8 @@ void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *v
         draw_label(stack, sheet, &segments[i], values, rect, style);
         if (whisker_of(stack, &segments[i], values, rect, &whisker)) {
             td_paint_whisker(sheet, whisker.x1, whisker.x2, whisker.y1,
+                             segments[i].start + values[segments[i].node].high >
+                                 stack->extent + 1e-6,
                              td_node_paint(sheet, stack->nodes, segments[i].node));
             td_sheet_note(sheet, TD_WHISKER_NOTE);
         }

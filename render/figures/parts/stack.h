@@ -43,18 +43,10 @@ void td_stack_make_room(TdStack *stack, const TdValue *values, TdMarks marks);
 /* The key to all that has been split. */
 void td_stack_draw_key(const TdStack *stack, TdSheet *sheet);
 
-/* "% of pipeline slots" */
-const char *td_axis_title(TdUnit unit);
-
 /* One row's segments in `rect`, whose width stands for the stack's extent. Each hover title begins
  * with `name`. A row with marks has no labels or whiskers. */
 void td_stack_draw(TdStack *stack, TdSheet *sheet, TdRect rect, const TdValue *values,
                    TdMarks marks, const char *name, TdStackStyle style);
-
-/* Time slices have none, and neither have exact counts. */
-static inline bool td_has_interval(TdValue value) {
-    return value.high > value.low;
-}
 
 /* "Memory bound: 61.0% of slots (95% interval 59.8 to 62.3)" */
 const char *td_describe_value(TdSheet *sheet, const TdQuantity *quantity, TdValue value);

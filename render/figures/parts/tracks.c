@@ -30,6 +30,10 @@ static double rate_of(const TdTrack *track, size_t slice) {
     return (double)track->lane->slices[slice].weight / td_core_slice_seconds(track->core);
 }
 
+static TdNumber rate_text(const TdTrack *track, double rate) {
+    return td_amount(rate, track->core->info->weight_name, false);
+}
+
 static void survey(Layout *layout, const TdTrack *tracks, size_t n_tracks) {
     double seconds = 0;
     for (const TdTrack *track = tracks; track < tracks + n_tracks; track++) {
@@ -43,7 +47,6 @@ static void survey(Layout *layout, const TdTrack *tracks, size_t n_tracks) {
     layout->axis.end = MAX(seconds / layout->unit, 1e-6);
 }
 
-/* The slice's part of `band`. */
 static TdRect slice_rect(const Layout *layout, const TdTrack *track, size_t slice, double top,
                          double height) {
     double length = td_core_slice_seconds(track->core) / layout->unit;
@@ -80,8 +83,8 @@ static void draw_activity(const Layout *layout, const TdTrack *track, double hei
     for (size_t i = 0; i < track->lane->n_slices; i++) {
         double part = height * rate_of(track, i) / layout->peak_rate;
         g_autofree char *hover =
-            g_strdup_printf("%s %s per second", td_magnitude(rate_of(track, i), false).text,
-                            track->core->info->weight_name);
+            g_strdup_printf("%s %s per second", rate_text(track, rate_of(track, i)).text,
+                            td_weight_title(track->core));
         td_scene_box(layout->sheet->scene,
                      slice_rect(layout, track, i, layout->sheet->y + height - part, part),
                      TD_TIME_COLOUR, hover);
@@ -116,7 +119,7 @@ static void draw_alone(Layout *layout, const TdTrack *track) {
     const TdStack *stack = &layout->stack;
     double height = sheet->narrow ? 84 : 120, activity_height = stack->n_lanes ? 18 : height / 2;
     if (stack->n_lanes) {
-        draw_scale_title(sheet, td_axis_title(stack->unit));
+        draw_scale_title(sheet, td_unit_title(stack->unit));
         double lane_height = height / (double)stack->n_lanes;
         for (size_t lane = 1; lane <= stack->n_lanes; lane++)
             for (int value = 0; value <= (stack->n_lanes > 1 ? 50 : 100) && lane_height > 20;
@@ -126,9 +129,9 @@ static void draw_alone(Layout *layout, const TdTrack *track) {
         draw_track(layout, track, height, false);
         sheet->y += 5;
     }
-    draw_scale_title(
-        sheet, td_scene_printf(sheet->scene, "%s per second", track->core->info->weight_name));
-    draw_level(layout, sheet->y, td_magnitude(layout->peak_rate, false).text);
+    draw_scale_title(sheet,
+                     td_scene_printf(sheet->scene, "%s per second", td_weight_title(track->core)));
+    draw_level(layout, sheet->y, rate_text(track, layout->peak_rate).text);
     draw_level(layout, sheet->y + activity_height, "0");
     draw_track(layout, track, activity_height, true);
 }
@@ -140,15 +143,16 @@ static void draw_several(Layout *layout, const TdTrack *tracks, size_t n_tracks,
     double height = n_tracks <= 4 ? 36 : n_tracks <= 8 ? 24 : 16;
     g_autofree char *scale =
         stack->n_lanes
-            ? g_strconcat(td_fixed(stack->extent, 0).text, td_axis_title(stack->unit), NULL)
-            : g_strdup_printf("%s %s per second", td_magnitude(layout->peak_rate, false).text,
-                              tracks->core->info->weight_name);
+            ? g_strconcat(td_fixed(stack->extent, 0).text, td_unit_title(stack->unit), NULL)
+            : g_strdup_printf("%s %s per second", rate_text(tracks, layout->peak_rate).text,
+                              td_weight_title(tracks->core));
     draw_scale_title(sheet, td_scene_printf(sheet->scene, "Each track's height is %s", scale));
     sheet->y -= 2;
     for (size_t i = 0; i < n_tracks; i++) {
         sheet->y += i ? 3 : 0;
-        td_scene_text(sheet->scene, td_pen(sheet->body, TD_INK), sheet->left, sheet->y + height / 2,
-                      names[i]);
+        if (td_scene_text(sheet->scene, td_pen(sheet->body, TD_INK), sheet->left,
+                          sheet->y + height / 2, names[i]) > 0)
+            td_scene_hover(sheet->scene, tracks[i].name);
         draw_track(layout, &tracks[i], height, stack->n_lanes == 0);
     }
 }
@@ -158,13 +162,15 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
     bool alone = !tracks[0].name;
     g_autofree TdValue *values = g_new(TdValue, n_nodes);
     Layout layout = {.sheet = sheet, .values = values};
-    int level = sheet->options->level ? sheet->options->level : alone ? 2 : 1;
+    int level = td_shown_level(sheet->options, alone ? 2 : 1);
     td_stack_init(&layout.stack, nodes, n_nodes, level);
     survey(&layout, tracks, n_tracks);
 
     g_autofree const char **names = g_new(const char *, n_tracks);
 
-    double margin = alone ? td_text_width(TD_SMALL, "8.88M") : 0;
+    double margin = alone ? MAX(td_text_width(TD_SMALL, "100"),
+                                td_text_width(TD_SMALL, rate_text(tracks, layout.peak_rate).text))
+                          : 0;
     for (size_t i = 0; !alone && i < n_tracks; i++) {
         names[i] = tracks[i].name;
         margin = CLAMP(td_text_width(sheet->body, names[i]), margin, td_sheet_width(sheet) * 0.28);

@@ -67,7 +67,13 @@ static void append_png_bytes(png_structp png, png_bytep bytes, size_t length) {
     g_string_append_len(png_get_io_ptr(png), (const char *)bytes, (gssize)length);
 }
 
-static void write_rows(png_structp png, png_infop info, cairo_surface_t *image, double dpi) {
+/* Without one, libpng would take the string for a FILE. */
+static void flush_nothing(G_GNUC_UNUSED png_structp png) {
+}
+
+static bool write_rows(png_structp png, png_infop info, cairo_surface_t *image, double dpi) {
+    if (setjmp(png_jmpbuf(png)))
+        return false;
     int height = cairo_image_surface_get_height(image);
     png_uint_32 per_metre = (png_uint_32)lround(dpi / 0.0254);
     png_set_IHDR(png, info, cairo_image_surface_get_width(image), height, 8, PNG_COLOR_TYPE_RGB,
@@ -87,20 +93,17 @@ static void write_rows(png_structp png, png_infop info, cairo_surface_t *image, 
         png_write_row(png, cairo_image_surface_get_data(image) +
                                y * cairo_image_surface_get_stride(image));
     png_write_end(png, info);
+    return true;
 }
 
 /* cairo's own PNG writer cannot record the resolution, by which editors size an image. */
 static cairo_status_t encode_png(cairo_surface_t *image, double dpi, GString *out) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
-    if (!info || setjmp(png_jmpbuf(png))) {
-        png_destroy_write_struct(&png, &info);
-        return CAIRO_STATUS_PNG_ERROR;
-    }
-    png_set_write_fn(png, out, append_png_bytes, NULL);
-    write_rows(png, info, image, dpi);
+    png_set_write_fn(png, out, append_png_bytes, flush_nothing);
+    bool written = info && write_rows(png, info, image, dpi);
     png_destroy_write_struct(&png, &info);
-    return CAIRO_STATUS_SUCCESS;
+    return written ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_PNG_ERROR;
 }
 
 bool td_scene_png(const TdScene *scene, GString *out, GError **error) {

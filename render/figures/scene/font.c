@@ -4,6 +4,8 @@
 
 /* Text is shaped at one size, unhinted, and scaled, so that it is the same in every format. */
 #define SHAPED_SIZE (256.0 * PANGO_SCALE)
+/* In bytes. pango gives widths as an int, which 8,192 ems of that size would overflow. */
+#define LONGEST_RUN 1024
 
 typedef struct {
     PangoLayout *layout;
@@ -101,8 +103,8 @@ double td_text_width(TdFont font, const char *text) {
     double width = 0;
     while (*text) {
         const char *end = text;
-        while (*end & 0x80)
-            end++;
+        while (*end & 0x80 && end - text < LONGEST_RUN)
+            end = g_utf8_next_char(end);
         if (end > text) {
             width += run_width(face, text, (int)(end - text));
             text = end;
@@ -154,18 +156,3 @@ GBytes *td_font_subset(bool bold, const char *text) {
     hb_face_destroy(subset);
     return bytes;
 }
-
-/* Fontconfig holds its patterns by offsets and not pointers, so LeakSanitizer takes them for lost.
- * It calls these if it is linked in. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_options(void);
-
-const char *__lsan_default_suppressions(void) {
-    return "leak:libfontconfig.so";
-}
-
-const char *__lsan_default_options(void) {
-    return "print_suppressions=0";
-}
-// NOLINTEND(bugprone-reserved-identifier)

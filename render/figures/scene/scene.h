@@ -3,8 +3,8 @@
 #pragma once
 
 #include "render/common/palette.h"
+#include "render/common/size.h"
 #include "render/figures/scene/font.h"
-#include "render/figures/scene/size.h"
 
 typedef struct {
     double x, y, width, height;
@@ -54,7 +54,7 @@ typedef struct {
     TdSize size;
     double height;
     bool grey;         /* colours turn grey as they are added */
-    const char *title; /* for the file's metadata */
+    const char *title; /* heads a page, and names an SVG */
     GArray *items;     /* of TdItem */
     GArray *lines;     /* of TdLine */
     GStringChunk *strings;

@@ -1,10 +1,13 @@
-#include "render/tables/layout.h"
+#include "render/document/layout.h"
+
+#include "render/common/wrap.h"
 
 #include <math.h>
 
 enum {
     HEADING_LINES = 3,
     LONGEST_WORD = 28,
+    SHORT_HEADING = 7,  /* stays on one line where there is room */
     FIGURES_WIDTH = 70, /* names have first call on any more */
 };
 
@@ -27,23 +30,8 @@ typedef struct {
     TdPlacedColumn placed;
     int sizes[N_SIZES];
     bool shown;
+    bool brief;
 } Plan;
-
-GStrv td_wrap(const char *text, const TdRoom *room) {
-    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    g_autofree char *line = g_strdup("");
-    for (GStrv word = words; *word; word++) {
-        g_autofree char *longer = g_strconcat(line, *line ? " " : "", *word, NULL);
-        bool fits = room->measure(longer, room->data) <= room->width;
-        if (!fits && *line)
-            g_strv_builder_add(lines, line);
-        g_free(line);
-        line = fits ? g_steal_pointer(&longer) : td_shorten_name(*word, room);
-    }
-    g_strv_builder_add(lines, line);
-    return g_strv_builder_end(lines);
-}
 
 static int width_of(const char *text, TdMeasure *measure) {
     return (int)ceil(measure(text, NULL));
@@ -64,8 +52,8 @@ static int longest_word(const char *text, const TdMedium *medium) {
 
 static GStrv wrap_heading(const TdColumn *column, int width, const TdMedium *medium) {
     TdRoom room = {width, medium->measure_words, NULL};
-    bool brief = column->heading.brief && width < longest_word(column->heading.text, medium);
-    return td_wrap(brief ? column->heading.brief : column->heading.text, &room);
+    bool brief = width < longest_word(column->heading.text, medium);
+    return td_wrap(td_cell_text(&column->heading, brief), &room);
 }
 
 static int heading_width(const TdColumn *column, const char *text, const TdMedium *medium) {
@@ -83,11 +71,13 @@ static TdMeasure *measure_for(const TdColumn *column, const TdMedium *medium) {
 /* What a cell takes beside its text. */
 static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMedium *medium) {
     return cell->indent * TD_INDENT_WIDTH +
-           (column->kind == TD_COLUMN_NUMBERS ? 0 : marks_width(cell->marks, medium));
+           (column->kind == TD_COLUMN_NUMBERS ? 0 : marks_width(cell->marks, medium)) +
+           (column->kind == TD_COLUMN_WORDS && cell->swatch.category ? medium->swatch_width : 0);
 }
 
-static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *medium) {
-    Plan plan = {.placed.column = column};
+/* With `brief`, names are in their brief form. */
+static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *medium, bool brief) {
+    Plan plan = {.placed.column = column, .brief = brief && column->kind == TD_COLUMN_NAMES};
     int natural = column->kind == TD_COLUMN_BARS ? G_MAXINT : 1;
     int least = column->kind == TD_COLUMN_NAMES
                     ? MIN(medium->width - FIGURES_WIDTH, size_limits[TD_COLUMN_NAMES][FAIR])
@@ -95,21 +85,22 @@ static Plan plan_column(const TdColumn *column, size_t n_rows, const TdMedium *m
     plan.placed.hang = marks_width(column->heading.marks, medium);
     for (const TdCell *cell = column->cells; cell < column->cells + n_rows; cell++) {
         int margin = cell_margin(column, cell, medium);
-        natural = MAX(natural, margin + width_of(cell->text, measure_for(column, medium)));
+        natural = MAX(natural, margin + width_of(td_cell_text(cell, plan.brief),
+                                                 measure_for(column, medium)));
         if (column->kind == TD_COLUMN_WORDS)
-            least =
-                MAX(least,
-                    margin + MIN(longest_word(cell->brief ? cell->brief : cell->text, medium), 14));
+            least = MAX(least, margin + MIN(longest_word(td_cell_text(cell, true), medium), 14));
         if (column->kind == TD_COLUMN_NUMBERS)
             plan.placed.hang = MAX(plan.placed.hang, marks_width(cell->marks, medium));
     }
     /* A mark may use half of the gap. */
     plan.placed.gap = medium->gap - (plan.placed.hang > 0 ? medium->gap / 2 : 0);
     for (Size size = LEAST; size < N_SIZES; size++) {
-        const char *heading =
-            column->heading.brief && size != FULL ? column->heading.brief : column->heading.text;
+        const char *heading = td_cell_text(&column->heading, size != FULL);
         int limit = MAX(size_limits[column->kind][size], least);
         plan.sizes[size] = MAX(MIN(natural, limit), heading_width(column, heading, medium));
+        int whole = width_of(heading, medium->measure_words);
+        if (size == FULL && whole <= SHORT_HEADING)
+            plan.sizes[size] = MAX(plan.sizes[size], whole);
     }
     return plan;
 }
@@ -181,15 +172,15 @@ static void set_widths(Plan *plans, size_t n_plans, int width) {
     grow(plans, n_plans, FULL, grow(plans, n_plans, FAIR, spare));
 }
 
-static void place_names(TdPlacedColumn *placed, size_t n_rows, const TdMedium *medium) {
+static void place_names(TdPlacedColumn *placed, bool brief, size_t n_rows, const TdMedium *medium) {
     const TdColumn *column = placed->column;
     g_autofree const char **names = g_new0(const char *, n_rows + 1);
     int margin = 0;
     for (size_t row = 0; row < n_rows; row++) {
         const TdCell *cell = &column->cells[row];
-        names[row] = cell->text;
+        names[row] = td_cell_text(cell, brief);
         int own = cell_margin(column, cell, medium);
-        if (width_of(cell->text, medium->measure_names) + own > placed->width)
+        if (width_of(names[row], medium->measure_names) + own > placed->width)
             margin = MAX(margin, own);
     }
     TdRoom room = {placed->width - margin, medium->measure_names, NULL};
@@ -201,18 +192,19 @@ static void place_names(TdPlacedColumn *placed, size_t n_rows, const TdMedium *m
     }
 }
 
-static TdPlacedColumn place(TdPlacedColumn placed, size_t n_rows, const TdMedium *medium) {
+static TdPlacedColumn place(const Plan *plan, size_t n_rows, const TdMedium *medium) {
+    TdPlacedColumn placed = plan->placed;
     const TdColumn *column = placed.column;
     placed.heading = wrap_heading(column, placed.width, medium);
     placed.rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     if (column->kind == TD_COLUMN_NAMES)
-        place_names(&placed, n_rows, medium);
+        place_names(&placed, plan->brief, n_rows, medium);
     for (size_t row = placed.rows->len; row < n_rows; row++) {
         const TdCell *cell = &column->cells[row];
         TdRoom room = {placed.width - cell_margin(column, cell, medium), medium->measure_words,
                        NULL};
-        bool brief = cell->brief && width_of(cell->text, medium->measure_words) > room.width;
-        g_ptr_array_add(placed.rows, td_wrap(brief ? cell->brief : cell->text, &room));
+        bool brief = width_of(cell->text, medium->measure_words) > room.width;
+        g_ptr_array_add(placed.rows, td_wrap(td_cell_text(cell, brief), &room));
     }
     return placed;
 }
@@ -223,11 +215,11 @@ static void placed_clear(void *pointer) {
     g_ptr_array_unref(placed->rows);
 }
 
-static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium) {
+static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium, bool brief_names) {
     size_t n_plans = table->columns->len;
     g_autofree Plan *plans = g_new0(Plan, n_plans);
     for (size_t i = 0; i < n_plans; i++)
-        plans[i] = plan_column(table->columns->pdata[i], table->n_rows, medium);
+        plans[i] = plan_column(table->columns->pdata[i], table->n_rows, medium, brief_names);
 
     GPtrArray *panels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t first = 1, end; first < n_plans; first = end) {
@@ -238,7 +230,7 @@ static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium) {
         g_array_set_clear_func(panel, placed_clear);
         for (size_t i = 0; i < n_plans; i++)
             if (plans[i].shown) {
-                TdPlacedColumn placed = place(plans[i].placed, table->n_rows, medium);
+                TdPlacedColumn placed = place(&plans[i], table->n_rows, medium);
                 g_array_append_val(panel, placed);
             }
         if (panel->len > 1)
@@ -249,14 +241,28 @@ static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium) {
     return panels;
 }
 
+static bool holds(const TdLayout *layout, const TdColumn *column) {
+    for (guint i = 0; i < layout->panels->len; i++) {
+        const GArray *panel = layout->panels->pdata[i];
+        for (guint place = 0; place < panel->len; place++)
+            if (g_array_index(panel, TdPlacedColumn, place).column == column)
+                return true;
+    }
+    return false;
+}
+
 TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium) {
-    TdLayout layout = {table, NULL, make_panels(table, medium)};
+    TdLayout layout = {table, NULL, make_panels(table, medium, table->binaries != NULL)};
+    if (table->binaries && (layout.panels->len > 1 || !holds(&layout, table->binaries))) {
+        g_ptr_array_unref(layout.panels);
+        layout.panels = make_panels(table, medium, false);
+    }
     if (layout.panels->len > 1)
         layout.folded = td_table_fold(table);
     if (layout.folded) {
         g_ptr_array_unref(layout.panels);
         layout.table = layout.folded;
-        layout.panels = make_panels(layout.folded, medium);
+        layout.panels = make_panels(layout.folded, medium, false);
     }
     return layout;
 }
@@ -281,12 +287,13 @@ int td_row_height(const GArray *panel, size_t row) {
     return (int)height;
 }
 
-bool td_layout_holds(const TdLayout *layout, const TdColumn *column) {
-    for (guint i = 0; i < layout->panels->len; i++) {
-        const GArray *panel = layout->panels->pdata[i];
-        for (guint place = 0; place < panel->len; place++)
-            if (g_array_index(panel, TdPlacedColumn, place).column == column)
-                return true;
+char *td_layout_left_out(const TdLayout *layout) {
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < layout->table->columns->len; i++) {
+        const TdColumn *column = layout->table->columns->pdata[i];
+        if (*column->heading.text && !holds(layout, column))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "No room for ",
+                                   column->heading.text);
     }
-    return false;
+    return g_string_free(text, text->len == 0);
 }

@@ -1,8 +1,8 @@
 /* Columns and cells that tables of functions, runs, ranks and time slices have in common. */
 #pragma once
 
-#include "render/common/names.h"
-#include "render/tables/document.h"
+#include "render/common/nodes.h"
+#include "render/document/document.h"
 
 /* A table whose lines are rows of one core. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } TdRowTable;
 
 /* The first column, with each row's marks. */
-void td_add_names(const TdRowTable *rows, const char *heading, char *const *titles);
+TdColumn *td_add_names(const TdRowTable *rows, const char *heading, char *const *titles);
 void td_add_share(const TdRowTable *rows);
 void td_add_samples(const TdRowTable *rows);
 void td_add_quantity(const TdRowTable *rows, size_t quantity, TdNeed need);
@@ -20,37 +20,24 @@ void td_add_quantity(const TdRowTable *rows, size_t quantity, TdNeed need);
 void td_add_breakdown(const TdRowTable *rows);
 void td_add_verdicts(const TdRowTable *rows);
 
-/* Whether it heads a tree. That is level 1, unless only deeper nodes were recorded. */
-bool td_is_top_node(const TdQuantity *quantity);
-
-/* How many recorded ancestors it has. */
-int td_depth_of(const TdQuantity *quantities, size_t index);
-
-TdSwatch td_node_swatch(const TdQuantity *quantities, size_t index);
-
 /* Its title, marked if it is an estimate, and with its unit unless that is `usual`. */
 void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUnit usual);
 /* A number column for a quantity, with no values yet. */
 TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, size_t index,
                                  TdNeed need);
 /* Faint unless `quality` is ok. */
-void td_set_value(TdCell *cell, const TdValue *value, TdUnit unit, TdQuality quality);
+void td_set_value(TdCell *cell, const TdQuantity *quantities, size_t index, const TdValue *value,
+                  TdQuality quality);
 /* Does nothing unless the node is a part of the whole, at level 1. */
 void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double percent);
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row);
 
 /* The unit of the first node, which a table states once. */
 TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes);
-/* "% of pipeline slots" or "% of cycles". */
+/* "% of pipeline slots" or "% of cycles"; NULL with no nodes. */
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes);
-
-/* For a name in a sentence or a title. */
-extern const TdRoom td_room_in_sentence;
 
 /* How far the 95% interval reaches from the value, or NAN. */
 double td_margin(const TdValue *value);
 /* "±1.2" */
 void td_set_margin(TdCell *cell, double margin, TdUnit unit);
-
-/* td_verdict() with any name in it cut to that. The caller frees it. */
-char *td_brief_verdict(const TdCore *core, const TdRow *row);

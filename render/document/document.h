@@ -1,15 +1,16 @@
 /* What a report or a comparison says to people, in order. The terminal, Markdown, LaTeX and HTML
- * writers each put the same blocks into their own form. */
+ * writers each put the same blocks into their own form, and figures draw some of the tables. */
 #pragma once
 
+#include "render/document/table.h"
 #include "render/options.h"
-#include "render/tables/table.h"
 
 typedef enum {
     TD_FOR_TERMINAL, /* brief; the command line prints the notices */
     TD_FOR_MARKDOWN,
-    TD_FOR_PAPER, /* the main tables alone */
-    TD_FOR_PAGE,  /* the script draws the table of rows */
+    TD_FOR_PAPER,  /* the main tables alone */
+    TD_FOR_HTML,   /* the script draws the table of rows */
+    TD_FOR_FIGURE, /* single tables, which a figure's page sets among its charts */
 } TdPurpose;
 
 typedef enum {
@@ -35,10 +36,11 @@ typedef struct {
     GPtrArray *blocks; /* of TdBlock */
 } TdDocument;
 
+/* They fail if --function names no row. */
 TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *options,
-                               TdPurpose purpose);
+                               TdPurpose purpose, GError **error);
 TdDocument *td_comparison_document(const TdComparison *comparison, const TdRenderOptions *options,
-                                   TdPurpose purpose);
+                                   TdPurpose purpose, GError **error);
 
 TdDocument *td_document_new(const TdRenderOptions *options, TdPurpose purpose);
 void td_document_free(TdDocument *document);
@@ -49,7 +51,7 @@ TdBlock *td_document_add(TdDocument *document, TdBlockKind kind, const char *for
     G_GNUC_PRINTF(3, 4);
 TdTable *td_document_add_table(TdDocument *document, const char *title, const char *units,
                                size_t n_rows);
-/* Does nothing unless the document is a page. */
+/* Does nothing unless the document is for HTML. */
 void td_document_add_explorer(TdDocument *document);
 /* It goes under the title and its facts. `runs`, unless it is NULL, says which it is about. */
 void td_document_add_notice(TdDocument *document, const TdNotice *notice, const char *runs);

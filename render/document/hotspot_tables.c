@@ -1,10 +1,15 @@
 /* Tables with a line for each function, or for whatever else a row is. */
+#include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
-#include "render/tables/columns.h"
-#include "render/tables/report_tables.h"
+#include "render/document/columns.h"
+#include "render/document/report_tables.h"
 
 #include <math.h>
+
+enum {
+    BINARY_WIDTH = 24
+};
 
 typedef struct {
     const TdCoreSection *section;
@@ -22,20 +27,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hotspots, hotspots_clear)
 
 static Hotspots choose(const TdCoreSection *section) {
     const TdCore *core = section->core;
-    size_t default_top = section->document->purpose == TD_FOR_PAPER ? 10 : 20;
+    TdPurpose purpose = section->document->purpose;
+    size_t default_top = purpose == TD_FOR_PAPER ? 10 : purpose == TD_FOR_FIGURE ? 15 : 20;
     g_autoptr(GArray) ranks = td_select_rows(core, section->document->options, default_top);
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < ranks->len; i++)
         g_ptr_array_add(rows, (void *)td_core_row(core, g_array_index(ranks, size_t, i)));
-    GStrv titles = td_row_titles((const TdRow **)rows->pdata, rows->len);
-    titles = g_renew(char *, titles, rows->len + 3);
+    GStrv titles = g_renew(char *, td_chosen_titles(core, ranks), rows->len + 3);
 
     const TdRow *rest = td_core_rest(core, (size_t *)ranks->data, ranks->len);
     if (rest) {
         titles[rows->len] = g_strconcat(td_grouped(core->n_rows - ranks->len).text, " more", NULL);
         g_ptr_array_add(rows, (void *)rest);
     }
-    titles[rows->len] = g_strdup("Whole program");
+    titles[rows->len] = g_strdup(TD_WHOLE_PROGRAM);
     g_ptr_array_add(rows, (void *)&core->total);
     titles[rows->len] = NULL;
     return (Hotspots){section, rows, titles, ranks->len};
@@ -46,26 +51,38 @@ static TdRowTable begin_table(const Hotspots *hotspots, const char *title, const
     TdTable *table = td_document_add_table(section->document, title, units, hotspots->rows->len);
     table->rule_above[hotspots->n_chosen] = true;
     TdRowTable rows = {table, section->core, (const TdRow **)hotspots->rows->pdata};
-    td_add_names(&rows, td_row_heading(section->report->by), hotspots->titles);
-    TdColumn *names = table->columns->pdata[0];
+    TdColumn *names = td_add_names(&rows, td_row_heading(section->report->by), hotspots->titles);
     for (size_t i = hotspots->n_chosen; i < table->n_rows; i++)
         names->cells[i].prose = true;
     return rows;
 }
 
+/* Only where they differ. A title then needs no binary of its own, if there is room for these. */
 static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
-    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_LOW, "Binary");
+    g_autofree const char **binaries = g_new0(const char *, hotspots->n_chosen + 1);
     bool differ = false;
-    for (size_t i = 0; i < hotspots->n_chosen; i++)
-        differ |= g_strcmp0(rows->rows[i]->dso, rows->rows[0]->dso) != 0;
-    for (size_t i = 0;
-         differ && hotspots->section->report->by != TD_BY_DSO && i < hotspots->n_chosen; i++)
-        td_cell_set(&column->cells[i], rows->rows[i]->dso)->tone = TD_TONE_FAINT;
+    for (size_t i = 0; i < hotspots->n_chosen; i++) {
+        binaries[i] = rows->rows[i]->dso ? rows->rows[i]->dso : "";
+        differ |= !g_str_equal(binaries[i], binaries[0]);
+    }
+    if (!differ || hotspots->section->report->by == TD_BY_DSO)
+        return;
+    bool whole = hotspots->section->document->purpose == TD_FOR_MARKDOWN;
+    g_auto(GStrv) shortened = td_shorten_names(
+        binaries, &(TdRoom){whole ? INFINITY : BINARY_WIDTH, td_measure_cells, NULL});
+    TdColumn *names = rows->table->columns->pdata[0];
+    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_LOW, "Binary");
+    rows->table->binaries = column;
+    for (size_t i = 0; i < hotspots->n_chosen; i++) {
+        td_cell_set(&column->cells[i], shortened[i])->tone = TD_TONE_FAINT;
+        if (!rows->rows[i]->unit)
+            names->cells[i].brief = g_strdup(rows->rows[i]->name);
+    }
 }
 
 static void add_margins(const TdRowTable *rows) {
     const TdBindingInfo *info = rows->core->info;
-    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "95% within");
+    TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "95% margin");
     for (size_t i = 0; i < rows->table->n_rows; i++) {
         double widest = NAN;
         for (size_t node = 0; node < info->n_nodes; node++)
@@ -77,7 +94,7 @@ static void add_margins(const TdRowTable *rows) {
 
 static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options) {
     const TdBindingInfo *info = rows->core->info;
-    int sorted = td_core_quantity(rows->core, options->sort ? options->sort : "");
+    int sorted = td_find_quantity(info->quantities, info->n_quantities, options->sort);
     int ipc = td_core_quantity(rows->core, "ipc");
     td_add_breakdown(rows);
     if (sorted >= 0 && sorted != ipc && !td_is_top_node(&info->quantities[sorted]))
@@ -96,26 +113,27 @@ static void add_counts(const TdRowTable *rows, const TdCoreSection *section, boo
         if (!td_core_lists_event(section->report, section->core, event) ||
             section->core->info->weighs[event] != weighing)
             continue;
-        TdColumn *column =
-            td_table_add(rows->table, TD_COLUMN_NUMBERS, need, section->report->events[event].name);
+        const char *name = section->report->events[event].name;
+        TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, need, name);
         for (size_t i = 0; i < rows->table->n_rows; i++) {
             uint64_t count = rows->rows[i]->counts[event];
             td_cell_set(&column->cells[i],
-                        (exact ? td_grouped(count) : td_magnitude((double)count, false)).text);
+                        (exact ? td_grouped(count) : td_amount((double)count, name, false)).text);
         }
     }
 }
 
-/* A terminal leaves out what does not fit, and a paper takes further panels. */
+/* A terminal or a figure leaves out what does not fit, and a paper takes further panels. */
 static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) {
     const TdBindingInfo *info = rows->core->info;
-    bool terminal = hotspots->section->document->purpose == TD_FOR_TERMINAL;
-    TdNeed need = terminal ? TD_NEED_HIGH : TD_NEED_ALWAYS;
+    TdPurpose purpose = hotspots->section->document->purpose;
+    bool drops = purpose == TD_FOR_TERMINAL || purpose == TD_FOR_FIGURE;
+    TdNeed need = drops ? TD_NEED_HIGH : TD_NEED_ALWAYS;
     TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
     for (size_t i = 0; i < hotspots->n_chosen; i++)
-        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, "█"},
+        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, "time"},
                             100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
-    add_counts(rows, hotspots->section, true, terminal ? TD_NEED_MEDIUM : need);
+    add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)
         if (!info->quantities[i].whole_run_only)
             td_add_quantity(rows, i, need);
@@ -127,6 +145,9 @@ static char *main_title(const TdCoreSection *section) {
     const char *callees = section->report->children ? ", with their callees" : "";
     const char *sort = section->document->options->sort;
     int sorted = td_core_quantity(section->core, sort ? sort : "");
+    /* A page's bar chart has the usual title. */
+    if (section->document->purpose == TD_FOR_FIGURE)
+        return g_strconcat("Hotspots", callees, NULL);
     if (sorted < 0)
         return g_strconcat("Hottest ", kind, callees, NULL);
     return g_strdup_printf("The %s that lose most to %s%s", kind,
@@ -140,7 +161,7 @@ static void add_main_table(const Hotspots *hotspots) {
     g_autofree char *units =
         info->n_nodes > 0 ? g_strconcat("categories in ",
                                         td_usual_unit_words(info->quantities, info->n_nodes), NULL)
-                          : g_strconcat("by ", info->weight_name, NULL);
+                          : g_strconcat("by ", td_weight_title(section->core), NULL);
     TdRowTable rows = begin_table(hotspots, title, units);
     add_binaries(&rows, hotspots);
     td_add_samples(&rows);
@@ -180,6 +201,6 @@ void td_add_hotspot_tables(const TdCoreSection *section) {
             deepest = MAX(deepest, info->quantities[i].level);
     for (int level = 2; level <= deepest; level++)
         add_level_table(&hotspots, level);
-    if (info->n_nodes > 0 && MAX(section->document->options->level, default_level) > 1)
+    if (info->n_nodes > 0 && td_shown_level(section->document->options, default_level) > 1)
         add_level_table(&hotspots, 0);
 }

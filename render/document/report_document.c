@@ -1,11 +1,9 @@
 #include "base/text.h"
+#include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
-#include "render/tables/columns.h"
-#include "render/tables/report_tables.h"
-
-/* Less than this is a rounding matter in a header, and the JSON has it. */
-static const double notable_excluded_share = 0.5;
+#include "render/document/columns.h"
+#include "render/document/report_tables.h"
 
 static char *describe_run(const TdCoreSection *section, const char *separator) {
     const TdReport *report = section->report;
@@ -15,7 +13,7 @@ static char *describe_run(const TdCoreSection *section, const char *separator) {
         g_string_append_printf(facts, "%s%s", separator, td_duration(report->seconds).text);
     if (report->filters)
         g_string_append_printf(facts, "%sonly %s", separator, report->filters);
-    if (report->excluded_share >= notable_excluded_share)
+    if (td_excludes_much(report))
         g_string_append_printf(facts, "%sratios leave out %s%% of the time", separator,
                                td_fixed(report->excluded_share, 1).text);
     return g_string_free(facts, false);
@@ -24,10 +22,11 @@ static char *describe_run(const TdCoreSection *section, const char *separator) {
 static void add_facts(const TdCoreSection *section) {
     const TdBindingInfo *info = section->core->info;
     if (section->report->n_cores > 1)
-        td_document_add(section->document, TD_BLOCK_TITLE, "Core type %s: %s %s", info->pmu,
-                        td_magnitude((double)section->core->total.weight, false).text,
-                        info->weight_name);
-    g_autofree char *facts = describe_run(section, " · ");
+        td_document_add(
+            section->document, TD_BLOCK_TITLE, "Core type %s: %s %s", info->pmu,
+            td_amount((double)section->core->total.weight, info->weight_name, false).text,
+            td_weight_title(section->core));
+    g_autofree char *facts = describe_run(section, TD_FACT_SEPARATOR);
     td_document_add(section->document, TD_BLOCK_FACTS, "%s", facts);
     if (info->validation && info->n_nodes > 0)
         td_document_add(section->document, TD_BLOCK_FACTS, "%s: %s",
@@ -51,24 +50,23 @@ static void add_findings(const TdCoreSection *section) {
     }
 }
 
-static const TdRow *tree_row(const TdCoreSection *section) {
+/* Of the row that --function names, where this core has it, else of the whole. */
+static void add_tree(const TdCoreSection *section) {
     const char *name = section->document->options->function;
-    const TdRow *row = name ? td_find_row(section->core, name) : NULL;
-    return row ? row : &section->core->total;
-}
-
-static bool has_hotspots(const TdCoreSection *section) {
-    return section->core->n_rows > 0 && section->report->by != TD_BY_TOTAL;
+    const TdRow *row = name ? td_find_row(section->core, name) : &section->core->total;
+    if (row)
+        td_add_tree_table(section, row);
 }
 
 static void add_paper_tables(const TdCoreSection *section) {
     GPtrArray *blocks = section->document->blocks;
     guint first = blocks->len;
     TdChart chart = section->document->options->chart;
-    if (chart == TD_CHART_TREE || (chart != TD_CHART_TIMELINE && !has_hotspots(section)))
-        td_add_tree_table(section, tree_row(section));
+    if (chart == TD_CHART_TREE ||
+        (chart != TD_CHART_TIMELINE && !td_has_rows(section->report, section->core)))
+        add_tree(section);
     td_add_timeline_table(section);
-    if (blocks->len == first && has_hotspots(section))
+    if (blocks->len == first && td_has_rows(section->report, section->core))
         td_add_hotspot_tables(section);
     if (blocks->len == first)
         td_add_event_table(section);
@@ -87,8 +85,8 @@ static void add_details(const TdCoreSection *section) {
 /* Findings come last, where a terminal leaves them in view. */
 static void add_tables(const TdCoreSection *section) {
     add_facts(section);
-    td_add_tree_table(section, tree_row(section));
-    if (has_hotspots(section))
+    add_tree(section);
+    if (td_has_rows(section->report, section->core))
         td_add_hotspot_tables(section);
     if (section->document->purpose == TD_FOR_MARKDOWN || section->core->info->n_nodes == 0)
         td_add_event_table(section);
@@ -96,9 +94,9 @@ static void add_tables(const TdCoreSection *section) {
     add_findings(section);
 }
 
-static void add_page_cards(const TdCoreSection *section) {
+static void add_html_cards(const TdCoreSection *section) {
     add_facts(section);
-    td_add_tree_table(section, tree_row(section));
+    add_tree(section);
     add_findings(section);
     if (section->core->info->n_nodes == 0)
         td_add_event_table(section);
@@ -107,8 +105,17 @@ static void add_page_cards(const TdCoreSection *section) {
     add_details(section);
 }
 
+static bool check_function(const TdReport *report, const char *name, GError **error) {
+    for (size_t i = 0; name && i < report->n_cores; i++)
+        if (td_find_row(&report->cores[i], name))
+            return true;
+    return !name || td_fail_to_find(report->cores, name, error);
+}
+
 TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *options,
-                               TdPurpose purpose) {
+                               TdPurpose purpose, GError **error) {
+    if (!check_function(report, options->function, error))
+        return NULL;
     TdDocument *document = td_document_new(options, purpose);
     const char *title = options->title ? options->title : report->program;
     td_document_add(document, TD_BLOCK_TITLE, "%s%s", title ? title : "Profile",
@@ -118,8 +125,8 @@ TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *op
         TdCoreSection section = {document, report, &report->cores[i]};
         if (purpose == TD_FOR_PAPER)
             add_paper_tables(&section);
-        else if (purpose == TD_FOR_PAGE)
-            add_page_cards(&section);
+        else if (purpose == TD_FOR_HTML)
+            add_html_cards(&section);
         else
             add_tables(&section);
     }

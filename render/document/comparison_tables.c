@@ -1,19 +1,20 @@
-#include "render/tables/comparison_tables.h"
+#include "render/document/comparison_tables.h"
 
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
-#include "render/tables/columns.h"
+#include "render/document/columns.h"
 
 #include <math.h>
 
 enum {
     MOST_RUNS_ACROSS = 6,
+    LABEL_WIDTH = 20,
     LISTED_ROWS = 10, /* in the table of time by function */
 };
 
 static const size_t detailed_rows[] = {
-    [TD_FOR_TERMINAL] = 3, [TD_FOR_MARKDOWN] = 5, [TD_FOR_PAPER] = 3, [TD_FOR_PAGE] = 4};
+    [TD_FOR_TERMINAL] = 3, [TD_FOR_MARKDOWN] = 5, [TD_FOR_PAPER] = 3, [TD_FOR_HTML] = 4};
 
 typedef enum {
     MEASURE_VALUE,
@@ -27,8 +28,15 @@ typedef struct {
     size_t quantity;
 } Measure;
 
+GStrv td_short_labels(const TdRun *runs, size_t n_runs) {
+    g_autofree const char **labels = g_new0(const char *, n_runs + 1);
+    for (size_t run = 0; run < n_runs; run++)
+        labels[run] = runs[run].label;
+    return td_shorten_names(labels, &(TdRoom){LABEL_WIDTH, td_measure_cells, NULL});
+}
+
 bool td_has_many_runs(const TdComparedSection *section) {
-    return section->comparison->n_runs > MOST_RUNS_ACROSS;
+    return section->core->n_runs > MOST_RUNS_ACROSS;
 }
 
 static void add_measure(GArray *measures, MeasureKind kind, size_t quantity) {
@@ -63,7 +71,7 @@ static GArray *choose_measures(const TdComparedSection *section, const TdCompare
 static void set_measure_title(const TdComparedSection *section, TdTable *table, TdCell *cell,
                               Measure measure) {
     const TdQuantity *quantities = section->core->quantities;
-    const char *weight = section->first->info->weight_name;
+    const char *weight = td_weight_title(section->first);
     if (measure.kind == MEASURE_VALUE) {
         td_set_title(table, cell, &quantities[measure.quantity],
                      td_usual_unit(quantities, section->core->n_nodes));
@@ -80,34 +88,36 @@ static void set_measure_title(const TdComparedSection *section, TdTable *table, 
     }
 }
 
-static void set_change(TdCell *cell, double delta, TdUnit unit, bool significant) {
-    if (!isfinite(delta))
+static void set_change(TdCell *cell, TdNumber delta, bool significant) {
+    if (!cell || !*delta.text)
         return;
-    td_cell_set(cell, td_change_in_unit(delta, unit).text);
+    td_cell_set(cell, delta.text);
     cell->marks = (TdMarks)!significant << TD_MARK_INSIGNIFICANT;
     cell->tone = significant ? TD_TONE_PLAIN : TD_TONE_FAINT;
 }
 
-/* `change` is NULL in the first run. */
-static void set_measure(const TdComparedSection *section, const TdComparedCell *from,
+/* `change` may be NULL, and stays empty in the first run. */
+static void set_measure(const TdComparedSection *section, const TdComparedRow *row, size_t run,
                         Measure measure, TdCell *value, TdCell *change) {
+    const TdComparedCell *from = &row->cells[run];
+    const TdCore *core = section->core->cores[run];
+    const char *event = (core ? core : section->first)->info->weight_name;
+    change = run > 0 && (from->row || row->cells[0].row) ? change : NULL;
     if (measure.kind == MEASURE_WEIGHT) {
-        td_cell_set(value, from->row ? td_magnitude(from->weight, false).text : "–");
-        if (change)
-            set_change(change, from->delta_weight, TD_UNIT_COUNT, from->weight_significant);
+        td_cell_set(value, from->row ? td_amount(from->weight, event, false).text : "–");
+        set_change(change, td_amount(from->delta_weight, event, true), from->weight_significant);
     } else if (from->row && measure.kind == MEASURE_SAMPLES) {
         td_cell_set(value, td_grouped(from->row->samples).text);
     } else if (from->row && measure.kind == MEASURE_NODE_WEIGHT) {
         const TdChange *node = &from->changes[measure.quantity];
-        td_cell_set(value, td_magnitude(from->weight * node->value.value / 100, false).text);
-        if (change)
-            set_change(change, node->delta_cycles, TD_UNIT_COUNT, node->cycles_significant);
+        td_cell_set(value, td_amount(from->weight * node->value.value / 100, event, false).text);
+        set_change(change, td_amount(node->delta_cycles, event, true), node->cycles_significant);
     } else if (from->row) {
+        const TdQuantity *quantities = section->core->quantities;
         const TdChange *node = &from->changes[measure.quantity];
-        TdUnit unit = section->core->quantities[measure.quantity].unit;
-        td_set_value(value, &node->value, unit, from->row->quality);
-        if (change)
-            set_change(change, node->delta, unit, node->significant);
+        td_set_value(value, quantities, measure.quantity, &node->value, from->row->quality);
+        set_change(change, td_change_in_unit(node->delta, quantities[measure.quantity].unit),
+                   node->significant);
     }
 }
 
@@ -117,8 +127,8 @@ static TdColumn *add_change_column(TdTable *table) {
     return column;
 }
 
-static TdMarks marks_of(const TdComparedCell *cell) {
-    return cell->row ? td_row_marks(cell->row) : 0;
+static TdMarks marks_of(const TdComparedSection *section, const TdComparedCell *cell) {
+    return cell->row ? td_shown_marks(cell->row, section->core->n_quantities) : 0;
 }
 
 static void fill_runs_across(const TdComparedSection *section, TdTable *table,
@@ -134,13 +144,13 @@ static void fill_runs_across(const TdComparedSection *section, TdTable *table,
             measures[i].kind == MEASURE_WEIGHT ||
             (measures[i].kind == MEASURE_VALUE && measures[i].quantity == section->core->n_nodes);
     }
-    for (size_t run = 0; run < section->comparison->n_runs; run++) {
+    for (size_t run = 0; run < section->core->n_runs; run++) {
         TdColumn *values =
             td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, section->labels[run]);
         TdColumn *changes = run > 0 ? add_change_column(table) : NULL;
-        values->heading.marks = marks_of(&row->cells[run]);
+        values->heading.marks = marks_of(section, &row->cells[run]);
         for (size_t i = 0; i < table->n_rows; i++)
-            set_measure(section, &row->cells[run], measures[i], &values->cells[i],
+            set_measure(section, row, run, measures[i], &values->cells[i],
                         changes ? &changes->cells[i] : NULL);
     }
 }
@@ -149,8 +159,8 @@ static TdColumn *add_run_names(const TdComparedSection *section, TdTable *table,
                                const TdComparedRow *row) {
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Run");
     for (size_t run = 0; run < table->n_rows; run++)
-        td_cell_set(&names->cells[run], section->comparison->runs[run].label)->marks =
-            marks_of(&row->cells[run]);
+        td_cell_set(&names->cells[run], section->core->runs[run].label)->marks =
+            marks_of(section, &row->cells[run]);
     return names;
 }
 
@@ -172,8 +182,7 @@ static void fill_runs_down(const TdComparedSection *section, TdTable *table,
         TdColumn *values = add_measure_column(section, table, measure);
         TdColumn *changes = add_change_column(table);
         for (size_t run = 0; run < table->n_rows; run++)
-            set_measure(section, &row->cells[run], measure, &values->cells[run],
-                        run > 0 ? &changes->cells[run] : NULL);
+            set_measure(section, row, run, measure, &values->cells[run], &changes->cells[run]);
     }
 }
 
@@ -186,7 +195,7 @@ TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedR
                                             td_usual_unit_words(core->quantities, core->n_nodes),
                                             section->labels[0])
                           : g_strconcat("Δ against ", section->labels[0], NULL);
-    size_t n_rows = td_has_many_runs(section) ? section->comparison->n_runs : measures->len;
+    size_t n_rows = td_has_many_runs(section) ? section->core->n_runs : measures->len;
     TdTable *table = td_document_add_table(section->document, title, units, n_rows);
 
     if (td_has_many_runs(section))
@@ -198,9 +207,9 @@ TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedR
 
 void td_add_run_table(const TdComparedSection *section) {
     const TdComparedCore *core = section->core;
-    const TdComparison *comparison = section->comparison;
-    const char *units = core->n_nodes ? td_usual_unit_words(core->quantities, core->n_nodes) : NULL;
-    TdTable *table = td_document_add_table(section->document, "Runs", units, comparison->n_runs);
+
+    const char *units = td_usual_unit_words(core->quantities, core->n_nodes);
+    TdTable *table = td_document_add_table(section->document, "Runs", units, section->core->n_runs);
     add_run_names(section, table, &core->total);
     TdColumn *repeats = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Repeats");
     TdColumn *samples = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "Samples");
@@ -210,17 +219,17 @@ void td_add_run_table(const TdComparedSection *section) {
             continue;
         TdColumn *values = td_add_quantity_column(table, core->quantities, i,
                                                   i < core->n_nodes ? TD_NEED_ALWAYS : TD_NEED_LOW);
-        for (size_t run = 0; run < comparison->n_runs; run++)
-            set_measure(section, &core->total.cells[run], (Measure){MEASURE_VALUE, i},
+        for (size_t run = 0; run < section->core->n_runs; run++)
+            set_measure(section, &core->total, run, (Measure){MEASURE_VALUE, i},
                         &values->cells[run], NULL);
     }
     TdColumn *verdicts = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Bottleneck");
-    for (size_t run = 0; run < comparison->n_runs; run++) {
+    for (size_t run = 0; run < section->core->n_runs; run++) {
         const TdComparedCell *cell = &core->total.cells[run];
         if (!cell->row)
             continue;
-        if (comparison->runs[run].repeats > 1)
-            td_cell_set(&repeats->cells[run], td_grouped(comparison->runs[run].repeats).text);
+        if (section->core->runs[run].repeats > 1)
+            td_cell_set(&repeats->cells[run], td_grouped(section->core->runs[run].repeats).text);
         if (cell->row->samples > 0)
             td_cell_set(&samples->cells[run], td_grouped(cell->row->samples).text);
         for (size_t i = 0; i < core->n_nodes; i++)
@@ -231,32 +240,32 @@ void td_add_run_table(const TdComparedSection *section) {
 
 static size_t count_runs_with(const TdComparedSection *section, const TdComparedRow *row) {
     size_t count = 0;
-    for (size_t run = 0; run < section->comparison->n_runs; run++)
+    for (size_t run = 0; run < section->core->n_runs; run++)
         count += row->cells[run].row != NULL;
     return count;
 }
 
 void td_add_time_table(const TdComparedSection *section) {
-    const TdComparison *comparison = section->comparison;
-    g_autoptr(GArray) chosen = td_select_compared_rows(section->core, comparison->n_runs,
-                                                       section->document->options, LISTED_ROWS);
+
+    g_autoptr(GArray) chosen =
+        td_select_compared_rows(section->core, section->document->options, LISTED_ROWS);
     if (chosen->len == 0 || td_has_many_runs(section))
         return;
-    TdBy by = comparison->runs[0].report->by;
+    TdBy by = section->core->runs[0].report->by;
     g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_autofree char *title = g_strconcat("Hottest ", td_row_plural(by), NULL);
     g_autofree char *units =
-        g_strdup_printf("%s; Δ against %s", section->first->info->weight_name, section->labels[0]);
+        g_strdup_printf("%s; Δ against %s", td_weight_title(section->first), section->labels[0]);
     TdTable *table = td_document_add_table(section->document, title, units, chosen->len);
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, td_row_heading(by));
     for (guint i = 0; i < chosen->len; i++)
         td_cell_set(&names->cells[i], titles[i]);
-    for (size_t run = 0; run < comparison->n_runs; run++) {
+    for (size_t run = 0; run < section->core->n_runs; run++) {
         TdColumn *values =
             td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, section->labels[run]);
         TdColumn *changes = run > 0 ? add_change_column(table) : NULL;
         for (guint i = 0; i < chosen->len; i++)
-            set_measure(section, &section->core->rows[g_array_index(chosen, size_t, i)].cells[run],
+            set_measure(section, &section->core->rows[g_array_index(chosen, size_t, i)], run,
                         (Measure){MEASURE_WEIGHT, 0}, &values->cells[i],
                         changes ? &changes->cells[i] : NULL);
     }
@@ -265,8 +274,7 @@ void td_add_time_table(const TdComparedSection *section) {
 void td_add_row_change_tables(const TdComparedSection *section) {
     const TdRenderOptions *options = section->document->options;
     size_t top = options->function ? SIZE_MAX : detailed_rows[section->document->purpose];
-    g_autoptr(GArray) chosen =
-        td_select_compared_rows(section->core, section->comparison->n_runs, options, top);
+    g_autoptr(GArray) chosen = td_select_compared_rows(section->core, options, top);
     g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles, &td_room_in_sentence);
     /* Without ratios, the table of time says all there is, if it was drawn. */

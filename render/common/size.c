@@ -1,4 +1,4 @@
-#include "render/figures/scene/size.h"
+#include "render/common/size.h"
 
 #include "base/error.h"
 

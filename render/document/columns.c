@@ -1,51 +1,33 @@
-#include "render/tables/columns.h"
+#include "render/document/columns.h"
 
 #include "render/common/numbers.h"
 
 #include <math.h>
 #include <string.h>
 
-const TdRoom td_room_in_sentence = {56, td_measure_cells, NULL};
-
-typedef struct {
-    const char *id, *brief, *glyph;
-} Category;
-
-static const Category categories[] = {
-    {"retiring", "Ret.", "█"},
-    {"frontend_bound", "Front end", "▒"},
-    {"bad_speculation", "Bad spec.", "▞"},
-    {"backend_bound", "Back end", "░"},
-    {"smt_contention", "SMT", "═"},
-    {"unattributed", "Other", "·"},
-    {"light_operations", "Light ops", NULL},
-    {"heavy_operations", "Heavy ops", NULL},
-    {"branch_mispredicts", "Mispredicts", NULL},
-    {"fetch_bandwidth", "Fetch rate", NULL},
-    {"icache_misses", "I-cache misses", NULL},
-};
-
-static Category category_of(const char *id) {
-    for (size_t i = 0; i < G_N_ELEMENTS(categories); i++)
-        if (g_strcmp0(categories[i].id, id) == 0)
-            return categories[i];
-    return (Category){id, NULL, "▓"};
-}
-
-bool td_is_top_node(const TdQuantity *quantity) {
-    return quantity->level > 0 && quantity->parent < 0;
+/* A node's title for a narrow column, or NULL if it needs none. */
+static const char *brief_title(const TdQuantity *node) {
+    static const char *const titles[][2] = {
+        {"retiring", "Ret."},
+        {"frontend_bound", "Front end"},
+        {"bad_speculation", "Bad spec."},
+        {"backend_bound", "Back end"},
+        {"smt_contention", "SMT"},
+        {"unattributed", "Other"},
+        {"light_operations", "Light ops"},
+        {"heavy_operations", "Heavy ops"},
+        {"branch_mispredicts", "Mispredicts"},
+        {"fetch_bandwidth", "Fetch rate"},
+        {"icache_misses", "I-cache misses"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (g_str_equal(titles[i][0], node->id))
+            return titles[i][1];
+    return NULL;
 }
 
 static bool is_in_bar(const TdQuantity *quantity) {
     return quantity->level == 1 && quantity->stacks;
-}
-
-TdSwatch td_node_swatch(const TdQuantity *quantities, size_t index) {
-    /* The shades of deeper levels do not survive a terminal's few colours. */
-    while (quantities[index].level > 2 && quantities[index].parent >= 0)
-        index = (size_t)quantities[index].parent;
-    return (TdSwatch){td_node_colour(quantities, index),
-                      category_of(quantities[index].root_id).glyph};
 }
 
 TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes) {
@@ -53,8 +35,7 @@ TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes) {
 }
 
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes) {
-    TdUnit unit = td_usual_unit(quantities, n_nodes);
-    return unit == TD_UNIT_SLOTS ? "% of pipeline slots" : td_unit_words(unit);
+    return n_nodes > 0 ? td_unit_title(quantities[0].unit) : NULL;
 }
 
 void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUnit usual) {
@@ -68,15 +49,17 @@ void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUn
         g_string_append_printf(title, " (%s)", td_unit_words(quantity->unit));
     td_cell_set(cell, title->str);
     if (quantity->unit == TD_UNIT_CYCLES && usual != TD_UNIT_CYCLES && !quantity->estimate) {
-        const char *brief = category_of(quantity->id).brief;
+        const char *brief = brief_title(quantity);
         cell->brief = g_strconcat(brief ? brief : quantity->title, " (cyc.)", NULL);
     }
 }
 
-void td_set_value(TdCell *cell, const TdValue *value, TdUnit unit, TdQuality quality) {
+void td_set_value(TdCell *cell, const TdQuantity *quantities, size_t index, const TdValue *value,
+                  TdQuality quality) {
     if (!isfinite(value->value))
         return;
-    td_cell_set(cell, td_in_unit(value->value, unit).text);
+    td_cell_set(cell, td_in_unit(value->value, quantities[index].unit).text);
+    cell->swatch = td_node_swatch(quantities, index);
     cell->marks = (TdMarks)value->flagged << TD_MARK_FLAGGED;
     cell->tone = quality != TD_QUALITY_OK ? TD_TONE_FAINT
                  : value->flagged         ? TD_TONE_STRONG
@@ -88,34 +71,29 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
         td_cell_add_segment(cell, td_node_swatch(nodes, index), percent);
 }
 
-char *td_brief_verdict(const TdCore *core, const TdRow *row) {
-    TdRow brief = *row;
-    g_autofree char *caller =
-        row->sound_caller ? td_shorten_name(row->sound_caller, &td_room_in_sentence) : NULL;
-    brief.sound_caller = caller;
-    return td_verdict(core, &brief);
-}
-
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
-    g_autofree char *verdict = td_brief_verdict(core, row);
+    g_autofree char *verdict = td_verdict(core, row);
     const char *caller = strstr(verdict, "see ");
     if (row->quality == TD_QUALITY_BLENDED)
         cell->brief = g_strdup(caller);
     else if (row->bound >= 0 && !g_str_equal(core->info->quantities[row->bound].id, "retiring"))
-        cell->brief = g_strdup(category_of(core->info->quantities[row->bound].id).brief);
+        cell->brief = g_strdup(brief_title(&core->info->quantities[row->bound]));
     else if (row->quality == TD_QUALITY_THIN)
         cell->brief = g_strdup("thin");
     else if (row->bound < 0 && row->rivals[0] >= 0)
         cell->brief = g_strdup("too close");
+    if (row->bound >= 0)
+        cell->swatch = td_node_swatch(core->info->quantities, (size_t)row->bound);
     td_cell_set(cell, verdict)->tone =
         row->quality == TD_QUALITY_OK ? TD_TONE_PLAIN : TD_TONE_FAINT;
 }
 
-void td_add_names(const TdRowTable *rows, const char *heading, char *const *titles) {
+TdColumn *td_add_names(const TdRowTable *rows, const char *heading, char *const *titles) {
     TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, heading);
-
     for (size_t i = 0; i < rows->table->n_rows; i++)
-        td_cell_set(&column->cells[i], titles[i])->marks = td_row_marks(rows->rows[i]);
+        td_cell_set(&column->cells[i], titles[i])->marks =
+            td_shown_marks(rows->rows[i], rows->core->info->n_quantities);
+    return column;
 }
 
 void td_add_share(const TdRowTable *rows) {
@@ -138,9 +116,9 @@ TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, s
     TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, need, NULL);
     td_set_title(table, &column->heading, quantity, usual);
     if (!quantity->estimate && quantity->unit == usual)
-        column->heading.brief = g_strdup(category_of(quantity->id).brief);
+        column->heading.brief = g_strdup(brief_title(quantity));
     if (is_in_bar(quantity))
-        column->swatch = td_node_swatch(quantities, index);
+        column->heading.swatch = td_node_swatch(quantities, index);
     return column;
 }
 
@@ -148,7 +126,7 @@ void td_add_quantity(const TdRowTable *rows, size_t quantity, TdNeed need) {
     const TdQuantity *quantities = rows->core->info->quantities;
     TdColumn *column = td_add_quantity_column(rows->table, quantities, quantity, need);
     for (size_t i = 0; i < rows->table->n_rows; i++)
-        td_set_value(&column->cells[i], &rows->rows[i]->values[quantity], quantities[quantity].unit,
+        td_set_value(&column->cells[i], quantities, quantity, &rows->rows[i]->values[quantity],
                      rows->rows[i]->quality);
 }
 
@@ -177,11 +155,10 @@ double td_margin(const TdValue *value) {
 }
 
 void td_set_margin(TdCell *cell, double margin, TdUnit unit) {
-    g_autofree char *text = g_strconcat("±", td_in_unit(margin, unit).text, NULL);
-    td_cell_set(cell, isfinite(margin) && margin > 0 ? text : NULL)->tone = TD_TONE_FAINT;
-}
-
-int td_depth_of(const TdQuantity *quantities, size_t index) {
-    int parent = quantities[index].parent;
-    return parent < 0 ? 0 : 1 + td_depth_of(quantities, (size_t)parent);
+    if (!isfinite(margin) || margin <= 0)
+        return;
+    /* "±0.0" would claim that a sampled value is exact. */
+    double least = unit == TD_UNIT_COUNT ? 1 : unit == TD_UNIT_RATIO ? 0.01 : 0.1;
+    g_autofree char *text = g_strconcat("±", td_in_unit(fmax(margin, least), unit).text, NULL);
+    td_cell_set(cell, text)->tone = TD_TONE_FAINT;
 }

@@ -2,15 +2,18 @@
  * down the side. Many would not fit that way, so their tables are turned over. */
 #pragma once
 
-#include "render/tables/document.h"
+#include "render/document/document.h"
 
 typedef struct {
     TdDocument *document;
-    const TdComparison *comparison;
+
     const TdComparedCore *core;
     const TdCore *first; /* of the first run that has this core type */
-    GStrv labels;        /* short enough for headings */
+    GStrv labels;        /* from td_short_labels() */
 } TdComparedSection;
+
+/* The runs' labels, short enough for headings. The caller frees them. */
+GStrv td_short_labels(const TdRun *runs, size_t n_runs);
 
 bool td_has_many_runs(const TdComparedSection *section);
 

@@ -1,9 +1,11 @@
 /* Tables about the run as a whole. */
+#include "base/clock.h"
 #include "base/text.h"
+#include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
-#include "render/tables/columns.h"
-#include "render/tables/report_tables.h"
+#include "render/document/columns.h"
+#include "render/document/report_tables.h"
 
 #include <math.h>
 
@@ -11,12 +13,6 @@ enum {
     DEFAULT_THREADS = 10,
     DEFAULT_RANKS = 16,
 };
-
-static bool lies_under(const TdQuantity *nodes, int node, int ancestor) {
-    while (node >= 0 && node != ancestor)
-        node = nodes[node].parent;
-    return node >= 0;
-}
 
 /* A screen keeps the tree short. Below level 2 the terminal opens flagged nodes only. The page has
  * the whole tree elsewhere, and opens only the path to the bottleneck. */
@@ -29,8 +25,8 @@ static bool tree_shows(const TdCoreSection *section, const TdRow *row, size_t in
     if (node->parent < 0 || options->level > 0 || purpose == TD_FOR_MARKDOWN ||
         purpose == TD_FOR_PAPER)
         return true;
-    if (purpose == TD_FOR_PAGE)
-        return lies_under(nodes, row->bound, node->parent);
+    if (purpose == TD_FOR_HTML)
+        return td_lies_under(nodes, row->bound, node->parent);
     return node->level <= 2 ||
            (row->values[node->parent].flagged && tree_shows(section, row, (size_t)node->parent));
 }
@@ -42,11 +38,15 @@ static const char *role_of(const TdRow *row, size_t index) {
 }
 
 static char *explain_verdict(const TdCore *core, const TdRow *row) {
-    g_autofree char *verdict = td_brief_verdict(core, row);
+    if (core->info->n_nodes == 0)
+        return NULL;
+    if (row->bound < 0 && row->rivals[0] < 0 && !td_row_marks(row))
+        return g_strdup("Verdict: no bottleneck stands out.");
+    g_autofree char *verdict = td_verdict(core, row);
     const char *meaning = row->bound >= 0 ? core->info->quantities[row->bound].meaning : NULL;
     g_autofree char *sentence =
         g_strconcat("Verdict: ", verdict, ".", meaning ? " " : NULL, meaning, NULL);
-    return *verdict ? td_printable(sentence) : NULL;
+    return td_printable(sentence);
 }
 
 void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
@@ -60,8 +60,8 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
         return;
 
     g_autofree char *title =
-        td_shorten_name(row->label ? row->name : "Whole program", &td_room_in_sentence);
-    const char *units = info->n_nodes ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
+        td_shorten_name(row->label ? row->name : TD_WHOLE_PROGRAM, &td_room_in_sentence);
+    const char *units = td_usual_unit_words(info->quantities, info->n_nodes);
     TdTable *table = td_document_add_table(section->document, title, units, n_shown);
     TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
     TdColumn *values = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Value");
@@ -76,7 +76,7 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
         td_set_title(table, &titles->cells[line], quantity,
                      td_usual_unit(info->quantities, info->n_nodes));
         titles->cells[line].indent = td_depth_of(info->quantities, i);
-        td_set_value(&values->cells[line], &row->values[i], quantity->unit, row->quality);
+        td_set_value(&values->cells[line], info->quantities, i, &row->values[i], row->quality);
         titles->cells[line].tone = row->values[i].flagged ? TD_TONE_STRONG : TD_TONE_PLAIN;
         td_set_margin(&margins->cells[line], td_margin(&row->values[i]), quantity->unit);
         if (i < info->n_nodes)
@@ -96,16 +96,17 @@ void td_add_event_table(const TdCoreSection *section) {
     TdTable *table = td_document_add_table(section->document, "Events", NULL, n_listed);
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, "Event");
     TdColumn *counts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Count");
-    for (size_t event = 0, line = 0; event < section->report->n_events; event++)
-        if (td_core_lists_event(section->report, section->core, event)) {
-            td_cell_set(&names->cells[line], section->report->events[event].name);
-            td_cell_set(&counts->cells[line++],
-                        td_grouped(section->report->events[event].total).text);
-        }
-}
-
-static const char *breakdown_units(const TdBindingInfo *info) {
-    return info->n_nodes > 0 ? td_usual_unit_words(info->quantities, info->n_nodes) : NULL;
+    TdColumn *times = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Time");
+    for (size_t i = 0, line = 0; i < section->report->n_events; i++) {
+        const TdReportEvent *event = &section->report->events[i];
+        if (!td_core_lists_event(section->report, section->core, i))
+            continue;
+        td_cell_set(&names->cells[line], event->name);
+        if (td_is_clock(event->name))
+            td_cell_set(&times->cells[line],
+                        td_amount((double)event->total, event->name, false).text);
+        td_cell_set(&counts->cells[line++], td_grouped(event->total).text);
+    }
 }
 
 void td_add_timeline_table(const TdCoreSection *section) {
@@ -115,17 +116,19 @@ void td_add_timeline_table(const TdCoreSection *section) {
     const TdTimeLane *lane = td_core_lane(core, 0);
     if (lane->n_slices < 2)
         return;
-    TdTable *table = td_document_add_table(section->document, "Over time",
-                                           breakdown_units(core->info), lane->n_slices);
+    TdTable *table = td_document_add_table(
+        section->document, "Over time",
+        td_usual_unit_words(core->info->quantities, core->info->n_nodes), lane->n_slices);
     TdColumn *starts = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "From (s)");
     TdColumn *weights =
-        td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, core->info->weight_name);
+        td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, td_weight_title(core));
     g_autofree const TdRow **slices = g_new0(const TdRow *, lane->n_slices);
     double step = td_core_slice_seconds(core);
     int decimals = (int)fmin(fmax(ceil(1 - log10(step)), 0), 6);
     for (size_t i = 0; i < table->n_rows; i++) {
         slices[i] = &lane->slices[i];
-        td_cell_set(&weights->cells[i], td_magnitude((double)slices[i]->weight, false).text);
+        td_cell_set(&weights->cells[i],
+                    td_amount((double)slices[i]->weight, core->info->weight_name, false).text);
         td_cell_set(&starts->cells[i], td_fixed((double)i * step, decimals).text);
     }
     TdRowTable rows = {table, core, slices};
@@ -135,11 +138,15 @@ void td_add_timeline_table(const TdCoreSection *section) {
         td_add_quantity(&rows, i, core->info->n_nodes ? TD_NEED_HIGH : TD_NEED_ALWAYS);
 }
 
-static void set_spread(TdTable *table, size_t line, const TdSpread *spread, TdUnit unit) {
+/* `event` is what the spread counts, or NULL for a quantity in `unit`. */
+static void set_spread(TdTable *table, size_t line, const TdSpread *spread, TdUnit unit,
+                       const char *event) {
     const double values[] = {spread->min, spread->median, spread->max};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
         TdColumn *column = table->columns->pdata[i + 1];
-        td_cell_set(&column->cells[line], td_in_unit(values[i], unit).text);
+        td_cell_set(
+            &column->cells[line],
+            (event ? td_amount(values[i], event, false) : td_in_unit(values[i], unit)).text);
     }
 }
 
@@ -155,28 +162,26 @@ static void add_spread_table(const TdCoreSection *section, const TdRanks *ranks)
     g_autofree char *title =
         g_strdup_printf("Spread across %s recordings", td_grouped(ranks->n_ranks).text);
     TdTable *table =
-        td_document_add_table(section->document, title, breakdown_units(info), n_shown + 1);
+        td_document_add_table(section->document, title,
+                              td_usual_unit_words(info->quantities, info->n_nodes), n_shown + 1);
     TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
     td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Least");
     td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Median");
     td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Most");
-    td_cell_set(&titles->cells[0], info->weight_name);
-    set_spread(table, 0, &ranks->weight, TD_UNIT_COUNT);
+    td_cell_set(&titles->cells[0], td_weight_title(section->core));
+    set_spread(table, 0, &ranks->weight, TD_UNIT_COUNT, info->weight_name);
     for (size_t line = 1; line <= n_shown; line++) {
         const TdQuantity *quantity = &info->quantities[shown[line - 1]];
         td_set_title(table, &titles->cells[line], quantity,
                      td_usual_unit(info->quantities, info->n_nodes));
         titles->cells[line].indent = td_depth_of(info->quantities, shown[line - 1]);
-        set_spread(table, line, &ranks->values[shown[line - 1]], quantity->unit);
+        set_spread(table, line, &ranks->values[shown[line - 1]], quantity->unit, NULL);
     }
 }
 
-static size_t line_limit(const TdDocument *document, size_t default_limit) {
-    return document->options->top > 0 ? (size_t)document->options->top : default_limit;
-}
-
 static void add_outliers(const TdCoreSection *section, const TdRanks *ranks) {
-    size_t limit = line_limit(section->document, DEFAULT_RANKS), n_outliers = 0;
+    size_t limit = td_row_limit(ranks->n_ranks, section->document->options, DEFAULT_RANKS),
+           n_outliers = 0;
     for (const TdRank *rank = ranks->ranks; rank < ranks->ranks + ranks->n_ranks; rank++) {
         if (!rank->outlier)
             continue;
@@ -200,7 +205,7 @@ void td_add_rank_tables(const TdCoreSection *section) {
 }
 
 void td_add_wait_table(TdDocument *document, const TdReport *report) {
-    size_t n_shown = MIN(report->n_waits, line_limit(document, DEFAULT_THREADS));
+    size_t n_shown = td_row_limit(report->n_waits, document->options, DEFAULT_THREADS);
     if (n_shown == 0)
         return;
     g_autofree char *units = g_strdup_printf("the longest %zu of %zu", n_shown, report->n_waits);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/common/names.h"
-#include "render/tables/table.h"
+#include "render/document/table.h"
 
 /* Widths are in cells, each as wide as a digit. */
 typedef struct {
@@ -11,6 +11,7 @@ typedef struct {
     TdMeasure *measure_words;
     TdMeasure *measure_names;
     bool bars;
+    int swatch_width; /* before words that are about a node; 0 for no swatches */
 } TdMedium;
 
 enum {
@@ -37,11 +38,9 @@ TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium);
 void td_layout_clear(TdLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayout, td_layout_clear)
 
-/* `text` in lines that fit. A word that is too long is shortened. The caller frees them. */
-GStrv td_wrap(const char *text, const TdRoom *room);
-
 /* In lines. */
 int td_heading_height(const GArray *panel);
 int td_row_height(const GArray *panel, size_t row);
 
-bool td_layout_holds(const TdLayout *layout, const TdColumn *column);
+/* "No room for Samples, IPC", or NULL if every column with a heading shows. The caller frees it. */
+char *td_layout_left_out(const TdLayout *layout);

@@ -1,4 +1,4 @@
-#include "render/figures/parts/blocks.h"
+#include "render/figures/parts/tiles.h"
 
 #include "base/index.h"
 
@@ -21,7 +21,7 @@ typedef struct {
 } Climber;
 
 typedef struct {
-    TdBlock block;
+    TdTile tile;
     double amount; /* what its width stands for */
     Climber *climbers;
     size_t n_climbers;
@@ -29,10 +29,10 @@ typedef struct {
 
 typedef struct {
     const TdCore *core;
-    const TdBlockOptions *options;
+    const TdTileOptions *options;
     const TdFrame *frames;
     double total;
-    GArray *blocks;
+    GArray *tiles;
 } Builder;
 
 static double lost(const Builder *builder, const TdRow *row, double weight) {
@@ -42,14 +42,14 @@ static double lost(const Builder *builder, const TdRow *row, double weight) {
 static void list_callees(const Builder *builder, const Candidate *parent, GArray *children) {
     const TdFrame *frames = builder->frames;
     double least = builder->options->least_width * builder->total;
-    for (uint32_t i = frames[parent->block.frame].first_child; i != TD_NONE;
+    for (uint32_t i = frames[parent->tile.frame].first_child; i != TD_NONE;
          i = frames[i].next_sibling) {
         double weight = (double)frames[i].weight, amount = weight;
         /* No frame loses more than its time, so a narrow one needs no estimate. */
         if (builder->options->node >= 0)
             amount =
                 weight < least ? 0 : lost(builder, td_core_frame_row(builder->core, i), weight);
-        Candidate child = {.block = {.function = frames[i].function, .frame = i, .weight = weight},
+        Candidate child = {.tile = {.function = frames[i].function, .frame = i, .weight = weight},
                            .amount = amount};
         g_array_append_val(children, child);
     }
@@ -62,7 +62,7 @@ static int by_function(const void *a, const void *b, G_GNUC_UNUSED void *data) {
 static void list_callers(const Builder *builder, const Candidate *parent, GArray *children) {
     Climber *climbers = parent->climbers;
     for (size_t i = 0; i < parent->n_climbers; i++) {
-        if (parent->block.kind != TD_BLOCK_ROOT)
+        if (parent->tile.kind != TD_TILE_ROOT)
             climbers[i].at = builder->frames[climbers[i].at].parent;
         climbers[i].function = climbers[i].at ? builder->frames[climbers[i].at].function : TD_NONE;
     }
@@ -70,27 +70,27 @@ static void list_callers(const Builder *builder, const Candidate *parent, GArray
     for (size_t i = 0; i < parent->n_climbers && climbers[i].function != TD_NONE; i++) {
         if (i == 0 || climbers[i].function != climbers[i - 1].function) {
             Candidate child = {
-                .block = {.function = climbers[i].function, .frame = climbers[i].leaf},
+                .tile = {.function = climbers[i].function, .frame = climbers[i].leaf},
                 .climbers = &climbers[i]};
             g_array_append_val(children, child);
         }
         Candidate *child = &g_array_index(children, Candidate, children->len - 1);
         child->n_climbers++;
         child->amount += climbers[i].amount;
-        child->block.weight += (double)builder->frames[climbers[i].leaf].self_weight;
+        child->tile.weight += (double)builder->frames[climbers[i].leaf].self_weight;
     }
 }
 
 static int by_name(const void *left, const void *right, void *core) {
     const Candidate *a = left, *b = right;
-    int order = strcmp(td_core_function_name(core, a->block.function),
-                       td_core_function_name(core, b->block.function));
-    return order ? order : TD_COMPARE(a->block.frame, b->block.frame);
+    int order = strcmp(td_core_function_name(core, a->tile.function),
+                       td_core_function_name(core, b->tile.function));
+    return order ? order : TD_COMPARE(a->tile.frame, b->tile.frame);
 }
 
-static void add_block(Builder *builder, const Candidate *parent) {
-    g_array_append_val(builder->blocks, parent->block);
-    if (parent->block.depth == MAX_DEPTH)
+static void add_tile(Builder *builder, const Candidate *parent) {
+    g_array_append_val(builder->tiles, parent->tile);
+    if (parent->tile.depth == MAX_DEPTH)
         return;
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Candidate));
     (builder->options->inverted ? list_callers : list_callees)(builder, parent, all);
@@ -99,42 +99,42 @@ static void add_block(Builder *builder, const Candidate *parent) {
     double sum = 0;
     for (guint i = 0; i < all->len; i++)
         sum += g_array_index(all, Candidate, i).amount;
-    double scale = MIN(1 / builder->total, parent->block.width / sum);
+    double scale = MIN(1 / builder->total, parent->tile.width / sum);
 
     g_autoptr(GArray) wide = g_array_new(false, false, sizeof(Candidate));
-    TdBlock narrow = {.kind = TD_BLOCK_NARROW, .x = parent->block.x};
+    TdTile narrow = {.kind = TD_TILE_NARROW, .x = parent->tile.x};
     for (guint i = 0; i < all->len; i++) {
         Candidate *child = &g_array_index(all, Candidate, i);
-        child->block.width = child->amount * scale;
-        if (child->block.width >= builder->options->least_width) {
+        child->tile.width = child->amount * scale;
+        if (child->tile.width >= builder->options->least_width) {
             g_array_append_val(wide, *child);
         } else if (child->amount > 0) {
             narrow.count++;
-            narrow.width += child->block.width;
-            narrow.weight += child->block.weight;
+            narrow.width += child->tile.width;
+            narrow.weight += child->tile.weight;
         }
     }
     g_array_sort_with_data(wide, by_name, (void *)builder->core);
-    narrow.depth = parent->block.depth + 1;
+    narrow.depth = parent->tile.depth + 1;
     for (guint i = 0; i < wide->len; i++) {
         Candidate *child = &g_array_index(wide, Candidate, i);
-        child->block.kind = TD_BLOCK_FRAME;
-        child->block.depth = narrow.depth;
-        child->block.x = narrow.x;
-        narrow.x += child->block.width;
-        add_block(builder, child);
+        child->tile.kind = TD_TILE_FRAME;
+        child->tile.depth = narrow.depth;
+        child->tile.x = narrow.x;
+        narrow.x += child->tile.width;
+        add_tile(builder, child);
     }
     if (narrow.width >= builder->options->least_width)
-        g_array_append_val(builder->blocks, narrow);
+        g_array_append_val(builder->tiles, narrow);
 }
 
-static GArray *all_blocks(const TdCore *core, const TdBlockOptions *options) {
+static GArray *all_tiles(const TdCore *core, const TdTileOptions *options) {
     size_t n_frames = 0;
     Builder builder = {core, options, td_core_frames(core, &n_frames), 0,
-                       g_array_new(false, false, sizeof(TdBlock))};
+                       g_array_new(false, false, sizeof(TdTile))};
     double weight = (double)builder.frames[0].weight;
     g_autofree Climber *climbers = g_new(Climber, options->inverted ? n_frames : 0);
-    Candidate root = {.block = {.width = 1, .weight = weight}, .climbers = climbers};
+    Candidate root = {.tile = {.width = 1, .weight = weight}, .climbers = climbers};
     if (!options->inverted)
         builder.total = options->node < 0 ? weight : lost(&builder, &core->total, weight);
     for (uint32_t i = 1; options->inverted && i < n_frames; i++) {
@@ -146,22 +146,22 @@ static GArray *all_blocks(const TdCore *core, const TdBlockOptions *options) {
         builder.total += amount;
     }
     if (builder.total > 0)
-        add_block(&builder, &root);
+        add_tile(&builder, &root);
     else
-        g_array_append_val(builder.blocks, root.block);
-    return builder.blocks;
+        g_array_append_val(builder.tiles, root.tile);
+    return builder.tiles;
 }
 
-static TdBlock *block_at(const GArray *blocks, size_t index) {
-    return &g_array_index(blocks, TdBlock, index);
+static TdTile *tile_at(const GArray *tiles, size_t index) {
+    return &g_array_index(tiles, TdTile, index);
 }
 
 /* How many rows to draw, so that the picture is neither too tall nor mostly empty. `whole` tells
  * whether they hold all that is worth drawing. */
-static uint32_t choose_rows(const GArray *blocks, uint32_t most_rows, bool *whole) {
+static uint32_t choose_rows(const GArray *tiles, uint32_t most_rows, bool *whole) {
     double cover[MAX_DEPTH + 2] = {0}, ink = 0;
-    for (size_t i = 0; i < blocks->len; i++)
-        cover[block_at(blocks, i)->depth] += block_at(blocks, i)->width;
+    for (size_t i = 0; i < tiles->len; i++)
+        cover[tile_at(tiles, i)->depth] += tile_at(tiles, i)->width;
     uint32_t rows = 0;
     for (; rows < most_rows && cover[rows] > 0; rows++) {
         ink += cover[rows];
@@ -172,57 +172,57 @@ static uint32_t choose_rows(const GArray *blocks, uint32_t most_rows, bool *whol
     return rows;
 }
 
-/* The child of block `parent` that is a frame of at least `width`, or 0. */
-static size_t heir_of(const GArray *blocks, size_t parent, double width) {
-    uint32_t depth = block_at(blocks, parent)->depth;
-    for (size_t i = parent + 1; i < blocks->len && block_at(blocks, i)->depth > depth; i++)
-        if (block_at(blocks, i)->width >= width && block_at(blocks, i)->kind == TD_BLOCK_FRAME)
+/* The child of tile `parent` that is a frame of at least `width`, or 0. */
+static size_t heir_of(const GArray *tiles, size_t parent, double width) {
+    uint32_t depth = tile_at(tiles, parent)->depth;
+    for (size_t i = parent + 1; i < tiles->len && tile_at(tiles, i)->depth > depth; i++)
+        if (tile_at(tiles, i)->width >= width && tile_at(tiles, i)->kind == TD_TILE_FRAME)
             return i;
     return 0;
 }
 
-/* Copies block `index` and its descendants to `depth` and beyond. Gives the index after them. */
-static size_t fold(const GArray *blocks, size_t index, uint32_t depth, GArray *folded) {
-    TdBlock block = *block_at(blocks, index);
-    uint32_t own_depth = block.depth, length = 0;
-    double least = block.width - MIN(MOST_FOLDED_AWAY, block.width / 10);
+/* Copies tile `index` and its descendants to `depth` and beyond. Gives the index after them. */
+static size_t fold(const GArray *tiles, size_t index, uint32_t depth, GArray *folded) {
+    TdTile tile = *tile_at(tiles, index);
+    uint32_t own_depth = tile.depth, length = 0;
+    double least = tile.width - MIN(MOST_FOLDED_AWAY, tile.width / 10);
     size_t last = index;
-    for (size_t heir = 0; block.kind == TD_BLOCK_FRAME && (heir = heir_of(blocks, last, least));
+    for (size_t heir = 0; tile.kind == TD_TILE_FRAME && (heir = heir_of(tiles, last, least));
          last = heir)
         length++;
-    block.depth = depth;
-    g_array_append_val(folded, block);
+    tile.depth = depth;
+    g_array_append_val(folded, tile);
 
     size_t next = index + 1;
     if (length > LEAST_FOLDED) {
-        TdBlock run = *block_at(blocks, last);
-        run.kind = TD_BLOCK_FOLDED;
+        TdTile run = *tile_at(tiles, last);
+        run.kind = TD_TILE_FOLDED;
         run.count = length - 1;
         run.depth = depth + 1;
         g_array_append_val(folded, run);
-        next = fold(blocks, last, depth + 2, folded);
+        next = fold(tiles, last, depth + 2, folded);
     }
-    while (next < blocks->len && block_at(blocks, next)->depth > own_depth)
-        next = length > LEAST_FOLDED ? next + 1 : fold(blocks, next, depth + 1, folded);
+    while (next < tiles->len && tile_at(tiles, next)->depth > own_depth)
+        next = length > LEAST_FOLDED ? next + 1 : fold(tiles, next, depth + 1, folded);
     return next;
 }
 
-GArray *td_flame_blocks(const TdCore *core, const TdBlockOptions *options) {
-    g_autoptr(GArray) blocks = all_blocks(core, options);
+GArray *td_flame_tiles(const TdCore *core, const TdTileOptions *options) {
+    g_autoptr(GArray) tiles = all_tiles(core, options);
     bool whole = false;
-    uint32_t rows = choose_rows(blocks, options->most_rows, &whole);
+    uint32_t rows = choose_rows(tiles, options->most_rows, &whole);
     if (!whole) {
-        g_autoptr(GArray) unfolded = blocks;
-        blocks = g_array_new(false, false, sizeof(TdBlock));
-        fold(unfolded, 0, 0, blocks);
-        rows = choose_rows(blocks, options->most_rows, &whole);
+        g_autoptr(GArray) unfolded = tiles;
+        tiles = g_array_new(false, false, sizeof(TdTile));
+        fold(unfolded, 0, 0, tiles);
+        rows = choose_rows(tiles, options->most_rows, &whole);
     }
 
-    GArray *shown = g_array_new(false, false, sizeof(TdBlock));
-    for (size_t i = 0; i < blocks->len; i++)
-        if (block_at(blocks, i)->depth < rows)
-            g_array_append_val(shown, *block_at(blocks, i));
+    GArray *shown = g_array_new(false, false, sizeof(TdTile));
+    for (size_t i = 0; i < tiles->len; i++)
+        if (tile_at(tiles, i)->depth < rows)
+            g_array_append_val(shown, *tile_at(tiles, i));
         else
-            block_at(shown, shown->len - 1)->cut = true;
+            tile_at(shown, shown->len - 1)->cut = true;
     return shown;
 }

@@ -1,4 +1,4 @@
-#include "render/tables/document.h"
+#include "render/document/document.h"
 
 #include "base/text.h"
 
@@ -46,7 +46,7 @@ TdTable *td_document_add_table(TdDocument *document, const char *title, const ch
 }
 
 void td_document_add_explorer(TdDocument *document) {
-    if (document->purpose == TD_FOR_PAGE)
+    if (document->purpose == TD_FOR_HTML)
         add_block(document, TD_BLOCK_EXPLORER);
 }
 

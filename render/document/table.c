@@ -1,4 +1,4 @@
-#include "render/tables/table.h"
+#include "render/document/table.h"
 
 #include "base/text.h"
 
@@ -8,12 +8,16 @@ TdCell *td_cell_set(TdCell *cell, const char *text) {
     return cell;
 }
 
+const char *td_cell_text(const TdCell *cell, bool brief) {
+    return brief && cell->brief ? cell->brief : cell->text;
+}
+
 void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent) {
     if (!(percent > 0))
         return;
     if (!cell->segments)
-        cell->segments = g_array_new(false, false, sizeof(TdSegment));
-    TdSegment segment = {swatch, percent};
+        cell->segments = g_array_new(false, false, sizeof(TdBarPart));
+    TdBarPart segment = {swatch, percent};
     g_array_append_val(cell->segments, segment);
 }
 

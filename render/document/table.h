@@ -19,16 +19,10 @@ typedef enum {
     TD_NEED_LOW,
 } TdNeed;
 
-/* How a node looks in a bar. */
-typedef struct {
-    TdColour colour;
-    const char *glyph; /* for terminals without colour; NULL for no swatch */
-} TdSwatch;
-
 typedef struct {
     TdSwatch swatch;
     double percent;
-} TdSegment;
+} TdBarPart;
 
 typedef enum {
     TD_TONE_PLAIN,
@@ -37,21 +31,21 @@ typedef enum {
 } TdTone;
 
 typedef struct {
-    char *text;  /* never NULL */
-    char *brief; /* for where the text would not fit on a line, or NULL */
+    char *text; /* never NULL */
+    char
+        *brief; /* for where the text would not fit on a line, or NULL; of a name, see `binaries` */
     TdMarks marks;
     TdTone tone;
+    TdSwatch swatch; /* of the node that it is about, if any */
     int indent;
     bool prose;       /* in a column of names, but not one */
-    GArray *segments; /* of TdSegment, or NULL */
+    GArray *segments; /* of TdBarPart, or NULL */
 } TdCell;
 
 typedef struct {
     TdColumnKind kind;
     TdNeed need;
     TdCell heading;
-
-    TdSwatch swatch;
     bool joined; /* stays in the panel of the column before it */
     TdCell *cells;
 } TdColumn;
@@ -63,9 +57,10 @@ typedef struct {
     char *caption; /* what a paper should add to those two, or NULL */
 
     size_t n_rows;
-    bool *rule_above;    /* for each row */
-    GPtrArray *columns;  /* of TdColumn; the first names the rows, and every panel repeats it */
-    TdMarks extra_marks; /* that stand inside a cell's text */
+    bool *rule_above;   /* for each row */
+    GPtrArray *columns; /* of TdColumn; the first names the rows, and every panel repeats it */
+    const TdColumn *binaries; /* where this column shows, names take their brief form; or NULL */
+    TdMarks extra_marks;      /* that stand inside a cell's text */
 } TdTable;
 
 /* All text is copied, through td_printable(). */
@@ -85,6 +80,7 @@ char *td_table_full_title(const TdTable *table);
 /* Every mark that the table uses, for its legend. */
 TdMarks td_table_marks(const TdTable *table);
 
+const char *td_cell_text(const TdCell *cell, bool brief);
 /* `text` may be NULL. */
 TdCell *td_cell_set(TdCell *cell, const char *text);
 void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent);

@@ -2,7 +2,7 @@
  * is nothing to show. */
 #pragma once
 
-#include "render/tables/document.h"
+#include "render/document/document.h"
 
 typedef struct {
     TdDocument *document;

@@ -1,0 +1,28 @@
+/* Questions about a list of quantities, from a binding or a comparison, and about their values. */
+#pragma once
+
+#include "render/options.h"
+
+/* Index of the quantity called `id` (which may be NULL), or -1. */
+int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id);
+
+/* --level, else `default_level`. */
+int td_shown_level(const TdRenderOptions *options, int default_level);
+/* Whether that level lets a quantity show. Metrics always do. */
+bool td_level_shows(const TdQuantity *quantity, const TdRenderOptions *options, int default_level);
+
+/* Whether it heads a tree. That is level 1, unless only deeper nodes were recorded. */
+bool td_is_top_node(const TdQuantity *quantity);
+
+/* How many recorded ancestors it has. */
+int td_depth_of(const TdQuantity *quantities, size_t index);
+
+/* Whether `node` is `ancestor` or descends from it. Never so if either is -1. */
+bool td_lies_under(const TdQuantity *nodes, int node, int ancestor);
+
+/* Time slices have none, and neither have exact counts. */
+bool td_has_interval(TdValue value);
+
+/* The test of a change in a frame. There are so many frames that only intervals that do not even
+ * touch count as one. */
+bool td_intervals_part(TdValue a, TdValue b);
