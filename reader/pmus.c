@@ -1,5 +1,7 @@
 #include "reader/pmus.h"
 
+#include <fnmatch.h>
+
 #define PMU_TYPE_SHIFT 32
 
 /* Types are keys, and names are values. */
@@ -24,7 +26,7 @@ static bool is_core(const char *pmu) {
     static const char *const patterns[] = {"cpu",     "cpu_core", "cpu_atom", "cpu_lowpower",
                                            "armv?_*", "apple_*",  "cpum_cf"};
     for (size_t i = 0; pmu && i < G_N_ELEMENTS(patterns); i++)
-        if (g_pattern_match_simple(patterns[i], pmu))
+        if (fnmatch(patterns[i], pmu, 0) == 0)
             return true;
     return false;
 }

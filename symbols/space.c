@@ -2,6 +2,7 @@
 
 #include "symbols/binary.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -104,7 +105,7 @@ void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
     TdRange whole = *range;
     whole.start = start_with_moved_text(space, range);
     /* `perf inject --jit` lays a file over each function of a JIT's anonymous memory. */
-    if (range->value == space->program || g_pattern_match_simple("jitted-*.so", name)) {
+    if (range->value == space->program || fnmatch("jitted-*.so", name, 0) == 0) {
         set(space, &space->lasting, &whole);
         return;
     }

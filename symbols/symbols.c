@@ -9,6 +9,7 @@
 #include "symbols/space.h"
 #include "symbols/unwind/unwinder.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -252,7 +253,7 @@ static bool is_anonymous(const char *path) {
         if (g_str_has_prefix(path, PREFIXES[i]))
             return true;
     return path[0] == '\0' || strstr(path, "/libhugetlbfs.tmp.") ||
-           g_pattern_match_simple("/tmp/perf-*.map", path);
+           fnmatch("/tmp/perf-*.map", path, 0) == 0;
 }
 
 /* `path` may name the map itself, as converters have it. */
@@ -288,7 +289,7 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
         map_vdso(symbols, pid, mapping);
     } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
         map_anonymous(symbols, pid, mapping);
-    } else if (g_pattern_match_simple("*/jit-*.dump", mapping->path)) {
+    } else if (fnmatch("*/jit-*.dump", mapping->path, 0) == 0) {
         td_binary_note_jit_dump(jit_of(symbols, pid, mapping->path), keep(symbols, mapping->path));
     } else {
         TdRange range =

@@ -1,5 +1,7 @@
 #include "symbols/elf/fit.h"
 
+#include <fnmatch.h>
+
 enum {
     SMALLEST_PAGE = 4 << 10,
     LARGEST_PAGE = 64 << 10,
@@ -19,7 +21,7 @@ static const Architecture ARCHITECTURES[] = {
 
 static const Architecture *architecture_of(const char *arch) {
     for (size_t i = 0; arch && i < G_N_ELEMENTS(ARCHITECTURES); i++)
-        if (g_pattern_match_simple(ARCHITECTURES[i].pattern, arch))
+        if (fnmatch(ARCHITECTURES[i].pattern, arch, 0) == 0)
             return &ARCHITECTURES[i];
     return NULL;
 }
