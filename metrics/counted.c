@@ -28,6 +28,8 @@ bool *td_find_counted(const TdProfile *profile) {
             td_index_set(&places_that_ran, place_key(event->run, NULL), 0);
         }
     }
+    /* With no samples at all, no event is more absent than another. */
+    bool is_empty = places_that_ran.count == 0 && !td_profile_is_counting(profile);
     bool *counted = g_new(bool, profile->n_events + 1);
     for (size_t i = 0; i < profile->n_events; i++) {
         const TdEvent *event = &profile->events[i];
@@ -36,8 +38,7 @@ bool *td_find_counted(const TdProfile *profile) {
         bool others_ran = stands_alone(profile, i)
                               ? td_index_get(&places_that_ran, place) != TD_NONE
                               : group_ran[event->group];
-        counted[i] =
-            profile->sums[i].readings || (event->method == TD_METHOD_EVENTS && event->period &&
+        counted[i] = is_empty || profile->sums[i].readings || (event->method == TD_METHOD_EVENTS && event->period &&
                                           !td_is_bookkeeping(event) && others_ran);
     }
     td_index_clear(&places_that_ran);

@@ -7,6 +7,9 @@
 static const double least_switched_share = 5;
 static const double most_running_when_multiplexed = 90;
 
+/* A sum of shares may fall short of 100 by rounding. */
+static const double all_excluded = 100 - 1e-9;
+
 static double percent(uint64_t part, uint64_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 0;
 }
@@ -28,9 +31,13 @@ static char *left_out(const TdReport *report, const TdProfile *profile, TdFlaw f
     double share = flawed_share(report, profile, flaw);
     if (share == 0)
         return g_strdup("");
+    const char *effect = "are left out of ratios";
+    if (report->raw)
+        effect = "distort these raw ratios";
+    else if (report->excluded_share > all_excluded)
+        effect = "no sound ones remain, so the ratios shown can be far off";
     return g_strdup_printf(" The windows affected hold %.*f%% of the time and %s.",
-                           share < 0.1 ? 3 : 1, share,
-                           report->raw ? "distort these raw ratios" : "are left out of all ratios");
+                           share < 0.1 ? 3 : 1, share, effect);
 }
 
 /* Tells whether there is nothing to show. */

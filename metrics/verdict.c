@@ -7,6 +7,10 @@
 static const double tolerance = 5;
 static const double least_lead = 5;
 
+/* In percent. A busy sibling thread can take half of the slots from the four categories, and more
+ * for a while, but not this much. */
+static const double least_level_1 = 20;
+
 /* The vendors' deeper formulas add up guessed latencies, and often pass 100 on sound counts. */
 enum {
     DEEPEST_BOUNDED_LEVEL = 3
@@ -33,6 +37,21 @@ static bool is_out_of_range(const TdBindingInfo *info, const TdValue *values, bo
     }
     /* Each of the categories may be off a little. */
     return level_1 > 100 + 2 * tolerance;
+}
+
+/* Virtual machines may accept events and count nothing. */
+static bool leaves_slots_unexplained(const TdBindingInfo *info, const TdValue *values) {
+    static const char *const categories[] = {"retiring", "frontend_bound", "bad_speculation",
+                                             "backend_bound", NULL};
+    size_t n_found = 0;
+    double sum = 0;
+    for (size_t i = 0; i < info->n_nodes; i++) {
+        if (info->quantities[i].level == 1) {
+            n_found += g_strv_contains(categories, info->quantities[i].id);
+            sum += values[i].value;
+        }
+    }
+    return n_found == G_N_ELEMENTS(categories) - 1 && sum < least_level_1;
 }
 
 bool td_is_mismeasured(const TdBindingInfo *info, const TdRow *row) {
@@ -118,7 +137,8 @@ void td_judge(TdBinding *binding, const TdInterval *intervals, TdRow *row) {
         values[i] = intervals[i].value;
         row->values[i] = (TdValue){values[i], intervals[i].low, intervals[i].high, false};
     }
-    row->out_of_range = is_out_of_range(info, row->values, false);
+    row->out_of_range = is_out_of_range(info, row->values, false) ||
+        (row->quality == TD_QUALITY_OK && leaves_slots_unexplained(info, row->values));
     if (!row->out_of_range && row->quality != TD_QUALITY_BLENDED)
         td_binding_flag(binding, values, flagged);
     for (size_t i = 0; i < info->n_quantities; i++) {

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define MAX_WORDS (TD_MAX_RECORD_SIZE / sizeof(uint64_t) + 1)
+/* A group loses members only as it is taken apart. Each costs memory, though the file omits it. */
+#define MOST_ABSENT_MEMBERS 64
 #define BRANCH_SIZE (3 * sizeof(uint64_t))
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
@@ -191,7 +193,7 @@ static inline Member *members_read_by(TdSampleDecoder *decoder, uint32_t counter
 
 static inline bool decode_readings(TdSampleDecoder *decoder, const Plan *plan,
                                    const TdReadField *field, TdSample *sample, GError **error) {
-    if (field->count > plan->group_size)
+    if (plan->group_size - field->count > MOST_ABSENT_MEMBERS)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "a sample holds %" PRIu64 " values for a group of %u events", field->count,
                        plan->group_size);

@@ -102,7 +102,8 @@ static void observe_fork(TdTasks *tasks, const TdRecord *record) {
     task->comm = inherited;
     task->forked = true;
     task->state = TD_TASK_UNSEEN;
-    if (record->pid != record->task.parent_pid && record->pid != TD_KERNEL_PID)
+    bool is_process = record->pid == record->tid && record->pid != record->task.parent_pid;
+    if (is_process && record->pid != TD_KERNEL_PID)
         td_symbols_fork(tasks->symbols, record->task.parent_pid, record->pid);
 }
 

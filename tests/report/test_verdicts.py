@@ -6,8 +6,15 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import RAW, Event, Group, Machine
-from tests.harness import Json, notices, report, rows
-from tests.report.scripted import PERIOD, SAPPHIRE_RAPIDS, Script, topdown_counts, topdown_group
+from tests.harness import Json, notices, report, rows, tdreport
+from tests.report.scripted import (
+    CYCLES,
+    PERIOD,
+    SAPPHIRE_RAPIDS,
+    Script,
+    topdown_counts,
+    topdown_group,
+)
 
 MEMORY_BOUND = (15, 5, 10, 70, 2, 4, 5, 60)
 RETIRING = (85, 2, 5, 8, 2, 1, 2, 4)
@@ -17,6 +24,22 @@ def analyse(folder: Path, percentages: tuple[float, ...], windows: int = 400) ->
     script = Script(folder, [topdown_group()], SAPPHIRE_RAPIDS)
     script.spend("main;f", windows, topdown_counts(*percentages))
     return report(script.done())
+
+
+def test_counters_that_count_nothing_give_no_sound_looking_zeros(tmp_path: Path) -> None:
+    codes = [0x1000001A0, 0x100001EA0, 0x1000060A0, 0x7AA, 0xC1]
+    group = Group([CYCLES, *(Event(f"r{code:x}", RAW, code) for code in codes)])
+    script = Script(tmp_path, [group], Machine("AuthenticAMD,25,17,1"))
+    script.spend("f", 100, [PERIOD, 0, 0, 0, 0, 0])
+    assert set(notices(report(script.done()))) == {"out-of-range"}
+
+
+def test_a_recording_without_samples_is_not_said_to_lack_events(tmp_path: Path) -> None:
+    parsed = analyse(tmp_path, MEMORY_BOUND, windows=0)
+    assert set(notices(parsed)) == {"no-samples"}
+    assert parsed["cores"][0]["total"]["nodes"] == {}
+    for extension in "txt", "svg", "html", "tex", "tdp":
+        tdreport(tmp_path / "perf.data", "-o", tmp_path / f"empty.{extension}")
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """Running totals become windows, and those that would corrupt a ratio stay out of it."""
 
 import itertools
+import struct
 from pathlib import Path
 
 import pytest
 
 from fixtures.perfdata import HARDWARE, PID, RAW, SOFTWARE, TICK, Event, Group, Machine
-from tests.harness import Json, notices, report, rows, shared
+from tests.harness import Json, notices, report, rows, shared, tdreport
 from tests.report.scripted import CYCLES, INSTRUCTIONS, PERIOD, Script
 
 SPOILT = [50 * PERIOD, 5000 * PERIOD]
@@ -118,6 +119,30 @@ def test_only_the_window_across_a_throttle_is_left_out(
     parsed = report(script.done())
     assert ipc(parsed) == pytest.approx(2)
     assert "50.0%" in notices(parsed)["throttled"]
+
+
+def test_the_notice_says_when_no_window_is_sound(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for _ in range(100):
+        script.spend("f", 1)
+        script.throttle()
+    parsed = report(script.done())
+    assert rows(parsed)["f"]["quality"] != "ok"
+    assert "far off" in notices(parsed)["throttled"]
+
+
+def test_a_new_thread_keeps_its_mappings_whichever_parent_it_names(tmp_path: Path) -> None:
+    script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS], inherit=True)])
+    script.fork(parent=1, tid=PID + 1)
+    script.spend("f", 10, tid=PID + 1)
+    assert set(rows(report(script.done()))) == {"f"}
+
+
+def test_a_sample_that_omits_most_of_a_large_group_is_refused(tmp_path: Path) -> None:
+    script = Script(tmp_path, [Group([CYCLES, *[INSTRUCTIONS] * 100])], callchains=False)
+    # The id, address, task, time, CPU and period, then one value with its id.
+    script.raw(9, struct.pack("<9Q", script.id(0), 0, 0, script.now, 0, 1, 1, 5, script.id(0)))
+    assert "group of 101" in tdreport(script.done(), status=1).stderr
 
 
 def test_counters_that_follow_cpus_have_one_total_even_if_marked_inherited(tmp_path: Path) -> None:

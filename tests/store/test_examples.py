@@ -1,46 +1,13 @@
-"""The worked examples, and the commands of their pages."""
+"""The programs of the worked examples, and the recipe for clusters."""
 
 import hashlib
-import os
-import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
-from fixtures.simulator import example, simulate
-from tests.harness import BUILD, PROGRAM, SOURCE, WRAPPER, perf_records, report, rows, run
-
-
-def blocks(page: str, kind: str) -> list[str]:
-    text = (SOURCE / "docs" / page).read_text()
-    return re.findall(rf"^```{kind}\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
-
-
-def run_in(folder: Path, script: str, **environment: str) -> str:
-    """As if at the top of the source tree, with tdreport installed."""
-    (folder / "build").symlink_to(BUILD)
-    tools = folder / "tools"
-    tools.mkdir()
-    (tools / "python3").symlink_to("/usr/bin/python3")
-    (tools / "tdreport").write_text(
-        f'#!/bin/sh\nexec {shlex.join([*WRAPPER, str(PROGRAM)])} "$@"\n'
-    )
-    (tools / "tdreport").chmod(0o755)
-    environment |= {"PATH": f"{tools}:{os.environ['PATH']}", "PYTHONPATH": str(SOURCE)}
-    return run("sh", "-ec", script, cwd=folder, env={**os.environ, **environment}).stdout
-
-
-@pytest.mark.parametrize("page", ["comparing.md", "clusters.md", "formats.md"])
-def test_commands_run_and_print_what_the_page_shows(tmp_path: Path, page: str) -> None:
-    simulate(tmp_path / "perf.data", example(), windows=500)
-    commands = blocks(page, "sh")
-    printed = " ".join(run_in(tmp_path, "".join(commands)).split())
-    for line in "".join(blocks(page, "text")).splitlines():
-        assert " ".join(line.split()) in printed
-    for output in re.findall(r"^tdreport .* -o (\S+)$", "".join(commands), re.MULTILINE):
-        assert "$" in output or (tmp_path / output).stat().st_size > 0
+from tests.harness import BUILD, WRAPPER, perf_records, report, rows, run
+from tests.pages import blocks, run_in
 
 
 @pytest.mark.parametrize("lanes", [1, 2, 3, 4])
@@ -64,7 +31,7 @@ def test_the_recipe_under_open_mpi(tmp_path: Path) -> None:
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
     }
-    script = blocks("clusters.md", "sh")[0] + blocks("clusters.md", "sh needs-mpi")[0]
+    script = blocks("docs/clusters.md", "sh")[0] + blocks("docs/clusters.md", "sh needs-mpi")[0]
     assert "3.141593" in run_in(tmp_path, script, TMPDIR=str(tmp_path), **this_host_alone)
     assert not list(tmp_path.glob("tmp.*"))
 
