@@ -56,19 +56,16 @@ static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
     return true;
 }
 
-/* Whether `event` is of a core type that the program never ran on, which is no fault. */
-static bool is_of_unused_core(const TdReport *report, size_t event) {
-    for (size_t core = 0; core < report->n_cores; core++)
-        if (report->cores[core].info->owns[event])
-            return report->cores[core].total.samples == 0;
-    return false;
-}
-
 static void notice_idle_events(TdReport *report, const TdProfile *profile, const bool *counted) {
+    /* A core type that the program never ran on is no fault. */
+    g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < profile->n_events; i++)
+        if (counted[i] || td_profile_is_counting(profile))
+            g_hash_table_add(pmus_in_use, (char *)g_intern_string(profile->events[i].pmu));
     g_autoptr(GString) idle = g_string_new(NULL);
     for (size_t i = 0; i < profile->n_events; i++) {
         if (!counted[i] && report->events[i].shown &&
-            (td_profile_is_counting(profile) || !is_of_unused_core(report, i)))
+            g_hash_table_contains(pmus_in_use, g_intern_string(profile->events[i].pmu)))
             g_string_append_printf(idle, "%s%s", idle->len ? ", " : "", report->events[i].name);
     }
     if (idle->len)

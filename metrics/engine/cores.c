@@ -57,8 +57,9 @@ GPtrArray *td_core_pmus(const TdEvent *events, const bool *counted, size_t n_eve
         if (owners[i] != TD_NONE)
             of_group[events[i].group] = owners[i];
     }
+    /* Members that are read together are on one PMU, whatever their names say. */
     for (size_t i = 0; i < n_events; i++)
-        if (owners[i] == TD_NONE)
+        if (owners[i] == TD_NONE || events[i].method == TD_METHOD_LEADER)
             owners[i] = of_group[events[i].group];
     return pmus;
 }

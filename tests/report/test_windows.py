@@ -269,6 +269,14 @@ def test_thousands_of_events_with_one_long_name_each_get_their_own(tmp_path: Pat
     assert suffixes == ["", *(f"#{repeat}" for repeat in range(2, 4001)), "#2#2"]
 
 
+def test_a_core_type_that_the_program_never_ran_on_is_no_fault(tmp_path: Path) -> None:
+    pmus = {"cpu_core": RAW, "cpu_atom": 10}
+    groups = [Group([Event(f"{name}/r3c/", kind, 0x3C, PERIOD)]) for name, kind in pmus.items()]
+    script = Script(tmp_path, groups, Machine("GenuineIntel,6,151,2", pmus=pmus))
+    script.spend("f", 100, [PERIOD])
+    assert "not-counted" not in notices(report(script.done()))
+
+
 def test_a_group_that_never_ran_is_named_and_gives_no_figures(tmp_path: Path) -> None:
     stalls = Group([Event("cycles", RAW, 0x11, period=PERIOD), Event("stall_backend", RAW, 0x24)])
     machine = Machine(cpuid="0x00000000410fd0c0", arch="aarch64")
