@@ -6,7 +6,9 @@
 static const double LONG_RUN = 64;
 /* A contrast counts only beyond this many times the variance of its noise. */
 static const double NOISE_MARGIN = 3;
-/* Activity below which one key is suspect, and below which all are. */
+/* For runs that seem up to this long: the activity below which one key is suspect, below which all
+ * are, and the most that a rhythm raises that to. */
+static const double QUIET_RUN = 9;
 static const double QUIET_KEY = 0.008;
 static const double QUIET_PROGRAM = 0.018;
 static const double QUIET_RHYTHM = 0.2;
@@ -36,7 +38,12 @@ double td_activity(const TdEvidence *evidence, const TdPattern *pattern) {
     const double *noise = evidence->noise.of;
     double contrast_noise = (noise[TD_ENTERING] + noise[TD_LEAVING]) / 4 + noise[TD_WITHIN];
     /* An edge holds half of the difference. */
-    return 4 * fmax(0, pattern->contrast - NOISE_MARGIN * contrast_noise);
+    double by_edges = 4 * fmax(0, pattern->contrast - NOISE_MARGIN * contrast_noise);
+    if (evidence->windows.of[TD_WITHIN] < TD_FEWEST_SAMPLES)
+        return by_edges;
+    /* Edges may hold rare work besides, which says nothing of how this key and the rest differ. */
+    TdByKind apart = {{[TD_WITHIN] = 1, [TD_ANY] = -1}};
+    return fmin(by_edges, 2 * td_difference(evidence, apart) / td_square(1.01 - evidence->share));
 }
 
 /* Edges scatter because neighbours differ, but no more than keys do. The rest is bursts of noise.
@@ -62,7 +69,10 @@ static double looks_mixed(const TdEvidence *evidence, const TdPattern *pattern,
 
 static bool keeps_rhythm(const TdEvidence *evidence, const TdPattern *pattern) {
     double by_chance = pattern->exits * evidence->share * (1 - pattern->stay);
-    return evidence->windows.of[TD_RETURNING] <= by_chance / 3 + 1 ||
+    /* Runs of two windows or more have no returns in any order. */
+    bool ordered = pattern->asymmetry > pattern->contrast / 10 ||
+                   fabs(pattern->far_stay - evidence->share) > 0.15;
+    return (ordered && evidence->windows.of[TD_RETURNING] <= by_chance / 3 + 1) ||
            pattern->persistence < -0.05 || pattern->far_stay > pattern->stay + 0.1 ||
            pattern->far_stay < pattern->chance - 0.15;
 }
@@ -77,15 +87,18 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
     /* A key like its neighbours' mean still shows how they differ. */
     double around = fmax(neighbours_scatter(evidence, pattern, norms) / 3, pattern->asymmetry / 2);
     double activity = fmax(td_activity(evidence, pattern), around);
-    double quiet = QUIET_PROGRAM;
+    /* The longer the runs seem, the less of a difference resonance leaves. */
+    double run = evidence->samples / pattern->exits;
+    double left = CLAMP(td_square(QUIET_RUN / run), 0.1, 1);
+    double quiet = QUIET_PROGRAM * left;
     if (keeps_rhythm(evidence, pattern)) {
         /* A loop that seems to last this many windows shows its differences divided by as much. */
         double share = fmin(0.5, fmax(pattern->chance, 1.5 * evidence->share));
-        double loop = evidence->samples / pattern->exits / share;
-        quiet = CLAMP(3 * TD_USUAL_DIFFERENCE / (loop * loop), QUIET_PROGRAM, QUIET_RHYTHM);
+        double loop = run / share;
+        quiet = CLAMP(3 * TD_USUAL_DIFFERENCE / (loop * loop), quiet, QUIET_RHYTHM);
     }
-    return TD_USUAL_DIFFERENCE *
-           fmax(below(activity, QUIET_KEY), below(fmax(activity / 2, norms->activity), quiet));
+    return TD_USUAL_DIFFERENCE * fmax(below(activity, QUIET_KEY * left),
+                                      below(fmax(activity / 2, norms->activity), quiet));
 }
 
 double td_brevity(const TdEvidence *evidence, const TdPattern *pattern, const TdNorms *norms) {
