@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define UNKNOWN "[unknown]"
+
 enum {
     MOST_SUGGESTED_ROWS = 500
 };
@@ -81,23 +83,25 @@ GArray *td_select_compared_rows(const TdComparedCore *core, const TdRenderOption
     return take(candidates, td_row_limit(core->n_rows, options, default_top));
 }
 
+static char *placed_title(const TdRow *row) {
+    const char *place = row->unit ? row->unit : row->dso;
+    if (!place || g_str_equal(place, row->name))
+        return g_strdup(row->name);
+    return g_strdup_printf(*place == '[' ? "%s %s" : "%s [%s]", row->name, place);
+}
+
 GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_add(repeated, "[unknown]");
+    g_hash_table_add(repeated, UNKNOWN);
     for (size_t i = 0; i < n_rows; i++)
         if (!g_hash_table_add(seen, (char *)rows[i]->name))
             g_hash_table_add(repeated, (char *)rows[i]->name);
 
     GStrv titles = g_new0(char *, n_rows + 1);
-    for (size_t i = 0; i < n_rows; i++) {
-        const TdRow *row = rows[i];
-        const char *place = row->unit ? row->unit : row->dso;
-        if (!place || g_str_equal(place, row->name) || !g_hash_table_contains(repeated, row->name))
-            titles[i] = g_strdup(row->name);
-        else
-            titles[i] = g_strdup_printf(*place == '[' ? "%s %s" : "%s [%s]", row->name, place);
-    }
+    for (size_t i = 0; i < n_rows; i++)
+        titles[i] = g_hash_table_contains(repeated, rows[i]->name) ? placed_title(rows[i])
+                                                                   : g_strdup(rows[i]->name);
     return titles;
 }
 
@@ -115,6 +119,12 @@ GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
              !rows[i]; cell++)
             rows[i] = cell->row;
     return td_row_titles(rows, chosen->len);
+}
+
+char *td_function_title(const TdCore *core, uint32_t function) {
+    const char *name = td_core_function_name(core, function);
+    return g_str_equal(name, UNKNOWN) ? placed_title(td_core_function(core, function))
+                                      : g_strdup(name);
 }
 
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options) {

@@ -25,6 +25,9 @@ GStrv td_row_titles(const TdRow *const *rows, size_t n_rows);
 GStrv td_chosen_titles(const TdCore *core, const GArray *ranks);
 GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen);
 
+/* The same for the function of a frame. Only code with no name has its binary added. */
+char *td_function_title(const TdCore *core, uint32_t function);
+
 /* Whether a whole report holds the time slices: with --chart timeline, and for counting input,
  * which has no other rows. */
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options);

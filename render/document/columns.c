@@ -73,9 +73,8 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
 
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
     g_autofree char *verdict = td_verdict(core, row);
-    const char *caller = strstr(verdict, "see ");
     if (row->quality == TD_QUALITY_BLENDED)
-        cell->brief = g_strdup(caller);
+        cell->brief = g_strdup(strstr(verdict, "see "));
     else if (row->bound >= 0 && !g_str_equal(core->info->quantities[row->bound].id, "retiring"))
         cell->brief = g_strdup(brief_title(&core->info->quantities[row->bound]));
     else if (row->quality == TD_QUALITY_THIN)

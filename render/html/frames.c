@@ -113,15 +113,16 @@ static void write_functions(const Tree *tree, const GPtrArray *rows) {
     for (guint i = 0; i < tree->functions->len; i++) {
         uint32_t function = g_array_index(tree->functions, uint32_t, i);
         const char *name = td_core_function_name(view->core, function);
+        g_autofree char *whole = td_function_title(view->core, function);
         g_autofree char *title =
-            td_shorten_name(name, &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
+            td_shorten_name(whole, &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
         void *place =
             g_hash_table_contains(names, name)
                 ? g_hash_table_lookup(places, td_core_function(view->core, function)->label)
                 : NULL;
         td_json_open(view->json, NULL, '{');
-        td_json_string(view->json, "name", name);
-        td_json_optional_string(view->json, "title", g_str_equal(name, title) ? NULL : title);
+        td_json_string(view->json, "name", whole);
+        td_json_optional_string(view->json, "title", g_str_equal(whole, title) ? NULL : title);
         td_json_number(view->json, "row", td_fixed(GPOINTER_TO_UINT(place) - 1.0, 0));
         td_json_close(view->json, '}');
     }

@@ -112,8 +112,7 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     const char *command =
         td_scene_printf(sheet->scene, "%s", notice->command ? notice->command : "");
     if (td_text_width(TD_SMALL, command) > width)
-        command = "Use tdreport record, or the perf record command that the terminal shows with "
-                  "this notice.";
+        command = "The terminal shows the whole command with this notice.";
     const char *parts[] = {title, text, command};
     const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK),
                           td_pen(TD_SMALL, TD_MUTED)};

@@ -65,22 +65,12 @@ const TdRow *td_flame_row(const TdFlame *flame, const TdSheet *sheet, size_t ind
     return td_core_function(flame->core, td_flame_frame(flame, index)->function);
 }
 
-/* Code with no name is told apart by its binary. */
-static const char *function_title(TdSheet *sheet, const TdCore *core, uint32_t function) {
-    const char *name = td_core_function_name(core, function);
-    if (!g_str_equal(name, "[unknown]"))
-        return name;
-    const TdRow *row = td_core_function(core, function);
-    g_auto(GStrv) titles = td_row_titles(&row, 1);
-    return td_scene_printf(sheet->scene, "%s", titles[0]);
-}
-
 static const char *name_of(TdSheet *sheet, const TdFlame *flame, const TdTile *tile) {
     switch (tile->kind) {
     case TD_TILE_ROOT:
         return "all";
     case TD_TILE_FRAME:
-        return function_title(sheet, flame->core, tile->function);
+        return td_scene_take(sheet->scene, td_function_title(flame->core, tile->function));
     case TD_TILE_NARROW:
         return td_scene_printf(sheet->scene, "%s narrow frames", td_grouped(tile->count).text);
     default:

@@ -150,11 +150,12 @@ class RowTable {
           key: (row) => row.counts[event],
           content: (row) => [markedNumber(formatCount(row.counts[event]))],
         }));
-    return [
-      ...this.leadingColumns(),
-      ...[...nodes, ...metrics].map((index) => this.quantityColumn(index)),
-      ...last,
-    ];
+    const [nodeColumns, metricColumns] = [nodes, metrics].map((indices) =>
+      indices.map((index) => this.quantityColumn(index)),
+    );
+    // In a narrow window the last columns scroll out of sight, and the verdict matters most.
+    const rest = nodes.length ? [...last, ...metricColumns] : [...metricColumns, ...last];
+    return [...this.leadingColumns(), ...nodeColumns, ...rest];
   }
 
   /** Makes a change, and gives the keyboard back to the button that asked for it.
