@@ -301,3 +301,11 @@ def test_narrow_table_names_what_it_leaves_out(recordings: Recordings) -> None:
 def test_a_long_title_in_another_script_is_fitted(recordings: Recordings) -> None:
     figure = Figure(recordings["pair"], "--title", "ж" * 15000)
     assert max(map(len, figure.texts)) < 300
+
+
+@pytest.mark.parametrize("windows", [1250, 1400])
+def test_steady_run_keeps_its_rate_to_the_end(tmp_path: Path, windows: int) -> None:
+    simulate(tmp_path / "perf.data", zipf(1), "plain", Method(), windows)
+    hovers = Figure(tmp_path / "perf.data", "--chart", "timeline").hovers
+    rates = [float(hover.split("G")[0]) for hover in hovers if hover.endswith("per second")]
+    assert len(rates) > 10 and min(rates) > 0.9 * max(rates)

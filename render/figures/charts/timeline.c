@@ -13,6 +13,11 @@ static bool fail_untimed(GError **error) {
                    "intervals (perf stat -I), and there are none");
 }
 
+/* perf stat's intervals are whole slices, and a filter may end the slices before the run. */
+static double seconds_of(const TdReport *report) {
+    return report->samples > 0 && !report->filters ? report->seconds : 0;
+}
+
 bool td_draw_timeline(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     size_t n_lanes = td_core_n_lanes(core);
     if (n_lanes == 0)
@@ -23,7 +28,7 @@ bool td_draw_timeline(TdSheet *sheet, const TdReport *report, const TdCore *core
     g_autofree TdTrack *tracks = g_new(TdTrack, n_threads + 1);
     for (size_t i = 0; i <= n_threads; i++) {
         const TdTimeLane *lane = td_core_lane(core, i);
-        tracks[i] = (TdTrack){lane->name, core, lane};
+        tracks[i] = (TdTrack){lane->name, core, lane, seconds_of(report)};
     }
     td_sheet_heading(sheet, "Over time", NULL);
     td_draw_tracks(sheet, core->info->quantities, core->info->n_nodes, tracks + (n_threads > 0),
@@ -43,7 +48,8 @@ bool td_draw_compared_timeline(TdSheet *sheet, const TdComparedCore *core, GErro
         if (own && td_core_n_lanes(own) == 0)
             return fail_untimed(error);
         if (own)
-            tracks[n_tracks++] = (TdTrack){core->runs[run].label, own, td_core_lane(own, 0)};
+            tracks[n_tracks++] = (TdTrack){core->runs[run].label, own, td_core_lane(own, 0),
+                                           seconds_of(core->runs[run].report)};
     }
     td_draw_tracks(sheet, core->quantities, core->n_nodes, tracks, n_tracks);
     return true;

@@ -6,6 +6,8 @@
 
 /* Viewers leave a seam between boxes that only touch. */
 #define SEAM_COVER 0.3
+/* Of a whole one. The rate in less would be noise. */
+#define LEAST_LAST_SLICE 0.125
 
 typedef struct {
     TdSheet *sheet;
@@ -26,8 +28,17 @@ static const GArray *split_slice(Layout *layout, const TdTrack *track, size_t sl
     return td_stack_split(&layout->stack, layout->values);
 }
 
+/* A run seldom fills its last slice, whose rate would then seem to fall. */
+static double end_of(const TdTrack *track, size_t slice) {
+    double length = td_core_slice_seconds(track->core), start = (double)slice * length;
+    if (slice + 1 < track->lane->n_slices || track->seconds <= start)
+        return start + length;
+    return CLAMP(track->seconds, start + length * LEAST_LAST_SLICE, start + length);
+}
+
 static double rate_of(const TdTrack *track, size_t slice) {
-    return (double)track->lane->slices[slice].weight / td_core_slice_seconds(track->core);
+    double start = (double)slice * td_core_slice_seconds(track->core);
+    return (double)track->lane->slices[slice].weight / (end_of(track, slice) - start);
 }
 
 static TdNumber rate_text(const TdTrack *track, double rate) {
@@ -37,7 +48,7 @@ static TdNumber rate_text(const TdTrack *track, double rate) {
 static void survey(Layout *layout, const TdTrack *tracks, size_t n_tracks) {
     double seconds = 0;
     for (const TdTrack *track = tracks; track < tracks + n_tracks; track++) {
-        seconds = MAX(seconds, (double)track->lane->n_slices * td_core_slice_seconds(track->core));
+        seconds = MAX(seconds, end_of(track, track->lane->n_slices - 1));
         for (size_t i = 0; i < track->lane->n_slices; i++) {
             split_slice(layout, track, i);
             layout->peak_rate = MAX(layout->peak_rate, rate_of(track, i));
@@ -51,7 +62,7 @@ static TdRect slice_rect(const Layout *layout, const TdTrack *track, size_t slic
                          double height) {
     double length = td_core_slice_seconds(track->core) / layout->unit;
     double left = td_axis_x(&layout->axis, (double)slice * length);
-    double right = td_axis_x(&layout->axis, (double)(slice + 1) * length);
+    double right = td_axis_x(&layout->axis, end_of(track, slice) / layout->unit);
     bool continues = slice + 1 < track->lane->n_slices && track->lane->slices[slice + 1].weight > 0;
     return (TdRect){left, top, right - left + (continues ? SEAM_COVER : 0), height};
 }

@@ -7,6 +7,7 @@ typedef struct {
     const char *name; /* NULL if it is the only track */
     const TdCore *core;
     const TdTimeLane *lane;
+    double seconds; /* where the run ends, or 0 if that is not known */
 } TdTrack;
 
 /* `nodes` are looked up by id in each track's core. With none, tracks show how busy they were. */
