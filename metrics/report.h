@@ -157,7 +157,7 @@ const TdRow *td_core_function(const TdCore *core, uint32_t function);
 /* Lane 0 is the whole program, and the threads follow by falling weight. There are none if the
  * profile has no timeline. All lanes have the same slices. */
 size_t td_core_n_lanes(const TdCore *core);
-const TdTimeLane *td_core_lane(const TdCore *core, size_t lane);
+const TdTimeLane *td_core_lane(const TdCore *core, size_t number);
 double td_core_slice_seconds(const TdCore *core);
 
 /* Line rows of one function by falling share, if the profile kept lines. The caller frees the

@@ -6,7 +6,7 @@
 
 /* Decimals are kept in billionths, so that nanoseconds are exact. */
 #define BILLION UINT64_C(1000000000)
-#define WHOLE_RUN (100 * BILLION)
+#define WHOLE_RUN UINT64_C(100000000000) /* 100% */
 #define DECIMAL "([0-9]{1,10}(?:\\.[0-9]{0,9})?)"
 
 typedef bool RangeParser(const char *text, TdRange *range);

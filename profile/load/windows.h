@@ -10,8 +10,8 @@ typedef struct TdWindows TdWindows;
 TdWindows *td_windows_new(const TdProfile *profile);
 void td_windows_free(TdWindows *windows);
 
-/* Sends the window that `sample` closes. The caller fills in its place, task and time. */
-TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *sample, TdQueue *queue);
+/* Sends the window that a sample closes. The caller fills in its place, task and time. */
+TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, TdQueue *queue);
 
 /* Whether `sample` only reads out, at a task switch, a group that another event samples. */
 bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample);

@@ -71,6 +71,17 @@ def test_a_perf_that_does_not_run_is_as_good_as_none(tmp_path: Path) -> None:
     assert "linux-tools" in result.stderr and list(tmp_path.iterdir()) == []
 
 
+def test_without_permission_the_remedy_is_the_exact_setting() -> None:
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) not in (1, 2):
+        pytest.skip("needs a kernel that lets users count their own programs alone")
+    nobody = {"user": 65534} if os.geteuid() == 0 else {}
+    try:
+        result = tdreport(*RECORD, "-a", "echo", "ran", status=1, cwd="/", **nobody)
+    except PermissionError:
+        pytest.skip("an ordinary user cannot reach the build")
+    assert "sysctl kernel.perf_event_paranoid=0" in result.stderr and result.stdout == ""
+
+
 def test_a_dry_run_for_a_machine_without_counters_says_so() -> None:
     result = tdreport("record", "--dry-run", "./app")
     assert result.stdout.startswith("perf record ")

@@ -160,7 +160,7 @@ def test_a_thread_that_was_not_seen_to_start_has_a_first_window_of_unknown_lengt
     script = Script(tmp_path, [Group([CYCLES, INSTRUCTIONS], inherit=True)])
     script.spend("f", 100)
     script.spend("f", 1, SPOILT, tid=PID + 1)
-    assert ipc(report(script.done())) == pytest.approx(2)
+    assert report(script.done())["excluded_share"] == pytest.approx(100 * 51 / 150)
 
 
 def test_a_counter_that_goes_backwards_is_rebased(tmp_path: Path) -> None:
