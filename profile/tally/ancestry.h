@@ -22,10 +22,12 @@ uint32_t td_paths_add(GArray *paths, const TdTally *tally, uint32_t key);
 /* TD_NONE if either was dropped. */
 static inline uint32_t td_common_key(const GArray *paths, const TdTally *tally, TdPlace a,
                                      TdPlace b) {
-    if (a.key == b.key)
-        return a.key;
     if (a.key == TD_NONE || b.key == TD_NONE)
         return TD_NONE;
+    if (!tally->deep)
+        return a.key == b.key ? a.key : TD_TALLY_ROOT;
+    if (a.key == b.key)
+        return a.key;
     const uint32_t *one = &g_array_index(paths, uint32_t, a.path);
     const uint32_t *other = &g_array_index(paths, uint32_t, b.path);
     uint32_t length = MIN(one[0], other[0]);

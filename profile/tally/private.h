@@ -32,6 +32,7 @@ typedef struct {
 
 struct TdTally {
     TdCellLayout layout;
+    bool deep;            /* some key hangs from another than the root */
     GArray *keys;         /* of TdKey */
     GArray *uses;         /* of TdUse, one for each key */
     TdIndex children;     /* keys by parent and label */
@@ -59,9 +60,13 @@ static inline uint64_t *td_cell_at(const TdTally *tally, uint32_t cell) {
     return &g_array_index(tally->cells, uint64_t, cell * tally->layout.width);
 }
 
+/* In pairs: a group has too few events for the compiler to think vectors worth it. */
 static inline void td_add_words(uint64_t *restrict to, const uint64_t *restrict from, size_t n) {
-    for (size_t i = 0; i < n; i++)
-        to[i] += from[i];
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    for (size_t i = 0; i + 1 < n; i += 2)
+        *(Pair *)(to + i) += *(const Pair *)(from + i);
+    if (n % 2)
+        to[n - 1] += from[n - 1];
 }
 
 static inline void td_prefetch_words(const uint64_t *words, size_t first, size_t last) {

@@ -16,6 +16,7 @@ static void lay_out(TdCellLayout *layout, const TdSeries *series, size_t n_serie
 }
 
 static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
+    tally->deep |= parent != TD_NONE && parent != TD_TALLY_ROOT;
     TdKey key = {parent, label, tally->keys->len, false};
     if (parent != TD_NONE && !td_key_at(tally, parent)->has_children) {
         td_key_at(tally, parent)->has_children = true;
