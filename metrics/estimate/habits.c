@@ -54,6 +54,7 @@ void td_normalise_shapes(double *shapes) {
 static void average_patterns(TdHabits *habits, const TdEvidence *evidence, size_t n_keys) {
     double n_spread = 0;
     double exits = 0;
+    double switching = 0;
     TdNorms *norms = &habits->norms;
     for (size_t key = 0; key < n_keys; key++) {
         TdPattern pattern = td_read_pattern(&evidence[key]);
@@ -65,12 +66,13 @@ static void average_patterns(TdHabits *habits, const TdEvidence *evidence, size_
         }
         if (td_switches_often(&evidence[key], &pattern)) {
             norms->activity += evidence[key].share * td_activity(&evidence[key], &pattern);
-            norms->switching_share += evidence[key].share;
+            switching += evidence[key].share;
+            norms->lasting_share += pattern.persistence > 0.5 ? evidence[key].share : 0;
         }
     }
     habits->asymmetry = fmax(0, habits->asymmetry / fmax(1, exits));
     norms->persistence /= fmax(1, n_spread);
-    norms->activity /= fmax(DBL_MIN, norms->switching_share);
+    norms->activity /= fmax(DBL_MIN, switching);
 }
 
 /* Sums over the keys that show no persistence, weighted by their samples. For these only the

@@ -81,7 +81,7 @@ double td_resonance_hazard(const TdEvidence *evidence, const TdPattern *pattern,
                            const TdNorms *norms) {
     /* The largest members of such a loop may seem to have long runs. */
     bool goes_along =
-        norms->switching_share > 0.25 && evidence->windows.of[TD_RETURNING] < pattern->exits / 4;
+        norms->lasting_share > 0.25 && evidence->windows.of[TD_RETURNING] < pattern->exits / 4;
     if (!td_switches_often(evidence, pattern) && !(goes_along && norms->activity < QUIET_KEY))
         return 0;
     /* A key like its neighbours' mean still shows how they differ. */
@@ -132,8 +132,10 @@ double td_stages_hazard(const TdEvidence *evidence, const TdPattern *pattern, do
     bool fixed_neighbours = pattern->chance < evidence->share / 2 || pattern->local;
     if (td_all_alike(evidence, TD_WITHIN) || (fixed_neighbours && !has_callees))
         return 0;
-    /* Blocks understate the scatter of stages that are the same in every run. */
-    double stages = has_callees ? fmax(by_edges, by_scatter) : fmin(by_edges, by_scatter);
+    /* Blocks understate the scatter of stages that are the same in every run, and overstate that of
+     * windows that come in long runs. */
+    double stages =
+        has_callees ? fmax(by_edges, by_scatter * (1 - pattern->stay)) : fmin(by_edges, by_scatter);
     return td_square(1 - pattern->stay) * fmin(stages, TD_USUAL_DIFFERENCE / 4);
 }
 

@@ -6,10 +6,10 @@
 
 /* What is usual among a series' heaviest keys. */
 typedef struct {
-    double persistence;     /* of those that are not local */
-    double switching_share; /* of all time, in those that switch often */
-    double activity;        /* of the same */
-    double brief_share;     /* of all time, in keys that are light or show no runs */
+    double persistence;   /* of those that are not local */
+    double activity;      /* of those that switch often */
+    double lasting_share; /* of all time, in those of them whose runs seem to last for windows */
+    double brief_share;   /* of all time, in keys that are light or show no runs */
 } TdNorms;
 
 /* Whether the key is left for other work often enough for resonance to be a likely cause. */

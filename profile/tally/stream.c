@@ -16,8 +16,10 @@ enum {
      * most. */
     SHORTEST_STAY = 4,
     CELLS_PER_EXTRA_STAY = 64,
-    /* A key is frequent while it has one sample in so many. */
+    /* A key is frequent while it has one sample in so many, beyond the few that any may have early.
+     */
     FREQUENT_PARTS = 512,
+    EARLY_SAMPLES = 2,
     MOST_PAIRS = 4096,
 
     BATCH = 32,
@@ -90,7 +92,7 @@ static TdPlace visit_place(const TdTally *tally, uint32_t key) {
 
 static bool is_frequent(const TdTally *tally, uint32_t key) {
     return key != TD_NONE &&
-           td_use_at(tally, key)->samples > tally->stream->windows / FREQUENT_PARTS;
+           td_use_at(tally, key)->samples > EARLY_SAMPLES + tally->stream->windows / FREQUENT_PARTS;
 }
 
 static void find_neighbours(TdTally *tally, TdPlace here, const TdPlace *history, Entry *entry) {
