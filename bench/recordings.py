@@ -27,7 +27,7 @@ class Recordings:
         self._makers: dict[str, Callable[[Path], None]] = {
             "million": lambda path: self._record_busy(path, _MILLION),
             "ten-million": lambda path: self._record_busy(path, 10 * _MILLION),
-            "ten-million-pipe": lambda path: self._record_busy(path, 10 * _MILLION, pipe=True),
+            "ten-million-pipe": self._convert_to_stream,
             "zstd": lambda path: self._record_busy(path, _MILLION, "-z"),
             "thousand": self._record_thousand,
             "dwarf": self._record_dwarf,
@@ -64,10 +64,15 @@ class Recordings:
             return [node, "--single-threaded", script, str(seconds)]
         return [self._maze(), str(seconds)]
 
-    def _record_busy(self, path: Path, samples: int, *options: str, pipe: bool = False) -> None:
+    def _record_busy(self, path: Path, samples: int, *options: str) -> None:
         rate = 40_000
         command = self._busy(1.05 * self._scaled(samples) / rate)  # some timer ticks are missed
-        _record(path, rate, ["-e", _GROUP, "-g", *options], command, pipe)
+        _record(path, rate, ["-e", _GROUP, "-g", *options], command)
+
+    def _convert_to_stream(self, path: Path) -> None:
+        with open(path, "wb") as output:
+            command = ["perf", "inject", "-i", str(self.get("ten-million")), "-o", "-"]
+            subprocess.run(command, stdout=output, check=True)
 
     def _record_thousand(self, path: Path) -> None:
         _record(path, 1000, ["-e", _GROUP, "-g"], self._busy(1))
@@ -113,13 +118,7 @@ class Recordings:
         recording.write(path)
 
 
-def _record(
-    path: Path, rate: int, options: list[str], command: list[str | Path], pipe: bool = False
-) -> None:
+def _record(path: Path, rate: int, options: list[str], command: list[str | Path]) -> None:
     """Takes `rate` samples a second, and leaves the user's build-id cache alone."""
     perf = ["perf", "record", "-q", "-N", "-c", str(10**9 // rate), *options]
-    if pipe:
-        with open(path, "wb") as output:
-            subprocess.run([*perf, "-o", "-", "--", *command], stdout=output, check=True)
-    else:
-        subprocess.run([*perf, "-o", path, "--", *command], check=True)
+    subprocess.run([*perf, "-o", path, "--", *command], check=True)
