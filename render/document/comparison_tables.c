@@ -5,8 +5,6 @@
 #include "render/common/rows.h"
 #include "render/document/columns.h"
 
-#include <math.h>
-
 enum {
     MOST_RUNS_ACROSS = 6,
     LABEL_WIDTH = 20,

@@ -4,8 +4,6 @@
 #include "render/common/rows.h"
 #include "render/html/view.h"
 
-#include <math.h>
-
 enum {
     ESTIMATED_FRAMES = 2000,
     NAME_WIDTH = 40,

@@ -1,7 +1,6 @@
 #include "render/figures/charts/compared.h"
 
 #include "render/common/numbers.h"
-#include "render/common/rows.h"
 
 #include <math.h>
 

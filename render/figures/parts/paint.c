@@ -168,7 +168,7 @@ void td_paint_whisker(TdSheet *sheet, double low, double high, double middle, bo
     TdLine lines[] = {{low, middle, high, middle},
                       {low, middle - 1.6, low, middle + 1.6},
                       {high, middle - 1.6, high, middle + 1.6}};
-    size_t n_lines = G_N_ELEMENTS(lines) - open;
+    size_t n_lines = open ? 2 : 3;
     bool haloed = ground.hatch != TD_HATCH_NONE || td_colour_is_dark(ground.fill);
     for (size_t i = 0; haloed && i < n_lines; i++)
         td_scene_line(sheet->scene, lines[i], td_colour_mix(ground.fill, TD_WHITE, 0.6), 1.2);
