@@ -215,7 +215,7 @@ def test_comparison_has_a_bar_for_each_run(recordings: Recordings) -> None:
         length = figure.segments(run["label"])["Back-end bound"].width / percent_width(figure)
         value = run["cores"][0]["total"]["nodes"]["backend_bound"]["value"]
         assert length == pytest.approx(value, abs=0.05)
-    assert "not significant" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts
+    assert "no clear shift" in Figure(*runs, "--chart", "breakdown", "--top", 2).texts
 
 
 @pytest.mark.parametrize("form", [[], ["--inverted"]])

@@ -104,7 +104,7 @@ static const char *node_change(TdSheet *sheet, const TdQuantity *node, const TdC
     if (isnan(change->delta))
         return NULL;
     if (!change->significant && !sheet->options->sort)
-        return td_mark_meaning(TD_MARK_INSIGNIFICANT);
+        return "no clear shift";
     return td_scene_printf(sheet->scene, "%s %s", td_sheet_title(sheet, node),
                            td_change_text(sheet, node, change));
 }

@@ -85,9 +85,16 @@ static double *place_columns(const TdSheet *sheet, const GArray *panel) {
     return starts;
 }
 
+static void draw_rule(TdSheet *sheet, double end, TdColour colour) {
+    td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y - 0.2, end - sheet->left, 0.45},
+                 colour, NULL);
+}
+
 static void draw_panel(TdSheet *sheet, const TdTable *table, const GArray *panel) {
     const TdPlacedColumn *columns = (const TdPlacedColumn *)panel->data;
     g_autofree double *starts = place_columns(sheet, panel);
+    const TdPlacedColumn *last = &columns[panel->len - 1];
+    double end = starts[panel->len - 1] + (last->width + last->hang) * cell_width() + 1;
     sheet->y += td_heading_height(panel) * LINE_HEIGHT;
     for (guint i = 0; i < panel->len; i++)
         draw_cell(sheet, &columns[i], &columns[i].column->heading, columns[i].heading, starts[i],
@@ -97,13 +104,13 @@ static void draw_panel(TdSheet *sheet, const TdTable *table, const GArray *panel
     double padding = sheet->narrow ? 0.5 : 1.1;
     for (size_t row = 0; row < table->n_rows; row++) {
         bool parts = row == 0 || table->rule_above[row];
-        td_sheet_rule(sheet, parts ? TD_INK : FAINT_RULE, row == 0 ? 0.5 : 0.4);
+        draw_rule(sheet, end, parts ? TD_INK : FAINT_RULE);
         for (guint i = 0; i < panel->len; i++)
             draw_cell(sheet, &columns[i], &columns[i].column->cells[row],
                       columns[i].rows->pdata[row], starts[i], sheet->y + padding);
         sheet->y += td_row_height(panel, row) * LINE_HEIGHT + 2 * padding;
     }
-    td_sheet_rule(sheet, TD_INK, 0.5);
+    draw_rule(sheet, end, TD_INK);
 }
 
 static void draw_table(TdSheet *sheet, const TdTable *table) {
