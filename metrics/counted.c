@@ -8,7 +8,7 @@ bool td_is_bookkeeping(const TdEvent *event) {
 
 /* A run, and one of its PMUs unless `pmu` is NULL. */
 static uint64_t place_key(uint32_t run, const char *pmu) {
-    return td_pair_key(run, g_quark_from_string(pmu));
+    return td_pair_key(run, pmu ? g_str_hash(pmu) : 0);
 }
 
 static bool stands_alone(const TdProfile *profile, size_t index) {

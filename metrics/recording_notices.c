@@ -56,16 +56,20 @@ static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
     return true;
 }
 
+static const char *pmu_of(const TdEvent *event) {
+    return event->pmu ? event->pmu : "";
+}
+
 static void notice_idle_events(TdReport *report, const TdProfile *profile, const bool *counted) {
     /* A core type that the program never ran on is no fault. */
-    g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++)
         if (counted[i] || td_profile_is_counting(profile))
-            g_hash_table_add(pmus_in_use, (char *)g_intern_string(profile->events[i].pmu));
+            g_hash_table_add(pmus_in_use, (char *)pmu_of(&profile->events[i]));
     g_autoptr(GString) idle = g_string_new(NULL);
     for (size_t i = 0; i < profile->n_events; i++) {
         if (!counted[i] && report->events[i].shown &&
-            g_hash_table_contains(pmus_in_use, g_intern_string(profile->events[i].pmu)))
+            g_hash_table_contains(pmus_in_use, pmu_of(&profile->events[i])))
             g_string_append_printf(idle, "%s%s", idle->len ? ", " : "", report->events[i].name);
     }
     if (idle->len)
