@@ -38,8 +38,9 @@ bool *td_find_counted(const TdProfile *profile) {
         bool others_ran = stands_alone(profile, i)
                               ? td_index_get(&places_that_ran, place) != TD_NONE
                               : group_ran[event->group];
-        counted[i] = is_empty || profile->sums[i].readings || (event->method == TD_METHOD_EVENTS && event->period &&
-                                          !td_is_bookkeeping(event) && others_ran);
+        counted[i] = is_empty || profile->sums[i].readings ||
+                     (event->method == TD_METHOD_EVENTS && event->period &&
+                      !td_is_bookkeeping(event) && others_ran);
     }
     td_index_clear(&places_that_ran);
     return counted;

@@ -137,7 +137,8 @@ void td_judge(TdBinding *binding, const TdInterval *intervals, TdRow *row) {
         values[i] = intervals[i].value;
         row->values[i] = (TdValue){values[i], intervals[i].low, intervals[i].high, false};
     }
-    row->out_of_range = is_out_of_range(info, row->values, false) ||
+    row->out_of_range =
+        is_out_of_range(info, row->values, false) ||
         (row->quality == TD_QUALITY_OK && leaves_slots_unexplained(info, row->values));
     if (!row->out_of_range && row->quality != TD_QUALITY_BLENDED)
         td_binding_flag(binding, values, flagged);

@@ -8,7 +8,7 @@
 
 /* Slurm's comes last: mpirun inside an allocation leaves it equal for all ranks of a node. */
 static const char *const rank_variables[] = {
-    "OMPI_COMM_WORLD_RANK", "PMIX_RANK",  "PMI_RANK",     "MV2_COMM_WORLD_RANK",
+    "OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",     "MV2_COMM_WORLD_RANK",
     "PALS_RANKID",          "ALPS_APP_PE", "SLURM_PROCID",
 };
 

@@ -31,7 +31,8 @@ static bool add_cores(TdPlan *plan, const TdHost *host, const char *spec, GError
         return true;
 
     TdModel *first = td_model_choose(spec, &host->machine, NULL, error);
-    if (!add_core(plan, first, first && first->n_core_types ? first->core_types[0].pmu : NULL, NULL))
+    if (!add_core(plan, first, first && first->n_core_types ? first->core_types[0].pmu : NULL,
+                  NULL))
         return false;
     for (size_t i = 1; i < first->n_core_types; i++)
         if (!add_core(plan, td_model_load(first->core_types[i].model, error),

@@ -18,15 +18,15 @@ typedef struct {
     TdModel *model;
     const char *pmu;       /* NULL on a CPU with one kind of core */
     const TdCorePmu *live; /* NULL unless it is on this machine */
-    GPtrArray *groups;     /* arrays of TdModelEvent pointers, each with cycles and its leader first */
-    GPtrArray *missing;    /* ids of quantities that cannot be recorded */
+    GPtrArray *groups;  /* arrays of TdModelEvent pointers, each with cycles and its leader first */
+    GPtrArray *missing; /* ids of quantities that cannot be recorded */
 } TdCorePlan;
 
 /* Whether the machine really schedules `group`. */
 typedef bool TdGroupTest(const TdCorePlan *core, const GPtrArray *group, const void *data);
 
 typedef struct {
-    const char *model;    /* --model, or NULL for the host's CPU */
+    const char *model; /* --model, or NULL for the host's CPU */
     int level;
     char *const *metrics; /* names of sets and quantities; NULL-terminated, or NULL */
     TdPlanMethod method;
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     TdPlanMethod method; /* never TD_PLAN_BEST */
-    GArray *cores;         /* of TdCorePlan */
+    GArray *cores;       /* of TdCorePlan */
 } TdPlan;
 
 /* Borrows `host`. */

@@ -29,13 +29,14 @@ static char *encode(const TdCorePlan *core, const TdModelEvent *event) {
 bool td_probe_group(const TdCorePlan *core, const GPtrArray *group, const void *data) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, g_strdup(data));
-    g_ptr_array_add(words, g_strdup_printf("%d", core->live && core->pmu ? core->live->first_cpu : -1));
+    g_ptr_array_add(words,
+                    g_strdup_printf("%d", core->live && core->pmu ? core->live->first_cpu : -1));
     for (size_t i = 0; i < group->len; i++)
         g_ptr_array_add(words, encode(core, group->pdata[i]));
     g_ptr_array_add(words, NULL);
     int status = 0;
-    g_spawn_sync(NULL, (char **)words->pdata, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
-                 &status, NULL);
+    g_spawn_sync(NULL, (char **)words->pdata, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL,
+                 NULL, &status, NULL);
     /* Where the probe cannot tell, the model's counter counts stand. */
     return !WIFEXITED(status) || WEXITSTATUS(status) != TD_PROBE_DOES_NOT_RUN;
 }

@@ -8,7 +8,7 @@ typedef struct {
     bool inherit;           /* said for each member, since perf before 6.13 turns it off for :S */
     bool close_at_switches; /* a member that ends the window when the task leaves the CPU */
     bool user_only;
-    uint64_t period;     /* of cycles; other events get periods to match their rates */
+    uint64_t period;    /* of cycles; other events get periods to match their rates */
     unsigned n_periods; /* given out so far; starts at 0 */
 } TdGroupStyle;
 

@@ -4,5 +4,4 @@
 #include "profile/profile.h"
 #include "reader/reader.h"
 
-bool td_load_counts(TdReader *reader, TdProfile *profile,
-                    GError **error);
+bool td_load_counts(TdReader *reader, TdProfile *profile, GError **error);

@@ -83,6 +83,9 @@ int main(int argc, char **argv) {
         fputs("usage: tdreport-probe CPU TYPE:CONFIG:CONFIG1...\n", stderr);
     else if (cpu < 0 || move_to(cpu))
         status = probe(group);
+    /* Deleting the list does not release its events' threads. */
+    if (group)
+        perf_evlist__set_maps(group, NULL, NULL);
     perf_evlist__delete(group);
     return status;
 }
