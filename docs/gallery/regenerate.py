@@ -55,7 +55,7 @@ def record(folder: Path) -> None:
     simulate(folder / "hydro.data", example(), spr, Method(level=3), 24000)
     simulate(folder / "tuned.data", example(pressure=0.4), spr, Method(level=3), 21000, seed=2)
     simulate(folder / "threads.data", example(threads=4), "zen4", Method(level=1), 16000)
-    simulate(folder / "hybrid.data", example(threads=4), "alderlake", Method(), 40000)
+    simulate(folder / "hybrid.data", example(threads=4), "alderlake", Method(), 8000)
     simulate(folder / "plain.data", example(), "plain", Method(), 8000)
     simulate(folder / "blended.data", nested(phases=2), spr, Method(), 6000)
     for rank, name in enumerate(RANKS):
