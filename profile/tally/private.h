@@ -62,7 +62,7 @@ static inline uint64_t *td_cell_at(const TdTally *tally, uint32_t cell) {
 
 /* In pairs: a group has too few events for the compiler to think vectors worth it. */
 static inline void td_add_words(uint64_t *restrict to, const uint64_t *restrict from, size_t n) {
-    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8), may_alias));
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
     for (size_t i = 0; i + 1 < n; i += 2)
         *(Pair *)(to + i) += *(const Pair *)(from + i);
     if (n % 2)
