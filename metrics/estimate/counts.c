@@ -37,6 +37,7 @@ typedef struct {
 struct TdCounter {
     TdTally *tally;
     const TdCellLayout *layout;
+    const bool *owns;
     bool raw;
     Series *series;
     Part *row;
@@ -104,11 +105,12 @@ static void study_peers(const TdCounter *counter, Series *series, const GPtrArra
     td_unmix(counter->tally, rates, (TdPeer *)series->peers->data, series->peers->len);
 }
 
-TdCounter *td_counter_new(TdTally *tally, const bool *weighs, bool raw) {
+TdCounter *td_counter_new(TdTally *tally, const bool *owns, const bool *weighs, bool raw) {
     const TdCellLayout *layout = td_tally_layout(tally);
     TdCounter *counter = g_new0(TdCounter, 1);
     counter->tally = tally;
     counter->layout = layout;
+    counter->owns = owns;
     counter->raw = raw;
     counter->series = g_new0(Series, layout->n_series);
     counter->row = new_part(counter, TD_TALLY_ROOT);
@@ -307,9 +309,11 @@ const TdCount *td_counter_count(TdCounter *counter, const uint32_t *keys, size_t
 
     Spread groups = {0};
     Spread others = {0};
+    /* Another kind of core's groups run beside these, and do not take turns with them. */
     for (size_t s = 0; s < counter->layout->n_series; s++)
-        add_to_spread(counter->series[s].peers ? &groups : &others, &counter->series[s].rates,
-                      counter->row);
+        if (counter->owns[counter->layout->series[s].first_event])
+            add_to_spread(counter->series[s].peers ? &groups : &others, &counter->series[s].rates,
+                          counter->row);
     for (size_t s = 0; s < counter->layout->n_series; s++)
         if (counter->series[s].peers)
             finish_group(counter, &counter->series[s].rates, &groups);

@@ -23,9 +23,10 @@ typedef struct {
 
 typedef struct TdCounter TdCounter;
 
-/* Borrows `tally`. `weighs` tells the events that measure time. With `raw` the counts are plain,
+/* Borrows its arguments. `owns` tells the events of the core at hand, and `weighs` those that
+ * measure its time. With `raw` the counts are plain,
  * and their distance from the corrected ones is part of their error. */
-TdCounter *td_counter_new(TdTally *tally, const bool *weighs, bool raw);
+TdCounter *td_counter_new(TdTally *tally, const bool *owns, const bool *weighs, bool raw);
 void td_counter_free(TdCounter *counter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdCounter, td_counter_free)
 

@@ -57,7 +57,7 @@ TdEstimator *td_estimator_new(TdTally *tally, TdBinding *binding, bool raw) {
     TdEstimator *estimator = g_new0(TdEstimator, 1);
     estimator->binding = binding;
     estimator->info = td_binding_info(binding);
-    estimator->counter = td_counter_new(tally, estimator->info->weighs, raw);
+    estimator->counter = td_counter_new(tally, estimator->info->owns, estimator->info->weighs, raw);
     estimator->n_events = td_tally_layout(tally)->n_events;
     estimator->counts = g_new0(double, estimator->n_events);
     size_t n = estimator->info->n_quantities;

@@ -11,6 +11,7 @@ enum {
 };
 
 static const TdSeries series = {0, N_EVENTS, TD_METHOD_LEADER};
+static const bool owns[N_EVENTS] = {true}; /* the first event speaks for its series */
 static const bool weighs[N_EVENTS] = {true};
 static const uint32_t labels[N_FUNCTIONS] = {0, 1, 2, 3, 4, 5, 6, 7};
 
@@ -46,7 +47,7 @@ static TdTally *simulate(uint32_t seed, bool loop) {
 
 static void test_one_row(gconstpointer loop) {
     g_autoptr(TdTally) tally = simulate(1, loop != NULL);
-    g_autoptr(TdCounter) counter = td_counter_new(tally, weighs, false);
+    g_autoptr(TdCounter) counter = td_counter_new(tally, owns, weighs, false);
     for (uint32_t function = 0; function < N_FUNCTIONS; function++) {
         uint32_t key = td_tally_key(tally, TD_TALLY_ROOT, function);
         uint64_t plain[N_EVENTS] = {0};
@@ -79,8 +80,8 @@ static void test_numbering(gconstpointer loop) {
         twins[i] = td_tally_key(reversed, TD_TALLY_ROOT, N_FUNCTIONS - 1 - i);
     }
     td_tally_merge(reversed, tally, labels, &(uint32_t){0});
-    g_autoptr(TdCounter) counter = td_counter_new(tally, weighs, false);
-    g_autoptr(TdCounter) other = td_counter_new(reversed, weighs, false);
+    g_autoptr(TdCounter) counter = td_counter_new(tally, owns, weighs, false);
+    g_autoptr(TdCounter) other = td_counter_new(reversed, owns, weighs, false);
     for (size_t n = 1; n <= N_FUNCTIONS; n++)
         assert_identical(td_counter_count(counter, keys + N_FUNCTIONS - n, n),
                          td_counter_count(other, twins, n));
@@ -102,7 +103,7 @@ static void test_contradictions(gconstpointer loop) {
         if (!tally)
             continue;
         loaded++;
-        g_autoptr(TdCounter) counter = td_counter_new(tally, weighs, false);
+        g_autoptr(TdCounter) counter = td_counter_new(tally, owns, weighs, false);
         for (uint32_t key = 0; key < td_tally_n_keys(tally); key++) {
             const TdCount *counts = td_counter_count(counter, &key, 1);
             for (size_t e = 0; e < N_EVENTS; e++)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import HARDWARE, Event, Group
+from fixtures.simulator import Method, example, simulate
 from tests.harness import Json, notices, report, rows
 from tests.report.scripted import (
     CYCLES,
@@ -130,3 +131,12 @@ def test_a_group_with_few_samples_gives_wide_intervals(tmp_path: Path) -> None:
     row = rows(report(script.done()))["f"]
     assert width(row, "backend_bound") < 1 and width(row, "frontend_bound") > 20
     assert row["quality"] == "thin"
+
+
+def test_a_hybrid_cpus_groups_do_not_take_turns(tmp_path: Path) -> None:
+    """Each core type is counted all the time, so its total is sound however its phases differ."""
+    truth = simulate(tmp_path / "perf.data", example(threads=4), "alderlake", Method(), 8000)
+    for core, true in zip(report(tmp_path / "perf.data")["cores"], truth["cores"], strict=True):
+        assert core["total"]["quality"] == "ok"
+        value = core["total"]["nodes"]["backend_bound"]["value"]
+        assert value == pytest.approx(true["total"]["nodes"]["backend_bound"], abs=0.5)
