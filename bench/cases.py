@@ -24,6 +24,8 @@ _SVG = "$TDREPORT $DATA -o report.svg"
 
 BESIDE_PERF = [
     Case("table", "million", _TABLE, _PERF_TABLE, "5x, a fifth of the memory"),
+    Case("table-callers", "million", f"{_TABLE} --format csv --top 20", _PERF_TABLE),
+    Case("table-top-down", "top-down", _TABLE, _PERF_TABLE),
     Case("svg", "million", _SVG, _PERF_GRAPH, "15x, a fifth of the memory"),
     Case("zstd", "zstd", _SVG, _PERF_GRAPH, "5x"),
     Case("dwarf", "dwarf", _SVG, _PERF_GRAPH, "5x"),
@@ -35,7 +37,8 @@ BESIDE_PERF = [
     Case("small-svg", "thousand", _SVG, _PERF_GRAPH, "under 0.15 s"),
     Case("folded", "million", f"{_TABLE} -o report.folded", _PERF_FOLDED),
     Case("large-table", "ten-million", _TABLE, _PERF_TABLE, "linear time"),
-    Case("large-svg", "ten-million", _SVG, _PERF_GRAPH, "linear time"),
+    # perf's call graphs would need about 50 GB here, so its table stands in.
+    Case("large-svg", "ten-million", _SVG, _PERF_TABLE, "linear time"),
     Case(
         "large-stdin",
         "ten-million-pipe",

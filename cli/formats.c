@@ -8,18 +8,20 @@
 #include "render/tables/tables.h"
 
 static const TdFormat formats[] = {
-    {"text", ".txt", td_write_text, td_write_comparison_text, 0},
-    {"svg", ".svg", td_write_svg, td_write_comparison_svg, TD_FORMAT_FIGURE},
-    {"png", ".png", td_write_png, td_write_comparison_png, TD_FORMAT_FIGURE | TD_FORMAT_BINARY},
-    {"pdf", ".pdf", td_write_pdf, td_write_comparison_pdf, TD_FORMAT_FIGURE | TD_FORMAT_BINARY},
-    {"html", ".html", td_write_html, td_write_comparison_html, TD_FORMAT_TIMELINE},
-    {"csv", ".csv", td_write_csv, td_write_comparison_csv, 0},
-    {"json", ".json", td_write_json, td_write_comparison_json, 0},
-    {"md", ".md", td_write_markdown, td_write_comparison_markdown, 0},
-    {"tex", ".tex", td_write_latex, td_write_comparison_latex, 0},
-    {"folded", ".folded", td_write_folded, td_write_comparison_folded, 0},
-    {"pprof", ".pb.gz", td_write_pprof, NULL, TD_FORMAT_BINARY},
-    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY | TD_FORMAT_TIMELINE},
+    {"text", ".txt", td_write_text, td_write_comparison_text, 0, TD_STACKS_FOR_VERDICTS},
+    {"svg", ".svg", td_write_svg, td_write_comparison_svg, TD_FORMAT_FIGURE, TD_STACKS_SHOWN},
+    {"png", ".png", td_write_png, td_write_comparison_png, TD_FORMAT_FIGURE | TD_FORMAT_BINARY,
+     TD_STACKS_SHOWN},
+    {"pdf", ".pdf", td_write_pdf, td_write_comparison_pdf, TD_FORMAT_FIGURE | TD_FORMAT_BINARY,
+     TD_STACKS_SHOWN},
+    {"html", ".html", td_write_html, td_write_comparison_html, TD_FORMAT_TIMELINE, TD_STACKS_SHOWN},
+    {"csv", ".csv", td_write_csv, td_write_comparison_csv, 0, TD_STACKS_FOR_CALLERS},
+    {"json", ".json", td_write_json, td_write_comparison_json, 0, TD_STACKS_FOR_CALLERS},
+    {"md", ".md", td_write_markdown, td_write_comparison_markdown, 0, TD_STACKS_FOR_VERDICTS},
+    {"tex", ".tex", td_write_latex, td_write_comparison_latex, 0, TD_STACKS_FOR_VERDICTS},
+    {"folded", ".folded", td_write_folded, td_write_comparison_folded, 0, TD_STACKS_SHOWN},
+    {"pprof", ".pb.gz", td_write_pprof, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN},
+    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY | TD_FORMAT_TIMELINE, TD_STACKS_SHOWN},
 };
 
 enum {

@@ -15,6 +15,7 @@ typedef struct {
     TdReportWriter *write;                /* NULL for a saved profile */
     TdComparisonWriter *write_comparison; /* NULL if it holds only one run */
     TdFormatTraits traits;
+    TdStackUse stacks;
 } TdFormat;
 
 /* These fail with a usage error. */

@@ -139,6 +139,14 @@ static bool saves_profile(const GArray *outputs) {
     return false;
 }
 
+static TdStackUse stack_use(const TdRequest *request) {
+    TdStackUse use = request->report.children ? TD_STACKS_SHOWN : TD_STACKS_UNUSED;
+    for (size_t i = 0; i < request->outputs->len; i++)
+        use = MAX(use, g_array_index(request->outputs, TdOutput, i).format->stacks);
+    /* Only functions have callers. */
+    return use == TD_STACKS_SHOWN || request->report.by == TD_BY_FUNCTION ? use : TD_STACKS_UNUSED;
+}
+
 /* A saved profile keeps whatever is cheap, and source lines only when they were asked for. */
 static void choose_parts(TdRequest *request) {
     TdProfileParts *parts = &request->load.parts;
@@ -148,7 +156,7 @@ static void choose_parts(TdRequest *request) {
     for (TdBy kind = 0; kind < TD_BY_TOTAL; kind++)
         parts->rows[kind] = kind == by || kind == TD_BY_FUNCTION ||
                             (kind == TD_BY_FILE || kind == TD_BY_LINE ? lines : saving);
-    parts->stacks = true;
+    parts->stacks = stack_use(request);
     parts->timeline = request->render.chart == TD_CHART_TIMELINE ||
                       td_outputs_have(request->outputs, TD_FORMAT_TIMELINE);
 }

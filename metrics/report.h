@@ -111,7 +111,7 @@ typedef struct {
     const char *method; /* how the figures were obtained, in a few words */
     char *filters;      /* or NULL */
     bool simulated;     /* every output must say so */
-    bool has_stacks;
+    bool has_stacks;    /* the call tree is made of them */
     TdBy by;
     bool children;
     bool raw;

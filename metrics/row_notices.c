@@ -122,7 +122,7 @@ static size_t count_large_rows(const TdCore *core) {
     return count;
 }
 
-static void notice_blending(TdReport *report) {
+static void notice_blending(TdReport *report, const TdProfile *profile) {
     const TdRow *largest = NULL;
     size_t count = 0;
     for (size_t i = 0; i < report->n_cores; i++) {
@@ -144,7 +144,7 @@ static void notice_blending(TdReport *report) {
             "again with tdreport record --method events, or with a period (-c) shorter than their "
             "runs%s.",
             count, largest->share,
-            report->has_stacks ? ", or read their callers with --children" : "");
+            profile->health[TD_HEALTH_STACKS] ? ", or read their callers with --children" : "");
 }
 
 static const TdRow *find_mismeasured(const TdCore *core) {
@@ -184,6 +184,6 @@ static void notice_uop_sources(TdReport *report) {
 void td_add_row_notices(TdReport *report, const TdProfile *profile) {
     notice_range(report);
     notice_uop_sources(report);
-    notice_blending(report);
+    notice_blending(report, profile);
     notice_names(report, profile);
 }

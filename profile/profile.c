@@ -79,6 +79,18 @@ bool td_profile_is_counting(const TdProfile *profile) {
     return profile->n_events > 0 && profile->events[0].method == TD_METHOD_COUNTING;
 }
 
+bool td_profile_needs_stacks(const TdProfile *profile, TdStackUse use) {
+    bool blends = false;
+    bool has_hardware = false;
+    for (size_t i = 0; i < profile->n_events; i++) {
+        const TdEvent *event = &profile->events[i];
+        blends |= event->method == TD_METHOD_LEADER;
+        has_hardware |= event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
+    }
+    return use == TD_STACKS_SHOWN || (blends && use == TD_STACKS_FOR_CALLERS) ||
+           (blends && has_hardware && use == TD_STACKS_FOR_VERDICTS);
+}
+
 TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
     TdSource source = {
         .name = g_strdup(name),

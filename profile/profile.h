@@ -116,9 +116,20 @@ bool td_profile_is_counting(const TdProfile *profile);
 /* Appends a source with zeroed sums. It moves at the next call. */
 TdSource *td_profile_add_source(TdProfile *profile, const char *name);
 
+/* What the call tree is wanted for, by rising need. It is most of the cost of loading. */
+typedef enum {
+    TD_STACKS_UNUSED,
+    TD_STACKS_FOR_VERDICTS, /* to name a blended row's sound caller in place of its verdict */
+    TD_STACKS_FOR_CALLERS,  /* to name that caller even where there are no nodes to judge */
+    TD_STACKS_SHOWN,
+} TdStackUse;
+
+/* Whether the profile's events can give rise to that use. */
+bool td_profile_needs_stacks(const TdProfile *profile, TdStackUse use);
+
 /* The parts of a profile that a run needs, so that it pays for no others. */
 typedef struct {
     bool rows[TD_N_BY];
-    bool stacks;
+    TdStackUse stacks;
     bool timeline;
 } TdProfileParts;

@@ -14,7 +14,7 @@ TdAccumulator *td_accumulator_new(TdProfile *profile, const TdProfileParts *part
     for (TdBy by = 0; by < TD_BY_TOTAL; by++)
         if (parts->rows[by] || by == TD_BY_FUNCTION)
             profile->rows[by] = td_tally_new(profile->series, profile->n_series);
-    if (parts->stacks)
+    if (td_profile_needs_stacks(profile, parts->stacks))
         profile->stacks = td_tally_new(profile->series, profile->n_series);
     if (parts->timeline)
         profile->timeline = td_timeline_new(profile->n_events);

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t samples, stacks;
     uint64_t first_time, last_time;
     uint64_t fingerprint;
-    bool knows_cpus;
+    bool keeps_stacks, knows_cpus;
 } Pass;
 
 static uint64_t elapsed(Pass *pass, uint64_t time) {
@@ -39,7 +39,7 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
     uint32_t callers = TD_NONE;
     if (kept && !td_windows_is_remainder(pass->windows, &sample->sample)) {
         leaf = td_stacks_leaf(pass->chains, task->space, sample);
-        if (pass->options->parts.stacks)
+        if (pass->keeps_stacks)
             callers = td_stacks_callers(pass->chains, task->space, sample);
     }
     task->kept_samples += kept;
@@ -122,6 +122,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .tasks = td_tasks_new(symbols),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
+        .keeps_stacks = profile->stacks != NULL,
     };
     pass.chains = td_stacks_new(symbols, pass.queue);
     bool whole = read_records(&pass, reader, path, error);

@@ -237,7 +237,8 @@ static bool read_profile(Reader *reader, const TdProfileParts *parts, GError **e
                 read_section(reader, TD_SECTION_ROWS + TD_BY_FUNCTION, read_tally, error) &&
                 read_part(reader, wants_timeline(reader, parts), TD_SECTION_TIMELINE, read_timeline,
                           error) &&
-                read_part(reader, parts->stacks, TD_SECTION_STACKS, read_tally, error);
+                read_part(reader, td_profile_needs_stacks(reader->profile, parts->stacks),
+                          TD_SECTION_STACKS, read_tally, error);
     for (int by = TD_BY_FUNCTION + 1; read && by < TD_N_BY; by++)
         read = read_part(reader, parts->rows[by], TD_SECTION_ROWS + by, read_tally, error);
     return read;

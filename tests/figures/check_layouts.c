@@ -35,7 +35,7 @@ static const TdRenderOptions *const styles[] = {
 
 static TdProfile *load(const char *path) {
     TdLoadOptions options = {.parts = {.rows = {[TD_BY_FUNCTION] = true, [TD_BY_THREAD] = true},
-                                       .stacks = true,
+                                       .stacks = TD_STACKS_SHOWN,
                                        .timeline = true}};
     g_autoptr(GError) error = NULL;
     TdProfile *profile = td_profile_load(path, &options, &error);

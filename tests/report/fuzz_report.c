@@ -20,7 +20,7 @@ static void check_conservation(const TdReport *report) {
 
 static void report_on(const char *path, size_t choice) {
     TdLoadOptions load = {
-        .parts = {.stacks = true, .timeline = true},
+        .parts = {.stacks = TD_STACKS_SHOWN, .timeline = true},
         .filters.time = choice % 5 ? NULL : "10%-90%",
         /* So that no file of this machine is read. */
         .symbols = {.symfs = "/proc/self/fdinfo", .buildid_dir = "/proc/self/fdinfo"},

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import RAW, Event, Group, Machine
-from tests.harness import Json, notices, report, rows, tdreport
+from tests.harness import Json, notices, report, rows, tdreport, tdreport
 from tests.report.scripted import (
     CYCLES,
     PERIOD,
@@ -100,5 +100,6 @@ def test_blended_rows_point_to_the_nearest_sound_caller(tmp_path: Path) -> None:
     for name in "f", "g":
         row = rows(parsed)[name]
         assert (row["quality"], row["bound"], row["sound_caller"]) == ("blended", None, "phase")
+    assert "see phase" in tdreport(script.path).stdout
     assert rows(parsed)["other"]["quality"] == "ok"
     assert "tdreport record" in notices(parsed)["blended"]

@@ -27,7 +27,7 @@ static GString *packed(const uint8_t *data, size_t size) {
 }
 
 static TdProfile *loaded(const void *data, size_t size) {
-    TdProfileParts parts = {.stacks = true, .timeline = true};
+    TdProfileParts parts = {.stacks = TD_STACKS_SHOWN, .timeline = true};
     memset(parts.rows, true, sizeof parts.rows);
     return td_store_parse(data, size, &parts, NULL);
 }

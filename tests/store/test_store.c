@@ -8,7 +8,7 @@
 
 static const TdProfileParts ALL_PARTS = {
     .rows = {[TD_BY_FUNCTION] = true, [TD_BY_THREAD] = true},
-    .stacks = true,
+    .stacks = TD_STACKS_SHOWN,
     .timeline = true,
 };
 
