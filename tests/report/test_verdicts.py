@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import RAW, Event, Group, Machine
-from tests.harness import Json, notices, report, rows, tdreport, tdreport
+from tests.harness import Json, notices, report, rows, tdreport
 from tests.report.scripted import (
     CYCLES,
     PERIOD,
