@@ -20,7 +20,6 @@ void td_binding_free(TdBinding *binding) {
     g_free(binding->values);
     g_array_unref(binding->thresholds);
     g_free(binding->flags);
-    g_free(binding->reads);
     g_free(binding->results);
     g_free(binding);
 }
@@ -154,8 +153,4 @@ void td_binding_flag(TdBinding *binding, const double *values, bool *flagged) {
     for (size_t i = 0; i < binding->info.n_quantities; i++)
         flagged[i] = binding->flags[i] != TD_NONE && !isnan(values[i]) &&
                      binding->results[binding->flags[i]] > 0;
-}
-
-bool td_binding_reads(const TdBinding *binding, size_t quantity, size_t event) {
-    return binding->reads[quantity * binding->n_events + event];
 }

@@ -50,6 +50,3 @@ void td_binding_evaluate(TdBinding *binding, const double *counts, double *value
 
 /* Whether each quantity is past its threshold. */
 void td_binding_flag(TdBinding *binding, const double *values, bool *flagged);
-
-/* Whether the formula of `quantity` reads `event`. */
-bool td_binding_reads(const TdBinding *binding, size_t quantity, size_t event);

@@ -114,19 +114,6 @@ static void add_thresholds(TdBinding *binding) {
                 td_resolve_threshold(model, i, inputs, binding->thresholds);
 }
 
-static void find_reads(TdBinding *binding) {
-    binding->reads = g_new0(bool, binding->quantities->len * binding->n_events);
-    for (size_t quantity = 0; quantity < binding->quantities->len; quantity++) {
-        g_autoptr(GArray) trace = td_program_trace(binding->formulas, binding->values[quantity]);
-        for (guint i = 0; i < trace->len; i++) {
-            const TdStep *step =
-                td_program_step(binding->formulas, g_array_index(trace, uint32_t, i));
-            if (step->op == TD_OP_INPUT)
-                binding->reads[quantity * binding->n_events + step->index] = true;
-        }
-    }
-}
-
 void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *constants) {
     size_t most = binding->model->n_quantities;
     binding->quantities = g_array_new(FALSE, FALSE, sizeof(TdQuantity));
@@ -137,7 +124,6 @@ void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *
     binding->thresholds = td_program_new();
     add_quantities(binding, grouping, constants);
     add_thresholds(binding);
-    find_reads(binding);
     binding->results = g_new(double, MAX(binding->formulas->len, binding->thresholds->len));
     binding->info.quantities = (const void *)binding->quantities->data;
     binding->info.n_quantities = binding->quantities->len;

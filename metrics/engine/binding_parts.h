@@ -18,7 +18,6 @@ struct TdBinding {
     uint32_t *values;      /* a step of it for each quantity */
     TdProgram *thresholds; /* from values */
     uint32_t *flags;       /* a step of it for each quantity, or TD_NONE */
-    bool *reads;           /* for each quantity, for each event */
     double *results;       /* room to run either program */
 };
 

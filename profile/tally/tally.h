@@ -24,7 +24,6 @@ typedef struct {
 /* What a series counted between two samples. */
 typedef struct {
     const uint64_t *counts; /* one for each event of the series */
-    uint64_t time;          /* of its end, in nanoseconds since the first sample; 0 if unknown */
     uint32_t series;
     uint32_t track; /* small number for the counters that were read; its windows come in order */
     bool sound;     /* false if it would corrupt a ratio: it then adds to plain counts alone */

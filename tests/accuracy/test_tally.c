@@ -51,7 +51,7 @@ static Run *random_run(uint32_t seed) {
         uint32_t track = draw(rand, N_TRACKS);
         for (size_t e = 0; e < G_N_ELEMENTS(sample->counts); e++)
             sample->counts[e] = draw(rand, 1000);
-        sample->window = (TdWindow){sample->counts, 0, track == 0, track, draw(rand, 10) > 0};
+        sample->window = (TdWindow){sample->counts, track == 0, track, draw(rand, 10) > 0};
         sample->key = draw(rand, 3) == 0    ? history[track][draw(rand, 2)]
                       : draw(rand, 12) == 0 ? TD_NONE
                                             : draw(rand, n_keys);
