@@ -21,3 +21,10 @@ TdNotice *td_notices_add(GPtrArray *notices, const char *code, const char *forma
     g_ptr_array_add(notices, notice);
     return notice;
 }
+
+bool td_notices_have(const GPtrArray *notices, const char *code) {
+    for (size_t i = 0; i < notices->len; i++)
+        if (g_str_equal(((const TdNotice *)notices->pdata[i])->code, code))
+            return true;
+    return false;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct {
     const char *code; /* a string literal; docs/troubleshooting.md has an entry for each */
@@ -13,3 +14,4 @@ typedef struct {
 GPtrArray *td_notices_new(void);
 TdNotice *td_notices_add(GPtrArray *notices, const char *code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+bool td_notices_have(const GPtrArray *notices, const char *code);

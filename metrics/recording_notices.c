@@ -1,7 +1,6 @@
 #include "metrics/notices.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* In percent. Below these, nothing that a reader would act on changes. */
 static const double least_switched_share = 5;
@@ -150,13 +149,6 @@ static void notice_spoilt_windows(TdReport *report, const TdProfile *profile) {
     }
 }
 
-static bool has_notice(const TdReport *report, const char *code) {
-    for (size_t i = 0; i < report->notices->len; i++)
-        if (strcmp(((const TdNotice *)report->notices->pdata[i])->code, code) == 0)
-            return true;
-    return false;
-}
-
 /* On a hybrid CPU a group also stands still while the task is on the other kind of core, so the
  * groups of each kind that ran least are added up. */
 static double running_share(const TdReport *report, const TdProfile *profile) {
@@ -197,7 +189,7 @@ static void notice_multiplexing(TdReport *report, const TdProfile *profile) {
     bool crowded = false;
     for (size_t core = 0; core < report->n_cores; core++)
         crowded |= report->cores[core].info->oversubscribed;
-    if ((!timed && !crowded) || has_notice(report, "multiplexed"))
+    if ((!timed && !crowded) || td_notices_have(report->notices, "multiplexed"))
         return;
     g_autofree char *part =
         timed ? g_strdup_printf("as little as %.0f%%", running) : g_strdup("part");

@@ -91,13 +91,6 @@ static const char *model_of(const TdCore *core) {
     return core->info->model_title ? core->info->model_title : "no model";
 }
 
-static bool has_notice(const TdComparison *comparison, const char *code) {
-    for (size_t i = 0; i < comparison->notices->len; i++)
-        if (g_str_equal(((const TdNotice *)comparison->notices->pdata[i])->code, code))
-            return true;
-    return false;
-}
-
 /* The events that weigh all have one scope, so the first speaks for them. */
 static const TdEvent *clock_of(const TdRun *run, const TdCore *core) {
     size_t event = 0;
@@ -110,19 +103,21 @@ static void note_differences(TdComparison *comparison, const TdComparedCore *cor
     const TdCore *a = core->cores[0], *b = core->cores[run];
     const TdRun *first = &comparison->runs[0], *other = &comparison->runs[run];
     GPtrArray *notices = comparison->notices;
-    if (g_strcmp0(a->info->model, b->info->model) != 0 && !has_notice(comparison, "different-cpus"))
+    if (g_strcmp0(a->info->model, b->info->model) != 0 &&
+        !td_notices_have(comparison->notices, "different-cpus"))
         td_notices_add(notices, "different-cpus",
                        "%s (%s) and %s (%s) are compared on the nodes that they share in the same "
                        "unit. Each CPU has its own formulas, pipeline width and clock rate, so "
                        "small changes mean little.",
                        first->label, model_of(a), other->label, model_of(b));
     else if (g_strcmp0(a->info->model, b->info->model) == 0 &&
-             a->info->n_nodes != b->info->n_nodes && !has_notice(comparison, "different-events"))
+             a->info->n_nodes != b->info->n_nodes &&
+             !td_notices_have(comparison->notices, "different-events"))
         td_notices_add(notices, "different-events",
                        "%s and %s were recorded with different events, so only the nodes that all "
                        "runs have are compared. Record each run with the same command.",
                        first->label, other->label);
-    if (has_notice(comparison, "different-clocks"))
+    if (td_notices_have(comparison->notices, "different-clocks"))
         return;
     const TdEvent *x = clock_of(first, a), *y = clock_of(other, b);
     if (x->exclude_kernel != y->exclude_kernel || x->exclude_user != y->exclude_user)
