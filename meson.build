@@ -38,4 +38,5 @@ subdir('data')
 if get_option('tests')
   subdir('fixtures')
   subdir('tests')
+  subdir('bench/traces')
 endif

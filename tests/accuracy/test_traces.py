@@ -1,0 +1,53 @@
+"""The accuracy targets on some real programs' traces. `python3 -m bench.traces` tries them all."""
+
+import platform
+import sys
+from pathlib import Path
+
+import pytest
+
+from bench.traces.measure import build_tools
+from bench.traces.methods import methods
+from bench.traces.programs import trace
+from bench.traces.replay import Run, Trace
+from bench.traces.score import Score, score_rows
+from tests.harness import BUILD, PROGRAM, SOURCE, notices, report, run
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(platform.machine() != "x86_64", reason="the tracer's kernel is x86-64's"),
+]
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return tmp_path_factory.mktemp("traces")
+
+
+def test_the_targets_are_met(work: Path) -> None:
+    names = ("containers", "solver", "sqlite", "lapack-threads", "gmp")
+    options = ["--build", BUILD, "--work", work, "--seconds", 5, *(f"--program={n}" for n in names)]
+    assert "Every target" in run(sys.executable, "-m", "bench.traces", *options, cwd=SOURCE).stdout
+
+
+def test_perf_reads_the_threads_and_stacks_that_were_traced(work: Path) -> None:
+    tools = build_tools(BUILD)
+    lapack = Trace(trace("lapack-threads", tools, work), tools)
+    path = lapack.record(methods(PROGRAM)[0], Run(0.3, 0, stacks=True), work / "perf.data")
+    with open(path, "rb") as stream:
+        text = run("perf", "script", "-i", "-", "-F", "tid,ip,sym", stdin=stream).stdout
+    samples = [sample.split() for sample in text.strip().split("\n\n")]
+    assert len(samples) == report(path)["samples"] and len({s[0] for s in samples}) >= 4
+    stacks = {tuple(lapack.names[int(word[1:])] for word in sample[2::2]) for sample in samples}
+    assert ("dlasr_", "dsteqr_", "dsyev_", "solve", "start_thread") in {s[:5] for s in stacks}
+
+
+@pytest.mark.parametrize("ticks", [2, 5])
+def test_short_tasks_are_covered(work: Path, ticks: int) -> None:
+    tools = build_tools(BUILD)
+    solver, short = Trace(trace("solver", tools, work), tools), Run(5, 0, tick=1, task_ticks=ticks)
+    for method in methods(PROGRAM)[:4]:
+        path = solver.record(method, short, work / "perf.data")
+        score = Score(list(score_rows(PROGRAM, path, "solver", solver, method, short)))
+        assert score.coverage >= 90 and score.worst_ok <= 5
+        assert "short-tasks" in notices(report(path))
