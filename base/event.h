@@ -36,5 +36,13 @@ typedef struct {
     bool exclude_kernel;
 } TdEvent;
 
+/* Whether a PMU counts it, and not the kernel. */
+static inline bool td_event_is_hardware(const TdEvent *event) {
+    return event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
+}
+
+/* Whether a PMU's name, or NULL, is that of one kind of core, of which a CPU may have several. */
+bool td_is_core_type(const char *pmu);
+
 TdEvent td_event_copy(const TdEvent *event);
 void td_event_clear(TdEvent *event);

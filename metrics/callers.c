@@ -42,7 +42,7 @@ static void climb(const TdCoreState *state, const TdGroups *groups, GArray *path
     g_array_remove_range(g_array_set_size(paths, best_end), 0, best_start);
 }
 
-const char *td_find_sound_caller(TdCoreState *state, uint32_t function) {
+const TdRow *td_find_sound_caller(TdCoreState *state, uint32_t function) {
     if (!state->profile->stacks)
         return NULL;
     TdRowSet *inclusive = td_core_row_set(state, TD_BY_FUNCTION, true);
@@ -62,7 +62,7 @@ const char *td_find_sound_caller(TdCoreState *state, uint32_t function) {
         const TdRow *caller =
             td_row_set_row(state, inclusive, g_array_index(paths, Path, 0).caller);
         if (caller->label->symbol && caller->quality == TD_QUALITY_OK)
-            return caller->name;
+            return caller;
     }
     return NULL;
 }

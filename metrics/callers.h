@@ -3,6 +3,6 @@
 
 #include "metrics/core.h"
 
-/* The name of the nearest function on the way to `function` whose figures with its callees are
+/* The row, with its callees, of the nearest function on the way to `function` that is
  * sound, following the heaviest callers. NULL if there is none. */
-const char *td_find_sound_caller(TdCoreState *state, uint32_t function);
+const TdRow *td_find_sound_caller(TdCoreState *state, uint32_t function);

@@ -1,6 +1,8 @@
 #include "metrics/core.h"
 
 #include "metrics/verdict.h"
+#include "metrics/weights.h"
+#include "profile/gaps.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +11,10 @@
 static const double most_paused = 0.05;
 
 const char *td_quality_name(TdQuality quality) {
-    static const char *const names[] = {"ok", "thin", "blended"};
+    static const char *const names[] = {"ok",           "thin",        "blended",
+                                        "in-step",      "short-tasks", "throttled",
+                                        "lost-samples", "multiplexed", "not-counted"};
+    G_STATIC_ASSERT(G_N_ELEMENTS(names) == TD_N_QUALITIES);
     return names[quality];
 }
 
@@ -27,11 +32,7 @@ void *td_core_allocate(TdCoreState *state, size_t count, size_t size) {
 }
 
 uint64_t td_core_weigh(const TdCoreState *state, const uint64_t *counts) {
-    const bool *weighs = td_binding_info(state->binding)->weighs;
-    uint64_t weight = 0;
-    for (size_t event = 0; event < state->profile->n_events; event++)
-        weight += weighs[event] ? counts[event] : 0;
-    return weight;
+    return td_weigh(state->weights, counts, state->profile->n_events);
 }
 
 double td_core_share(const TdCoreState *state, uint64_t weight) {
@@ -63,12 +64,12 @@ TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t 
 }
 
 static void finish_row(TdCoreState *state, const TdInterval *intervals, TdRow *row) {
-    if (state->doubtful && row->quality == TD_QUALITY_OK)
-        row->quality = TD_QUALITY_THIN;
+    if (state->fault != TD_QUALITY_OK)
+        row->quality = state->fault;
     row->share = td_core_share(state, row->weight);
     row->values =
         td_core_allocate(state, td_binding_info(state->binding)->n_quantities, sizeof(TdValue));
-    td_judge(state->binding, intervals, row);
+    td_judge(state->binding, intervals, state->fault == TD_QUALITY_OK, row);
 }
 
 TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t *keys,
@@ -85,7 +86,7 @@ TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t 
     if (n_keys != 1 || keys[0] != TD_TALLY_ROOT)
         for (size_t i = 0; i < info->n_quantities; i++)
             if (info->quantities[i].whole_run_only)
-                intervals[i] = (TdInterval){NAN, NAN, NAN};
+                intervals[i] = (TdInterval){NAN, NAN, NAN, 0};
     finish_row(state, intervals, row);
     return row;
 }
@@ -100,7 +101,7 @@ void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row) {
         amounts[event] = (double)counts[event];
     td_binding_evaluate(state->binding, amounts, values);
     for (size_t i = 0; i < n_quantities; i++)
-        intervals[i] = (TdInterval){values[i], NAN, NAN};
+        intervals[i] = (TdInterval){values[i], NAN, NAN, 0};
     row->counts = counts;
     row->weight = td_core_weigh(state, counts);
     finish_row(state, intervals, row);
@@ -113,7 +114,7 @@ TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees) {
         *set = td_core_allocate(state, 1, sizeof **set);
         (*set)->by = by;
         (*set)->groups = td_groups_new(tally, state->profile->labels, by);
-        (*set)->estimator = td_estimator_new(tally, state->binding, state->raw);
+        (*set)->estimator = td_estimator_new(state->profile, tally, state->binding, state->raw);
         (*set)->rows = td_core_allocate(state, (*set)->groups->n_labels, sizeof(TdRow *));
     }
     return *set;
@@ -151,6 +152,14 @@ static void make_total(TdCoreState *state, TdRow *total) {
     total->name = "total";
 }
 
+static TdQuality find_fault(const TdProfile *profile, const TdBindingInfo *info) {
+    if (info->incomplete)
+        return TD_QUALITY_NOT_COUNTED;
+    if (info->multiplexed)
+        return TD_QUALITY_MULTIPLEXED;
+    return td_paused_share(profile) > most_paused ? TD_QUALITY_THROTTLED : TD_QUALITY_OK;
+}
+
 void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
                   bool raw) {
     core->info = td_binding_info(binding);
@@ -160,9 +169,8 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
         .binding = binding,
         .names = names,
         .raw = raw,
-        .doubtful =
-            core->info->multiplexed || (double)profile->health[TD_HEALTH_PAUSED] >
-                                           most_paused * (double)profile->health[TD_HEALTH_ACTIVE],
+        .fault = find_fault(profile, core->info),
+        .weights = td_event_weights(profile, core->info, NULL),
         .allocated = g_ptr_array_new_with_free_func(g_free),
     };
     core->state->scratch =
@@ -180,6 +188,7 @@ void td_core_clear(TdCore *core) {
             }
         }
     }
+    g_free(state->weights);
     g_ptr_array_unref(state->allocated);
     g_free(state);
 }

@@ -20,7 +20,8 @@ struct TdCoreState {
     TdBinding *binding;
     TdRowNames *names;
     bool raw;
-    bool doubtful;        /* the counts cannot be put on one scale, so no row is sound */
+    TdQuality fault;      /* what spoils every row, by more than any interval tells; or ok */
+    double *weights;      /* see td_event_weights() */
     uint64_t weight;      /* of the whole */
     GPtrArray *allocated; /* blocks to free */
     uint64_t *scratch;    /* room for each event and each series */

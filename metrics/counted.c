@@ -1,6 +1,12 @@
 #include "metrics/counted.h"
 
+#include "metrics/estimate/estimate.h"
+
 #include <linux/perf_event.h>
+
+enum {
+    SAMPLES_PER_COPY = 3
+};
 
 bool td_is_bookkeeping(const TdEvent *event) {
     return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
@@ -17,7 +23,7 @@ static bool stands_alone(const TdProfile *profile, size_t index) {
 }
 
 /* An event that samples itself and has no samples is rare, not absent, if those beside it ran. */
-bool *td_find_counted(const TdProfile *profile) {
+static bool *find_counted(const TdProfile *profile) {
     g_autofree bool *group_ran = g_new0(bool, profile->n_events);
     TdIndex places_that_ran = {0};
     for (size_t i = 0; i < profile->n_events; i++) {
@@ -33,8 +39,7 @@ bool *td_find_counted(const TdProfile *profile) {
     bool *counted = g_new(bool, profile->n_events + 1);
     for (size_t i = 0; i < profile->n_events; i++) {
         const TdEvent *event = &profile->events[i];
-        bool needs_counter = event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
-        uint64_t place = place_key(event->run, needs_counter ? event->pmu : NULL);
+        uint64_t place = place_key(event->run, td_event_is_hardware(event) ? event->pmu : NULL);
         bool others_ran = stands_alone(profile, i)
                               ? td_index_get(&places_that_ran, place) != TD_NONE
                               : group_ran[event->group];
@@ -44,4 +49,35 @@ bool *td_find_counted(const TdProfile *profile) {
     }
     td_index_clear(&places_that_ran);
     return counted;
+}
+
+/* Whether `other` shows that `event` had the time to count. One that samples itself needs samples,
+ * and so whole periods in each copy of its counter. */
+static bool vouches_for(const TdProfile *profile, size_t other, size_t event) {
+    const TdEvent *a = &profile->events[other], *b = &profile->events[event];
+    const TdEventSums *sums = &profile->sums[other];
+    bool together = a->group == b->group || (stands_alone(profile, event) && a->run == b->run &&
+                                             g_strcmp0(a->pmu, b->pmu) == 0);
+    return together && sums->total > 0 &&
+           (b->method != TD_METHOD_EVENTS ||
+            sums->readings >= MAX(TD_FEWEST_SAMPLES, SAMPLES_PER_COPY * sums->copies));
+}
+
+static bool is_silent(const TdProfile *profile, size_t event) {
+    /* Filters leave the number of samples whole, and not the total. */
+    const TdEventSums *sums = &profile->sums[event];
+    if (profile->events[event].method == TD_METHOD_EVENTS ? sums->readings : sums->total)
+        return false;
+    for (size_t other = 0; other < profile->n_events; other++)
+        if (vouches_for(profile, other, event))
+            return true;
+    return false;
+}
+
+TdActivity *td_find_activity(const TdProfile *profile) {
+    g_autofree bool *counted = find_counted(profile);
+    TdActivity *activity = g_new(TdActivity, profile->n_events + 1);
+    for (size_t i = 0; i < profile->n_events; i++)
+        activity[i] = !counted[i] ? TD_NEVER_RAN : is_silent(profile, i) ? TD_RAN_SILENT : TD_RAN;
+    return activity;
 }

@@ -14,6 +14,7 @@ metrics_sources = files(
   'row_notices.c',
   'rows.c',
   'verdict.c',
+  'weights.c',
 )
 metrics_needs = [profile_dep]
 subdir('models')

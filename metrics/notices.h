@@ -4,8 +4,9 @@
 #include "metrics/report.h"
 
 /* About how the recording went: what is missing from it, and what was left out of ratios. Also sets
- * the report's `excluded_share`. `counted` tells, for each event, whether it ever ran. */
-void td_add_recording_notices(TdReport *report, const TdProfile *profile, const bool *counted);
+ * the report's `excluded_share`. */
+void td_add_recording_notices(TdReport *report, const TdProfile *profile,
+                              const TdActivity *activity);
 
 /* About the rows: names that are missing, blending, and impossible values. */
 void td_add_row_notices(TdReport *report, const TdProfile *profile);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "metrics/verdict.h"
+#include "metrics/weights.h"
 #include "profile/store/order.h"
 
 #include <math.h>
@@ -167,22 +168,23 @@ static void evaluate(const TdSource *source, size_t n_events, TdBinding *binding
         counts[i] = (double)source->sound[i];
     td_binding_evaluate(binding, counts, values);
     for (size_t i = 0; i < n_quantities; i++)
-        intervals[i] = (TdInterval){values[i], NAN, NAN};
+        intervals[i] = (TdInterval){values[i], NAN, NAN, 0};
     row->values = g_new0(TdValue, n_quantities + 1);
-    td_judge(binding, intervals, row);
+    td_judge(binding, intervals, true, row);
 }
 
-static TdRank rank_of(const TdSource *source, size_t n_events, TdBinding *binding) {
+static TdRank rank_of(const TdProfile *profile, const TdSource *source, TdBinding *binding) {
+    size_t n_events = profile->n_events;
     const TdBindingInfo *info = td_binding_info(binding);
     TdRow row = {
         .name = td_printable(source->name),
         .samples = source->samples,
         .counts = g_new(uint64_t, n_events),
     };
-    for (size_t i = 0; i < n_events; i++) {
+    for (size_t i = 0; i < n_events; i++)
         row.counts[i] = info->owns[i] ? source->totals[i] : 0;
-        row.weight += info->weighs[i] ? source->totals[i] : 0;
-    }
+    g_autofree double *weights = td_event_weights(profile, info, source);
+    row.weight = td_weigh(weights, source->totals, n_events);
     evaluate(source, n_events, binding, &row);
     return (TdRank){.row = row, .seconds = (double)source->duration / 1e9};
 }
@@ -210,7 +212,7 @@ TdRanks *td_ranks_new(const TdProfile *profile, TdBinding *binding) {
     ranks->n_ranks = sources->len;
     ranks->ranks = g_new(TdRank, sources->len);
     for (size_t i = 0; i < sources->len; i++)
-        ranks->ranks[i] = rank_of(sources->pdata[i], profile->n_events, binding);
+        ranks->ranks[i] = rank_of(profile, sources->pdata[i], binding);
     summarise(ranks, td_binding_info(binding));
     judge_all(ranks, sources, td_binding_info(binding));
     return ranks;

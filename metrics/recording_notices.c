@@ -1,10 +1,21 @@
 #include "metrics/notices.h"
 
+#include "base/clock.h"
+#include "metrics/core.h"
+#include "profile/gaps.h"
+
 #include <inttypes.h>
+#include <math.h>
 
 /* In percent. Below these, nothing that a reader would act on changes. */
 static const double least_switched_share = 5;
+static const double least_unsampled_share = 5;
 static const double most_running_when_multiplexed = 90;
+
+/* Any run has a few copies of each counter, as its threads move among CPUs. */
+enum {
+    MANY_COPIES = 8
+};
 
 /* A sum of shares may fall short of 100 by rounding. */
 static const double all_excluded = 100 - 1e-9;
@@ -59,15 +70,16 @@ static const char *pmu_of(const TdEvent *event) {
     return event->pmu ? event->pmu : "";
 }
 
-static void notice_idle_events(TdReport *report, const TdProfile *profile, const bool *counted) {
+static void notice_idle_events(TdReport *report, const TdProfile *profile,
+                               const TdActivity *activity) {
     /* A core type that the program never ran on is no fault. */
     g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++)
-        if (counted[i] || td_profile_is_counting(profile))
+        if (activity[i] != TD_NEVER_RAN || td_profile_is_counting(profile))
             g_hash_table_add(pmus_in_use, (char *)pmu_of(&profile->events[i]));
     g_autoptr(GString) idle = g_string_new(NULL);
     for (size_t i = 0; i < profile->n_events; i++) {
-        if (!counted[i] && report->events[i].shown &&
+        if (activity[i] == TD_NEVER_RAN && report->events[i].shown &&
             g_hash_table_contains(pmus_in_use, pmu_of(&profile->events[i])))
             g_string_append_printf(idle, "%s%s", idle->len ? ", " : "", report->events[i].name);
     }
@@ -77,6 +89,51 @@ static void notice_idle_events(TdReport *report, const TdProfile *profile, const
                        "is shown: %s. They may be unsupported, or their group may not fit the "
                        "counters; try smaller groups.",
                        idle->str);
+}
+
+static void notice_dead_events(TdReport *report) {
+    g_autoptr(GString) dead = g_string_new(NULL);
+    for (size_t core = 0; core < report->n_cores; core++)
+        for (size_t i = 0; i < report->n_events; i++)
+            if (report->cores[core].info->dead[i])
+                g_string_append_printf(dead, "%s%s", dead->len ? ", " : "", report->events[i].name);
+    if (dead->len)
+        td_notices_add(
+            report->notices, "not-counted",
+            "These events cannot be zero and counted nothing, so nothing that needs them "
+            "is shown: %s. A virtual machine may filter them: record on bare metal, or "
+            "with its full PMU.",
+            dead->str);
+}
+
+static bool measures_time(const TdReport *report, size_t event) {
+    for (size_t core = 0; core < report->n_cores; core++)
+        if (report->cores[core].info->weighs[event])
+            return true;
+    return td_is_clock(report->events[event].name);
+}
+
+static void notice_short_tasks(TdReport *report, const TdProfile *profile) {
+    double worst = 0;
+    size_t worst_event = 0;
+    for (size_t event = 0; event < profile->n_events && !profile->filters; event++) {
+        double unsampled = td_most_unsampled(profile, event);
+        double share = 100 * unsampled / (unsampled + (double)profile->sums[event].total);
+        /* A kind of core that the program never ran on has missed nothing. */
+        bool ran = profile->sums[event].readings || !td_is_core_type(profile->events[event].pmu);
+        if (profile->sums[event].copies >= MANY_COPIES && ran && share > worst &&
+            measures_time(report, event)) {
+            worst = share;
+            worst_event = event;
+        }
+    }
+    if (worst >= least_unsampled_share)
+        td_notices_add(report->notices, "short-tasks",
+                       "Each task leaves up to a period unsampled on each CPU that it ran on, here "
+                       "%" PRIu64
+                       " times, so up to %.0f%% of %s is missing. The intervals allow for "
+                       "that. Record all CPUs (-a), shorten the period, or pin the threads.",
+                       profile->sums[worst_event].copies, worst, report->events[worst_event].name);
 }
 
 static void notice_missing_data(TdReport *report, const TdProfile *profile) {
@@ -149,21 +206,23 @@ static void notice_spoilt_windows(TdReport *report, const TdProfile *profile) {
     }
 }
 
-/* On a hybrid CPU a group also stands still while the task is on the other kind of core, so the
- * groups of each kind that ran least are added up. */
+/* On a hybrid CPU a sampled group also stands still while the task is on the other kind of core, so
+ * the groups of each kind that ran least are added up. */
 static double running_share(const TdReport *report, const TdProfile *profile) {
     double sum = 0;
+    double overall = 100;
     for (size_t core = 0; core < report->n_cores; core++) {
         double least = 100;
         for (size_t event = 0; event < profile->n_events; event++) {
-            const TdEventSums *sums = &profile->sums[event];
-            if (report->cores[core].info->owns[event] && sums->enabled &&
+            TdRunningTime time = profile->sums[event].time;
+            if (report->cores[core].info->owns[event] && time.enabled &&
                 profile->events[event].kind != TD_EVENT_SOFTWARE)
-                least = MIN(least, percent(sums->running, sums->enabled));
+                least = MIN(least, percent(time.running, time.enabled));
         }
         sum += least;
+        overall = MIN(overall, least);
     }
-    return sum;
+    return td_profile_is_counting(profile) ? overall : sum;
 }
 
 /* A group is scheduled whole, so its ratios are right for whatever part of the time it ran. */
@@ -172,7 +231,7 @@ static bool has_rival_groups(const TdReport *report, const TdProfile *profile) {
         uint32_t last_run = TD_NONE;
         for (size_t series = 0; series < profile->n_series; series++) {
             uint32_t event = profile->series[series].first_event;
-            if (!report->cores[core].info->owns[event] || !profile->sums[event].enabled)
+            if (!report->cores[core].info->owns[event] || !profile->sums[event].time.enabled)
                 continue;
             if (profile->events[event].run == last_run)
                 return true;
@@ -202,13 +261,53 @@ static void notice_multiplexing(TdReport *report, const TdProfile *profile) {
                                                    : "Each is normalised by its own cycles");
 }
 
-void td_add_recording_notices(TdReport *report, const TdProfile *profile, const bool *counted) {
+static void notice_scaling(TdReport *report, const TdProfile *profile) {
+    double largest = 1;
+    for (size_t core = 0; core < report->n_cores; core++)
+        for (size_t event = 0; event < profile->n_events; event++)
+            largest = fmax(largest, report->cores[core].state->weights[event]);
+    if (largest > 1)
+        td_notices_add(report->notices, "multiplexed",
+                       "The counters measured only %.0f%% of the run, as when another tool shares "
+                       "them. Times are scaled up to the whole run; event counts are as recorded.",
+                       100 / largest);
+}
+
+/* Loading has given each core type's events their own time as the time enabled. */
+static void notice_core_types(TdReport *report, const TdProfile *profile) {
+    if (!td_profile_is_counting(profile) || report->n_cores < 2)
+        return;
+    g_autoptr(GString) shares = g_string_new(NULL);
+    for (size_t core = 0; core < report->n_cores; core++) {
+        const TdBindingInfo *info = report->cores[core].info;
+        double share = 100;
+        for (size_t event = 0; event < profile->n_events; event++)
+            if (info->owns[event] && profile->sums[event].readings)
+                share = fmin(share, percent(profile->sums[event].time.enabled,
+                                            profile->sums[event].readings * TD_NOMINAL_INTERVAL));
+        if (share < 100)
+            g_string_append_printf(shares, "%s%s %.1f%%", shares->len ? ", " : "", info->pmu,
+                                   share);
+    }
+    if (shares->len)
+        td_notices_add(report->notices, "core-types",
+                       "perf stat scaled each kind of core up to the whole run. The counts are "
+                       "scaled back to the time on each: %s.",
+                       shares->str);
+}
+
+void td_add_recording_notices(TdReport *report, const TdProfile *profile,
+                              const TdActivity *activity) {
     for (TdFlaw flaw = 0; flaw < TD_N_FLAWS && !report->raw; flaw++)
         report->excluded_share += flawed_share(report, profile, flaw);
     if (!notice_emptiness(report, profile))
-        notice_idle_events(report, profile, counted);
+        notice_idle_events(report, profile, activity);
+    notice_dead_events(report);
+    notice_short_tasks(report, profile);
     notice_missing_data(report, profile);
     notice_throttling(report, profile);
     notice_spoilt_windows(report, profile);
     notice_multiplexing(report, profile);
+    notice_scaling(report, profile);
+    notice_core_types(report, profile);
 }

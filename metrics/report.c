@@ -141,9 +141,9 @@ static void analyse_cores(TdReport *report, TdProfile *profile) {
 TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error) {
     if (!check_parts(profile, options, error))
         return NULL;
-    g_autofree bool *counted = td_find_counted(profile);
+    g_autofree TdActivity *activity = td_find_activity(profile);
     g_autoptr(GPtrArray) notices = td_notices_new();
-    GPtrArray *bindings = td_bind(&profile->machine, profile->events, counted, profile->n_events,
+    GPtrArray *bindings = td_bind(&profile->machine, profile->events, activity, profile->n_events,
                                   &options->model, notices, error);
     if (!bindings)
         return NULL;
@@ -159,7 +159,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     name_events(report, profile);
     list_waits(report, profile);
     analyse_cores(report, profile);
-    td_add_recording_notices(report, profile, counted);
+    td_add_recording_notices(report, profile, activity);
     td_add_row_notices(report, profile);
     if (options->children && !profile->stacks)
         td_notices_add(report->notices, "no-call-stacks",

@@ -18,7 +18,7 @@ typedef struct {
     bool flagged;
 } TdValue;
 
-typedef struct {
+typedef struct TdRow {
     const char *name;
     const char *dso;      /* a base name; NULL where rows have none */
     const char *unit;     /* tells apart equal names of one binary, else NULL */
@@ -34,13 +34,15 @@ typedef struct {
     TdValue *values;  /* for each of the core's quantities */
 
     TdQuality quality;
-    int bound;                /* index of the deepest flagged bottleneck, or -1 */
-    int rivals[2];            /* the nodes that are too close to call, or -1 */
-    bool out_of_range;        /* a node is impossible, so there is no verdict */
-    const char *sound_caller; /* of a blended row: the nearest caller that is ok, or NULL */
+    bool trusted;  /* its intervals allow for all that is wrong with it, so tests may use them */
+    int bound;     /* index of the deepest bottleneck that the intervals support, or -1 */
+    int rivals[2]; /* the nodes that are too close to call, or -1 */
+    bool out_of_range; /* a node is impossible, so there is no verdict */
+    /* Of a blended row: the nearest caller that is ok with its callees, or NULL. */
+    const struct TdRow *sound_caller;
 } TdRow;
 
-/* "ok", "thin", "blended". */
+/* "ok", "thin", "in-step" */
 const char *td_quality_name(TdQuality quality);
 
 /* A node of the call tree. Frame 0 is the root, parents come before their children, and siblings

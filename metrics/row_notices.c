@@ -1,6 +1,5 @@
 #include "metrics/core.h"
 #include "metrics/notices.h"
-#include "metrics/verdict.h"
 
 #include <string.h>
 
@@ -122,29 +121,44 @@ static size_t count_large_rows(const TdCore *core) {
     return count;
 }
 
-static void notice_blending(TdReport *report, const TdProfile *profile) {
-    const TdRow *largest = NULL;
-    size_t count = 0;
+/* Counts the large rows of that quality, and gives the largest one's share of the time. */
+static double count_marked(const TdReport *report, TdQuality quality, size_t *count) {
+    uint64_t weight = 0;
     for (size_t i = 0; i < report->n_cores; i++) {
         for (size_t rank = count_large_rows(&report->cores[i]); rank-- > 0;) {
             const TdRow *row = td_core_row(&report->cores[i], rank);
-            if (row->quality != TD_QUALITY_BLENDED)
-                continue;
-            count++;
-            if (!largest || row->weight >= largest->weight)
-                largest = row;
+            if (row->quality == quality) {
+                ++*count;
+                weight = MAX(weight, row->weight);
+            }
         }
     }
-    if (largest)
+    return 100.0 * (double)weight / (double)whole_weight(report);
+}
+
+static void notice_blending(TdReport *report, const TdProfile *profile) {
+    bool has_windows = false;
+    for (size_t i = 0; i < profile->n_series; i++)
+        has_windows |= profile->series[i].method == TD_METHOD_LEADER;
+    size_t count = 0;
+    double largest = count_marked(report, TD_QUALITY_BLENDED, &count);
+    if (count)
         td_notices_add(
             report->notices, "blended",
-            "%zu of the rows above 1%%, the largest with %.0f%% of the time, share their sampling "
-            "windows with other functions. Their ratios are mixed, so they carry no verdict. "
-            "Record "
-            "again with tdreport record --method events, or with a period (-c) shorter than their "
-            "runs%s.",
-            count, largest->share,
-            profile->health[TD_HEALTH_STACKS] ? ", or read their callers with --children" : "");
+            "%zu of the rows above 1%%, the largest with %.0f%% of the time, run so briefly "
+            "that %s mixes them with other code. Their intervals allow for that. %s%s.",
+            count, largest, has_windows ? "each sampling window" : "skid",
+            profile->health[TD_HEALTH_STACKS] ? "Read their callers with --children"
+                                              : "Record with -g to read their callers",
+            has_windows ? ", or use tdreport record --method events" : "");
+    count = 0;
+    largest = count_marked(report, TD_QUALITY_IN_STEP, &count);
+    if (count)
+        td_notices_add(report->notices, "in-step",
+                       "%zu of the rows above 1%%, the largest with %.0f%% of the time, count just "
+                       "like their neighbours. A loop in step with the period looks the same, and "
+                       "would hide their differences. Use tdreport record --method events.",
+                       count, largest);
 }
 
 static const TdRow *find_mismeasured(const TdCore *core) {
@@ -152,7 +166,7 @@ static const TdRow *find_mismeasured(const TdCore *core) {
         return &core->total;
     size_t n_large = count_large_rows(core);
     for (size_t rank = 0; rank < n_large; rank++)
-        if (td_is_mismeasured(core->info, td_core_row(core, rank)))
+        if (td_core_row(core, rank)->out_of_range)
             return td_core_row(core, rank);
     return NULL;
 }

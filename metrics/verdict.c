@@ -54,20 +54,15 @@ static bool leaves_slots_unexplained(const TdBindingInfo *info, const TdValue *v
     return n_found == G_N_ELEMENTS(categories) - 1 && sum < least_level_1;
 }
 
-bool td_is_mismeasured(const TdBindingInfo *info, const TdRow *row) {
-    return row->out_of_range &&
-           (row->quality == TD_QUALITY_OK || is_out_of_range(info, row->values, true));
-}
-
 static double clamp(double value, double most) {
     return isnan(value) ? value : CLAMP(value, 0, most);
 }
 
 /* An impossible node keeps its value, so that it cannot pass for a real one. */
-static void clamp_for_display(const TdQuantity *quantity, TdValue *value) {
+static void clamp_for_display(const TdQuantity *quantity, bool out_of_range, TdValue *value) {
     bool bounded = quantity->level > 0 && is_bounded(quantity);
     bool is_difference = quantity->unit == TD_UNIT_PERCENT && value->value < -tolerance;
-    if (is_difference || (bounded && is_impossible(value->value, value->value)))
+    if (is_difference || (out_of_range && bounded && is_impossible(value->value, value->value)))
         return;
     double most = bounded ? 100 : INFINITY;
     value->value = clamp(value->value, most);
@@ -75,79 +70,89 @@ static void clamp_for_display(const TdQuantity *quantity, TdValue *value) {
     value->high = clamp(value->high, most);
 }
 
+/* What a verdict goes by. */
+typedef struct {
+    const TdBindingInfo *info;
+    const TdInterval *intervals;
+    const TdValue *values;
+    const bool *possible; /* for each quantity: it is flagged, or its interval allows that */
+} Evidence;
+
 /* Retiring is useful work: it outranks a flagged stall only when it takes most of the slots. */
-static double rank(const TdQuantity *node, const TdValue *value) {
-    return strcmp(node->id, "retiring") == 0 && value->value < 50 ? -INFINITY : value->value;
+static double rank(const Evidence *evidence, int node) {
+    double value = evidence->values[node].value;
+    bool is_retiring = strcmp(evidence->info->quantities[node].id, "retiring") == 0;
+    return is_retiring && value < 50 ? -INFINITY : value;
 }
 
-/* Writes the two highest flagged children of `parent`, or -1. At the top, that is of the shallowest
- * nodes that were recorded. */
-static void find_leaders(const TdBindingInfo *info, const TdRow *row, int parent, int leaders[2]) {
+/* The highest child of `parent` that may be flagged, other than `skipped`; or -1. At the top, that
+ * is of the shallowest nodes that were recorded. */
+static int find_leader(const Evidence *evidence, int parent, int skipped) {
+    const TdBindingInfo *info = evidence->info;
     int level = G_MAXINT;
     for (size_t i = 0; i < info->n_nodes; i++)
         if (info->quantities[i].parent == parent)
             level = MIN(level, info->quantities[i].level);
 
-    leaders[0] = leaders[1] = -1;
-    for (int i = 0; i < (int)info->n_nodes; i++) {
-        const TdQuantity *node = &info->quantities[i];
-        if (node->parent != parent || node->level != level || !row->values[i].flagged)
-            continue;
-        int contender = i;
-        for (int place = 0; place < 2 && contender >= 0; place++) {
-            int holder = leaders[place];
-            if (holder < 0 || rank(&info->quantities[contender], &row->values[contender]) >
-                                  rank(&info->quantities[holder], &row->values[holder])) {
-                leaders[place] = contender;
-                contender = holder;
-            }
-        }
-    }
+    int leader = -1;
+    for (int i = 0; i < (int)info->n_nodes; i++)
+        if (info->quantities[i].parent == parent && info->quantities[i].level == level &&
+            evidence->possible[i] && i != skipped &&
+            (leader < 0 || rank(evidence, i) > rank(evidence, leader)))
+            leader = i;
+    return leader;
 }
 
-static bool is_too_close(const TdBindingInfo *info, const TdRow *row, const int leaders[2]) {
-    if (leaders[1] < 0)
+static bool is_too_close(const Evidence *evidence, int first, int second) {
+    if (second < 0 || isinf(rank(evidence, second)))
         return false;
-    const TdValue *first = &row->values[leaders[0]];
-    const TdValue *second = &row->values[leaders[1]];
-    double second_rank = rank(&info->quantities[leaders[1]], second);
-    return isfinite(second_rank) &&
-           (first->value - second_rank < least_lead || first->low <= second->high);
+    double margin =
+        hypot(evidence->intervals[first].clearance, evidence->intervals[second].clearance);
+    return evidence->values[first].value - rank(evidence, second) < fmax(least_lead, margin);
 }
 
-static void follow_flags(const TdBindingInfo *info, TdRow *row) {
+static void follow_flags(const Evidence *evidence, TdRow *row) {
     for (;;) {
-        int leaders[2];
-        find_leaders(info, row, row->bound, leaders);
-        if (leaders[0] < 0)
+        int first = find_leader(evidence, row->bound, -1);
+        if (first < 0 || !row->values[first].flagged)
             return;
-        if (is_too_close(info, row, leaders)) {
-            memcpy(row->rivals, leaders, sizeof row->rivals);
+        int second = find_leader(evidence, row->bound, first);
+        if (is_too_close(evidence, first, second)) {
+            row->rivals[0] = first;
+            row->rivals[1] = second;
             return;
         }
-        row->bound = leaders[0];
+        row->bound = first;
     }
 }
 
-void td_judge(TdBinding *binding, const TdInterval *intervals, TdRow *row) {
-    const TdBindingInfo *info = td_binding_info(binding);
-    g_autofree double *values = g_new(double, info->n_quantities);
-    g_autofree bool *flagged = g_new0(bool, info->n_quantities);
-    for (size_t i = 0; i < info->n_quantities; i++) {
-        values[i] = intervals[i].value;
-        row->values[i] = (TdValue){values[i], intervals[i].low, intervals[i].high, false};
-    }
-    row->out_of_range =
-        is_out_of_range(info, row->values, false) ||
-        (row->quality == TD_QUALITY_OK && leaves_slots_unexplained(info, row->values));
-    if (!row->out_of_range && row->quality != TD_QUALITY_BLENDED)
-        td_binding_flag(binding, values, flagged);
-    for (size_t i = 0; i < info->n_quantities; i++) {
-        row->values[i].flagged = flagged[i];
-        clamp_for_display(&info->quantities[i], &row->values[i]);
-    }
+/* The flags that the values would get if each were moved by its clearance, in that direction. */
+static bool *flag_shifted(TdBinding *binding, const TdInterval *intervals, double direction) {
+    size_t n = td_binding_info(binding)->n_quantities;
+    g_autofree double *values = g_new(double, n);
+    for (size_t i = 0; i < n; i++)
+        values[i] = intervals[i].value + direction * intervals[i].clearance;
+    bool *flagged = g_new(bool, n);
+    td_binding_flag(binding, values, flagged);
+    return flagged;
+}
 
+void td_judge(TdBinding *binding, const TdInterval *intervals, bool trusted, TdRow *row) {
+    const TdBindingInfo *info = td_binding_info(binding);
+    bool sound = row->quality == TD_QUALITY_OK;
+    for (size_t i = 0; i < info->n_quantities; i++)
+        row->values[i] = (TdValue){intervals[i].value, intervals[i].low, intervals[i].high, false};
+    row->out_of_range = is_out_of_range(info, row->values, !sound) ||
+                        (sound && leaves_slots_unexplained(info, row->values));
+    row->trusted = trusted && !row->out_of_range && (sound || row->samples >= TD_FEWEST_SAMPLES);
+
+    /* Thresholds are rough, and a sound row's margins are finer than they are. */
+    g_autofree bool *flagged = flag_shifted(binding, intervals, sound ? 0 : -1);
+    g_autofree bool *possible = flag_shifted(binding, intervals, 1);
+    for (size_t i = 0; i < info->n_quantities; i++) {
+        row->values[i].flagged = row->trusted && flagged[i];
+        clamp_for_display(&info->quantities[i], row->out_of_range, &row->values[i]);
+    }
     row->bound = row->rivals[0] = row->rivals[1] = -1;
-    if (row->quality == TD_QUALITY_OK)
-        follow_flags(info, row);
+    follow_flags(&(Evidence){info, intervals, row->values, possible}, row);
 }

@@ -3,9 +3,6 @@
 
 #include "metrics/report.h"
 
-/* Sets the row's values from unclamped `intervals`, with their flags, and its verdict. Its quality
- * must be set. */
-void td_judge(TdBinding *binding, const TdInterval *intervals, TdRow *row);
-
-/* Whether the row's nodes are impossible by more than sampling noise explains. */
-bool td_is_mismeasured(const TdBindingInfo *info, const TdRow *row);
+/* Sets the row's values from unclamped `intervals`, with their flags and, if the intervals can be
+ * `trusted`, the verdict that they support. Its quality and samples must be set. */
+void td_judge(TdBinding *binding, const TdInterval *intervals, bool trusted, TdRow *row);

@@ -1,4 +1,4 @@
-profile_sources = files('labels.c', 'profile.c', 'timeline.c')
+profile_sources = files('gaps.c', 'labels.c', 'profile.c', 'timeline.c')
 profile_needs = [reader_dep, symbols_dep]
 subdir('tally')
 subdir('load')

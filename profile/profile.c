@@ -22,6 +22,7 @@ static void source_clear(void *data) {
     g_free(source->name);
     g_free(source->totals);
     g_free(source->sound);
+    g_free(source->times);
 }
 
 static bool read_together(const TdEvent *a, const TdEvent *b) {
@@ -33,7 +34,9 @@ static void derive_series(TdProfile *profile) {
     for (uint32_t i = 0; i < profile->n_events; i++) {
         const TdEvent *event = &profile->events[i];
         if (i == 0 || !read_together(event - 1, event))
-            profile->series[profile->n_series++] = (TdSeries){i, 0, event->method};
+            profile->series[profile->n_series++] =
+                (TdSeries){i, 0, event->method,
+                           event->method == TD_METHOD_EVENTS && td_event_is_hardware(event)};
         profile->series[profile->n_series - 1].n_events++;
     }
 }
@@ -80,15 +83,17 @@ bool td_profile_is_counting(const TdProfile *profile) {
 }
 
 bool td_profile_needs_stacks(const TdProfile *profile, TdStackUse use) {
-    bool blends = false;
-    bool has_hardware = false;
+    size_t n_hardware = 0;
+    bool has_group = false;
     for (size_t i = 0; i < profile->n_events; i++) {
         const TdEvent *event = &profile->events[i];
-        blends |= event->method == TD_METHOD_LEADER;
-        has_hardware |= event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
+        has_group |= event->method == TD_METHOD_LEADER;
+        n_hardware += event->method != TD_METHOD_COUNTING && td_event_is_hardware(event);
     }
+    /* Skid blends ratios as windows do, and it takes two events to make one. */
+    bool blends = has_group || n_hardware > 1;
     return use == TD_STACKS_SHOWN || (blends && use == TD_STACKS_FOR_CALLERS) ||
-           (blends && has_hardware && use == TD_STACKS_FOR_VERDICTS);
+           (blends && n_hardware > 0 && use == TD_STACKS_FOR_VERDICTS);
 }
 
 TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
@@ -96,6 +101,7 @@ TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
         .name = g_strdup(name),
         .totals = g_new0(uint64_t, profile->n_events),
         .sound = g_new0(uint64_t, profile->n_events),
+        .times = g_new0(TdRunningTime, profile->n_events),
     };
     g_array_append_val(profile->sources, source);
     return &g_array_index(profile->sources, TdSource, profile->sources->len - 1);

@@ -53,11 +53,22 @@ typedef enum {
     TD_N_HEALTH,
 } TdHealth;
 
+/* perf stat gives the part of an interval that an event ran, and not always the time. */
+enum {
+    TD_NOMINAL_INTERVAL = 1000000
+};
+
+/* In nanoseconds. It runs for less than it is enabled only under multiplexing. */
+typedef struct {
+    uint64_t enabled, running;
+} TdRunningTime;
+
 typedef struct {
     uint64_t total;              /* after filters */
     uint64_t flawed[TD_N_FLAWS]; /* the part of it in windows that ratios leave out */
-    uint64_t enabled, running;   /* nanoseconds; running is less only under multiplexing */
-    uint64_t readings;           /* samples or intervals that hold it; 0 if it never counted */
+    TdRunningTime time;
+    uint64_t readings; /* samples or intervals that hold it; 0 if it never counted */
+    uint64_t copies;   /* of its counter, one for each task on each CPU that it ran on */
 } TdEventSums;
 
 /* A binary in which addresses have no name, and why. */
@@ -78,8 +89,9 @@ typedef struct {
     uint32_t run; /* that of the events that it recorded */
     uint64_t samples;
     uint64_t duration;
-    uint64_t *totals; /* for each event */
-    uint64_t *sound;  /* the part of each total that ratios use */
+    uint64_t *totals;     /* for each event */
+    uint64_t *sound;      /* the part of each total that ratios use */
+    TdRunningTime *times; /* for each event */
 } TdSource;
 
 typedef struct {

@@ -125,8 +125,9 @@ typedef struct {
          * that were not counted have no such record. */
         struct {
             uint32_t event;
-            uint64_t value;  /* already scaled up for multiplexing */
-            double coverage; /* the part of its enabled time that it ran, from 0 to 1 */
+            uint64_t value;   /* already scaled up for multiplexing */
+            double coverage;  /* the part of its enabled time that it ran, from 0 to 1 */
+            uint64_t running; /* those nanoseconds; 0 if unknown */
         } count;
     };
 } TdRecord;

@@ -93,6 +93,8 @@ bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, G
     };
     if (numbers->timed && !parse_decimal(time, 9, &numbers->time))
         return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a time in seconds", time);
+    if (fields->run_time && !parse_decimal(fields->run_time, 0, &numbers->running))
+        numbers->running = 0;
     uint64_t hundredths = 10000;
     if (fields->percent && !parse_decimal(fields->percent, 2, &hundredths))
         return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a percentage", fields->percent);

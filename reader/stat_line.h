@@ -26,6 +26,7 @@ typedef struct {
     uint64_t time;  /* nanoseconds */
     uint64_t value; /* milliseconds become nanoseconds; other units are rounded */
     double coverage;
+    uint64_t running; /* nanoseconds; 0 if unknown */
 } TdStatNumbers;
 
 /* Takes a point or a comma as the decimal mark, whatever the locale. */

@@ -111,7 +111,7 @@ static bool make_count(Slot *slot, uint64_t time, TdRecord *record) {
     uint64_t enabled = MAX(now.enabled - before.enabled, running);
     if (running == 0 && (enabled || value == 0))
         return false;
-    *record = td_count_record(slot->event, slot->cpu, time, value, 1);
+    *record = td_count_record(slot->event, slot->cpu, time, value, 1, running);
     if (running < enabled) {
         __uint128_t scaled = (__uint128_t)value * enabled / running;
         record->count.value = MIN(scaled, UINT64_MAX);

@@ -25,13 +25,13 @@ void td_stat_records_finish(TdStatRecords *stat, bool whole);
 bool td_stat_records_next(TdStatRecords *stat, TdRecord *record);
 
 static inline TdRecord td_count_record(uint32_t event, int32_t cpu, uint64_t time, uint64_t value,
-                                       double coverage) {
+                                       double coverage, uint64_t running) {
     return (TdRecord){
         .type = TD_RECORD_COUNT,
         .pid = -1,
         .tid = -1,
         .cpu = cpu,
         .time = time,
-        .count = {.event = event, .value = value, .coverage = coverage},
+        .count = {.event = event, .value = value, .coverage = coverage, .running = running},
     };
 }

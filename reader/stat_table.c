@@ -10,6 +10,7 @@ typedef struct {
     uint64_t time;
     uint64_t value;
     double coverage;
+    uint64_t running;
     uint32_t event;
     int32_t cpu;
 } Count;
@@ -172,6 +173,7 @@ bool td_stat_table_add(TdStatTable *table, const TdStatFields *fields, GError **
         .time = numbers.timed ? table->elapsed + numbers.time : TD_NO_TIME,
         .value = numbers.value,
         .coverage = numbers.counted ? numbers.coverage : 1,
+        .running = numbers.running,
         .cpu = note_place(table, fields->place),
     };
     if (!find_event(table, fields, &count, error))
@@ -231,7 +233,7 @@ const TdRecord *td_stat_table_next(TdStatTable *table) {
     if (table->next == table->counts->len)
         return NULL;
     const Count *count = &g_array_index(table->counts, Count, table->next++);
-    table->record =
-        td_count_record(count->event, count->cpu, count->time, count->value, count->coverage);
+    table->record = td_count_record(count->event, count->cpu, count->time, count->value,
+                                    count->coverage, count->running);
     return &table->record;
 }

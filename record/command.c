@@ -9,6 +9,10 @@
  * interrupts. Copying the stack for DWARF costs about ten times a plain sample. */
 enum {
     EVENTS_PERIOD = 1400000,
+    /* Level 1 decides the verdict, and gets as many samples however many groups take turns with it.
+     */
+    LEVEL_1_PERIOD = 660000,
+    MOST_TURNS = 3,
     LEADER_PERIOD = 700000,
     DWARF_FACTOR = 8,
 };
@@ -20,11 +24,10 @@ static bool wants_call_graph(const TdCommandOptions *options, const char *kind) 
     return options->call_graph && g_str_has_prefix(options->call_graph, kind);
 }
 
-static uint64_t cycles_period(const TdPlan *plan, const TdHost *host,
+static uint64_t cycles_period(uint64_t period, const TdHost *host,
                               const TdCommandOptions *options) {
     if (options->period)
         return options->period;
-    uint64_t period = plan->method == TD_PLAN_LEADER ? LEADER_PERIOD : EVENTS_PERIOD;
     period *= wants_call_graph(options, "dwarf") ? DWARF_FACTOR : 1;
     return MAX(period, most_cycles_per_second / host->max_sample_rate);
 }
@@ -86,8 +89,10 @@ static void add_groups(GStrvBuilder *words, const TdPlan *plan, const TdHost *ho
     TdGroupStyle style = {
         .leader = plan->method == TD_PLAN_LEADER,
         .user_only = !host->may_count_kernel,
-        .period = cycles_period(plan, host, options),
+        /* A precise address does not match the stack that is copied later, at the interrupt. */
+        .precise = plan->method == TD_PLAN_EVENTS && !wants_call_graph(options, "dwarf"),
     };
+    style.period = cycles_period(style.leader ? LEADER_PERIOD : EVENTS_PERIOD, host, options);
     if (style.leader)
         follow_threads(words, host, options, &style, notices);
     if (host->access == TD_ACCESS_CLOCK || host->access == TD_ACCESS_NONE)
@@ -95,16 +100,20 @@ static void add_groups(GStrvBuilder *words, const TdPlan *plan, const TdHost *ho
                        "No hardware counters can be used here, so this command will fail on this "
                        "machine, and it suits no other CPU. Name the target's with --model.");
 
-    size_t n_groups = 0;
     for (size_t i = 0; i < plan->cores->len; i++) {
         const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, i);
         notice_gaps(core, notices);
-        for (size_t j = 0; j < core->groups->len; j++, n_groups++) {
+        style.leading_period =
+            style.leader
+                ? style.period
+                : cycles_period(LEVEL_1_PERIOD / MIN(core->groups->len, MOST_TURNS), host, options);
+        for (size_t j = 0; j < core->groups->len; j++) {
             g_autofree char *group = td_spell_group(core, core->groups->pdata[j], &style);
             g_strv_builder_add_many(words, "-e", group, NULL);
         }
     }
-    if (style.leader && n_groups > 1)
+    /* Even one group takes turns where another tool uses the counters. */
+    if (style.leader)
         g_strv_builder_add(words, "--running-time");
 }
 

@@ -51,12 +51,33 @@ static bool agree_on_extra_register(const GPtrArray *group) {
     return true;
 }
 
-bool td_group_fits(const TdModel *model, const GPtrArray *group, const TdCounterLimits *limits) {
+static bool seat_all(const TdModel *model, const GPtrArray *group, const TdCounterLimits *limits,
+                     bool leader_on_first) {
     Seating seating = {0};
+    if (leader_on_first)
+        seat(&seating, 1);
     if (limits->watchdog)
         seat_event(&seating, model, &model->events[model->cycles], limits);
-    for (size_t i = 0; i < group->len; i++)
+    for (size_t i = leader_on_first; i < group->len; i++)
         if (!seat_event(&seating, model, group->pdata[i], limits))
             return false;
-    return agree_on_extra_register(group);
+    return true;
+}
+
+bool td_group_fits(const TdModel *model, const GPtrArray *group, const TdCounterLimits *limits) {
+    return seat_all(model, group, limits, false) && agree_on_extra_register(group);
+}
+
+static int count_choices(const TdModelEvent *event) {
+    return event->fixed >= 0 ? N_COUNTERS : __builtin_popcount(event->counters);
+}
+
+static int by_choices(const void *a, const void *b) {
+    return count_choices(*(const TdModelEvent *const *)a) -
+           count_choices(*(const TdModelEvent *const *)b);
+}
+
+void td_order_for_precision(const TdModel *model, GPtrArray *group, const TdCounterLimits *limits) {
+    if (!seat_all(model, group, limits, true))
+        g_ptr_array_sort(group, by_choices);
 }

@@ -80,13 +80,24 @@ static bool place(Packer *packer, const TdModelEvent *event) {
     return true;
 }
 
+static bool is_contention(const TdQuantity *node) {
+    return strcmp(node->id, "smt_contention") == 0;
+}
+
+static bool is_category(const TdQuantity *node) {
+    return node->level == 1 && !is_contention(node);
+}
+
 /* False if it met an event that fits in no group, which is then no longer usable. */
 static bool place_quantity(Packer *packer, size_t quantity) {
     const TdModel *model = packer->core->model;
+    if (packer->machine->smt == TD_SMT_OFF && is_contention(&model->quantities[quantity]))
+        return true;
     g_autofree bool *needed = g_new0(bool, model->n_events);
     if (td_model_needs(model, quantity, packer->machine, packer->usable, needed) == TD_SUPPORT_NONE)
         g_ptr_array_add(packer->core->missing, (char *)model->quantities[quantity].id);
     for (size_t i = 0; i < model->n_events; i++) {
+        packer->core->leading[i] |= needed[i] && is_category(&model->quantities[quantity]);
         if (needed[i] && !packer->placed[i] && !place(packer, &model->events[i])) {
             packer->usable[i] = false;
             return false;
@@ -100,6 +111,7 @@ static bool place_all(Packer *packer, const GArray *wanted) {
     g_ptr_array_set_size(core->missing, 0);
     g_ptr_array_set_size(core->groups, 0);
     g_ptr_array_add(core->groups, group_new(core->model));
+    memset(core->leading, 0, core->model->n_events);
     memset(packer->placed, 0, core->model->n_events);
     packer->placed[core->model->cycles] = true;
     for (size_t i = 0; i < wanted->len; i++)
@@ -133,4 +145,6 @@ void td_pack_groups(TdCorePlan *core, const GArray *wanted, const TdHost *host,
     while (!place_all(&packer, wanted))
         continue;
     add_instructions(&packer);
+    for (size_t i = 0; model->precise && method == TD_PLAN_EVENTS && i < core->groups->len; i++)
+        td_order_for_precision(model, core->groups->pdata[i], &packer.limits);
 }

@@ -6,6 +6,7 @@
 static void core_clear(void *data) {
     TdCorePlan *core = data;
     g_ptr_array_unref(core->groups);
+    g_free(core->leading);
     g_ptr_array_unref(core->missing);
     td_model_free(core->model);
 }
@@ -13,8 +14,11 @@ static void core_clear(void *data) {
 static bool add_core(TdPlan *plan, TdModel *model, const char *pmu, const TdCorePmu *live) {
     if (!model)
         return false;
-    TdCorePlan core = {model, pmu, live,
+    TdCorePlan core = {model,
+                       pmu,
+                       live,
                        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                       g_new0(bool, model->n_events),
                        g_ptr_array_new()};
     g_array_append_val(plan->cores, core);
     return true;

@@ -18,7 +18,8 @@ typedef struct {
     TdModel *model;
     const char *pmu;       /* NULL on a CPU with one kind of core */
     const TdCorePmu *live; /* NULL unless it is on this machine */
-    GPtrArray *groups;  /* arrays of TdModelEvent pointers, each with cycles and its leader first */
+    GPtrArray *groups; /* arrays of TdModelEvent pointers, each with cycles, and its leader first */
+    bool *leading;     /* for each of the model's events: one of the four categories needs it */
     GPtrArray *missing; /* ids of quantities that cannot be recorded */
 } TdCorePlan;
 

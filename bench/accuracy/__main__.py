@@ -1,4 +1,4 @@
-"""Measures tdreport against simulated truth, and prints the tables of docs/accuracy.md."""
+"""Measures tdreport against simulated truth, on programs whose run lengths can be chosen."""
 
 import argparse
 from collections.abc import Iterable, Sequence

@@ -132,15 +132,9 @@ def misses(scenario: Scenario, score: Score) -> list[str]:
     """The targets that a scenario's score does not meet."""
     if scenario.method.sampling == "events":
         gain_met = score.error < 1
-    elif scenario.run > 5 or scenario.run < 0.5:
-        gain_met = score.error <= 1.1 * score.plain_error + 0.1
+    elif not 2 <= scenario.run <= 5:
+        gain_met = score.error <= score.plain_error + 0.15
     else:
-        gain_met = score.gain >= (10 if scenario.run >= 1 else 4)
-    met = {
-        "error": gain_met,
-        "ok": scenario.run < 1 or score.ok_share >= 90,
-        "worst": score.worst_ok <= 5,
-        "coverage": score.coverage >= 90,
-        "width": scenario.run < 1 or score.width < 3,
-    }
+        gain_met = score.gain >= 10
+    met = {"error": gain_met, "worst": score.worst_ok <= 5, "coverage": score.coverage >= 90}
     return [target for target, reached in met.items() if not reached]

@@ -158,7 +158,7 @@ static TdValue widen(TdValue *value, const TdQuantity *quantity, const TdMeasure
 /* Testing */
 
 static bool is_sound(const TdRow *row) {
-    return row && row->quality == TD_QUALITY_OK && !row->out_of_range;
+    return row && row->trusted;
 }
 
 static void test(TdTests *tests, const TdMeasurement *before, const TdMeasurement *after,

@@ -98,8 +98,7 @@ char *td_summarise_changes(const TdComparedCore *core, size_t run) {
     const TdRun *runs = core->runs;
     if (!core->cores[0] || !core->cores[run])
         return g_strdup_printf("%s has no such core.", runs[core->cores[0] ? run : 0].label);
-    if (core->cores[0]->total.quality != TD_QUALITY_OK ||
-        core->cores[run]->total.quality != TD_QUALITY_OK)
+    if (!core->cores[0]->total.trusted || !core->cores[run]->total.trusted)
         return g_strdup_printf("The counts are too uncertain to tell %s from %s.", runs[run].label,
                                runs[0].label);
     GString *text = g_string_new(runs[run].label);

@@ -10,6 +10,7 @@
 
 void td_binding_free(TdBinding *binding) {
     td_model_free(binding->model);
+    g_free(binding->dead);
     g_free(binding->owns);
     g_free(binding->weighs);
     g_array_unref(binding->quantities);
@@ -78,20 +79,35 @@ static void describe_model(TdBinding *binding, bool chosen) {
     binding->info.coarse = model->coarse;
 }
 
+static bool is_never_zero(const TdModel *model, const TdEvent *event) {
+    g_autofree bool *matches = g_new(bool, model->n_events);
+    td_model_match(model, event, matches);
+    for (size_t i = 0; i < model->n_events; i++)
+        if (matches[i] && model->events[i].never_zero)
+            return true;
+    return false;
+}
+
 TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *model) {
     size_t n_events = recording->n_events;
     TdBinding *binding = g_new(TdBinding, 1);
     *binding = (TdBinding){.model = model,
                            .n_events = n_events,
+                           .dead = g_new0(bool, n_events),
                            .owns = g_new(bool, n_events),
                            .weighs = g_new0(bool, n_events),
                            .formulas = td_program_new()};
-    binding->info =
-        (TdBindingInfo){.owns = binding->owns, .weighs = binding->weighs, .weight_name = "cycles"};
-    g_autofree bool *included = g_new(bool, n_events);
+    binding->info = (TdBindingInfo){.dead = binding->dead,
+                                    .owns = binding->owns,
+                                    .weighs = binding->weighs,
+                                    .weight_name = "cycles"};
+    g_autofree bool *included = g_new0(bool, n_events);
     for (size_t i = 0; i < n_events; i++) {
         binding->owns[i] = recording->owners[i] == core;
-        included[i] = binding->owns[i] && recording->counted[i];
+        binding->dead[i] = binding->owns[i] && recording->activity[i] == TD_RAN_SILENT &&
+                           is_never_zero(model, &recording->events[i]);
+        included[i] =
+            binding->owns[i] && recording->activity[i] != TD_NEVER_RAN && !binding->dead[i];
     }
     g_autoptr(TdGrouping) grouping = td_grouping_new(
         model, recording->machine->smt, recording->events, included, n_events, binding->formulas);
@@ -100,15 +116,15 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
     td_settings_apply(recording->choice->constants, model, constants);
     td_binding_compile(binding, grouping, constants);
     if (!weigh_by_cycles(binding, grouping, recording->events))
-        weigh_by_leaders(binding, recording->events, recording->counted);
+        weigh_by_leaders(binding, recording->events, included);
     return binding;
 }
 
-GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *counted,
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActivity *activity,
                    size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
                    GError **error) {
     g_autofree uint32_t *owners = g_new(uint32_t, n_events);
-    g_autoptr(GPtrArray) pmus = td_core_pmus(events, counted, n_events, owners);
+    g_autoptr(GPtrArray) pmus = td_core_pmus(events, activity, n_events, owners);
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)td_model_free);
     for (guint i = 0; i < pmus->len; i++) {
         /* Of several Arm cores that only numbers tell apart, the MIDR describes an unknown one. */
@@ -123,14 +139,15 @@ GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *
     if (!td_settings_check(choice->constants, (TdModel **)models->pdata, models->len, error))
         return NULL;
 
-    TdRecorded recording = {machine, events, counted, n_events, choice, owners};
+    TdRecorded recording = {machine, events, activity, n_events, choice, owners};
     GPtrArray *bindings = g_ptr_array_new_with_free_func((GDestroyNotify)td_binding_free);
     for (guint i = 0; i < pmus->len; i++) {
         TdBinding *binding = td_binding_new(&recording, i, g_steal_pointer(&models->pdata[i]));
         binding->info.pmu = td_model_keep(binding->model, pmus->pdata[i]);
+        binding->info.is_one_of_several = pmus->len > 1;
         bool chosen = choice->model && !binding->model->source->cpuid;
         describe_model(binding, chosen);
-        td_binding_notify(binding, machine, chosen, pmus->len > 1, notices);
+        td_binding_notify(binding, machine, chosen, notices);
         g_ptr_array_add(bindings, binding);
     }
     return bindings;

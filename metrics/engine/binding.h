@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *pmu;
+    bool is_one_of_several;  /* the recording has other kinds of core too */
     const char *model;       /* NULL where none applies */
     const char *model_title; /* "Intel Sapphire Rapids"; NULL likewise */
     const char *validation;  /* how far the model was checked, in a few words; NULL likewise */
@@ -30,15 +31,25 @@ typedef struct {
     size_t n_nodes;
     size_t n_quantities;
 
-    const bool *owns;        /* for each event: exactly one binding owns it */
-    const bool *weighs;      /* for each event: these add up to a row's time */
+    bool incomplete; /* dead events leave a hole in level 1, so that no verdict is sound */
+
+    /* For each event. */
+    const bool *dead;        /* it cannot be zero and counted nothing, so it is treated as absent */
+    const bool *owns;        /* exactly one binding owns it */
+    const bool *weighs;      /* these add up to a row's time */
     const char *weight_name; /* "cycles", else the leading event's name */
 } TdBindingInfo;
 
-/* One TdBinding for each core PMU, and at least one, in an array that frees them. Events for which
- * `counted` is false were never read, and are treated as absent. Adds to `notices` what the choice
- * of model and events implies: unknown-cpu, no-topdown-events, doubts about SMT or scheduling. */
-GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const bool *counted,
+typedef enum {
+    TD_NEVER_RAN, /* it is treated as absent */
+    TD_RAN,
+    TD_RAN_SILENT, /* it counted nothing, for long enough that any common event would have */
+} TdActivity;
+
+/* One TdBinding for each core PMU, and at least one, in an array that frees them. Adds to `notices`
+ * what the choice of model and events implies: unknown-cpu, no-topdown-events, doubts about SMT or
+ * scheduling. */
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActivity *activity,
                    size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
                    GError **error);
 

@@ -42,9 +42,8 @@ static char *missing_events(const TdBinding *binding, const TdMachine *machine) 
     return g_string_free(list, FALSE);
 }
 
-static void say_missing(const TdBinding *binding, const TdMachine *machine, const char *core,
+static void say_missing(const TdBinding *binding, const char *missing, const char *core,
                         GPtrArray *notices) {
-    g_autofree char *missing = missing_events(binding, machine);
     if (binding->info.n_nodes == 0 && *missing)
         td_notices_add(notices, "no-topdown-events",
                        "%sThe recording lacks the events for a top-down breakdown: %s.", core,
@@ -60,12 +59,18 @@ static void say_missing(const TdBinding *binding, const TdMachine *machine, cons
                        core, missing);
 }
 
-void td_binding_notify(const TdBinding *binding, const TdMachine *machine, bool chosen,
-                       bool several, GPtrArray *notices) {
-    g_autofree char *core = several ? g_strconcat(binding->info.pmu, ": ", NULL) : g_strdup("");
+void td_binding_notify(TdBinding *binding, const TdMachine *machine, bool chosen,
+                       GPtrArray *notices) {
+    g_autofree char *core =
+        binding->info.is_one_of_several ? g_strconcat(binding->info.pmu, ": ", NULL) : g_strdup("");
     if (binding->model->coarse && !chosen)
         say_unknown(binding, machine, core, notices);
-    say_missing(binding, machine, core, notices);
+    g_autofree char *missing = missing_events(binding, machine);
+    /* Advice to record events is no use where they were recorded, and are dead. */
+    if (*missing && memchr(binding->dead, true, binding->n_events))
+        binding->info.incomplete = binding->info.n_nodes > 0;
+    else
+        say_missing(binding, missing, core, notices);
     for (guint i = 0; i < binding->caveats->len; i++) {
         const TdCaveat *caveat = g_ptr_array_index(binding->caveats, i);
         td_notices_add(notices, g_intern_string(caveat->code), "%s%s", core, caveat->text);

@@ -8,7 +8,7 @@ struct TdBinding {
     TdBindingInfo info;
     TdModel *model;
     size_t n_events;
-    bool *owns, *weighs;
+    bool *dead, *owns, *weighs;
     GArray *quantities; /* of TdQuantity */
     uint32_t *kept;     /* for each of the model's quantities: its index here, or TD_NONE */
     GPtrArray *caveats; /* of TdCaveat, for the forms in use */
@@ -25,7 +25,7 @@ struct TdBinding {
 typedef struct {
     const TdMachine *machine;
     const TdEvent *events;
-    const bool *counted;
+    const TdActivity *activity;
     size_t n_events;
     const TdModelChoice *choice;
     const uint32_t *owners; /* for each event: the number of its core PMU */
@@ -38,7 +38,7 @@ void td_binding_free(TdBinding *binding);
 /* Fills in the quantities and their programs. */
 void td_binding_compile(TdBinding *binding, TdGrouping *grouping, const double *constants);
 
-/* Adds the notices that the binding's model and events call for. `chosen` tells that the user named
- * the model, and `several` that the recording has other core types too. */
-void td_binding_notify(const TdBinding *binding, const TdMachine *machine, bool chosen,
-                       bool several, GPtrArray *notices);
+/* Adds the notices that the binding's model and events call for, and sets `incomplete`. `chosen`
+ * tells that the user named the model. */
+void td_binding_notify(TdBinding *binding, const TdMachine *machine, bool chosen,
+                       GPtrArray *notices);

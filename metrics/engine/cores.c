@@ -7,20 +7,15 @@
 
 #define PLAIN_PMU "cpu"
 
-static bool names_core_type(const char *pmu) {
-    return pmu && (g_str_has_prefix(pmu, "cpu_") || g_str_has_prefix(pmu, "armv") ||
-                   g_str_has_prefix(pmu, "apple_"));
-}
-
 /* NULL if the event does not tell. Files without PMU mappings still have it in the name. */
 static char *core_pmu(const TdEvent *event) {
     if (event->kind == TD_EVENT_SOFTWARE || event->kind == TD_EVENT_TRACEPOINT ||
         event->kind == TD_EVENT_OTHER_PMU)
         return NULL;
-    if (names_core_type(event->pmu))
+    if (td_is_core_type(event->pmu))
         return g_strdup(event->pmu);
     g_autofree char *named = td_event_name_pmu(event->name);
-    return names_core_type(named) ? g_steal_pointer(&named) : NULL;
+    return td_is_core_type(named) ? g_steal_pointer(&named) : NULL;
 }
 
 /* Big cores first, and otherwise by name, so that the order does not depend on the recording. */
@@ -37,14 +32,14 @@ static uint32_t find_pmu(GPtrArray *pmus, const char *pmu) {
                                                                                    : TD_NONE;
 }
 
-GPtrArray *td_core_pmus(const TdEvent *events, const bool *counted, size_t n_events,
+GPtrArray *td_core_pmus(const TdEvent *events, const TdActivity *activity, size_t n_events,
                         uint32_t *owners) {
     GPtrArray *pmus = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < n_events; i++) {
         char *pmu = core_pmu(&events[i]);
         g_ptr_array_add(own, pmu);
-        if (pmu && counted[i] && find_pmu(pmus, pmu) == TD_NONE)
+        if (pmu && activity[i] != TD_NEVER_RAN && find_pmu(pmus, pmu) == TD_NONE)
             g_ptr_array_add(pmus, g_strdup(pmu));
     }
     g_ptr_array_sort(pmus, compare_pmus);

@@ -195,6 +195,11 @@ static bool list_quantities(TdModel *model, GError **error) {
 }
 
 static void list_events(TdModel *model) {
+    for (guint i = 0; i < model->source->never_zero->len; i++) {
+        TdDefinition *named = td_model_find(model, model->source->never_zero->pdata[i]);
+        if (named)
+            named->event.never_zero = true;
+    }
     guint n_definitions = model->source->definitions->len;
     model->events = g_new(TdModelEvent, n_definitions);
     model->source->events = g_new(TdDefinition *, n_definitions);

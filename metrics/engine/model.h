@@ -30,6 +30,7 @@ typedef struct {
     int fixed;             /* the fixed counter that takes it, or -1 */
     bool metrics_register; /* topdown-*: needs no counter, cannot sample, and `slots` must lead */
     bool leads_metrics;    /* that `slots` event, which cannot sample in such a group either */
+    bool never_zero;       /* any program makes it count, so a zero means that it does not work */
     bool any_thread;       /* counts the sibling thread too, and needs privilege */
 } TdModelEvent;
 
@@ -58,8 +59,9 @@ typedef struct {
     const char *name;
     const char *title;
     TdChecked checked;
-    bool coarse; /* the generic model, for CPUs that have none of their own */
-    int depth;   /* its deepest level */
+    bool coarse;  /* the generic model, for CPUs that have none of their own */
+    bool precise; /* the kernel can sample any of its events precisely */
+    int depth;    /* its deepest level */
     TdEventLayout layout;
     unsigned counters;         /* programmable, for each thread, with SMT on */
     unsigned counters_smt_off; /* the same with SMT off */

@@ -266,6 +266,21 @@ static bool read_mark(Reader *reader, char *rest, GError **error) {
     return true;
 }
 
+static bool read_never_zero(Reader *reader, char *rest, GError **error) {
+    (void)error;
+    while (*rest)
+        g_ptr_array_add(reader->model->source->never_zero,
+                        (char *)td_model_keep(reader->model, take_word(&rest)));
+    return true;
+}
+
+static bool read_samples(Reader *reader, char *word, GError **error) {
+    static const char *const kinds[] = {"skid", "precise", NULL};
+    int chosen = choose(reader, word, kinds, error);
+    reader->model->precise = chosen > 0;
+    return chosen >= 0;
+}
+
 static bool read_above(Reader *reader, char *text, GError **error) {
     double limit = 0;
     reader->current->above = td_model_keep(reader->model, text);
@@ -333,6 +348,8 @@ static const Keyword keywords[] = {
     {.word = "checked", read_checked, ROLE_STATEMENT},
     {.word = "kind", read_kind, ROLE_STATEMENT},
     {.word = "counters", read_counters, ROLE_STATEMENT},
+    {.word = "never-zero", read_never_zero, ROLE_STATEMENT},
+    {.word = "samples", read_samples, ROLE_STATEMENT},
     {.word = "cpu", read_cpu, ROLE_STATEMENT},
     {.word = "core-type", read_core_type, ROLE_STATEMENT},
     {.word = "note", read_note, ROLE_STATEMENT},

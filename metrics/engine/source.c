@@ -45,6 +45,7 @@ TdModel *td_model_new(const char *name) {
         .sets = g_array_new(FALSE, FALSE, sizeof(TdSetSource)),
         .core_types = g_array_new(FALSE, FALSE, sizeof(TdCoreType)),
         .cpus = g_ptr_array_new(),
+        .never_zero = g_ptr_array_new(),
         .notes = g_ptr_array_new(),
     };
     model->name = model->title = td_model_keep(model, name);
@@ -63,6 +64,7 @@ void td_model_free(TdModel *model) {
     g_array_unref(source->sets);
     g_array_unref(source->core_types);
     g_ptr_array_unref(source->cpus);
+    g_ptr_array_unref(source->never_zero);
     g_ptr_array_unref(source->notes);
     g_free(source->events);
     g_free(source->quantities);

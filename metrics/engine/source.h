@@ -79,11 +79,12 @@ struct TdModelSource {
     GHashTable *caveats; /* names to TdCaveat */
     GPtrArray *formulas;
     size_t n_steps;
-    GArray *sets;       /* of TdSetSource */
-    GArray *core_types; /* of TdCoreType */
-    GPtrArray *cpus;    /* patterns for CPUIDs and PMU names */
-    GPtrArray *notes;   /* paragraphs for its page */
-    const char *family; /* the page that it is on, or NULL */
+    GArray *sets;          /* of TdSetSource */
+    GArray *core_types;    /* of TdCoreType */
+    GPtrArray *cpus;       /* patterns for CPUIDs and PMU names */
+    GPtrArray *notes;      /* paragraphs for its page */
+    GPtrArray *never_zero; /* names of events, which need not exist */
+    const char *family;    /* the page that it is on, or NULL */
     const char *citation;
     const char *cpuid;         /* the CPU that it was chosen for, or NULL */
     bool little;               /* an efficiency core */

@@ -1,34 +1,65 @@
-/* A row's counts, corrected for blending, with the parts of their error. */
+/* One row's sums, and the event counts that they stand for. */
 #pragma once
 
-#include "metrics/estimate/evidence.h"
+#include "metrics/engine/binding.h"
+#include "profile/profile.h"
+#include "profile/tally/sums.h"
 
-/* One event in one row. */
+/* What each step of an estimate works on. */
 typedef struct {
-    TdMethod method;
-    double count;    /* on the scale of the row's plain totals */
-    double samples;  /* of its series, that the count rests on */
-    double measured; /* the part of the row's time that lies in its series' windows within */
+    const TdProfile *profile;
+    TdBinding *binding;
+    const TdBindingInfo *info;
+    const TdCellLayout *layout;
+    uint32_t *clocks; /* for each series: the word of a class that measures time */
+    double *whole;    /* each quantity's value in the whole run */
+    double *shifts;   /* for each event, per tick of a window left uncorrected; see calibration.h */
 
-    /* Errors that events share, as standard deviations with a sign. */
-    double residuals[TD_N_BLOCKS]; /* each block's part */
-    double blocks;                 /* how many equal blocks those are worth */
-    double doubt;                  /* about the size of the correction */
+    /* The row at hand. */
+    size_t n_keys;
+    uint64_t *blocks; /* a cell for each, and then the unsound one */
+    uint64_t *sound;  /* the sum of the blocks */
+    uint64_t *plain;  /* that and the unsound cell */
+    double trust;     /* from 0 to 1: the weight of the windows within, against all */
+    double *counts;   /* for each event */
+    double *values;   /* for each quantity */
 
-    /* Errors of its own, as variances. */
-    double sparse;  /* what so few samples cannot show */
-    double unseen;  /* blending that no rate shows */
-    double poisson; /* where it samples itself: all its noise, were samples independent */
-} TdCount;
+    /* Scratch space of those three kinds. */
+    uint64_t *other_cell;
+    double *other_counts, *other_values;
+} TdRowSums;
 
-typedef struct TdCounter TdCounter;
+void td_row_sums_init(TdRowSums *row, const TdProfile *profile, const TdCellLayout *layout,
+                      TdBinding *binding);
+void td_row_sums_clear(TdRowSums *row);
 
-/* Borrows its arguments. `owns` tells the events of the core at hand, and `weighs` those that
- * measure its time. With `raw` the counts are plain,
- * and their distance from the corrected ones is part of their error. */
-TdCounter *td_counter_new(TdTally *tally, const bool *owns, const bool *weighs, bool raw);
-void td_counter_free(TdCounter *counter);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdCounter, td_counter_free)
+/* Makes `keys`, with all below them, the row at hand. It has no counts or values yet. */
+void td_row_sums_gather(TdRowSums *row, TdTally *tally, const uint32_t *keys, size_t n_keys);
 
-/* One for each event, valid until the next call. */
-const TdCount *td_counter_count(TdCounter *counter, const uint32_t *keys, size_t n_keys);
+static inline const uint64_t *td_block(const TdRowSums *row, size_t block) {
+    return row->blocks + block * row->layout->width;
+}
+
+/* Where one class of one series stands in a cell: its number of windows, and then its counts. */
+static inline size_t td_class_at(const TdRowSums *row, size_t series, TdWindowClass class) {
+    return row->layout->offsets[series] + td_class_offset(&row->layout->series[series], class);
+}
+
+/* The time in one class of one series, by its clock. */
+static inline double td_ticks(const TdRowSums *row, const uint64_t *cell, size_t series,
+                              TdWindowClass class) {
+    return (double)cell[td_class_at(row, series, class) + row->clocks[series]];
+}
+
+/* Whether the series is of the core at hand, and is sampled in that way. */
+static inline bool td_uses_series(const TdRowSums *row, size_t series, TdMethod method) {
+    const TdSeries *own = &row->layout->series[series];
+    return own->method == method && row->info->owns[own->first_event];
+}
+
+/* The samples in `cell` of the series that the core samples in that way. */
+double td_count_samples(const TdRowSums *row, const uint64_t *cell, TdMethod method);
+
+/* Writes the counts that the row would have if all of it were like `cell`, and their values. */
+void td_evaluate_like(const TdRowSums *row, const uint64_t *cell, double trust, double *counts,
+                      double *values);

@@ -1,240 +1,240 @@
-/* From counts and their errors to values, intervals and a row's quality. */
 #include "metrics/estimate/estimate.h"
 
-#include "metrics/estimate/counts.h"
+#include "metrics/estimate/calibration.h"
+#include "metrics/estimate/margins.h"
+#include "metrics/estimate/resonance.h"
+#include "profile/gaps.h"
 
 #include <math.h>
 
-static const double NORMAL_95 = 1.96;
-/* The widest 95% margin of an ok row: in points for a node, and relative for another ratio. It
- * puts an error of 5 points three standard deviations out. */
-static const double NODE_TOLERANCE = 3.3;
+/* The widest margin of an ok row: in points for a node, which puts an error of 5 four standard
+ * deviations out, since mixing has heavy tails; and relative for another ratio. */
+static const double NODE_TOLERANCE = 2.5;
 static const double METRIC_TOLERANCE = 0.13;
-/* Estimates of blending err on the wide side, so that part of them is enough for the same odds. */
-static const double BLENDING_WEIGHT = 0.5;
 /* No node is surer than this many points: Intel's metrics register counts in steps of 0.4. */
-static const double NODE_RESOLUTION = 0.13;
-/* Blocks may show up to this many times the error of independent samples. Beyond that, the events'
- * samples were not stored in time order, and so do not share their blocks. */
-static const double POISSON_LIMIT = 2;
+static const double NODE_RESOLUTION = 0.25;
+/* Margins for a row that may be wholly other code's, as parts of a quantity's spread. These and the
+ * clearances are fitted to the tuning programs of bench/traces. */
+static const double SKID_FACTOR = 0.625;
+static const double WINDOW_FACTOR = 0.75;
 
-enum {
-    JOINED_BLOCKS = 3,
-    FEWEST_BLOCKS = 6, /* that can show the noise of events that sample themselves */
-    AMPLE_SAMPLES = 1000,
-};
-
-/* The errors of one quantity, as variances. */
-typedef struct {
-    double grouped[TD_N_BLOCKS]; /* each block's part, from `:S` groups */
-    double sampled[TD_N_BLOCKS]; /* and from events that sample themselves */
-    double doubt;                /* a standard deviation */
-    double sparse, unseen, poisson;
-    double blocks, measured; /* the least among the events that it reads */
-} Errors;
+/* A verdict needs a whole margin from a row with this share of the time. Smaller rows are many, and
+ * need more for the same number of wrong verdicts, up to a limit. Larger ones need less of a margin
+ * that is mostly for skid, since that is sized for the worst. Other biases always need the most. */
+static const double SHARE_OF_WHOLE_MARGIN = 0.085;
+static const double MOST_CLEARANCE = 1.7;
+static const double LEAST_SKID_CLEARANCE = 0.4;
 
 struct TdEstimator {
-    TdBinding *binding;
-    const TdBindingInfo *info;
-    TdCounter *counter;
-    size_t n_events;
-    double *counts;                 /* for each event */
-    double *values, *above, *below; /* for each quantity */
-    double *whole;                  /* the root's values */
-    Errors *errors;
+    TdRowSums row;
+    TdTally *tally;
+    bool raw;
+    double windows;                  /* of the core's groups, in the whole recording */
+    double *missing;                 /* for each event */
+    double *margins[TD_N_QUALITIES]; /* for each cause, then each quantity */
 };
 
-static const TdCount *evaluate(TdEstimator *estimator, const uint32_t *keys, size_t n_keys,
-                               double *values) {
-    const TdCount *counts = td_counter_count(estimator->counter, keys, n_keys);
-    for (size_t e = 0; e < estimator->n_events; e++)
-        estimator->counts[e] = counts[e].count;
-    td_binding_evaluate(estimator->binding, estimator->counts, values);
-    return counts;
+static void evaluate(TdEstimator *estimator) {
+    TdRowSums *row = &estimator->row;
+    td_evaluate_like(row, estimator->raw ? row->plain : row->sound, row->trust, row->counts,
+                     row->values);
 }
 
-TdEstimator *td_estimator_new(TdTally *tally, TdBinding *binding, bool raw) {
+TdEstimator *td_estimator_new(const TdProfile *profile, TdTally *tally, TdBinding *binding,
+                              bool raw) {
     TdEstimator *estimator = g_new0(TdEstimator, 1);
-    estimator->binding = binding;
-    estimator->info = td_binding_info(binding);
-    estimator->counter = td_counter_new(tally, estimator->info->owns, estimator->info->weighs, raw);
-    estimator->n_events = td_tally_layout(tally)->n_events;
-    estimator->counts = g_new0(double, estimator->n_events);
-    size_t n = estimator->info->n_quantities;
-    estimator->values = g_new0(double, n);
-    estimator->above = g_new0(double, n);
-    estimator->below = g_new0(double, n);
-    estimator->whole = g_new0(double, n);
-    estimator->errors = g_new0(Errors, n);
-    evaluate(estimator, &(uint32_t){TD_TALLY_ROOT}, 1, estimator->whole);
+    TdRowSums *row = &estimator->row;
+    td_row_sums_init(row, profile, td_tally_layout(tally), binding);
+    estimator->tally = tally;
+    estimator->raw = raw;
+    estimator->missing = g_new(double, profile->n_events);
+    for (TdQuality cause = 0; cause < TD_N_QUALITIES; cause++)
+        estimator->margins[cause] = g_new0(double, row->info->n_quantities);
+    for (size_t series = 0; series < profile->n_series; series++)
+        if (td_uses_series(row, series, TD_METHOD_LEADER))
+            estimator->windows +=
+                (double)profile->sums[profile->series[series].first_event].readings;
+
+    if (!raw)
+        td_calibrate(row, tally == profile->stacks ? profile->rows[TD_BY_FUNCTION] : tally,
+                     estimator->windows);
+    td_row_sums_gather(row, tally, &(uint32_t){TD_TALLY_ROOT}, 1);
+    evaluate(estimator);
+    for (size_t q = 0; q < row->info->n_quantities; q++)
+        row->whole[q] = row->values[q];
     return estimator;
 }
 
 void td_estimator_free(TdEstimator *estimator) {
-    if (!estimator)
-        return;
-    td_counter_free(estimator->counter);
-    g_free(estimator->counts);
-    g_free(estimator->values);
-    g_free(estimator->above);
-    g_free(estimator->below);
-    g_free(estimator->whole);
-    g_free(estimator->errors);
+    td_row_sums_clear(&estimator->row);
+    for (TdQuality cause = 0; cause < TD_N_QUALITIES; cause++)
+        g_free(estimator->margins[cause]);
+    g_free(estimator->missing);
     g_free(estimator);
 }
 
-static double sum_of_squares(const double *residuals) {
-    double sum = 0;
-    for (size_t block = 0; block < TD_N_BLOCKS; block++)
-        sum += residuals[block] * residuals[block];
-    return sum;
-}
+/* In the ticks of each series' clock. */
+typedef struct {
+    double own, all;     /* the row's, and the recording's */
+    double unsound;      /* the row's in windows that ratios leave out */
+    double least_within; /* the row's in windows within, of the group that has least */
+    double unsampled;    /* the most that the recording's groups missed when tasks ended */
+    size_t event;        /* one of those clocks */
+} Time;
 
-static void add_errors(Errors *errors, const TdCount *count, double slope) {
-    double *residuals = count->method == TD_METHOD_LEADER ? errors->grouped : errors->sampled;
-    for (size_t block = 0; block < TD_N_BLOCKS; block++)
-        residuals[block] += slope * count->residuals[block];
-    errors->sparse += slope * slope * count->sparse;
-    errors->unseen += slope * slope * count->unseen;
-    errors->doubt += slope * count->doubt;
-    errors->poisson += slope * slope * count->poisson;
-    errors->blocks = fmin(errors->blocks, count->blocks);
-    if (count->method == TD_METHOD_LEADER)
-        errors->measured = fmin(errors->measured, count->measured);
-}
-
-/* A formula's max() or min() flattens it on one side, which must not hide the error. */
-static double change_per_step(double up, double down) {
-    if (fabs(down) > 2 * fabs(up))
-        return down;
-    return fabs(up) > 2 * fabs(down) ? up : (up + down) / 2;
-}
-
-/* Carries one event's errors through the formulas, by their slopes over about one standard
- * deviation. */
-static void propagate(TdEstimator *estimator, size_t event, const TdCount *count) {
-    double step = sqrt(sum_of_squares(count->residuals) + count->sparse + count->unseen +
-                       td_square(count->doubt) + count->poisson);
-    if (step == 0)
-        return;
-    if (count->count > 0)
-        step = CLAMP(step, count->count * 1e-6, count->count / 8);
-    estimator->counts[event] = count->count + step;
-    td_binding_evaluate(estimator->binding, estimator->counts, estimator->above);
-    estimator->counts[event] = fmax(0, count->count - step);
-    td_binding_evaluate(estimator->binding, estimator->counts, estimator->below);
-    estimator->counts[event] = count->count;
-
-    for (size_t q = 0; q < estimator->info->n_quantities; q++) {
-        double value = estimator->values[q];
-        double change = change_per_step(estimator->above[q] - value, value - estimator->below[q]);
-        if (isfinite(change) && change != 0)
-            add_errors(&estimator->errors[q], count, change / step);
+static Time measure_time(const TdRowSums *row) {
+    Time time = {.least_within = INFINITY};
+    for (size_t series = 0; series < row->layout->n_series; series++) {
+        size_t clock = row->clocks[series];
+        if (clock == 0)
+            continue;
+        time.event = row->layout->series[series].first_event + clock - 1;
+        time.own += td_ticks(row, row->plain, series, TD_WINDOWS_ENDING);
+        time.all += (double)row->profile->sums[time.event].total;
+        time.unsound += td_ticks(row, td_block(row, TD_UNSOUND_BLOCK), series, TD_WINDOWS_ENDING);
+        if (row->layout->series[series].method == TD_METHOD_LEADER) {
+            time.least_within =
+                fmin(time.least_within, td_ticks(row, row->sound, series, TD_WINDOWS_WITHIN));
+            time.unsampled += td_most_unsampled(row->profile, time.event);
+        }
     }
+    time.least_within = isinf(time.least_within) ? 0 : time.least_within;
+    time.own = fmax(time.own, 1);
+    time.all = fmax(time.all, time.own);
+    return time;
 }
 
-/* Student's 97.5% point over the normal one, squared, to within 2% from two degrees of freedom
- * up. The allowance for sparse samples stands for two more than the blocks give. */
-static double student_factor(double blocks) {
-    double freedom = blocks + 1;
-    return pow(1 + 1.21 / freedom + 2.2 / (freedom * freedom), 2);
+/* What no sample holds is spread like the time at best, and is all in this row at worst. The row is
+ * charged the geometric mean of the two. */
+static void allow_for_missing(TdEstimator *estimator, const Time *time, TdQuality cause) {
+    const TdRowSums *row = &estimator->row;
+    const TdProfile *profile = row->profile;
+    double paused = td_paused_share(profile);
+    for (size_t event = 0; event < profile->n_events; event++) {
+        double most = cause == TD_QUALITY_THROTTLED
+                          ? (double)profile->sums[event].total * paused / (1 - paused)
+                          : td_most_unsampled(profile, event);
+        bool applies = row->info->owns[event] && profile->events[event].method == TD_METHOD_EVENTS;
+        estimator->missing[event] = applies ? most * sqrt(time->own / time->all) : 0;
+    }
+    td_add_missing_margins(row, estimator->missing, estimator->margins[cause]);
 }
 
-static double sampling_variance(const Errors *errors) {
-    if (errors->blocks < FEWEST_BLOCKS)
-        return errors->poisson;
-    return fmin(sum_of_squares(errors->sampled) * student_factor(errors->blocks),
-                POISSON_LIMIT * errors->poisson);
+static void find_margins(TdEstimator *estimator, const TdWindowMixing *mixing, const Time *time) {
+    const TdRowSums *row = &estimator->row;
+    double **margins = estimator->margins;
+    for (TdQuality cause = 0; cause < TD_N_QUALITIES; cause++)
+        for (size_t q = 0; q < row->info->n_quantities; q++)
+            margins[cause][q] = 0;
+    td_add_noise_margins(row, margins[TD_QUALITY_THIN]);
+
+    double foreign =
+        estimator->raw ? fmin(1, 1 - mixing->stay + time->unsound / time->own) : mixing->foreign;
+    double if_in_step = WINDOW_FACTOR * (1 - mixing->share);
+    double mixed = fmax(WINDOW_FACTOR * foreign, SKID_FACTOR * td_skid_mixing(row));
+    /* Of a row that is mixed anyway, the simpler cause is told. */
+    if (if_in_step > 2 * mixed && td_may_be_in_step(row, mixing))
+        td_add_mixing_margins(row, if_in_step, margins[TD_QUALITY_IN_STEP]);
+    else
+        td_add_mixing_margins(row, mixed, margins[TD_QUALITY_BLENDED]);
+
+    /* A group misses as much of one event as of another, but that may have been of other code. */
+    td_add_mixing_margins(row, WINDOW_FACTOR * time->unsampled / (time->all + time->unsampled),
+                          margins[TD_QUALITY_SHORT_TASKS]);
+    allow_for_missing(estimator, time, TD_QUALITY_SHORT_TASKS);
+    allow_for_missing(estimator, time, TD_QUALITY_THROTTLED);
 }
 
-/* Adjacent blocks hold adjacent stretches, and a long run can span several. */
-static double window_variance(const Errors *errors) {
-    double joined[TD_N_BLOCKS] = {0};
-    for (size_t block = 0; block < TD_N_BLOCKS; block++)
-        for (size_t next = 0; next < JOINED_BLOCKS; next++)
-            joined[block] += errors->grouped[(block + next) % TD_N_BLOCKS];
-    double variance = fmax(sum_of_squares(errors->grouped), sum_of_squares(joined) / JOINED_BLOCKS);
-    return variance * student_factor(errors->blocks);
+/* All causes together, with the noise scaled. */
+static double whole_margin(const TdEstimator *estimator, size_t q, double noise_scale,
+                           TdQuality *chief) {
+    double squares = 0;
+    double largest = -1;
+    for (TdQuality cause = TD_QUALITY_THIN; cause < TD_N_QUALITIES; cause++) {
+        double margin = estimator->margins[cause][q] * (cause == TD_QUALITY_THIN ? noise_scale : 1);
+        squares += margin * margin;
+        if (margin > largest) {
+            largest = margin;
+            *chief = cause;
+        }
+    }
+    return sqrt(squares);
 }
 
-static double blending_variance(const Errors *errors) {
-    return td_square(errors->doubt) + errors->unseen;
-}
-
-/* Variation among windows that were counted whole widens the interval, as another run would differ
- * by that much, but it is no error in this run's value. */
-static double noise_in_this_run(const Errors *errors) {
-    if (errors->poisson > 0)
-        return window_variance(errors) + sampling_variance(errors) + errors->sparse;
-    return (window_variance(errors) + errors->sparse) * fmax(0, 1 - errors->measured);
-}
-
-static TdQuality judge_errors(double noise, double blending, double tolerance) {
-    if (NORMAL_95 * sqrt(noise + BLENDING_WEIGHT * blending) <= tolerance)
-        return TD_QUALITY_OK;
-    return 4 * blending >= noise ? TD_QUALITY_BLENDED : TD_QUALITY_THIN;
-}
-
-static TdQuality judge_node(const TdEstimator *estimator, size_t q) {
-    const Errors *errors = &estimator->errors[q];
-    if (!isfinite(estimator->values[q]))
-        return isfinite(estimator->whole[q]) ? TD_QUALITY_THIN : TD_QUALITY_OK;
-    return judge_errors(noise_in_this_run(errors), blending_variance(errors), NODE_TOLERANCE);
-}
-
-/* A rare event is noisy in any row, which its interval shows. That alone does not make a row thin.
- */
-static TdQuality judge_metric(const TdEstimator *estimator, size_t q, double samples) {
-    const TdQuantity *quantity = &estimator->info->quantities[q];
-    const Errors *errors = &estimator->errors[q];
-    double usual = (fabs(estimator->values[q]) + fabs(estimator->whole[q])) / 2;
-    if (quantity->whole_run_only || quantity->unit == TD_UNIT_COUNT || !isfinite(usual))
-        return TD_QUALITY_OK;
-    bool noise_counts = errors->poisson == 0 && samples < AMPLE_SAMPLES;
-    return judge_errors(noise_counts ? noise_in_this_run(errors) : 0, blending_variance(errors),
-                        METRIC_TOLERANCE * usual);
-}
-
-/* A row stands or falls by its shallowest nodes, or by its other ratios if it has no nodes. */
-static TdQuality judge(const TdEstimator *estimator, const TdCount *counts) {
-    const TdBindingInfo *info = estimator->info;
-    double samples = 0;
-    for (size_t e = 0; e < estimator->n_events; e++)
-        if (info->weighs[e])
-            samples += counts[e].samples;
-    if (samples < TD_FEWEST_SAMPLES)
-        return TD_QUALITY_THIN;
-
+/* A row stands or falls by the least sure of its shallowest nodes. Without nodes it goes by the
+ * surest of its other ratios, since a rare event is noisy in any row. */
+static TdQuality judge_margins(const TdEstimator *estimator, double noise_scale) {
+    const TdRowSums *row = &estimator->row;
+    const TdBindingInfo *info = row->info;
     int level = info->n_nodes ? INT_MAX : 0;
     for (size_t q = 0; q < info->n_nodes; q++)
         level = MIN(level, info->quantities[q].level);
-    TdQuality worst = TD_QUALITY_OK;
+    double deciding = NAN;
+    TdQuality quality = TD_QUALITY_OK;
     for (size_t q = 0; q < info->n_quantities; q++) {
-        if (info->quantities[q].level != level)
+        const TdQuantity *quantity = &info->quantities[q];
+        if (quantity->level != level || quantity->whole_run_only ||
+            quantity->unit == TD_UNIT_COUNT || !isfinite(row->whole[q]))
             continue;
-        TdQuality quality = level ? judge_node(estimator, q) : judge_metric(estimator, q, samples);
-        worst = MAX(worst, quality);
+        double usual = (fabs(row->values[q]) + fabs(row->whole[q])) / 2;
+        TdQuality cause = TD_QUALITY_THIN;
+        double excess = isfinite(usual) ? whole_margin(estimator, q, noise_scale, &cause) /
+                                              (level ? NODE_TOLERANCE : METRIC_TOLERANCE * usual)
+                                        : INFINITY;
+        if (!isnan(excess) && !(level ? excess <= deciding : excess >= deciding)) {
+            deciding = excess;
+            quality = excess > 1 ? cause : TD_QUALITY_OK;
+        }
     }
-    return worst;
+    return quality;
+}
+
+static TdQuality judge(const TdEstimator *estimator, const Time *time) {
+    static const TdQuality by_flaw[TD_N_FLAWS] = {
+        [TD_FLAW_START] = TD_QUALITY_THIN,     [TD_FLAW_THROTTLE] = TD_QUALITY_THROTTLED,
+        [TD_FLAW_LOSS] = TD_QUALITY_LOST,      [TD_FLAW_RESET] = TD_QUALITY_LOST,
+        [TD_FLAW_SWITCH] = TD_QUALITY_BLENDED,
+    };
+    const TdRowSums *row = &estimator->row;
+    double sound = 0;
+    double all = 0;
+    for (size_t series = 0; series < row->layout->n_series; series++) {
+        sound += row->clocks[series] ? (double)row->sound[row->layout->offsets[series]] : 0;
+        all += row->clocks[series] ? (double)row->plain[row->layout->offsets[series]] : 0;
+    }
+    if (all < TD_FEWEST_SAMPLES)
+        return TD_QUALITY_THIN;
+    /* The finite population correction: windows that were counted whole vary, as another run would,
+     * but that is no error in this run's value. */
+    double noise_scale = sqrt(fmax(0, 1 - time->least_within / time->own));
+    TdQuality quality =
+        sound < TD_FEWEST_SAMPLES ? TD_QUALITY_THIN : judge_margins(estimator, noise_scale);
+    return quality == TD_QUALITY_THIN && time->unsound > time->own / 2
+               ? by_flaw[td_chief_flaw(row->profile, time->event)]
+               : quality;
 }
 
 TdQuality td_estimate(TdEstimator *estimator, const uint32_t *keys, size_t n_keys,
                       TdInterval *intervals) {
-    const TdCount *counts = evaluate(estimator, keys, n_keys, estimator->values);
-    for (size_t q = 0; q < estimator->info->n_quantities; q++)
-        estimator->errors[q] = (Errors){.blocks = TD_N_BLOCKS, .measured = 1};
-    for (size_t e = 0; e < estimator->n_events; e++)
-        propagate(estimator, e, &counts[e]);
-
-    for (size_t q = 0; q < estimator->info->n_quantities; q++) {
-        const Errors *errors = &estimator->errors[q];
-        double value = estimator->values[q];
-        double variance = window_variance(errors) + sampling_variance(errors) + errors->sparse +
-                          blending_variance(errors);
-        if (q < estimator->info->n_nodes && variance > 0)
-            variance += td_square(NODE_RESOLUTION);
-        double margin = NORMAL_95 * sqrt(variance);
-        intervals[q] = (TdInterval){value, value - margin, value + margin};
+    TdRowSums *row = &estimator->row;
+    td_row_sums_gather(row, estimator->tally, keys, n_keys);
+    TdWindowMixing mixing = td_window_mixing(row, estimator->windows);
+    row->trust = estimator->raw ? 0 : mixing.trust;
+    evaluate(estimator);
+    Time time = measure_time(row);
+    find_margins(estimator, &mixing, &time);
+    for (size_t q = 0; q < row->info->n_quantities; q++) {
+        TdQuality chief = TD_QUALITY_OK;
+        double margin = whole_margin(estimator, q, 1, &chief);
+        double least = chief == TD_QUALITY_THIN                             ? 1
+                       : chief == TD_QUALITY_BLENDED && mixing.samples == 0 ? LEAST_SKID_CLEARANCE
+                                                                            : MOST_CLEARANCE;
+        double clearance =
+            CLAMP(SHARE_OF_WHOLE_MARGIN * time.all / time.own, least, MOST_CLEARANCE);
+        if (q < row->info->n_nodes && margin > 0)
+            margin = hypot(margin, NODE_RESOLUTION);
+        intervals[q] = (TdInterval){row->values[q], row->values[q] - margin,
+                                    row->values[q] + margin, clearance * margin};
     }
-    return judge(estimator, counts);
+    return judge(estimator, &time);
 }

@@ -1,28 +1,41 @@
-/* From a tally's sums to values with 95% intervals, corrected for blending. docs/accuracy.md gives
- * the method. */
+/* From a tally's sums to values with 95% intervals. docs/accuracy.md derives each step. */
 #pragma once
 
 #include "metrics/engine/binding.h"
-#include "profile/tally/tally.h"
+#include "profile/profile.h"
+
+/* Fewer samples than this are too few, whatever they hold. */
+enum {
+    TD_FEWEST_SAMPLES = 30
+};
 
 typedef struct TdEstimator TdEstimator;
 
+/* Whether a row's figures are sound, and else the chief cause. */
 typedef enum {
     TD_QUALITY_OK,
-    TD_QUALITY_THIN,    /* too few samples */
-    TD_QUALITY_BLENDED, /* its windows are shared with its neighbours beyond repair */
+    TD_QUALITY_THIN,        /* too few samples */
+    TD_QUALITY_BLENDED,     /* windows or skid mix it with other code */
+    TD_QUALITY_IN_STEP,     /* it may be part of a loop that keeps step with the period */
+    TD_QUALITY_SHORT_TASKS, /* tasks ended or moved with counts that no sample holds */
+    TD_QUALITY_THROTTLED,   /* the kernel paused sampling */
+    TD_QUALITY_LOST,        /* the kernel dropped records, or a counter was reset */
+    TD_QUALITY_MULTIPLEXED, /* events took turns, and nothing tells how long each ran */
+    TD_QUALITY_NOT_COUNTED, /* part of level 1 counted nothing */
+    TD_N_QUALITIES,
 } TdQuality;
 
 typedef struct {
     double value; /* NAN where the counts cannot give it */
     double low, high;
+    double clearance; /* how far it must be from a threshold or a rival to support a verdict */
 } TdInterval;
 
-/* Borrows `tally` and `binding`. With `raw`, values are perf's: every window, sound or not, goes
- * to the key where it ended, and the intervals and quality allow for what that gets wrong. */
-TdEstimator *td_estimator_new(TdTally *tally, TdBinding *binding, bool raw);
+/* Borrows its arguments; `tally` is one of the profile's. With `raw`, values are perf's: every
+ * window, sound or not, goes to the key where it ended. */
+TdEstimator *td_estimator_new(const TdProfile *profile, TdTally *tally, TdBinding *binding,
+                              bool raw);
 void td_estimator_free(TdEstimator *estimator);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdEstimator, td_estimator_free)
 
 /* Writes an unclamped interval for each of the binding's quantities, for the row made of `keys`
  * and everything below them. No key may lie below another. */

@@ -1,12 +1,1 @@
-metrics_sources += files(
-  'correction.c',
-  'counts.c',
-  'estimate.c',
-  'evidence.c',
-  'habits.c',
-  'hazards.c',
-  'line.c',
-  'pattern.c',
-  'turns.c',
-  'unmix.c',
-)
+metrics_sources += files('calibration.c', 'counts.c', 'estimate.c', 'margins.c', 'mixing.c', 'resonance.c')

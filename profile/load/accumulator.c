@@ -67,8 +67,8 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         if (keys.in[TD_BY_FUNCTION][i] != TD_NONE)
             add_to_sums(accumulator, window);
         accumulator->windows[window->series]++;
-        windows[i] =
-            (TdWindow){window->counts, window->series, window->track, window->flaw == TD_SOUND};
+        windows[i] = (TdWindow){window->counts, window->series,           window->track,
+                                window->task,   window->flaw == TD_SOUND, window->close};
     }
     for (size_t kind = 0; kind < G_N_ELEMENTS(keys.in); kind++) {
         TdTally *tally = kind == TD_KEY_IN_STACKS ? profile->stacks : profile->rows[kind];

@@ -13,10 +13,10 @@ static void sum_running_time(const TdTracks *tracks, TdProfile *profile) {
         uint32_t before = td_index_get(&longest, key);
         uint64_t counted = before == TD_NONE ? 0 : td_track_at(tracks, before)->enabled;
         if (track->enabled > counted) {
-            sums->enabled += track->enabled - counted;
+            sums->time.enabled += track->enabled - counted;
             td_index_set(&longest, key, i);
         }
-        sums->running += track->running + track->running / track->n_windows;
+        sums->time.running += track->running + track->running / track->n_windows;
     }
     td_index_clear(&longest);
 }
@@ -25,8 +25,8 @@ static void share_running_time(TdProfile *profile) {
     for (size_t series = 0; series < profile->n_series; series++) {
         TdEventSums *sums = &profile->sums[profile->series[series].first_event];
         for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
-            sums[i].enabled = sums->enabled;
-            sums[i].running = MIN(sums->running, sums->enabled);
+            sums[i].time.enabled = sums->time.enabled;
+            sums[i].time.running = MIN(sums->time.running, sums->time.enabled);
         }
     }
 }
@@ -54,7 +54,24 @@ static Pauses worst_pauses(const TdTracks *tracks, size_t n_series) {
     return worst;
 }
 
-void td_measure_coverage(const TdTracks *tracks, TdProfile *profile) {
+/* Counters that follow tasks have a copy for each task and CPU. A rare event has no sample in most
+ * of its copies, so the event that shows the most speaks for all. */
+static void count_copies(const TdTracks *tracks, uint64_t unsampled_tasks, TdProfile *profile) {
+    bool per_task = !profile->machine.system_wide;
+    g_autofree uint64_t *seen = g_new0(uint64_t, profile->n_series);
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < tracks->all->len; i++) {
+        const TdTrack *track = td_track_at(tracks, i);
+        seen[track->series] += per_task ? track->n_tasks : 1;
+        most = MAX(most, seen[track->series]);
+    }
+    for (size_t event = 0; event < profile->n_events; event++)
+        profile->sums[event].copies =
+            most + (per_task && profile->events[event].inherit ? unsampled_tasks : 0);
+}
+
+void td_measure_coverage(const TdTracks *tracks, uint64_t unsampled_tasks, TdProfile *profile) {
+    count_copies(tracks, unsampled_tasks, profile);
     sum_running_time(tracks, profile);
     share_running_time(profile);
     Pauses worst = worst_pauses(tracks, profile->n_series);

@@ -44,6 +44,7 @@ static void total_the_source(TdProfile *profile) {
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
     for (size_t event = 0; event < profile->n_events; event++) {
         source->totals[event] = source->sound[event] = profile->sums[event].total;
+        source->times[event] = profile->sums[event].time;
         for (TdFlaw flaw = 0; flaw < TD_N_FLAWS; flaw++)
             source->sound[event] -= profile->sums[event].flawed[flaw];
     }

@@ -48,9 +48,11 @@ typedef struct {
 typedef struct {
     TdMessage header;
     uint32_t series, track;
+    uint32_t task;    /* a small number for the thread */
     uint32_t callers; /* TD_NONE without a call stack */
     TdNumbered process, thread, cpu;
     TdFlaw flaw : 8; /* TD_SOUND if it has none */
+    bool close;      /* as in TdWindow */
     bool kept;       /* by the filters so far; the leaf and the callers mean nothing otherwise */
     TdSite leaf;
     uint64_t time;

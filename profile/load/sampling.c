@@ -7,10 +7,15 @@
 #include "profile/load/windows.h"
 
 enum {
-    RECORDS_PER_PROGRESS = 1 << 12
+    RECORDS_PER_PROGRESS = 1 << 12,
+    /* In nanoseconds. Samples this close show how briefly code runs. Any closer, they may come from
+     * one interrupt, and then have one address whatever ran. */
+    SHORTEST_CLOSE_GAP = 1000,
+    LONGEST_CLOSE_GAP = 10000,
 };
 
 typedef struct {
+    const TdProfile *profile;
     const TdLoadOptions *options;
     const TdFilter *filter; /* NULL if there is nothing to filter */
     TdQueue *queue;
@@ -32,6 +37,12 @@ static uint64_t elapsed(Pass *pass, uint64_t time) {
     return time - MIN(time, pass->first_time);
 }
 
+static bool follows_closely(TdTask *task, uint64_t time) {
+    uint64_t gap = time - task->last_skidded;
+    task->last_skidded = time;
+    return gap >= SHORTEST_CLOSE_GAP && gap <= LONGEST_CLOSE_GAP;
+}
+
 static void send_sample(Pass *pass, const TdRecord *sample) {
     TdTask *task = td_tasks_sample(pass->tasks, sample);
     bool kept = !pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm);
@@ -48,6 +59,9 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
     window->kept = kept;
+    window->task = task->number;
+    window->close =
+        pass->profile->series[window->series].skids && follows_closely(task, sample->time);
     window->leaf.location = leaf;
     window->callers = callers;
     window->process.number = sample->pid;
@@ -83,12 +97,12 @@ static bool read_records(Pass *pass, TdReader *reader, const char *path, GError 
 }
 
 static void complete_profile(const Pass *pass, TdProfile *profile) {
-    td_windows_finish(pass->windows, profile);
+    td_windows_finish(pass->windows, td_tasks_never_sampled(pass->tasks), profile);
     td_tasks_finish(pass->tasks, pass->fingerprint, profile);
     profile->health[TD_HEALTH_SAMPLES] = pass->samples;
     profile->health[TD_HEALTH_STACKS] = pass->stacks;
     if (td_windows_miss_new_tasks(pass->windows))
-        profile->health[TD_HEALTH_TASKS_MISSED] = td_tasks_never_sampled(pass->tasks);
+        profile->health[TD_HEALTH_TASKS_MISSED] = td_tasks_never_read(pass->tasks);
     if (!profile->program && !profile->machine.system_wide)
         profile->program = g_strdup(td_tasks_busiest(pass->tasks));
 
@@ -116,6 +130,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     TdAccumulator *accumulator = td_accumulator_new(profile, &options->parts);
     const TdStage stages[] = {{td_naming_handle, naming}, {td_accumulator_handle, accumulator}};
     Pass pass = {
+        .profile = profile,
         .options = options,
         .filter = profile->filters ? filter : NULL,
         .queue = td_queue_new(stages, G_N_ELEMENTS(stages)),

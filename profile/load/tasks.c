@@ -36,7 +36,9 @@ static const char *known_name(const TdTasks *tasks, int32_t tid) {
 static TdTask *find_task(TdTasks *tasks, int32_t pid, int32_t tid) {
     TdTask *task = known_task(tasks, tid);
     if (!task) {
-        TdTask fresh = {.tid = tid, .comm = tid == 0 ? "swapper" : known_name(tasks, pid)};
+        TdTask fresh = {.tid = tid,
+                        .number = tasks->all->len,
+                        .comm = tid == 0 ? "swapper" : known_name(tasks, pid)};
         td_index_set(&tasks->by_tid, (uint32_t)tid, tasks->all->len);
         g_array_append_val(tasks->all, fresh);
         task = known_task(tasks, tid);
@@ -151,13 +153,21 @@ void td_tasks_observe(TdTasks *tasks, const TdRecord *record) {
     }
 }
 
-uint64_t td_tasks_never_sampled(const TdTasks *tasks) {
+static uint64_t count_missed(const TdTasks *tasks, bool by_groups) {
     uint64_t count = 0;
     for (size_t i = 0; i < tasks->all->len; i++) {
         const TdTask *task = &g_array_index(tasks->all, TdTask, i);
-        count += task->forked && !task->was_read;
+        count += task->forked && !(by_groups ? task->was_read : task->samples > 0);
     }
     return count;
+}
+
+uint64_t td_tasks_never_sampled(const TdTasks *tasks) {
+    return count_missed(tasks, false);
+}
+
+uint64_t td_tasks_never_read(const TdTasks *tasks) {
+    return count_missed(tasks, true);
 }
 
 const char *td_tasks_busiest(const TdTasks *tasks) {

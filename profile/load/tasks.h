@@ -16,10 +16,12 @@ typedef enum {
 
 typedef struct {
     int32_t pid, tid;
+    uint32_t number;  /* small, and its own */
     const char *comm; /* NULL if unknown */
     TdAddressSpace *space;
     uint64_t samples;
     uint64_t kept_samples; /* the caller counts those that pass the filters */
+    uint64_t last_skidded; /* the caller notes the time of its last sample of a series that skids */
     bool was_read;         /* some sample of it has a group's readings */
     bool forked;           /* while the recording ran */
     TdTaskState state;
@@ -37,8 +39,10 @@ TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample);
 /* Takes note of names, forks, mappings and switches. */
 void td_tasks_observe(TdTasks *tasks, const TdRecord *record);
 
-/* How many tasks began during the recording and have no sample of a `:S` group. */
+/* How many tasks began during the recording and have no sample: of any event, or of a `:S` group.
+ */
 uint64_t td_tasks_never_sampled(const TdTasks *tasks);
+uint64_t td_tasks_never_read(const TdTasks *tasks);
 
 /* The name of the process whose busiest thread has the most samples, or NULL. */
 const char *td_tasks_busiest(const TdTasks *tasks);

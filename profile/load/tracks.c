@@ -14,6 +14,7 @@ void td_tracks_clear(TdTracks *tracks) {
     g_array_unref(tracks->descriptors);
     g_array_unref(tracks->baselines);
     td_index_clear(&tracks->by_thread);
+    td_index_clear(&tracks->visits);
     td_index_clear(&tracks->births);
 }
 
@@ -92,6 +93,15 @@ uint32_t td_tracks_find(TdTracks *tracks, const TdRecord *sample, uint32_t serie
 TdTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid) {
     uint32_t number = look_up(tracks, known_descriptor(tracks, counter)->leader, tid);
     return number == TD_NONE ? NULL : td_track_at(tracks, number);
+}
+
+void td_tracks_note_visit(TdTracks *tracks, uint32_t number, int32_t tid) {
+    uint64_t visit = thread_key(tracks, number, tid);
+    /* A task that is exiting shows as -1. */
+    if (tid != -1 && td_index_get(&tracks->visits, visit) == TD_NONE) {
+        td_index_set(&tracks->visits, visit, 0);
+        td_track_at(tracks, number)->n_tasks++;
+    }
 }
 
 /* A descriptor's threads share one total of lost samples. */

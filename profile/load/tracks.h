@@ -11,6 +11,7 @@ typedef struct {
     int32_t first_tid;
     TdFlaw pending; /* what is known to spoil its next window */
     uint64_t n_windows;
+    uint64_t n_tasks; /* that it has had samples of */
 
     /* As they stood at its last sample. */
     int32_t tid;
@@ -37,6 +38,7 @@ typedef struct {
     GArray *descriptors; /* of TdDescriptor, by counter */
     GArray *baselines;   /* of uint64_t */
     TdIndex by_thread;   /* tracks, by descriptor and thread */
+    TdIndex visits;      /* the pairs of a track and a thread that have been seen */
     TdIndex births;      /* how often each thread number was given out, less one */
 } TdTracks;
 
@@ -57,6 +59,9 @@ TdTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid);
 
 /* From now on `tid` is a new thread, which counts from zero. */
 void td_tracks_note_birth(TdTracks *tracks, int32_t tid);
+
+/* Takes note that the track has a sample of `tid`. */
+void td_tracks_note_visit(TdTracks *tracks, uint32_t number, int32_t tid);
 
 /* The samples that the readings say were lost. */
 uint64_t td_tracks_lost(const TdTracks *tracks);

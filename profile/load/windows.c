@@ -181,6 +181,8 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
     window->track = td_tracks_find(&windows->tracks, record, series);
 
     TdTrack *track = td_track_at(&windows->tracks, window->track);
+    if (track->n_windows == 0 || track->tid != record->tid)
+        td_tracks_note_visit(&windows->tracks, window->track, record->tid);
     subtract(windows, track, sample, window->counts);
     if (sample->n_readings) {
         window->flaw = judge(windows, track, record, window->counts);
@@ -263,12 +265,12 @@ bool td_windows_miss_new_tasks(const TdWindows *windows) {
     return false;
 }
 
-void td_windows_finish(const TdWindows *windows, TdProfile *profile) {
+void td_windows_finish(const TdWindows *windows, uint64_t unsampled_tasks, TdProfile *profile) {
     profile->machine.system_wide = windows->follows_cpus;
     /* These are three views of the same loss. */
     uint64_t read_as_lost = td_tracks_lost(&windows->tracks);
     profile->health[TD_HEALTH_LOST] =
         MAX(read_as_lost, MAX(windows->lost_records, windows->lost_samples));
     profile->health[TD_HEALTH_THROTTLES] = windows->throttles;
-    td_measure_coverage(&windows->tracks, profile);
+    td_measure_coverage(&windows->tracks, unsampled_tasks, profile);
 }

@@ -22,6 +22,6 @@ void td_windows_observe(TdWindows *windows, const TdRecord *record);
 /* Whether some group was read without following new threads. */
 bool td_windows_miss_new_tasks(const TdWindows *windows);
 
-/* Writes what was lost and throttled, how long each event ran, and whether the records showed the
- * counters to follow CPUs. */
-void td_windows_finish(const TdWindows *windows, TdProfile *profile);
+/* Writes what was lost and throttled, how long and in how many copies each event ran, and whether
+ * the records showed the counters to follow CPUs. */
+void td_windows_finish(const TdWindows *windows, uint64_t unsampled_tasks, TdProfile *profile);

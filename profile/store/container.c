@@ -7,7 +7,7 @@
 #include <zstd.h>
 
 enum {
-    FORMAT = 1,
+    FORMAT = 2,
 
     MAGIC_SIZE = sizeof TD_STORE_MAGIC - 1,
     FORMAT_SIZE = 4,
@@ -82,7 +82,7 @@ static bool check_envelope(const uint8_t *data, size_t size, GError **error) {
     if (format > FORMAT)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the saved profile is %sof format %" G_GUINT64_FORMAT
-                       ", which needs a newer version of tdreport (this one reads format %d)",
+                       ", which needs a newer version of tdreport (this one reads up to format %d)",
                        whole ? "" : "damaged, or ", format, FORMAT);
     if (size < length)
         return td_fail(error, TD_ERROR_MALFORMED,
@@ -94,16 +94,17 @@ static bool check_envelope(const uint8_t *data, size_t size, GError **error) {
                        "the saved profile is damaged: more bytes follow its end at offset "
                        "%" G_GUINT64_FORMAT,
                        length);
-    if (!whole || format != FORMAT)
+    if (!whole || format == 0)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "the saved profile is damaged: its checksum does not match");
     return true;
 }
 
-bool td_container_open(const uint8_t *data, size_t size, TdSection sections[TD_N_SECTIONS],
-                       GError **error) {
+bool td_container_open(const uint8_t *data, size_t size, unsigned *format,
+                       TdSection sections[TD_N_SECTIONS], GError **error) {
     if (!check_envelope(data, size, error))
         return false;
+    *format = number_at(data + MAGIC_SIZE, FORMAT_SIZE);
     memset(sections, 0, TD_N_SECTIONS * sizeof *sections);
     size_t end = size - CHECKSUM_SIZE;
     for (size_t at = HEADER_SIZE; at < end;) {

@@ -33,7 +33,7 @@ typedef struct {
 } TdSection;
 
 /* Checks the whole file and finds its sections, which point into `data`. */
-bool td_container_open(const uint8_t *data, size_t size, TdSection sections[TD_N_SECTIONS],
-                       GError **error);
+bool td_container_open(const uint8_t *data, size_t size, unsigned *format,
+                       TdSection sections[TD_N_SECTIONS], GError **error);
 
 GBytes *td_section_unpack(const TdSection *section, GError **error);

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "profile/store/container.h"
 #include "profile/store/fields.h"
+#include "profile/store/format_1.h"
 #include "profile/store/store.h"
 
 #include <string.h>
@@ -24,6 +25,7 @@ enum {
 
 typedef struct {
     TdSection sections[TD_N_SECTIONS];
+    unsigned format;
     TdSectionId id; /* of the section being read */
     TdFields fields;
     TdProfile *profile;
@@ -78,11 +80,12 @@ static void get_event(TdFields *fields, TdEvent *events, uint32_t index) {
     td_fields_expect(fields, in_run && in_group, "an event is outside its group or run");
 }
 
-static void get_sums(TdFields *fields, TdEventSums *sums) {
+static void get_sums(TdFields *fields, unsigned format, TdEventSums *sums) {
     sums->total = td_get_number(fields);
-    sums->enabled = td_get_number(fields);
-    sums->running = td_get_number(fields);
+    sums->time.enabled = td_get_number(fields);
+    sums->time.running = td_get_number(fields);
     sums->readings = td_get_number(fields);
+    sums->copies = format > 1 ? td_get_number(fields) : 0;
     td_get_list(fields, sums->flawed, TD_N_FLAWS);
 }
 
@@ -98,7 +101,7 @@ static void read_summary(Reader *reader) {
         return;
     TdProfile *profile = reader->profile = td_profile_new(&machine, events, n_events);
     for (uint32_t i = 0; i < n_events; i++)
-        get_sums(fields, &profile->sums[i]);
+        get_sums(fields, reader->format, &profile->sums[i]);
     profile->program = g_strdup(td_get_text(fields));
     profile->filters = g_strdup(td_get_text(fields));
     profile->inlined = get_flag(fields);
@@ -131,6 +134,10 @@ static void read_sources(Reader *reader) {
         source->duration = td_get_number(fields);
         get_all(fields, source->totals, profile->n_events);
         get_all(fields, source->sound, profile->n_events);
+        for (size_t event = 0; reader->format > 1 && event < profile->n_events; event++) {
+            source->times[event].enabled = td_get_number(fields);
+            source->times[event].running = td_get_number(fields);
+        }
     } while (td_fields_remain(fields));
 }
 
@@ -186,9 +193,10 @@ static void read_tally(Reader *reader) {
     size_t n_words = 0;
     while (td_fields_remain(fields))
         words[n_words++] = td_get_number(fields);
+    TdStoredCells old = td_format_1_cells(profile);
     TdTally *tally =
-        td_tally_load(profile->series, profile->n_series, td_labels_count(profile->labels), words,
-                      n_words, &reader->failure);
+        td_tally_load(profile->series, profile->n_series, td_labels_count(profile->labels),
+                      reader->format == 1 ? &old : NULL, words, n_words, &reader->failure);
     if (reader->id == TD_SECTION_STACKS) {
         profile->stacks = tally;
     } else if (tally) {
@@ -241,13 +249,15 @@ static bool read_profile(Reader *reader, const TdProfileParts *parts, GError **e
                           TD_SECTION_STACKS, read_tally, error);
     for (int by = TD_BY_FUNCTION + 1; read && by < TD_N_BY; by++)
         read = read_part(reader, parts->rows[by], TD_SECTION_ROWS + by, read_tally, error);
+    if (read && reader->format == 1)
+        td_format_1_complete(reader->profile);
     return read;
 }
 
 TdProfile *td_store_parse(const uint8_t *data, size_t size, const TdProfileParts *parts,
                           GError **error) {
     Reader reader = {0};
-    if (!td_container_open(data, size, reader.sections, error) ||
+    if (!td_container_open(data, size, &reader.format, reader.sections, error) ||
         !read_profile(&reader, parts, error))
         g_clear_pointer(&reader.profile, td_profile_free);
     return reader.profile;

@@ -57,9 +57,10 @@ static void add_summary(TdProfile *into, const TdProfile *from, const Maps *maps
         TdEventSums *sums = &into->sums[maps->events[i]];
         td_event_merge(&into->events[maps->events[i]], &from->events[i]);
         sums->total += from->sums[i].total;
-        sums->enabled += from->sums[i].enabled;
-        sums->running += from->sums[i].running;
+        sums->time.enabled += from->sums[i].time.enabled;
+        sums->time.running += from->sums[i].time.running;
         sums->readings += from->sums[i].readings;
+        sums->copies += from->sums[i].copies;
         add_numbers(sums->flawed, from->sums[i].flawed, TD_N_FLAWS);
     }
 }
@@ -74,6 +75,7 @@ static void add_sources(TdProfile *into, const TdProfile *from, const Maps *maps
         for (size_t event = 0; event < from->n_events; event++) {
             copy->totals[maps->events[event]] += source->totals[event];
             copy->sound[maps->events[event]] += source->sound[event];
+            copy->times[maps->events[event]] = source->times[event];
         }
     }
 }

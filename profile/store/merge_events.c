@@ -54,10 +54,6 @@ static int compare_runs(const void *left, const void *right) {
     return TD_COMPARE(a->n_events, b->n_events);
 }
 
-static bool is_hardware(const TdEvent *event) {
-    return event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
-}
-
 static bool is_dummy(const TdEvent *event) {
     return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
 }
@@ -66,7 +62,7 @@ static bool is_dummy(const TdEvent *event) {
 static const TdEvent *clock_of(const Run *run) {
     const TdEvent *clock = run->events;
     for (const TdEvent *event = clock; event < run->events + run->n_events; event++)
-        if (is_dummy(clock) || (is_hardware(event) && !is_hardware(clock)))
+        if (is_dummy(clock) || (td_event_is_hardware(event) && !td_event_is_hardware(clock)))
             clock = event;
     return clock;
 }
@@ -81,7 +77,7 @@ static bool check_runs(const Run *a, const Run *b, GError **error) {
             error, TD_ERROR_UNSUPPORTED,
             "the recordings differ in whether kernel or user code was counted (%s and %s)", x->name,
             y->name);
-    if (!(is_hardware(x) && is_hardware(y)) && compare_events(x, y) != 0)
+    if (!(td_event_is_hardware(x) && td_event_is_hardware(y)) && compare_events(x, y) != 0)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the recordings measure time with different events (%s and %s)", x->name,
                        y->name);

@@ -3,6 +3,7 @@ zlib = dependency('zlib', include_type: 'system')
 profile_sources += files(
   'container.c',
   'fields.c',
+  'format_1.c',
   'load.c',
   'merge.c',
   'merge_events.c',

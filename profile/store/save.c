@@ -3,6 +3,7 @@
 #include "profile/store/fields.h"
 #include "profile/store/order.h"
 #include "profile/store/store.h"
+#include "profile/tally/sums.h"
 
 typedef struct {
     const TdProfile *profile;
@@ -56,9 +57,10 @@ static void put_event(Writer *writer, const TdEvent *event) {
 
 static void put_sums(Writer *writer, const TdEventSums *sums) {
     put(writer, sums->total);
-    put(writer, sums->enabled);
-    put(writer, sums->running);
+    put(writer, sums->time.enabled);
+    put(writer, sums->time.running);
     put(writer, sums->readings);
+    put(writer, sums->copies);
     td_put_list(writer->section, sums->flawed, TD_N_FLAWS);
 }
 
@@ -105,6 +107,10 @@ static void save_sources(Writer *writer) {
         put(writer, source->duration);
         put_all(writer, source->totals, writer->profile->n_events);
         put_all(writer, source->sound, writer->profile->n_events);
+        for (size_t event = 0; event < writer->profile->n_events; event++) {
+            put(writer, source->times[event].enabled);
+            put(writer, source->times[event].running);
+        }
     }
     end_section(writer, TD_SECTION_SOURCES);
 }

@@ -17,18 +17,12 @@ typedef struct {
     uint32_t cell; /* the one that windows go to, or TD_NONE if it has none */
     uint32_t stay; /* windows since it came to that cell */
     uint32_t path; /* in the stream's paths; 0 until its first sample */
-    uint32_t samples;
 } TdUse;
 
 typedef struct {
     uint32_t block;
     uint32_t next; /* a key's cells form a ring, in the order of their blocks */
 } TdCellLink;
-
-typedef struct {
-    uint32_t from, to;
-    uint64_t windows;
-} TdMoves;
 
 struct TdTally {
     TdCellLayout layout;
@@ -38,8 +32,6 @@ struct TdTally {
     TdIndex children;     /* keys by parent and label */
     GArray *links;        /* of TdCellLink, one for each cell */
     GArray *cells;        /* each element is a whole cell */
-    GArray *moves;        /* of TdMoves */
-    TdIndex move_index;   /* by their two keys */
     TdStream *stream;     /* NULL unless windows are arriving */
     TdSubtrees *subtrees; /* NULL unless it has been read since it last changed */
 };
@@ -84,9 +76,6 @@ static inline uint32_t td_next_cell(const TdTally *tally, uint32_t key, uint32_t
 
 /* The key's cell for `block`, made if new, and now its current one. Cells move at the next call. */
 uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block);
-
-/* Drops a new pair if there are `most_pairs` already. */
-void td_tally_add_moves(TdTally *tally, TdMoves moves, size_t most_pairs);
 
 void td_stream_free(TdStream *stream);
 void td_subtrees_free(TdSubtrees *subtrees);

@@ -16,24 +16,20 @@ enum {
      * most. */
     SHORTEST_STAY = 4,
     CELLS_PER_EXTRA_STAY = 64,
-    /* A key is frequent while it has one sample in so many, beyond the few that any may have early.
-     */
-    FREQUENT_PARTS = 512,
-    EARLY_SAMPLES = 2,
-    MOST_PAIRS = 4096,
 
     BATCH = 32,
     PATH_LINE = 16, /* numbers in a cache line */
 };
 
 typedef struct {
-    TdPlace history[TD_FAR_LAG]; /* the newest first; a new track's past lies in the root alone */
-    uint32_t stretch;            /* the last one that it added to */
-    uint32_t windows;            /* in that stretch */
+    TdPlace history[2]; /* the newest first; a new track's past lies in the root alone */
+    uint32_t stretch;   /* the last one that it added to */
+    uint32_t windows;   /* in that stretch */
 } Track;
 
 struct TdStream {
-    GArray *tracks; /* of Track */
+    GArray *tracks;  /* of Track */
+    GArray *threads; /* of TdPlace: where the last sample that skids fell */
     GArray *paths;
     TdIndex unsound_cells; /* by key */
     uint64_t windows;      /* so far */
@@ -48,19 +44,24 @@ typedef struct {
     const TdSeries *series;
     size_t offset; /* of the series in a cell */
     uint32_t block;
-    uint32_t ending, starting, within, later, far_match;
-    uint32_t second; /* above this sample and the one before the last */
+    uint32_t ending, starting;
+    uint32_t within; /* above this sample and its track's last */
+    uint32_t
+        second; /* above this and, in a group, the one before the last; else its thread's last */
+    bool close;
 } Entry;
 
 static TdStream *stream_new(void) {
     TdStream *stream = g_new0(TdStream, 1);
     stream->tracks = g_array_new(FALSE, TRUE, sizeof(Track));
+    stream->threads = g_array_new(FALSE, TRUE, sizeof(TdPlace));
     stream->paths = td_paths_new();
     return stream;
 }
 
 void td_stream_free(TdStream *stream) {
     g_array_unref(stream->tracks);
+    g_array_unref(stream->threads);
     g_array_unref(stream->paths);
     td_index_clear(&stream->unsound_cells);
     g_free(stream);
@@ -86,59 +87,52 @@ static TdPlace visit_place(const TdTally *tally, uint32_t key) {
     TdUse *use = td_use_at(tally, key);
     if (use->path == 0)
         use->path = td_paths_add(tally->stream->paths, tally, key);
-    use->samples++;
     return (TdPlace){key, use->path};
 }
 
-static bool is_frequent(const TdTally *tally, uint32_t key) {
-    return key != TD_NONE &&
-           td_use_at(tally, key)->samples > EARLY_SAMPLES + tally->stream->windows / FREQUENT_PARTS;
-}
-
-static void find_neighbours(TdTally *tally, TdPlace here, const TdPlace *history, Entry *entry) {
-    const GArray *paths = tally->stream->paths;
-    entry->starting = history[0].key;
-    entry->within = td_common_key(paths, tally, here, history[0]);
-    entry->later = history[TD_FAR_LAG - 1].key;
-    entry->far_match = td_common_key(paths, tally, here, history[TD_FAR_LAG - 1]);
-    if (entry->within != here.key)
-        entry->second = td_common_key(paths, tally, here, history[1]);
-    if (entry->starting != here.key && is_frequent(tally, here.key) &&
-        is_frequent(tally, entry->starting))
-        td_tally_add_moves(tally, (TdMoves){entry->starting, here.key, 1}, MOST_PAIRS);
+static void *grown_to(GArray *array, uint32_t index) {
+    if (index >= array->len)
+        g_array_set_size(array, index + 1);
+    return array->data + (size_t)index * g_array_get_element_size(array);
 }
 
 static void place_window(TdTally *tally, const TdWindow *window, uint32_t key, Entry *entry) {
     TdStream *stream = tally->stream;
-    if (window->track >= stream->tracks->len)
-        g_array_set_size(stream->tracks, window->track + 1);
-    Track *track = &g_array_index(stream->tracks, Track, window->track);
-    *entry = (Entry){window->counts,
-                     &tally->layout.series[window->series],
-                     tally->layout.offsets[window->series],
-                     advance(stream, track),
-                     key,
-                     TD_NONE,
-                     TD_NONE,
-                     TD_NONE,
-                     TD_NONE,
-                     TD_NONE};
-    if (entry->series->method != TD_METHOD_LEADER)
+    Track *track = grown_to(stream->tracks, window->track);
+    *entry = (Entry){.counts = window->counts,
+                     .series = &tally->layout.series[window->series],
+                     .offset = tally->layout.offsets[window->series],
+                     .block = advance(stream, track),
+                     .ending = key,
+                     .starting = TD_NONE,
+                     .within = TD_NONE,
+                     .second = TD_NONE,
+                     .close = window->close};
+    if (entry->series->method != TD_METHOD_LEADER && !entry->series->skids)
         return;
     TdPlace here = visit_place(tally, key);
-    if (window->sound)
-        find_neighbours(tally, here, track->history, entry);
-    for (size_t lag = TD_FAR_LAG - 1; lag > 0; lag--)
-        track->history[lag] = track->history[lag - 1];
+    entry->within = td_common_key(stream->paths, tally, here, track->history[0]);
+    if (entry->series->skids) {
+        TdPlace *last = grown_to(stream->threads, window->thread);
+        if (window->close)
+            entry->second = td_common_key(stream->paths, tally, here, *last);
+        *last = here;
+    } else {
+        entry->starting = track->history[0].key;
+        entry->second = td_common_key(stream->paths, tally, here, track->history[1]);
+    }
+    track->history[1] = track->history[0];
     track->history[0] = here;
 }
 
-/* The series' words in the cell that the key's windows go to for now. */
-static inline uint64_t *current_sums(TdTally *tally, uint32_t key, const Entry *entry) {
+/* The cell that the key's windows go to for now. */
+static inline uint64_t *current_cell(TdTally *tally, uint32_t key, const Entry *entry) {
     uint32_t cell = td_use_at(tally, key)->cell;
-    return (cell != TD_NONE ? td_cell_at(tally, cell)
-                            : td_tally_open_cell(tally, key, entry->block)) +
-           entry->offset;
+    return cell != TD_NONE ? td_cell_at(tally, cell) : td_tally_open_cell(tally, key, entry->block);
+}
+
+static inline uint64_t *current_sums(TdTally *tally, uint32_t key, const Entry *entry) {
+    return current_cell(tally, key, entry) + entry->offset;
 }
 
 /* Moves the key on to the entry's block, if it has stayed long enough. */
@@ -160,13 +154,6 @@ static inline void add_to_class(uint64_t *sums, const Entry *entry, TdWindowClas
     td_add_words(sums + 1, entry->counts, entry->series->n_events);
 }
 
-static void take_from_class(uint64_t *sums, const Entry *entry, TdWindowClass class) {
-    sums += td_class_offset(entry->series, class);
-    sums[0]--;
-    for (size_t e = 0; e < entry->series->n_events; e++)
-        sums[1 + e] -= entry->counts[e];
-}
-
 /* The unsound block may be far round the key's ring, so its cell is remembered. */
 static void add_unsound(TdTally *tally, const Entry *entry) {
     uint32_t key = entry->ending;
@@ -182,21 +169,21 @@ static void add_unsound(TdTally *tally, const Entry *entry) {
     add_to_class(td_cell_at(tally, cell) + entry->offset, entry, TD_WINDOWS_ENDING);
 }
 
-/* The window returns to the keys above `second` that are not above `within`. Both lie on one path,
- * where the higher number is the deeper. Sums that wrap below zero come back in any subtree. */
-static void add_return(TdTally *tally, const Entry *entry) {
-    if (entry->within != TD_NONE && entry->second <= entry->within)
-        return;
-    add_to_class(current_sums(tally, entry->second, entry), entry, TD_WINDOWS_RETURNING);
-    if (entry->within != TD_NONE)
-        take_from_class(current_sums(tally, entry->within, entry), entry, TD_WINDOWS_RETURNING);
+static inline void count_one(TdTally *tally, uint32_t key, const Entry *entry, size_t word) {
+    if (key != TD_NONE)
+        current_cell(tally, key, entry)[word]++;
 }
 
-static void add_sound(TdTally *tally, const Entry *entry) {
-    if (entry->ending != TD_NONE) {
-        count_stay(tally, entry->ending, entry);
-        add_to_class(current_sums(tally, entry->ending, entry), entry, TD_WINDOWS_ENDING);
+static void add_pairs(TdTally *tally, const Entry *entry) {
+    size_t pairs = tally->layout.offsets[tally->layout.n_series];
+    count_one(tally, entry->within, entry, pairs + TD_PAIRS_REPEATED);
+    if (entry->close) {
+        count_one(tally, entry->ending, entry, pairs + TD_PAIRS_CLOSE);
+        count_one(tally, entry->second, entry, pairs + TD_PAIRS_CLOSE_REPEATED);
     }
+}
+
+static void add_neighbours(TdTally *tally, const Entry *entry) {
     if (entry->within != TD_NONE) {
         if (entry->within != entry->ending)
             count_stay(tally, entry->within, entry);
@@ -204,12 +191,22 @@ static void add_sound(TdTally *tally, const Entry *entry) {
     }
     if (entry->starting != TD_NONE)
         add_to_class(current_sums(tally, entry->starting, entry), entry, TD_WINDOWS_STARTING);
-    if (entry->later != TD_NONE)
-        add_to_class(current_sums(tally, entry->later, entry), entry, TD_WINDOWS_LATER);
-    if (entry->far_match != TD_NONE)
-        current_sums(tally, entry->far_match, entry)[td_far_matches_offset(entry->series)]++;
-    if (entry->second != TD_NONE)
-        add_return(tally, entry);
+    size_t sequences = entry->offset + td_sequence_offset(entry->series, 0);
+    count_one(tally, entry->second, entry, sequences + TD_SEQUENCE_MATCH);
+    /* Both keys lie on this sample's path, where the lower number is the nearer to the root. */
+    if (entry->within != TD_NONE && entry->second != TD_NONE)
+        count_one(tally, MIN(entry->within, entry->second), entry, sequences + TD_SEQUENCE_TRIPLE);
+}
+
+static void add_sound(TdTally *tally, const Entry *entry) {
+    if (entry->ending != TD_NONE) {
+        count_stay(tally, entry->ending, entry);
+        add_to_class(current_sums(tally, entry->ending, entry), entry, TD_WINDOWS_ENDING);
+    }
+    if (entry->series->skids)
+        add_pairs(tally, entry);
+    else if (entry->series->method == TD_METHOD_LEADER)
+        add_neighbours(tally, entry);
 }
 
 static inline void prefetch_use(const TdTally *tally, uint32_t key) {
@@ -238,14 +235,17 @@ static void add_batch(TdTally *tally, const TdWindow *windows, const uint32_t *k
     for (size_t i = 0; i < count; i++) {
         place_window(tally, &windows[i], keys[i], &entries[i]);
         prefetch_use(tally, entries[i].within);
-        prefetch_use(tally, entries[i].far_match);
+        prefetch_use(tally, entries[i].second);
     }
     for (size_t i = 0; i < count; i++) {
         const Entry *entry = &entries[i];
-        size_t within = entry->offset + td_class_offset(entry->series, TD_WINDOWS_WITHIN);
-        size_t far = entry->offset + td_far_matches_offset(entry->series);
-        prefetch_sums(tally, entry->within, within, within + entry->series->n_events);
-        prefetch_sums(tally, entry->far_match, far, far);
+        bool skids = entry->series->skids;
+        size_t last = skids ? tally->layout.width - 1
+                            : entry->offset + td_sequence_offset(entry->series, TD_SEQUENCE_TRIPLE);
+        size_t first =
+            skids ? last : entry->offset + td_class_offset(entry->series, TD_WINDOWS_WITHIN);
+        prefetch_sums(tally, entry->within, first, last);
+        prefetch_sums(tally, entry->second, last, last);
     }
     for (size_t i = 0; i < count; i++)
         if (windows[i].sound)

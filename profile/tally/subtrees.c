@@ -13,7 +13,6 @@ enum {
 /* Positions in `order`. */
 typedef struct {
     uint32_t first, end;
-
 } Range;
 
 struct TdSubtrees {
@@ -130,14 +129,6 @@ void td_tally_add_plain(TdTally *tally, uint32_t key, uint64_t *counts, uint64_t
         counts[e] += plain_word(tally, range, e);
     for (size_t s = 0; s < tally->layout.n_series; s++)
         samples[s] += plain_word(tally, range, tally->layout.n_events + s);
-}
-
-uint64_t td_tally_samples(TdTally *tally, uint32_t key) {
-    Range range = range_of(tally, key);
-    uint64_t samples = 0;
-    for (size_t s = 0; s < tally->layout.n_series; s++)
-        samples += plain_word(tally, range, tally->layout.n_events + s);
-    return samples;
 }
 
 void td_tally_gather(TdTally *tally, uint32_t key, uint64_t *cells) {

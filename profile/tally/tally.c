@@ -7,12 +7,13 @@ static void lay_out(TdCellLayout *layout, const TdSeries *series, size_t n_serie
     layout->offsets = g_new0(size_t, n_series + 1);
     for (size_t s = 0; s < n_series; s++) {
         bool blends = series[s].method == TD_METHOD_LEADER;
-        size_t words = blends ? td_far_matches_offset(&series[s]) + 1
+        size_t words = blends ? td_sequence_offset(&series[s], TD_N_SEQUENCES)
                               : td_class_offset(&series[s], TD_WINDOWS_ENDING + 1);
         layout->offsets[s + 1] = layout->offsets[s] + words;
         layout->n_events += series[s].n_events;
+        layout->has_pairs |= series[s].skids;
     }
-    layout->width = MAX(1, layout->offsets[n_series]);
+    layout->width = MAX(1, layout->offsets[n_series] + (layout->has_pairs ? TD_N_PAIRS : 0));
 }
 
 static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
@@ -35,7 +36,6 @@ TdTally *td_tally_new(const TdSeries *series, size_t n_series) {
     tally->uses = g_array_new(FALSE, FALSE, sizeof(TdUse));
     tally->links = g_array_new(FALSE, FALSE, sizeof(TdCellLink));
     tally->cells = g_array_new(FALSE, TRUE, tally->layout.width * sizeof(uint64_t));
-    tally->moves = g_array_new(FALSE, FALSE, sizeof(TdMoves));
     append_key(tally, TD_NONE, TD_NONE);
     return tally;
 }
@@ -51,9 +51,7 @@ void td_tally_free(TdTally *tally) {
     g_array_unref(tally->uses);
     g_array_unref(tally->links);
     g_array_unref(tally->cells);
-    g_array_unref(tally->moves);
     td_index_clear(&tally->children);
-    td_index_clear(&tally->move_index);
     g_free(tally);
 }
 
@@ -77,10 +75,6 @@ void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label
 
 uint32_t td_tally_n_keys(const TdTally *tally) {
     return tally->keys->len;
-}
-
-bool td_tally_is_leaf(const TdTally *tally, uint32_t key) {
-    return !td_key_at(tally, key)->has_children;
 }
 
 uint32_t td_tally_parent(const TdTally *tally, uint32_t key) {
@@ -123,22 +117,6 @@ uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
     return td_cell_at(tally, cell);
 }
 
-void td_tally_add_moves(TdTally *tally, TdMoves moves, size_t most_pairs) {
-    uint64_t pair = td_pair_key(moves.from, moves.to);
-    uint32_t at = td_index_get(&tally->move_index, pair);
-    if (at != TD_NONE) {
-        g_array_index(tally->moves, TdMoves, at).windows += moves.windows;
-    } else if (tally->moves->len < most_pairs) {
-        td_index_set(&tally->move_index, pair, tally->moves->len);
-        g_array_append_val(tally->moves, moves);
-    }
-}
-
-uint64_t td_tally_moves(const TdTally *tally, uint32_t from, uint32_t to) {
-    uint32_t at = td_index_get(&tally->move_index, td_pair_key(from, to));
-    return at == TD_NONE ? 0 : g_array_index(tally->moves, TdMoves, at).windows;
-}
-
 /* Block meets block: a sum of independent blocks is as independent of the others as they were. */
 static void merge_cells(TdTally *into, uint32_t into_key, const TdTally *from, uint32_t from_key,
                         const uint32_t *series_map) {
@@ -149,6 +127,9 @@ static void merge_cells(TdTally *into, uint32_t into_key, const TdTally *from, u
         for (size_t s = 0; s < from->layout.n_series; s++)
             td_add_words(to + into->layout.offsets[series_map[s]],
                          td_cell_at(from, cell) + offsets[s], offsets[s + 1] - offsets[s]);
+        if (from->layout.has_pairs)
+            td_add_words(to + into->layout.offsets[into->layout.n_series],
+                         td_cell_at(from, cell) + offsets[from->layout.n_series], TD_N_PAIRS);
     }
 }
 
@@ -161,10 +142,5 @@ void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_ma
         if (key != TD_TALLY_ROOT)
             key_map[key] = td_tally_key(into, key_map[source->parent], label_map[source->label]);
         merge_cells(into, key_map[key], from, key, series_map);
-    }
-    for (uint32_t i = 0; i < from->moves->len; i++) {
-        const TdMoves *moves = &g_array_index(from->moves, TdMoves, i);
-        td_tally_add_moves(
-            into, (TdMoves){key_map[moves->from], key_map[moves->to], moves->windows}, SIZE_MAX);
     }
 }

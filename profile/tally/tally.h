@@ -19,14 +19,17 @@ typedef struct {
     uint32_t first_event;
     uint32_t n_events;
     TdMethod method;
+    bool skids; /* it samples itself, and its samples land some way after what caused them */
 } TdSeries;
 
 /* What a series counted between two samples. */
 typedef struct {
     const uint64_t *counts; /* one for each event of the series */
     uint32_t series;
-    uint32_t track; /* small number for the counters that were read; its windows come in order */
-    bool sound;     /* false if it would corrupt a ratio: it then adds to plain counts alone */
+    uint32_t track;  /* small number for the counters that were read; its windows come in order */
+    uint32_t thread; /* small number likewise */
+    bool sound;      /* false if it would corrupt a ratio: it then adds to plain counts alone */
+    bool close;      /* it came just after its thread's last sample of a series that skids */
 } TdWindow;
 
 /* `series` cover the events in order, and are copied. */
@@ -54,13 +57,6 @@ void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label
  * and series, the number that it has in `into`. */
 void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
                     const uint32_t *series_map);
-
-/* Appends the tally to `words`, which depend on its keys' order and its sums alone. The bytes on
- * disk are the store's business. */
-void td_tally_save(const TdTally *tally, GArray *words /* of uint64_t */);
-/* The reverse, for words that may be damaged. Labels must be below `n_labels`. */
-TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_labels,
-                       const uint64_t *words, size_t n_words, GError **error);
 
 /* Reading comes after the last window or merge. */
 

@@ -2,10 +2,11 @@
  *
  * First comes the number of keys. Each key but the root then has the distance back to its parent,
  * and its label. Every key has a mask of its blocks, and then a cell for each, in rising order. A
- * cell goes in pieces of 64 words: a mask of those that are not zero, and then those. Last come the
- * moves, each as two keys and a number of windows, in the order of their keys. */
+ * cell goes in pieces of 64 words: a mask of those that are not zero, and then those. */
 #include "base/error.h"
 #include "profile/tally/private.h"
+
+#include <string.h>
 
 enum {
     MASK_BITS = 64
@@ -42,23 +43,6 @@ static void save_cells(const TdTally *tally, uint32_t key, GArray *words) {
         save_cell(td_cell_at(tally, cells[__builtin_ctzll(blocks)]), tally->layout.width, words);
 }
 
-static int compare_moves(gconstpointer a, gconstpointer b) {
-    const TdMoves *one = a;
-    const TdMoves *other = b;
-    return TD_COMPARE(td_pair_key(one->from, one->to), td_pair_key(other->from, other->to));
-}
-
-static void save_moves(const TdTally *tally, GArray *words) {
-    g_autoptr(GArray) sorted = g_array_copy(tally->moves);
-    g_array_sort(sorted, compare_moves);
-    for (uint32_t i = 0; i < sorted->len; i++) {
-        const TdMoves *moves = &g_array_index(sorted, TdMoves, i);
-        put(words, moves->from);
-        put(words, moves->to);
-        put(words, moves->windows);
-    }
-}
-
 void td_tally_save(const TdTally *tally, GArray *words) {
     put(words, tally->keys->len);
     for (uint32_t key = 0; key < tally->keys->len; key++) {
@@ -68,12 +52,13 @@ void td_tally_save(const TdTally *tally, GArray *words) {
         }
         save_cells(tally, key, words);
     }
-    save_moves(tally, words);
 }
 
 typedef struct {
     const uint64_t *words;
     size_t left;
+    const TdStoredCells *stored;
+    uint64_t *stored_cell;
     GError **error;
 } Cursor;
 
@@ -105,13 +90,23 @@ static bool load_cell(Cursor *cursor, uint64_t *cell, size_t width) {
     return true;
 }
 
+static bool load_any_cell(Cursor *cursor, const TdCellLayout *layout, uint64_t *cell) {
+    if (!cursor->stored)
+        return load_cell(cursor, cell, layout->width);
+    memset(cursor->stored_cell, 0, cursor->stored->width * sizeof *cell);
+    if (!load_cell(cursor, cursor->stored_cell, cursor->stored->width))
+        return false;
+    cursor->stored->convert(layout, cursor->stored_cell, cell);
+    return true;
+}
+
 static bool load_cells(Cursor *cursor, TdTally *tally, uint32_t key) {
     uint64_t blocks = 0;
     if (!take_mask(cursor, TD_N_BLOCKS + 1, &blocks))
         return false;
     for (; blocks; blocks &= blocks - 1)
-        if (!load_cell(cursor, td_tally_open_cell(tally, key, __builtin_ctzll(blocks)),
-                       tally->layout.width))
+        if (!load_any_cell(cursor, &tally->layout,
+                           td_tally_open_cell(tally, key, __builtin_ctzll(blocks))))
             return false;
     return true;
 }
@@ -128,18 +123,6 @@ static bool load_key(Cursor *cursor, TdTally *tally, uint32_t n_labels) {
     return load_cells(cursor, tally, key);
 }
 
-static bool load_moves(Cursor *cursor, TdTally *tally) {
-    uint64_t from = 0;
-    uint64_t to = 0;
-    uint64_t windows = 0;
-    if (!take(cursor, &from) || !take(cursor, &to) || !take(cursor, &windows))
-        return false;
-    if (MAX(from, to) >= tally->keys->len)
-        return td_fail(cursor->error, TD_ERROR_MALFORMED, "a table of counts names an unknown row");
-    td_tally_add_moves(tally, (TdMoves){from, to, windows}, SIZE_MAX);
-    return true;
-}
-
 static bool load(Cursor *cursor, TdTally *tally, uint32_t n_labels) {
     uint64_t n_keys = 0;
     if (!take(cursor, &n_keys) || !load_cells(cursor, tally, TD_TALLY_ROOT))
@@ -147,15 +130,16 @@ static bool load(Cursor *cursor, TdTally *tally, uint32_t n_labels) {
     while (tally->keys->len < n_keys)
         if (!load_key(cursor, tally, n_labels))
             return false;
-    while (cursor->left > 0)
-        if (!load_moves(cursor, tally))
-            return false;
-    return true;
+    /* Format 1 went on with sums that are of no use now. */
+    return cursor->stored || cursor->left == 0 ||
+           td_fail(cursor->error, TD_ERROR_MALFORMED, "a table of counts goes on past its end");
 }
 
 TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_labels,
-                       const uint64_t *words, size_t n_words, GError **error) {
+                       const TdStoredCells *stored, const uint64_t *words, size_t n_words,
+                       GError **error) {
     g_autoptr(TdTally) tally = td_tally_new(series, n_series);
-    Cursor cursor = {words, n_words, error};
+    g_autofree uint64_t *stored_cell = stored ? g_new(uint64_t, stored->width) : NULL;
+    Cursor cursor = {words, n_words, stored, stored_cell, error};
     return load(&cursor, tally, n_labels) ? g_steal_pointer(&tally) : NULL;
 }

@@ -7,14 +7,22 @@
 #include <string.h>
 
 static const struct {
-    const char *symbol, *meaning;
+    const char *symbol, *meaning, *cause;
 } marks_by_kind[TD_N_MARKS] = {
-    [TD_MARK_FLAGGED] = {"*", "past its threshold"},
-    [TD_MARK_THIN] = {"†", "thin: too few samples"},
-    [TD_MARK_BLENDED] = {"‡", "blended: mixed with the code that runs around it"},
-    [TD_MARK_OUT_OF_RANGE] = {"!", "out of range: the counts disagree"},
-    [TD_MARK_ESTIMATE] = {"≈", "an estimate, not a measurement"},
-    [TD_MARK_INSIGNIFICANT] = {"~", "not significant"},
+    [TD_MARK_FLAGGED] = {"*", "past its threshold", NULL},
+    [TD_QUALITY_THIN] = {"†", "thin: too few samples", "too few samples"},
+    [TD_QUALITY_BLENDED] = {"‡", "blended: mixed with the code that runs around it", "blended"},
+    [TD_QUALITY_IN_STEP] = {"¶", "may be in step with the sampling period", "may be in step"},
+    [TD_QUALITY_SHORT_TASKS] = {"§", "short tasks: part of the counts went unsampled",
+                                "short tasks"},
+    [TD_QUALITY_THROTTLED] = {"#", "throttled: the kernel paused sampling", "throttled"},
+    [TD_QUALITY_LOST] = {"°", "the kernel dropped samples", "samples lost"},
+    [TD_QUALITY_MULTIPLEXED] = {"^", "multiplexed: events were counted at different times",
+                                "multiplexed"},
+    [TD_QUALITY_NOT_COUNTED] = {"?", "events of level 1 counted nothing", "not counted"},
+    [TD_MARK_OUT_OF_RANGE] = {"!", "out of range: the counts disagree", "out of range"},
+    [TD_MARK_ESTIMATE] = {"≈", "an estimate, not a measurement", NULL},
+    [TD_MARK_INSIGNIFICANT] = {"~", "not significant", NULL},
 };
 
 static const struct {
@@ -38,10 +46,17 @@ const char *td_mark_meaning(TdMark mark) {
     return marks_by_kind[mark].meaning;
 }
 
+const char *td_mark_cause(TdMark mark) {
+    return marks_by_kind[mark].cause;
+}
+
 TdMarks td_row_marks(const TdRow *row) {
-    return (TdMarks)(row->quality == TD_QUALITY_THIN) << TD_MARK_THIN |
-           (TdMarks)(row->quality == TD_QUALITY_BLENDED) << TD_MARK_BLENDED |
-           (TdMarks)row->out_of_range << TD_MARK_OUT_OF_RANGE;
+    return (TdMarks)(row->quality != TD_QUALITY_OK) << row->quality | (TdMarks)row->out_of_range
+                                                                          << TD_MARK_OUT_OF_RANGE;
+}
+
+bool td_is_undecided(const TdRow *row) {
+    return td_row_marks(row) && row->bound < 0;
 }
 
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios) {
@@ -69,18 +84,16 @@ char *td_verdict(const TdCore *core, const TdRow *row) {
     const TdQuantity *nodes = core->info->quantities;
     if (core->info->n_nodes == 0)
         return g_strdup("");
-    if (row->quality == TD_QUALITY_BLENDED && row->sound_caller) {
-        g_autofree char *caller = td_shorten_name(row->sound_caller, &td_room_in_sentence);
-        return g_strconcat("blended; see ", caller, NULL);
-    }
-    if (row->quality == TD_QUALITY_BLENDED)
-        return g_strdup("blended");
     if (row->out_of_range)
-        return g_strdup("out of range");
+        return g_strdup(td_mark_cause(TD_MARK_OUT_OF_RANGE));
     if (row->bound >= 0)
         return g_strdup(nodes[row->bound].title);
-    if (row->quality == TD_QUALITY_THIN)
-        return g_strdup("too few samples");
+    if (row->sound_caller) {
+        g_autofree char *caller = td_shorten_name(row->sound_caller->name, &td_room_in_sentence);
+        return g_strconcat("blended; see ", caller, NULL);
+    }
+    if (row->quality != TD_QUALITY_OK)
+        return g_strdup(td_mark_cause((TdMark)row->quality));
     if (row->rivals[0] >= 0 && row->rivals[1] >= 0)
         return g_strdup_printf("%s or %s", nodes[row->rivals[0]].title,
                                nodes[row->rivals[1]].title);

@@ -11,9 +11,8 @@
 /* Marks are characters, so that they survive print and pipes. */
 typedef enum {
     TD_MARK_FLAGGED, /* after a value */
-    TD_MARK_THIN,    /* after a row's name, as are the next two */
-    TD_MARK_BLENDED,
-    TD_MARK_OUT_OF_RANGE,
+    /* After a row's name come one for each TdQuality but the first, under its number, and this: */
+    TD_MARK_OUT_OF_RANGE = TD_N_QUALITIES,
     TD_MARK_ESTIMATE,      /* before a quantity's title */
     TD_MARK_INSIGNIFICANT, /* after a change */
     TD_N_MARKS,
@@ -24,11 +23,15 @@ typedef unsigned TdMarks;
 
 /* "*", "†", "‡", "!", "≈", "~" */
 const char *td_mark_symbol(TdMark mark);
-/* For a legend: "too few samples" */
+/* For a legend: "thin: too few samples" */
 const char *td_mark_meaning(TdMark mark);
+/* For a key, or in place of a verdict: "too few samples", "blended" */
+const char *td_mark_cause(TdMark mark);
 
 /* The marks that a row's name carries. */
 TdMarks td_row_marks(const TdRow *row);
+/* Whether it is marked, and too doubtful for a verdict. */
+bool td_is_undecided(const TdRow *row);
 /* They are about its ratios, so none show where there are no ratios to show. */
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios);
 /* Their symbols, run together. */

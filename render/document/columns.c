@@ -1,5 +1,6 @@
 #include "render/document/columns.h"
 
+#include "render/common/names.h"
 #include "render/common/numbers.h"
 
 #include <math.h>
@@ -73,18 +74,20 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
 
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
     g_autofree char *verdict = td_verdict(core, row);
-    if (row->quality == TD_QUALITY_BLENDED)
-        cell->brief = g_strdup(strstr(verdict, "see "));
-    else if (row->bound >= 0 && !g_str_equal(core->info->quantities[row->bound].id, "retiring"))
-        cell->brief = g_strdup(brief_title(&core->info->quantities[row->bound]));
-    else if (row->quality == TD_QUALITY_THIN)
-        cell->brief = g_strdup("thin");
-    else if (row->bound < 0 && row->rivals[0] >= 0)
+    if (row->bound >= 0) {
+        if (!g_str_equal(core->info->quantities[row->bound].id, "retiring"))
+            cell->brief = g_strdup(brief_title(&core->info->quantities[row->bound]));
+    } else if (row->sound_caller) {
+        g_autofree char *caller = td_shorten_name(row->sound_caller->name, &td_room_in_sentence);
+        cell->brief = g_strconcat("see ", caller, NULL);
+    } else if (row->quality != TD_QUALITY_OK) {
+        cell->brief = g_strdup(td_quality_name(row->quality));
+    } else if (row->rivals[0] >= 0) {
         cell->brief = g_strdup("too close");
+    }
     if (row->bound >= 0)
         cell->swatch = td_node_swatch(core->info->quantities, (size_t)row->bound);
-    td_cell_set(cell, verdict)->tone =
-        row->quality == TD_QUALITY_OK ? TD_TONE_PLAIN : TD_TONE_FAINT;
+    td_cell_set(cell, verdict)->tone = td_is_undecided(row) ? TD_TONE_FAINT : TD_TONE_PLAIN;
 }
 
 TdColumn *td_add_names(const TdRowTable *rows, const char *heading, char *const *titles) {

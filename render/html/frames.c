@@ -74,8 +74,8 @@ static TdChange *frame_changes(const TdView *view, const TdRow *row, uint32_t fi
         const TdValue *before = &first->values[td_core_quantity(compared->cores[0], id)];
         const TdValue *after = &row->values[td_core_quantity(view->core, id)];
         changes[i].delta = after->value - before->value;
-        changes[i].significant = first->quality == TD_QUALITY_OK && row->quality == TD_QUALITY_OK &&
-                                 td_intervals_part(*before, *after);
+        changes[i].significant =
+            first->trusted && row->trusted && td_intervals_part(*before, *after);
     }
     return changes;
 }

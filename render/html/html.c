@@ -41,12 +41,13 @@ static TdJson begin_page(const TdDocument *document, GString *out) {
     td_json_string(&json, "node", document->options->weight);
     td_json_open(&json, "marks", '{');
     static const char *const keys[TD_N_MARKS] = {
-        [TD_MARK_FLAGGED] = "flagged",   [TD_MARK_THIN] = "thin",
-        [TD_MARK_BLENDED] = "blended",   [TD_MARK_OUT_OF_RANGE] = "outOfRange",
-        [TD_MARK_ESTIMATE] = "estimate", [TD_MARK_INSIGNIFICANT] = "insignificant",
+        [TD_MARK_FLAGGED] = "flagged",
+        [TD_MARK_OUT_OF_RANGE] = "outOfRange",
+        [TD_MARK_ESTIMATE] = "estimate",
+        [TD_MARK_INSIGNIFICANT] = "insignificant",
     };
     for (TdMark mark = 0; mark < TD_N_MARKS; mark++) {
-        td_json_open(&json, keys[mark], '{');
+        td_json_open(&json, keys[mark] ? keys[mark] : td_quality_name((TdQuality)mark), '{');
         td_json_string(&json, "symbol", td_mark_symbol(mark));
         td_json_string(&json, "meaning", td_mark_meaning(mark));
         td_json_close(&json, '}');

@@ -80,7 +80,7 @@ static void verdict_fields(Csv *csv, const TdCore *core, const TdRow *row) {
     text_field(csv, "bound", row->bound >= 0 ? nodes[row->bound].id : NULL);
     text_field(csv, "too_close_to_call", rivals);
     truth_field(csv, "out_of_range", "", row->out_of_range, 0);
-    text_field(csv, "sound_caller", row->sound_caller);
+    text_field(csv, "sound_caller", row->sound_caller ? row->sound_caller->name : NULL);
 }
 
 /* The lines of one core. The columns are those of all cores, which on a hybrid CPU differ. */

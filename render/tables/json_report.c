@@ -72,7 +72,8 @@ static void write_verdict(const Writer *writer, const TdRow *row) {
     }
     if (row->out_of_range)
         td_json_bool(json, "out_of_range", true);
-    td_json_optional_string(json, "sound_caller", row->sound_caller);
+    td_json_optional_string(json, "sound_caller",
+                            row->sound_caller ? row->sound_caller->name : NULL);
 }
 
 /* Its members, in an object that the caller has opened. */

@@ -25,9 +25,18 @@ typedef struct {
 
 static void put_marks(GString *out, TdMarks marks, bool hanging) {
     static const char *const forms[TD_N_MARKS] = {
-        [TD_MARK_FLAGGED] = "$^{*}$",         [TD_MARK_THIN] = "$^{\\dagger}$",
-        [TD_MARK_BLENDED] = "$^{\\ddagger}$", [TD_MARK_OUT_OF_RANGE] = "$^{!}$",
-        [TD_MARK_ESTIMATE] = "$\\approx$",    [TD_MARK_INSIGNIFICANT] = "$^{\\mathrm{ns}}$",
+        [TD_MARK_FLAGGED] = "$^{*}$",
+        [TD_QUALITY_THIN] = "$^{\\dagger}$",
+        [TD_QUALITY_BLENDED] = "$^{\\ddagger}$",
+        [TD_QUALITY_IN_STEP] = "$^{\\mathparagraph}$",
+        [TD_QUALITY_SHORT_TASKS] = "$^{\\mathsection}$",
+        [TD_QUALITY_THROTTLED] = "$^{\\#}$",
+        [TD_QUALITY_LOST] = "$^{\\circ}$",
+        [TD_QUALITY_MULTIPLEXED] = "$^{\\wedge}$",
+        [TD_QUALITY_NOT_COUNTED] = "$^{?}$",
+        [TD_MARK_OUT_OF_RANGE] = "$^{!}$",
+        [TD_MARK_ESTIMATE] = "$\\approx$",
+        [TD_MARK_INSIGNIFICANT] = "$^{\\mathrm{ns}}$",
     };
     g_string_append(out, marks && hanging ? "\\rlap{" : "");
     for (TdMark mark = 0; mark < TD_N_MARKS; mark++)

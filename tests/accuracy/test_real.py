@@ -33,4 +33,5 @@ def test_emulated_instructions_take_two_cycles(name: str, tmp_path: Path) -> Non
     assert [row["name"] for row in core["rows"][:3]] == ["sixty", "thirty", "ten"]
     for row in [core["total"], *core["rows"][:3]]:
         assert row["metrics"]["ipc"] == pytest.approx(0.5, abs=0.001)
-        assert row["quality"] == "ok"
+        # In that file the ratios differ by a hair, as they would in a loop in step with the period.
+        assert row["quality"] == ("in-step" if "systemwide" in name and row["dso"] else "ok")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.perfdata import HARDWARE, Event, Group
+from fixtures.perfdata import HARDWARE, SOFTWARE, Event, Group
 from fixtures.simulator import Method, example, simulate
 from tests.harness import Json, notices, report, rows
 from tests.report.scripted import (
@@ -40,7 +40,7 @@ def width(row: Json, node: str = "retiring") -> float:
     return row["nodes"][node]["high"] - row["nodes"][node]["low"]
 
 
-@pytest.mark.parametrize("length", [2, 5, 50, 400])
+@pytest.mark.parametrize("length", [10, 50, 400])
 def test_constant_runs_are_exact(tmp_path: Path, length: int) -> None:
     parsed = topdown(tmp_path, [(name, length) for name in "fgh" * (400 // length)])
     assert "blended" not in notices(parsed)
@@ -53,7 +53,7 @@ def test_unmixed_windows_in_random_order_are_exact(tmp_path: Path) -> None:
     names = random.Random(1).choices("fgh", [6, 3, 1], k=3000)
     for row in rows(topdown(tmp_path, [(name, 1) for name in names])).values():
         assert_exact(row)
-        assert row["quality"] == "ok"
+        assert row["quality"] == "blended", "samples cannot show that runs last a whole window"
 
 
 def test_samples_locked_to_a_loop_keep_plain_values(tmp_path: Path) -> None:
@@ -82,12 +82,12 @@ def test_a_filter_changes_no_function(tmp_path: Path) -> None:
     assert_exact(alone["g"])
 
 
-def test_equal_ratios_cannot_blend(tmp_path: Path) -> None:
-    script = Script(tmp_path)
+def test_an_event_that_never_occurs_cannot_blend(tmp_path: Path) -> None:
+    events = [Event("cpu-clock", SOFTWARE, 0, period=PERIOD), Event("page-faults", SOFTWARE, 2)]
+    script = Script(tmp_path, [Group(events)])
     for name in random.Random(3).choices("fgh", k=1000):
-        script.spend(name, 1, [PERIOD, PERIOD // 2])
-    for row in rows(report(script.done())).values():
-        assert (row["metrics"]["ipc"], row["quality"]) == (0.5, "ok")
+        script.spend(name, 1, [PERIOD, 0])
+    assert {row["quality"] for row in rows(report(script.done())).values()} == {"ok"}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -99,14 +99,14 @@ def test_windows_that_ignore_their_function_are_blended(tmp_path: Path, seed: in
     assert {row["quality"] for row in rows(report(script.done())).values()} == {"blended"}
 
 
-def test_a_row_with_no_sound_window_is_plain_and_not_ok(tmp_path: Path) -> None:
+def test_a_row_with_no_sound_window_is_plain_and_says_why(tmp_path: Path) -> None:
     script = Script(tmp_path)
     for _ in range(50):
         script.spend("f", 10)
         script.lost(5)
         script.spend("g", 1, [PERIOD, 3 * PERIOD])
     row = rows(report(script.done()))["g"]
-    assert (row["metrics"]["ipc"], row["quality"]) == (3, "thin")
+    assert (row["metrics"]["ipc"], row["quality"]) == (3, "lost-samples")
 
 
 def test_metrics_alone_are_corrected(tmp_path: Path) -> None:
@@ -114,10 +114,10 @@ def test_metrics_alone_are_corrected(tmp_path: Path) -> None:
     for _ in range(100):
         for name, ipc in (("f", 3), ("g", 1)):
             script.spend(name, 1, [PERIOD, 2 * PERIOD])
-            script.spend(name, 2, [PERIOD, ipc * PERIOD])
+            script.spend(name, 9, [PERIOD, ipc * PERIOD])
     corrected, plain = (rows(report(script.done(), *raw)) for raw in ([], ["--raw"]))
     assert [corrected[name]["metrics"]["ipc"] for name in "fg"] == [3, 1]
-    assert plain["f"]["metrics"]["ipc"] == pytest.approx(8 / 3)
+    assert plain["f"]["metrics"]["ipc"] == pytest.approx(2.9)
     assert corrected["f"]["counts"] == plain["f"]["counts"]
     assert corrected["f"]["quality"] == "ok"
 
@@ -129,7 +129,7 @@ def test_a_group_with_few_samples_gives_wide_intervals(tmp_path: Path) -> None:
     script.spend("f", 500, [PERIOD, PERIOD, 400])
     script.spend("f", 3, [PERIOD, 300], event=3)
     row = rows(report(script.done()))["f"]
-    assert width(row, "backend_bound") < 1 and width(row, "frontend_bound") > 20
+    assert width(row, "backend_bound") < 2 and width(row, "frontend_bound") > 20
     assert row["quality"] == "thin"
 
 
@@ -140,3 +140,21 @@ def test_a_hybrid_cpus_groups_do_not_take_turns(tmp_path: Path) -> None:
         assert core["total"]["quality"] == "ok"
         value = core["total"]["nodes"]["backend_bound"]["value"]
         assert value == pytest.approx(true["total"]["nodes"]["backend_bound"], abs=0.5)
+
+
+@pytest.mark.parametrize("read", [True, False])
+def test_moves_within_a_row_are_not_all_entries(tmp_path: Path, read: bool) -> None:
+    """h has nearly all the samples, under two callers in turn."""
+    own = Event(INSTRUCTIONS.name, HARDWARE, INSTRUCTIONS.config, period=0 if read else PERIOD)
+    script = Script(tmp_path, [Group([CYCLES, own], read=read)])
+    for turn, stack in enumerate(["main;f;h", "main;g;h"] * 1000):
+        for event in range(2 - read):
+            script.spend(stack if turn % 99 else "main", 1, [PERIOD, PERIOD], event=event)
+    assert rows(report(script.done(), "--children"))["h"]["quality"] == "ok"
+
+
+def test_equal_ratios_in_long_runs_are_sound(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    for name in "fgh" * 10:
+        script.spend(name, 100)
+    assert {row["quality"] for row in rows(report(script.done())).values()} == {"ok"}

@@ -5,13 +5,14 @@
 
 enum {
     N_EVENTS = 4,
-    N_TRACKS = 3,
+    N_TRACKS = 4, /* two for each series */
+    N_THREADS = 2,
     N_LABELS = 6,
     N_KEYS = 60,
     N_WINDOWS = 3000,
 };
 
-static const TdSeries series[] = {{0, 3, TD_METHOD_LEADER}, {3, 1, TD_METHOD_EVENTS}};
+static const TdSeries series[] = {{0, 3, TD_METHOD_LEADER, false}, {3, 1, TD_METHOD_EVENTS, true}};
 static const uint32_t same_series[] = {0, 1};
 static const uint32_t same_labels[N_LABELS] = {0, 1, 2, 3, 4, 5};
 
@@ -19,7 +20,8 @@ typedef struct {
     uint64_t counts[3];
     TdWindow window;
     uint32_t key;
-    uint32_t history[TD_FAR_LAG];
+    uint32_t history[2];
+    uint32_t thread_before;
 } Sample;
 
 typedef struct {
@@ -42,7 +44,8 @@ static Run *random_run(uint32_t seed) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     Run *run = g_new0(Run, 1);
     run->tally = td_tally_new(series, G_N_ELEMENTS(series));
-    uint32_t history[N_TRACKS][TD_FAR_LAG] = {0};
+    uint32_t history[N_TRACKS][2] = {0};
+    uint32_t threads[N_THREADS] = {0};
     for (size_t i = 0; i < N_WINDOWS; i++) {
         uint32_t n_keys = td_tally_n_keys(run->tally);
         if (n_keys < N_KEYS && draw(rand, 8) == 0)
@@ -51,12 +54,16 @@ static Run *random_run(uint32_t seed) {
         uint32_t track = draw(rand, N_TRACKS);
         for (size_t e = 0; e < G_N_ELEMENTS(sample->counts); e++)
             sample->counts[e] = draw(rand, 1000);
-        sample->window = (TdWindow){sample->counts, track == 0, track, draw(rand, 10) > 0};
+        sample->window = (TdWindow){sample->counts,        track % 2,          track,
+                                    draw(rand, N_THREADS), draw(rand, 10) > 0, draw(rand, 3) == 0};
         sample->key = draw(rand, 3) == 0    ? history[track][draw(rand, 2)]
                       : draw(rand, 12) == 0 ? TD_NONE
                                             : draw(rand, n_keys);
         memcpy(sample->history, history[track], sizeof sample->history);
-        memmove(history[track] + 1, history[track], (TD_FAR_LAG - 1) * sizeof(uint32_t));
+        sample->thread_before = threads[sample->window.thread];
+        if (series[sample->window.series].skids)
+            threads[sample->window.thread] = sample->key;
+        history[track][1] = history[track][0];
         history[track][0] = sample->key;
         td_tally_add(run->tally, &sample->window, sample->key);
     }
@@ -76,22 +83,27 @@ static void count_directly(const Run *run, uint32_t top, uint64_t *sound, uint64
         uint64_t *sums =
             (sample->window.sound ? sound : unsound) + layout->offsets[sample->window.series];
         bool ends = lies_in(run->tally, sample->key, top);
-        bool began[TD_FAR_LAG];
-        for (size_t lag = 0; lag < TD_FAR_LAG; lag++)
-            began[lag] = sample->window.sound && own->method == TD_METHOD_LEADER &&
-                         lies_in(run->tally, sample->history[lag], top);
+        bool sound_group = sample->window.sound && own->method == TD_METHOD_LEADER;
+        bool began = lies_in(run->tally, sample->history[0], top);
         const bool counted[TD_N_CLASSES] = {
             [TD_WINDOWS_ENDING] = ends,
-            [TD_WINDOWS_STARTING] = began[0],
-            [TD_WINDOWS_WITHIN] = ends && began[0],
-            [TD_WINDOWS_LATER] = began[TD_FAR_LAG - 1],
-            [TD_WINDOWS_RETURNING] = ends && !began[0] && began[1],
+            [TD_WINDOWS_STARTING] = sound_group && began,
+            [TD_WINDOWS_WITHIN] = sound_group && began && ends,
         };
         for (TdWindowClass class = 0; class < TD_N_CLASSES; class ++)
             for (size_t word = 0; counted[class] && word <= own->n_events; word++)
                 sums[td_class_offset(own, class) + word] += word ? sample->counts[word - 1] : 1;
-        if (ends && began[TD_FAR_LAG - 1])
-            sums[td_far_matches_offset(own)]++;
+        if (ends && sound_group && lies_in(run->tally, sample->history[1], top)) {
+            sums[td_sequence_offset(own, TD_SEQUENCE_MATCH)]++;
+            sums[td_sequence_offset(own, TD_SEQUENCE_TRIPLE)] += began;
+        }
+        if (ends && sample->window.sound && own->skids) {
+            uint64_t *pairs = sound + layout->offsets[layout->n_series];
+            pairs[TD_PAIRS_REPEATED] += began;
+            pairs[TD_PAIRS_CLOSE] += sample->window.close;
+            pairs[TD_PAIRS_CLOSE_REPEATED] +=
+                sample->window.close && lies_in(run->tally, sample->thread_before, top);
+        }
     }
 }
 
@@ -139,8 +151,8 @@ static GArray *saved(const TdTally *tally) {
 }
 
 static TdTally *loaded(const GArray *words, size_t n_words, GError **error) {
-    return td_tally_load(series, G_N_ELEMENTS(series), N_LABELS, (const uint64_t *)words->data,
-                         n_words, error);
+    return td_tally_load(series, G_N_ELEMENTS(series), N_LABELS, NULL,
+                         (const uint64_t *)words->data, n_words, error);
 }
 
 /* `other` must have every key of `tally`, under any number. */
@@ -156,9 +168,6 @@ static void assert_same_sums(TdTally *tally, TdTally *other) {
         g_autofree uint64_t *ours = gather(tally, key);
         g_autofree uint64_t *theirs = gather(other, twins[key]);
         g_assert_cmpmem(ours, size, theirs, size);
-        for (uint32_t to = 0; to < n_keys; to++)
-            g_assert_cmpuint(td_tally_moves(tally, key, to), ==,
-                             td_tally_moves(other, twins[key], twins[to]));
     }
 }
 
@@ -216,7 +225,8 @@ static void test_merge(void) {
 }
 
 static void test_merge_other_series(void) {
-    static const TdSeries swapped[] = {{0, 1, TD_METHOD_EVENTS}, {1, 3, TD_METHOD_LEADER}};
+    static const TdSeries swapped[] = {{0, 1, TD_METHOD_EVENTS, true},
+                                       {1, 3, TD_METHOD_LEADER, false}};
     static const uint32_t swap[] = {1, 0};
     g_autoptr(Run) run = random_run(3);
     g_autoptr(TdTally) there = td_tally_new(swapped, G_N_ELEMENTS(swapped));

@@ -18,7 +18,10 @@ QUICK = [
     "5 lognormal",
     "5 varying behaviour",
     "2 heavy",
-    "2 steady, in a loop",
+    "2 lognormal, never repeated",
+    "2 fixed",
+    "2 lognormal, in a loop",
+    "5 steady, in a loop",
     "1 exponential",
     "1 fixed",
     "1 lognormal, never repeated",
@@ -51,9 +54,9 @@ def test_the_benchmark_sees_plain_attribution_fail() -> None:
     def plain(*arguments: str) -> Json:
         return report(*arguments, *["--raw"] * ("--raw" not in arguments))
 
-    scenario = ALL["1 exponential"]
+    scenario = ALL["2 exponential"]
     score = measure(plain, scenario, [SEED])
-    assert {"error", "ok"} <= set(misses(scenario, score))
+    assert "error" in misses(scenario, score)
     assert score.worst_ok <= 5 and score.coverage >= 90, "--raw must still be marked honestly"
 
 

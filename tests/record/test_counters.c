@@ -25,7 +25,8 @@ static void check_group(const TdModel *model, GPtrArray *group, const TdHost *ho
                         const TdPlanOptions *options) {
     TdModelEvent *cycles = &model->events[model->cycles];
     const TdModelEvent *leader = group->pdata[0];
-    g_assert_true(group->pdata[leader->leads_metrics] == cycles);
+    g_assert_true(options->method == TD_PLAN_LEADER ? group->pdata[leader->leads_metrics] == cycles
+                                                    : g_ptr_array_find(group, cycles, NULL));
     for (size_t i = 0; i < group->len; i++) {
         const TdModelEvent *event = group->pdata[i];
         g_assert_true(!event->metrics_register || leader->leads_metrics);
@@ -37,6 +38,9 @@ static void check_group(const TdModel *model, GPtrArray *group, const TdHost *ho
         g_ptr_array_add(events, cycles);
     uint32_t counters = options->counters ? (1U << options->counters) - 1 : UINT32_MAX;
     g_assert_true(can_assign(model, events, 0, host->machine.smt, counters, UINT32_MAX));
+    /* The highest precision ties the leader to counter 0. */
+    if (model->precise && options->method == TD_PLAN_EVENTS && group->len > 1)
+        g_assert_true(can_assign(model, events, 1, host->machine.smt, counters & ~1U, UINT32_MAX));
 }
 
 static void check_plan(const TdHost *host, const TdPlanOptions *options) {

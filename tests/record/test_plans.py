@@ -173,3 +173,43 @@ def test_the_notice_gives_the_dry_runs_command(tmp_path: Path) -> None:
     assert "tdreport record" in notices(report(tmp_path / "perf.data"))["no-topdown-events"]
     assert line in tdreport("compare", *[tmp_path / "perf.data"] * 2).stderr
     assert line in tdreport(tmp_path / "perf.data").stderr
+
+
+@pytest.mark.parametrize("model", ["zen4", "sapphirerapids", "skylake", "neoverse-v3"])
+def test_deeper_levels_take_few_samples_from_level_1(model: str) -> None:
+    def samples(level: int) -> dict[str, float]:
+        """For each count of an event."""
+        groups = [parse_group(spec) for spec in specs(dry_run("--model", model, "--level", level))]
+        return {e.name: 1 / e.period / len(groups) for g in reversed(groups) for e in g.events}
+
+    alone, with_level_2 = samples(1), samples(2)
+    categories = [name for name in alone if re.search("retired\\.s|ret_ops|op_ret|retire_s", name)]
+    assert categories and all(with_level_2[name] > 0.55 * alone[name] for name in categories)
+
+
+@pytest.mark.parametrize(
+    "options,precise",
+    [
+        (["--model", "icelakex"], True),
+        (["--model", "alderlake"], True),
+        (["--model", "sapphirerapids"], True),
+        (["--model", "sapphirerapids", "--method", "leader"], False),
+        (["--model", "sapphirerapids", "--call-graph", "dwarf"], False),
+        (["--model", "skylakex"], False),
+        (["--model", "zen4"], False),
+        (["--model", "neoverse-v2"], False),
+    ],
+)
+def test_samples_are_precise_where_the_kernel_allows_it_for_every_event(
+    options: list[str], precise: bool
+) -> None:
+    assert {spec.endswith("P") for spec in specs(dry_run(*options))} == {precise}
+
+
+def test_even_one_read_group_stores_its_times() -> None:
+    command = dry_run("--model", "sapphirerapids", "--method", "leader")
+    assert len(specs(command)) == 1 and "--running-time" in command
+
+
+def test_no_counter_goes_to_a_sibling_that_is_off() -> None:
+    assert "smt_contention" not in " ".join(dry_run("--model", "zen4", "--smt", "off"))

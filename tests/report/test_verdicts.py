@@ -31,7 +31,11 @@ def test_counters_that_count_nothing_give_no_sound_looking_zeros(tmp_path: Path)
     group = Group([CYCLES, *(Event(f"r{code:x}", RAW, code) for code in codes)])
     script = Script(tmp_path, [group], Machine("AuthenticAMD,25,17,1"))
     script.spend("f", 100, [PERIOD, 0, 0, 0, 0, 0])
-    assert set(notices(report(script.done()))) == {"out-of-range"}
+    parsed = report(script.done())
+    assert set(notices(parsed)) == {"not-counted"}
+    assert "r1000060a0" not in notices(parsed)["not-counted"], "no sibling need be running"
+    assert set(rows(parsed)["f"]["nodes"]) == {"smt_contention"}
+    assert (rows(parsed)["f"]["quality"], rows(parsed)["f"]["bound"]) == ("not-counted", None)
 
 
 def test_a_recording_without_samples_is_not_said_to_lack_events(tmp_path: Path) -> None:
@@ -103,3 +107,6 @@ def test_blended_rows_point_to_the_nearest_sound_caller(tmp_path: Path) -> None:
     assert "see phase" in tdreport(script.path).stdout
     assert rows(parsed)["other"]["quality"] == "ok"
     assert "tdreport record" in notices(parsed)["blended"]
+    findings = {finding["name"]: finding["text"] for finding in parsed["cores"][0]["findings"]}
+    assert set(findings) == {"phase", "other"}
+    assert findings["phase"].startswith("phase with its callees (50% of cycles)")

@@ -228,7 +228,7 @@ def test_threads_are_missing_from_a_group_though_another_event_follows_them(tmp_
     assert "threads-missing" in notices(report(script.done()))
 
 
-@pytest.mark.parametrize("groups,cpus,multiplexed", [(2, 1, True), (2, 2, False), (1, 1, False)])
+@pytest.mark.parametrize("groups,cpus,multiplexed", [(2, 1, True), (2, 2, False), (1, 1, True)])
 def test_running_less_than_enabled_is_not_by_itself_multiplexing(
     tmp_path: Path, groups: int, cpus: int, multiplexed: bool
 ) -> None:
@@ -302,7 +302,8 @@ def test_arm_driver_recordings(tmp_path: Path, name: str, expected: set[str]) ->
     (tmp_path / "usr/bin").mkdir(parents=True)
     (tmp_path / "usr/bin/shares").write_bytes(shared("emulated/shares").read_bytes())
     parsed = report(shared(f"emulated/n1-{name}.data"), "--symfs", tmp_path)
-    assert set(notices(parsed)) == expected
+    assert set(notices(parsed)) == {"not-counted", *expected}, "QEMU counts no stalls"
+    assert parsed["cores"][0]["total"]["nodes"] == {}
     assert parsed["cores"][0]["model"] == "neoverse-n1"
     for function, share in ("sixty", 60), ("thirty", 30), ("ten", 10):
         assert rows(parsed)[function]["share"] == pytest.approx(share, abs=1)

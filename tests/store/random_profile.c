@@ -45,7 +45,12 @@ static void add_window(TdProfile *profile, GRand *random, const uint32_t *functi
                        uint32_t thread, uint64_t time) {
     uint32_t series = below(random, profile->n_series), lane = profile->timeline->lanes->len - 1;
     uint64_t counts[N_EVENTS];
-    TdWindow window = {counts, series, lane * N_EVENTS + series, below(random, 10) > 0};
+    TdWindow window = {counts,
+                       series,
+                       lane * N_EVENTS + series,
+                       lane,
+                       below(random, 10) > 0,
+                       below(random, 3) == 0};
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
     for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
         uint32_t event = profile->series[series].first_event + i;

@@ -12,7 +12,7 @@ _HEADER = struct.Struct("<8sIQ")
 _SECTION = struct.Struct("<IQ")
 
 
-def sealed(sections: bytes, version: int = 1) -> bytes:
+def sealed(sections: bytes, version: int = 2) -> bytes:
     start = _HEADER.pack(MAGIC, version, _HEADER.size + len(sections) + 4) + sections
     return start + struct.pack("<I", zlib.crc32(start))
 
@@ -72,7 +72,7 @@ def event_totals(path: Path) -> dict[str | None, int]:
     summary = Fields(bodies(path)[SUMMARY])
     totals = {}
     for name in list(_event_names(summary)):
-        totals[name] = summary.numbers(4)[0]
+        totals[name] = summary.numbers(5)[0]
         summary.numbers(summary.number())
     return totals
 
@@ -101,8 +101,7 @@ def function_totals(path: Path, n_events: int) -> dict[str | None, list[int]]:
     tally, names, totals = Fields(bodies(path)[FUNCTIONS]), symbols(path), {}
     for key in range(tally.number()):
         name = names[tally.numbers(2)[1]] if key else None
-        cells = [_cell(tally, 5 * (1 + n_events) + 1) for _ in _set_bits(tally.number())]
+        cells = [_cell(tally, 3 * (1 + n_events) + 2) for _ in _set_bits(tally.number())]
         totals[name] = [sum(cell.get(i, 0) for cell in cells) for i in range(1 + n_events)]
-    while tally:
-        assert max(tally.numbers(3)[:2]) < len(totals)
+    assert not tally
     return totals

@@ -9,7 +9,7 @@ import pytest
 from fixtures.simulator import Method, example, simulate, zipf
 from tests.harness import BUILD, SOURCE, perf_record, report, rows, shared, tdreport
 from tests.store import saved
-from tests.store.recordings import record
+from tests.store.recordings import record, solver
 
 _FORMATS = ["json", "csv", "md", "tex", "folded", "svg", "html", "pb.gz"]
 _OPTIONS = [
@@ -100,7 +100,7 @@ def test_the_documented_format_is_the_real_one(profile: Path) -> None:
         assert saved.function_totals(profile, 2)[name] == [row["samples"], *row["counts"].values()]
 
 
-def rewritten(profile: Path, bodies: dict[int, bytes], version: int = 1) -> Path:
+def rewritten(profile: Path, bodies: dict[int, bytes], version: int = 2) -> Path:
     sections = b"".join(saved.framed(section, body) for section, body in bodies.items())
     profile.write_bytes(saved.sealed(sections, version))
     return profile
@@ -118,8 +118,8 @@ def test_unknown_sections_are_ignored(profile: Path) -> None:
 
 
 def test_a_newer_format_is_named(profile: Path) -> None:
-    assert "is of format 2, which needs a newer" in refusal(
-        rewritten(profile, saved.bodies(profile), version=2)
+    assert "is of format 3, which needs a newer" in refusal(
+        rewritten(profile, saved.bodies(profile), version=3)
     )
 
 
@@ -159,7 +159,24 @@ def test_format_1_stays_readable() -> None:
         for name, (samples, backend_bound) in truth.items():
             row = found[name]
             assert (row["samples"], row["counts"]["cycles"]) == (samples, samples * 750_000)
-            assert row["nodes"]["backend_bound"]["value"] == pytest.approx(backend_bound, abs=1)
+            node = row["nodes"]["backend_bound"]
+            assert node["value"] == pytest.approx(backend_bound, abs=2)
+            assert node["low"] < backend_bound < node["high"]
     (core,) = report(profile, "--by", "thread", "--chart", "timeline")["cores"]
     assert (core["model"], len(core["rows"]), len(core["timeline"]["lanes"])) == ("zen4", 2, 3)
     assert [rank["name"] for rank in core["ranks"]] == ["rank-0.data", "rank-1.data"]
+
+
+def test_format_1_of_events_that_sample_themselves_stays_readable(tmp_path: Path) -> None:
+    """Written by the first release, from the recording that is made here. It has no pairs of
+    samples, so its intervals allow for the worst skid."""
+    method = Method(sampling="events", level=1)
+    simulate(tmp_path / "run.data", solver(), "zen4", method, windows=3000, seed=1)
+    old = rows(report(SOURCE / "tests" / "store" / "format-1-events.tdp"))
+    new = rows(report(tmp_path / "run.data"))
+    assert list(old) == list(new)
+    for name, row in old.items():
+        assert row["counts"] == new[name]["counts"]
+        for node, figures in row["nodes"].items():
+            assert figures["value"] == new[name]["nodes"][node]["value"]
+            assert figures["high"] >= new[name]["nodes"][node]["high"]

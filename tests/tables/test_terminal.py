@@ -57,7 +57,7 @@ def test_numbers_and_marks_are_the_jsons(recordings: dict[str, Path], columns: i
     rows = report(recordings["blended"])["cores"][0]["rows"][:20]
     assert any(row["quality"] == "blended" for row in rows)
     for row in rows:
-        name = row["name"] + {"ok": "", "thin": "†", "blended": "‡"}[row["quality"]]
+        name = row["name"] + {"ok": "", "thin": "†", "blended": "‡", "in-step": "¶"}[row["quality"]]
         line = next(line for line in lines if line.startswith(name + " "))
         shown = re.findall(r"(?<= )(\d+\.\d)(\*?)(?= |$)", line)[1:5]
         nodes = [row["nodes"][node] for node in LEVEL_1]

@@ -32,11 +32,12 @@ static const char *details_of(const Painter *painter, const TdRow *row, int node
 
 static TdLook look_of(Painter *painter, const TdRow *row) {
     TdMarks marks = td_row_marks(row);
-    int node = marks ? -1 : td_dominant_node(painter->core, row, painter->stack.level);
-    TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, marks),
+    bool undecided = td_is_undecided(row);
+    int node = undecided ? -1 : td_dominant_node(painter->core, row, painter->stack.level);
+    TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, undecided ? marks : 0),
                    .marks = marks,
                    .details = details_of(painter, row, node)};
-    if (marks)
+    if (undecided)
         return look;
     if (painter->sheet->options->fill) {
         look.values = row->values;

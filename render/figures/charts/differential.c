@@ -89,7 +89,9 @@ static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after)
         painter->any_new = true;
         return (TdLook){.paint = NEW_PAINT(sheet->scene->grey), .suffix = " new"};
     }
-    TdMarks marks = painter->node ? td_row_marks(before) | td_row_marks(after) : 0;
+    TdMarks marks = painter->node && !(before->trusted && after->trusted)
+                        ? td_row_marks(before) | td_row_marks(after)
+                        : 0;
     TdValue from = painter->node ? before->values[painter->own[0]] : time_of(before, runs);
     TdValue to =
         painter->node ? after->values[painter->own[1]] : time_of(after, &runs[painter->run]);

@@ -27,8 +27,7 @@ static int count_children(const TdSheet *sheet, const TdCore *core, int parent) 
 }
 
 static const char *flag_of(TdSheet *sheet, const TdRow *row, size_t node) {
-    bool flagged = row->values[node].flagged && !td_row_marks(row);
-    return td_sheet_marked(sheet, "", (TdMarks)flagged << TD_MARK_FLAGGED);
+    return td_sheet_marked(sheet, "", (TdMarks)row->values[node].flagged << TD_MARK_FLAGGED);
 }
 
 static void draw_child(TdSheet *sheet, const TdCore *core, size_t node, TdRect line) {

@@ -128,13 +128,15 @@ static void complete_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
         marks |= flame->looks[i].marks;
         any_grouped |= !td_flame_has_row(flame, i);
     }
-    static const char *const labels[] = {[TD_MARK_THIN] = "Too few samples",
-                                         [TD_MARK_BLENDED] = "Blended",
-                                         [TD_MARK_OUT_OF_RANGE] = "Out of range"};
-    for (TdMark mark = TD_MARK_THIN; mark <= TD_MARK_OUT_OF_RANGE; mark++)
-        if (marks & 1U << mark)
-            td_key_add(key, NULL, td_sheet_marked(sheet, labels[mark], 1U << mark),
-                       td_doubted_paint(TD_PLAIN_PAINT, 1U << mark));
+    for (TdMark mark = TD_MARK_FLAGGED + 1; mark <= TD_MARK_OUT_OF_RANGE; mark++) {
+        if (!(marks & 1U << mark))
+            continue;
+        const char *cause = td_mark_cause(mark);
+        const char *label =
+            td_scene_printf(sheet->scene, "%c%s", g_ascii_toupper(*cause), cause + 1);
+        td_key_add(key, NULL, td_sheet_marked(sheet, label, 1U << mark),
+                   td_doubted_paint(TD_PLAIN_PAINT, 1U << mark));
+    }
     if (any_grouped)
         td_key_add(key, NULL, "Several frames", NARROW_PAINT);
 }

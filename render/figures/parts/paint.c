@@ -42,7 +42,7 @@ TdPaint td_doubted_paint(TdPaint paint, TdMarks marks) {
     if (!marks)
         return paint;
     return (TdPaint){td_colour_mix(paint.fill, TD_WHITE, 0.7),
-                     marks == 1U << TD_MARK_THIN ? TD_HATCH_DOTS : TD_HATCH_CROSS};
+                     marks == 1U << TD_QUALITY_THIN ? TD_HATCH_DOTS : TD_HATCH_CROSS};
 }
 
 /* Patterns are anchored to the scene, so that they run on from one box to the next. */

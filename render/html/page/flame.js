@@ -126,7 +126,7 @@ class Flame {
     if (this.matches?.[this.frames.functionOf(frame)]) return MATCH;
     const figures = this.figures(frame);
     if (this.nodes.length === 0) return TINTS[(this.frames.functionOf(frame) + 1) % TINTS.length];
-    if (!figures || figures.marks) return PLAIN;
+    if (!figures || (figures.marks && figures.bound < 0)) return PLAIN;
     if (this.changed < 0) return this.view.quantities[figures.dominant] ?? PLAIN;
     const [, , , , change, significant] = figures.values[this.changed];
     return significant ? changePaint(change) : PLAIN;

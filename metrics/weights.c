@@ -1,0 +1,45 @@
+#include "metrics/weights.h"
+
+/* Times are known only up to each counter's last sample, so this much is as good as all. */
+static const double WHOLE_COVERAGE = 0.97;
+
+/* On a hybrid CPU a group also stands still while another kind of core counts the task. */
+static bool covers_time(const TdProfile *profile, const TdBindingInfo *info,
+                        const TdSeries *series) {
+    for (uint32_t event = series->first_event; event < series->first_event + series->n_events;
+         event++)
+        if (info->weighs[event] ||
+            (!info->owns[event] && td_event_is_hardware(&profile->events[event])))
+            return true;
+    return false;
+}
+
+double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
+                         const TdSource *source) {
+    g_autofree double *coverage = g_new0(double, profile->n_events); /* for each run */
+    for (const TdSeries *series = profile->series; series < profile->series + profile->n_series;
+         series++) {
+        uint32_t event = series->first_event;
+        TdRunningTime time = source ? source->times[event] : profile->sums[event].time;
+        /* perf stat has scaled its counts already. */
+        if (series->method == TD_METHOD_LEADER && time.enabled &&
+            covers_time(profile, info, series))
+            coverage[profile->events[event].run] += (double)time.running / (double)time.enabled;
+    }
+    double *weights = g_new(double, profile->n_events);
+    for (size_t event = 0; event < profile->n_events; event++) {
+        double covered = coverage[profile->events[event].run];
+        weights[event] =
+            info->weighs[event] / (covered > 0 && covered < WHOLE_COVERAGE ? covered : 1);
+    }
+    return weights;
+}
+
+uint64_t td_weigh(const double *weights, const uint64_t *counts, size_t n_events) {
+    uint64_t weight = 0;
+    for (size_t event = 0; event < n_events; event++)
+        if (weights[event] > 0)
+            weight +=
+                counts[event] + (uint64_t)MIN((weights[event] - 1) * (double)counts[event], 0x1p62);
+    return weight;
+}

@@ -1,0 +1,13 @@
+/* A row's time: the counts of the events that weigh, scaled up to the whole run. */
+#pragma once
+
+#include "metrics/engine/binding.h"
+#include "profile/profile.h"
+
+/* For each event, what one count adds to the time, for the caller to free. It is over 1 where the
+ * core's groups were off the counters for part of the run, as when another tool shares them. The
+ * times are those of `source`, or of the whole profile if that is NULL. */
+double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
+                         const TdSource *source);
+
+uint64_t td_weigh(const double *weights, const uint64_t *counts, size_t n_events);
