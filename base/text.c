@@ -23,3 +23,8 @@ char *td_printable(const char *bytes) {
     }
     return g_string_free(g_string_append(text, kept), FALSE);
 }
+
+size_t td_byte_order_mark(const char *text) {
+    static const char MARK[] = "\xef\xbb\xbf";
+    return g_str_has_prefix(text, MARK) ? sizeof MARK - 1 : 0;
+}

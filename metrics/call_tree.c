@@ -51,7 +51,7 @@ static GArray *gather_nodes(TdCoreState *state, const TdGroups *groups) {
     Node root = {TD_TALLY_ROOT, TD_NONE, TD_NONE, .weight = state->weight};
     g_array_append_val(nodes, root);
     for (uint32_t key = 1; key < n_keys; key++) {
-        TdSize size = td_core_measure(state, groups->tally, &key, 1, NULL);
+        TdVolume size = td_core_measure(state, groups->tally, &key, 1, NULL);
         if (size.samples == 0)
             continue;
         Node node = {key, groups->group_of[key], node_of[td_tally_parent(groups->tally, key)],

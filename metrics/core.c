@@ -45,8 +45,8 @@ static void keep_own_counts(const TdCoreState *state, const uint64_t *all, uint6
         own[event] = owns[event] ? all[event] : 0;
 }
 
-TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
-                       size_t n_keys, uint64_t *counts) {
+TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
+                         size_t n_keys, uint64_t *counts) {
     const TdProfile *profile = state->profile;
     uint64_t *sums = state->scratch;
     uint64_t *samples = sums + profile->n_events;
@@ -55,7 +55,7 @@ TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t 
         td_tally_add_plain(tally, keys[i], sums, samples);
 
     const bool *owns = td_binding_info(state->binding)->owns;
-    TdSize size = {0, td_core_weigh(state, sums)};
+    TdVolume size = {0, td_core_weigh(state, sums)};
     for (size_t series = 0; series < profile->n_series; series++)
         size.samples += owns[profile->series[series].first_event] ? samples[series] : 0;
     if (counts)
@@ -77,7 +77,7 @@ TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t 
     const TdBindingInfo *info = td_binding_info(state->binding);
     TdRow *row = td_core_allocate(state, 1, sizeof *row);
     row->counts = td_core_allocate(state, state->profile->n_events, sizeof *row->counts);
-    TdSize size = td_core_measure(state, set->groups->tally, keys, n_keys, row->counts);
+    TdVolume size = td_core_measure(state, set->groups->tally, keys, n_keys, row->counts);
     row->samples = size.samples;
     row->weight = size.weight;
 

@@ -38,7 +38,7 @@ struct TdCoreState {
 
 typedef struct {
     uint64_t samples, weight;
-} TdSize;
+} TdVolume;
 
 /* Makes the core's total, and no rows yet. Borrows its arguments. */
 void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
@@ -53,8 +53,8 @@ TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees);
 TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group);
 
 /* The core's share of `keys` and everything below them. `counts` may be NULL. */
-TdSize td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
-                       size_t n_keys, uint64_t *counts);
+TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
+                         size_t n_keys, uint64_t *counts);
 uint64_t td_core_weigh(const TdCoreState *state, const uint64_t *counts);
 double td_core_share(const TdCoreState *state, uint64_t weight);
 

@@ -3,7 +3,7 @@
 #include "metrics/callers.h"
 
 typedef struct {
-    TdSize size;
+    TdVolume size;
     const TdLabel *label;
     uint32_t number;
 } Contender;

@@ -65,6 +65,6 @@ enum {
 
 /* docs/inputs.md states these. */
 #define TD_MAX_EVENTS 4096U
-#define TD_MAX_COUNTERS (1U << 23)
+#define TD_MAX_COUNTER_IDS (1U << 23)
 #define TD_MAX_NAME_LENGTH 4096U
 #define TD_MAX_FEATURE_SIZE (128 * TD_MIB)

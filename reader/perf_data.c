@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "reader/decoder.h"
-#include "reader/describe.h"
-#include "reader/header.h"
-#include "reader/survey.h"
+#include "reader/metadata/describe.h"
+#include "reader/metadata/header.h"
+#include "reader/metadata/survey.h"
+#include "reader/records/decoder.h"
 
 #include <sys/resource.h>
 
@@ -14,22 +14,22 @@
 
 struct TdPerfData {
     TdRecordingInfo *info;
-    GArray *sections; /* of TdSection: the file with the header, then any data.N */
+    GArray *sections; /* of TdRecordSpan: the file with the header, then any data.N */
     TdMetadata metadata;
     GArray *tracepoints;
     TdLayouts layouts;
-    TdBlockPool *pool;
+    TdReadBlockPool *pool;
     TdSorter *sorter;
     TdDecoder *decoder;
 };
 
 static void clear_section(void *data) {
-    TdSection *section = data;
+    TdRecordSpan *section = data;
     g_clear_pointer(&section->input, td_input_free);
     g_free(section->name);
 }
 
-static uint64_t ring_number(const TdSection *ring) {
+static uint64_t ring_number(const TdRecordSpan *ring) {
     return g_ascii_strtoull(ring->name + strlen(RING_PREFIX), NULL, 10);
 }
 
@@ -47,7 +47,7 @@ static bool add_ring_file(GArray *rings, const char *folder, const char *name, G
     if (rings->len == MAX_RING_FILES)
         return td_fail(error, TD_ERROR_LIMIT, "more data files than the limit of %d",
                        MAX_RING_FILES);
-    TdSection ring = {.name = g_strdup(name), .end = TD_UNKNOWN_END, .one_ring = true};
+    TdRecordSpan ring = {.name = g_strdup(name), .end = TD_UNKNOWN_END, .one_ring = true};
     ring.input = td_input_open(path, error);
     g_array_append_val(rings, ring);
     if (!ring.input)
@@ -73,7 +73,7 @@ static bool open_directory(TdPerfData *data, const char *folder, GError **error)
     for (const char *name; (name = g_dir_read_name(entries));)
         if (!add_ring_file(data->sections, folder, name, error))
             return false;
-    TdSection *sections = (TdSection *)data->sections->data;
+    TdRecordSpan *sections = (TdRecordSpan *)data->sections->data;
     qsort(sections + 1, data->sections->len - 1, sizeof *sections, compare_rings);
     for (unsigned i = 1; i < data->sections->len; i++) {
         sections[i].unfinished = sections->unfinished;
@@ -102,7 +102,7 @@ static bool open_other_files(TdPerfData *data, const char *path, bool in_directo
 }
 
 static bool open_stages(TdPerfData *data, GError **error) {
-    const TdSection *sections = (TdSection *)data->sections->data;
+    const TdRecordSpan *sections = (TdRecordSpan *)data->sections->data;
     size_t n_sections = data->sections->len;
     if (!td_survey(sections, n_sections, &data->metadata, data->pool, error) ||
         !td_layouts_init(&data->layouts, &data->metadata, error))
@@ -122,11 +122,11 @@ TdPerfData *td_perf_data_open(TdInput *input, const char *path, bool in_director
                               TdRecordingInfo *info, GError **error) {
     g_autoptr(TdPerfData) data = g_new0(TdPerfData, 1);
     data->info = info;
-    data->pool = td_block_pool_new();
+    data->pool = td_read_block_pool_new();
     td_metadata_init(&data->metadata);
-    data->sections = g_array_new(false, true, sizeof(TdSection));
+    data->sections = g_array_new(false, true, sizeof(TdRecordSpan));
     g_array_set_clear_func(data->sections, clear_section);
-    TdSection *first = (TdSection *)g_array_set_size(data->sections, 1)->data;
+    TdRecordSpan *first = (TdRecordSpan *)g_array_set_size(data->sections, 1)->data;
     first->input = input;
     if (!td_read_header(first, &data->metadata, error) ||
         !open_other_files(data, path, in_directory, error))
@@ -137,7 +137,7 @@ TdPerfData *td_perf_data_open(TdInput *input, const char *path, bool in_director
 void td_perf_data_free(TdPerfData *data) {
     g_clear_pointer(&data->decoder, td_decoder_free);
     g_clear_pointer(&data->sorter, td_sorter_free);
-    td_block_pool_free(data->pool);
+    td_read_block_pool_free(data->pool);
     td_layouts_clear(&data->layouts);
     g_clear_pointer(&data->tracepoints, g_array_unref);
     td_metadata_clear(&data->metadata);
@@ -156,5 +156,5 @@ void td_perf_data_progress(const TdPerfData *data, uint64_t *done, uint64_t *tot
     *done = td_sorter_progress(data->sorter);
     *total = 0;
     for (unsigned i = 0; i < data->sections->len; i++)
-        *total += td_input_size(g_array_index(data->sections, TdSection, i).input);
+        *total += td_input_size(g_array_index(data->sections, TdRecordSpan, i).input);
 }

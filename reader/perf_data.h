@@ -1,7 +1,7 @@
 /* A perf.data file, stream or directory: the stages from its bytes to its records, put together. */
 #pragma once
 
-#include "reader/input.h"
+#include "reader/bytes/input.h"
 #include "reader/reader.h"
 
 typedef struct TdPerfData TdPerfData;

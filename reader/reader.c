@@ -1,9 +1,9 @@
 #include "reader/reader.h"
 
 #include "base/error.h"
-#include "reader/header.h"
+#include "reader/metadata/header.h"
 #include "reader/perf_data.h"
-#include "reader/stat_text.h"
+#include "reader/stat/stat_text.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -165,8 +165,8 @@ char *td_shell_line(char *const *words) {
 char *td_suggest_command(const TdMachine *machine, const char *model) {
     /* As for --dry-run, whose command must be the same. */
     g_autoptr(TdHost) host = td_host_assume(&(TdMachine){.cpuid = machine->cpuid});
-    TdPlanOptions wishes = {.model = model, .level = TD_DEFAULT_LEVEL};
-    g_autoptr(TdPlan) plan = td_plan_new(host, &wishes, NULL);
+    TdPlanOptions planning = {.model = model, .level = TD_DEFAULT_LEVEL};
+    g_autoptr(TdPlan) plan = td_plan_new(host, &planning, NULL);
     if (!plan)
         return NULL;
     char *workload[] = {"./app", NULL};

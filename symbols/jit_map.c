@@ -1,6 +1,7 @@
 #include "symbols/jit_map.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "symbols/ranges.h"
 #include "symbols/text.h"
 
@@ -49,7 +50,7 @@ static void add_function(JitMap *map, uint64_t start, uint64_t size, char *name)
 
 /* Each line is START SIZE NAME. */
 static void parse_text(JitMap *map, size_t length) {
-    for (char *next = td_skip_byte_order_mark(map->text); next < map->text + length;) {
+    for (char *next = map->text + td_byte_order_mark(map->text); next < map->text + length;) {
         char *at = td_take_line(&next, map->text + length);
         uint64_t start, size;
         if (td_take_hexadecimal(&at, &start) && td_take_hexadecimal(&at, &size))

@@ -8,20 +8,20 @@ enum {
     DIGITS = 1 << DIGIT_BITS,
 };
 
-void td_table_clear(TdTable *table) {
+void td_address_table_clear(TdAddressTable *table) {
     g_free(table->entries);
     g_free(table->outer);
-    *table = (TdTable){0};
+    *table = (TdAddressTable){0};
 }
 
-void td_table_reserve(TdTable *table, size_t more) {
+void td_address_table_reserve(TdAddressTable *table, size_t more) {
     if (table->count + more <= table->capacity)
         return;
     table->capacity = table->count + more;
-    table->entries = g_renew(TdTableEntry, table->entries, table->capacity);
+    table->entries = g_renew(TdAddressEntry, table->entries, table->capacity);
 }
 
-static void sort_by_digit(const TdTableEntry *from, TdTableEntry *to, size_t count, int shift) {
+static void sort_by_digit(const TdAddressEntry *from, TdAddressEntry *to, size_t count, int shift) {
     size_t places[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
         places[(from[i].start >> shift) % DIGITS + 1]++;
@@ -32,7 +32,7 @@ static void sort_by_digit(const TdTableEntry *from, TdTableEntry *to, size_t cou
 }
 
 /* A radix sort over the bits that vary: comparison sorts cost most of a short report's time. */
-void td_table_sort(TdTable *table) {
+void td_address_table_sort(TdAddressTable *table) {
     uint64_t varying = 0;
     bool sorted = true;
     for (size_t i = 1; i < table->count; i++) {
@@ -41,11 +41,11 @@ void td_table_sort(TdTable *table) {
     }
     if (sorted)
         return;
-    TdTableEntry *spare = g_new(TdTableEntry, table->count);
+    TdAddressEntry *spare = g_new(TdAddressEntry, table->count);
     for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0)
             continue;
-        TdTableEntry *from = table->entries;
+        TdAddressEntry *from = table->entries;
         sort_by_digit(from, spare, table->count, shift);
         table->entries = spare;
         spare = from;
@@ -54,7 +54,7 @@ void td_table_sort(TdTable *table) {
     g_free(spare);
 }
 
-size_t td_table_rank(const TdTable *table, uint64_t address) {
+size_t td_address_table_rank(const TdAddressTable *table, uint64_t address) {
     size_t low = 0, high = table->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -66,20 +66,20 @@ size_t td_table_rank(const TdTable *table, uint64_t address) {
     return low;
 }
 
-static size_t holder_rank(const TdTable *table, size_t rank, uint64_t address) {
+static size_t holder_rank(const TdAddressTable *table, size_t rank, uint64_t address) {
     while (rank > 0 && address - table->entries[rank - 1].start >= table->entries[rank - 1].size)
         rank = table->outer[rank - 1];
     return rank;
 }
 
-void td_table_nest(TdTable *table) {
-    td_table_sort(table);
+void td_address_table_nest(TdAddressTable *table) {
+    td_address_table_sort(table);
     table->outer = g_new(uint32_t, table->count);
     for (size_t i = 0; i < table->count; i++)
         table->outer[i] = (uint32_t)holder_rank(table, i, table->entries[i].start);
 }
 
-const TdTableEntry *td_table_holder(const TdTable *table, uint64_t address) {
-    size_t rank = holder_rank(table, td_table_rank(table, address), address);
+const TdAddressEntry *td_address_table_holder(const TdAddressTable *table, uint64_t address) {
+    size_t rank = holder_rank(table, td_address_table_rank(table, address), address);
     return rank ? &table->entries[rank - 1] : NULL;
 }

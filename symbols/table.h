@@ -9,32 +9,32 @@ typedef struct {
     uint64_t start;
     uint32_t size; /* 0 if unknown */
     uint32_t id;
-} TdTableEntry;
+} TdAddressEntry;
 
 /* Starts zeroed. */
 typedef struct {
-    TdTableEntry *entries;
+    TdAddressEntry *entries;
     size_t count, capacity;
     uint32_t *outer; /* for each entry, the rank of the last before it that holds its start */
-} TdTable;
+} TdAddressTable;
 
-void td_table_clear(TdTable *table);
-void td_table_reserve(TdTable *table, size_t more);
+void td_address_table_clear(TdAddressTable *table);
+void td_address_table_reserve(TdAddressTable *table, size_t more);
 
-static inline void td_table_add(TdTable *table, TdTableEntry entry) {
+static inline void td_address_table_add(TdAddressTable *table, TdAddressEntry entry) {
     if (table->count == table->capacity)
-        td_table_reserve(table, table->count + 1);
+        td_address_table_reserve(table, table->count + 1);
     table->entries[table->count++] = entry;
 }
 
 /* Entries with one start keep their order. */
-void td_table_sort(TdTable *table);
+void td_address_table_sort(TdAddressTable *table);
 
 /* How many entries of a sorted table start at or before `address`. */
-size_t td_table_rank(const TdTable *table, uint64_t address);
+size_t td_address_table_rank(const TdAddressTable *table, uint64_t address);
 
-/* Sorts a finished table, and prepares it for td_table_holder. */
-void td_table_nest(TdTable *table);
+/* Sorts a finished table, and prepares it for td_address_table_holder. */
+void td_address_table_nest(TdAddressTable *table);
 
 /* The last of the entries that hold `address`, or NULL. */
-const TdTableEntry *td_table_holder(const TdTable *table, uint64_t address);
+const TdAddressEntry *td_address_table_holder(const TdAddressTable *table, uint64_t address);

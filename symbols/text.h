@@ -14,10 +14,6 @@ static inline char *td_skip_blanks(char *at) {
     return at;
 }
 
-static inline char *td_skip_byte_order_mark(char *text) {
-    return g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
-}
-
 /* Ends the line at `*next` with a NUL in place of its line end and trailing blanks, and moves on to
  * the following one. There must be a NUL at `end`. */
 static inline char *td_take_line(char **next, char *end) {

@@ -1,1 +1,1 @@
-cli_sources += files('preflight.c', 'record_command.c', 'wishes.c')
+cli_sources += files('options.c', 'preflight.c', 'record_command.c')

@@ -41,8 +41,8 @@ static bool check_perf(const char *perf) {
            refuse(remedy, NULL, "%s does not run", perf);
 }
 
-static bool refuse_without_counters(const TdWishes *wishes, const TdHost *host) {
-    TdCommandOptions plain = wishes->command;
+static bool refuse_without_counters(const TdRecordOptions *options, const TdHost *host) {
+    TdCommandOptions plain = options->command;
     plain.output = NULL;
     g_autoptr(GPtrArray) none = td_notices_new();
     g_auto(GStrv) words = td_perf_command(NULL, host, &plain, none);
@@ -66,16 +66,16 @@ static bool refuse_without_permission(const char *what, int most_paranoia) {
                   "no permission to %s: kernel.perf_event_paranoid is %d", what, paranoia);
 }
 
-bool td_can_record(const TdWishes *wishes, const TdHost *host) {
-    if (!check_perf(wishes->command.perf ? wishes->command.perf : "perf"))
+bool td_can_record(const TdRecordOptions *options, const TdHost *host) {
+    if (!check_perf(options->command.perf ? options->command.perf : "perf"))
         return false;
     if (host->access == TD_ACCESS_NONE)
         return refuse_without_permission("use performance events", OWN_PARANOIA);
-    if (host->access == TD_ACCESS_CLOCK && !wishes->time_only)
-        return refuse_without_counters(wishes, host);
-    if (wishes->command.all_cpus && !host->may_count_cpus)
+    if (host->access == TD_ACCESS_CLOCK && !options->time_only)
+        return refuse_without_counters(options, host);
+    if (options->command.all_cpus && !host->may_count_cpus)
         return refuse_without_permission("record all CPUs", CPU_PARANOIA);
-    const char *program = wishes->workload[0];
+    const char *program = options->workload[0];
     return !program || is_installed(program) ||
            refuse("Give its path, as in ./app, and make it executable.", NULL,
                   "%s: no such program", program);

@@ -1,7 +1,7 @@
 /* What would stop a recording, found before the program is run. */
 #pragma once
 
-#include "cli/record/wishes.h"
+#include "cli/record/options.h"
 
 /* Where it cannot, prints the cause and the exact remedy. */
-bool td_can_record(const TdWishes *wishes, const TdHost *host);
+bool td_can_record(const TdRecordOptions *options, const TdHost *host);

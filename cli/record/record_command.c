@@ -12,42 +12,42 @@
 #include <string.h>
 #include <unistd.h>
 
-static TdHost *describe_host(const TdWishes *wishes) {
+static TdHost *describe_host(const TdRecordOptions *options) {
     /* A dry run for a named model is for a job script, and so for some other machine. */
-    bool elsewhere = wishes->dry_run && wishes->plan.model;
+    bool elsewhere = options->dry_run && options->plan.model;
     TdHost *host = elsewhere ? td_host_assume(&(TdMachine){0}) : td_host_detect();
-    if (wishes->smt != TD_SMT_UNKNOWN)
-        host->machine.smt = wishes->smt;
-    if (wishes->watchdog >= 0)
-        host->watchdog = wishes->watchdog;
+    if (options->smt != TD_SMT_UNKNOWN)
+        host->machine.smt = options->smt;
+    if (options->watchdog >= 0)
+        host->watchdog = options->watchdog;
     return host;
 }
 
-static char **build_command(const TdWishes *wishes, const TdHost *host, const char *output,
+static char **build_command(const TdRecordOptions *options, const TdHost *host, const char *output,
                             GError **error) {
     g_autoptr(TdPlan) plan = NULL;
-    if (!wishes->time_only) {
+    if (!options->time_only) {
         g_autofree char *probe = host->access == TD_ACCESS_COUNTERS ? td_probe_path() : NULL;
-        TdPlanOptions options = wishes->plan;
-        options.test = probe ? td_probe_group : NULL;
-        options.test_data = probe;
-        if (!(plan = td_plan_new(host, &options, error)))
+        TdPlanOptions planning = options->plan;
+        planning.test = probe ? td_probe_group : NULL;
+        planning.test_data = probe;
+        if (!(plan = td_plan_new(host, &planning, error)))
             return NULL;
     }
-    TdCommandOptions options = wishes->command;
-    options.output = output;
+    TdCommandOptions command = options->command;
+    command.output = output;
     g_autoptr(GPtrArray) notices = td_notices_new();
-    char **words = td_perf_command(plan, host, &options, notices);
+    char **words = td_perf_command(plan, host, &command, notices);
     td_print_notices(notices, NULL);
     return words;
 }
 
-static bool print_command(const TdWishes *wishes, const TdHost *host, GError **error) {
-    const char *pattern = wishes->command.output;
+static bool print_command(const TdRecordOptions *options, const TdHost *host, GError **error) {
+    const char *pattern = options->command.output;
     g_autofree char *word = NULL;
     if (pattern && strchr(pattern, '%') && !(word = td_output_shell_word(pattern, error)))
         return false;
-    g_auto(GStrv) words = build_command(wishes, host, pattern, error);
+    g_auto(GStrv) words = build_command(options, host, pattern, error);
     if (!words)
         return false;
     /* The shell's own expansions must stay out of the quoting. */
@@ -60,13 +60,13 @@ static bool print_command(const TdWishes *wishes, const TdHost *host, GError **e
 
 /* perf takes this process's place. It then passes on the program's status, finishes the file on
  * Ctrl-C, and keeps an earlier recording as FILE.old. */
-static bool become_perf(const TdWishes *wishes, const TdHost *host, GError **error) {
+static bool become_perf(const TdRecordOptions *options, const TdHost *host, GError **error) {
     g_autofree char *output = NULL;
-    if (wishes->command.output && !(output = td_expand_output(wishes->command.output, error)))
+    if (options->command.output && !(output = td_expand_output(options->command.output, error)))
         return false;
-    if (!td_can_record(wishes, host))
+    if (!td_can_record(options, host))
         return false;
-    g_auto(GStrv) words = build_command(wishes, host, output, error);
+    g_auto(GStrv) words = build_command(options, host, output, error);
     if (!words)
         return false;
     execvp(words[0], words);
@@ -74,11 +74,11 @@ static bool become_perf(const TdWishes *wishes, const TdHost *host, GError **err
 }
 
 int td_record_command(char **argv, GError **error) {
-    g_autoptr(TdWishes) wishes = td_wishes_parse(argv, error);
-    if (!wishes)
+    g_autoptr(TdRecordOptions) options = td_record_options_parse(argv, error);
+    if (!options)
         return EXIT_FAILURE;
-    g_autoptr(TdHost) host = describe_host(wishes);
+    g_autoptr(TdHost) host = describe_host(options);
     bool done =
-        wishes->dry_run ? print_command(wishes, host, error) : become_perf(wishes, host, error);
+        options->dry_run ? print_command(options, host, error) : become_perf(options, host, error);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -165,7 +165,7 @@ static void test(TdTests *tests, const TdMeasurement *before, const TdMeasuremen
                  double least, bool *significant) {
     double distance = fabs(after->value - before->value);
     if (isfinite(distance))
-        td_tests_add(tests, td_difference_chance(before, after),
+        td_tests_add(tests, td_difference_p_value(before, after),
                      distance > least ? significant : NULL);
 }
 

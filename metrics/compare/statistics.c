@@ -9,20 +9,20 @@ static const double RISK = 0.05;
 static const double DEVIATIONS_FOR_90 = 1.645;
 
 enum {
-    MOST_FREEDOM = 200, /* where t is as good as normal */
+    MOST_DEGREES = 200, /* where t is as good as normal */
     /* An interval is itself estimated, from a few dozen blocks of time at most. That hardly matters
-     * at 95%, but it does at the small chances that many tests call for. */
-    SAMPLING_FREEDOM = 20,
+     * at 95%, but it does at the small p-values that many tests call for. */
+    SAMPLING_DEGREES = 20,
     BISECTIONS = 40,
 };
 
-static unsigned whole_freedom(double freedom) {
-    return (unsigned)fmax(1, fmin(freedom + 1e-9, MOST_FREEDOM));
+static unsigned whole_degrees(double degrees) {
+    return (unsigned)fmax(1, fmin(degrees + 1e-9, MOST_DEGREES));
 }
 
 /* The finite series for whole degrees of freedom. Rounding them down errs on the safe side. */
-double td_student_tails(double t, double freedom) {
-    unsigned n = whole_freedom(freedom);
+double td_student_tails(double t, double degrees) {
+    unsigned n = whole_degrees(degrees);
     double angle = atan(fabs(t) / sqrt(n)), cosine = cos(angle);
     bool odd = n % 2;
     double term = odd ? cosine : 1, sum = 0;
@@ -34,9 +34,9 @@ double td_student_tails(double t, double freedom) {
     return fmax(0, 1 - inside);
 }
 
-static double student_95(double freedom) {
-    static double known[MOST_FREEDOM + 1];
-    unsigned n = whole_freedom(freedom);
+static double student_95(double degrees) {
+    static double known[MOST_DEGREES + 1];
+    unsigned n = whole_degrees(degrees);
     if (known[n] == 0) {
         double low = 0, high = 16;
         for (int i = 0; i < BISECTIONS; i++) {
@@ -77,31 +77,31 @@ double td_repeats_margin(const TdMeasurement *measurement) {
     if (!(excess > 0))
         return 0;
     /* Satterthwaite's rule: only the excess was estimated from so few figures. */
-    double freedom = (measurement->repeats - 1) * (variance / excess) * (variance / excess);
-    return student_95(freedom) * sqrt(variance);
+    double degrees = (measurement->repeats - 1) * (variance / excess) * (variance / excess);
+    return student_95(degrees) * sqrt(variance);
 }
 
-static double chance_of(double distance, double variance, double freedom) {
+static double p_value_of(double distance, double variance, double degrees) {
     if (distance == 0 || !isfinite(variance))
         return 1;
-    return td_student_tails(distance / sqrt(variance), freedom);
+    return td_student_tails(distance / sqrt(variance), degrees);
 }
 
-double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b) {
+double td_difference_p_value(const TdMeasurement *a, const TdMeasurement *b) {
     double distance = a->value - b->value;
-    double by_sampling = chance_of(distance, a->sampling + b->sampling, SAMPLING_FREEDOM);
-    double freedom = a->repeats + b->repeats - 2;
-    if (freedom == 0)
+    double by_sampling = p_value_of(distance, a->sampling + b->sampling, SAMPLING_DEGREES);
+    double degrees = a->repeats + b->repeats - 2;
+    if (degrees == 0)
         return by_sampling;
     /* Pooling lends one run's scatter to a run that was made once. */
-    double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / freedom;
+    double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / degrees;
     double variance = fmax(a->scatter / a->repeats + b->scatter / b->repeats,
                            pooled / a->repeats + pooled / b->repeats);
-    return fmax(by_sampling, chance_of(distance, variance, freedom));
+    return fmax(by_sampling, p_value_of(distance, variance, degrees));
 }
 
 typedef struct {
-    double chance;
+    double p_value;
     bool *significant;
 } Test;
 
@@ -109,20 +109,20 @@ TdTests *td_tests_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(Test));
 }
 
-void td_tests_add(TdTests *tests, double chance, bool *significant) {
-    Test test = {chance, significant};
+void td_tests_add(TdTests *tests, double p_value, bool *significant) {
+    Test test = {p_value, significant};
     g_array_append_val(tests, test);
 }
 
-static int by_chance(const void *a, const void *b) {
-    return TD_COMPARE(((const Test *)a)->chance, ((const Test *)b)->chance);
+static int by_p_value(const void *a, const void *b) {
+    return TD_COMPARE(((const Test *)a)->p_value, ((const Test *)b)->p_value);
 }
 
 void td_tests_decide(TdTests *tests) {
-    g_array_sort(tests, by_chance);
+    g_array_sort(tests, by_p_value);
     size_t passed = tests->len;
     while (passed > 0 &&
-           g_array_index(tests, Test, passed - 1).chance > RISK * (double)passed / tests->len)
+           g_array_index(tests, Test, passed - 1).p_value > RISK * (double)passed / tests->len)
         passed--;
     for (size_t i = 0; i < passed; i++)
         if (g_array_index(tests, Test, i).significant)

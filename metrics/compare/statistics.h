@@ -21,19 +21,19 @@ double td_interval_variance(double value, double low, double high);
 /* Half the width of the 95% interval that the scatter of repeats calls for; 0 without any. */
 double td_repeats_margin(const TdMeasurement *measurement);
 
-/* The chance of so large a difference if both runs behave alike: the larger of those that sampling
+/* The p-value of their difference: the larger of those that sampling
  * and the scatter of repeats give. */
-double td_difference_chance(const TdMeasurement *a, const TdMeasurement *b);
+double td_difference_p_value(const TdMeasurement *a, const TdMeasurement *b);
 
-/* The chance that Student's t lies further from 0 than `t`. */
-double td_student_tails(double t, double freedom);
+/* The probability that Student's t lies further from 0 than `t`. */
+double td_student_tails(double t, double degrees);
 
 /* Tests that a reader scans together, such as those of all rows. */
 typedef GArray TdTests;
 
 TdTests *td_tests_new(void);
 /* A test whose `significant` is NULL counts among the others, but is never significant. */
-void td_tests_add(TdTests *tests, double chance, bool *significant);
+void td_tests_add(TdTests *tests, double p_value, bool *significant);
 /* Sets `significant` so that, on average, at most 5% of those set are false (Benjamini and
  * Hochberg's procedure). Frees the tests. */
 void td_tests_decide(TdTests *tests);

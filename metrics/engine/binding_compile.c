@@ -11,7 +11,7 @@ enum {
 /* Events with different privilege levels count different work, so each scope stands by itself. */
 typedef struct {
     bool *available;
-    TdResolver *resolver;
+    TdNameResolver *resolver;
     TdViews *views;
     size_t n_nodes;
 } Scope;
@@ -20,7 +20,7 @@ static Scope scope_new(TdGrouping *grouping, unsigned number, const double *cons
     Scope scope = {.available = td_grouping_available(grouping, number)};
     if (!memchr(scope.available, true, grouping->model->n_events))
         return scope;
-    scope.resolver = td_resolver_new(grouping->model, constants, scope.available);
+    scope.resolver = td_name_resolver_new(grouping->model, constants, scope.available);
     scope.views = td_views_new(grouping, number, scope.resolver);
     for (size_t i = 0; i < grouping->model->n_nodes; i++)
         scope.n_nodes += td_resolve(scope.resolver, i) != TD_NONE;
@@ -29,12 +29,12 @@ static Scope scope_new(TdGrouping *grouping, unsigned number, const double *cons
 
 static void scope_clear(Scope *scope) {
     td_views_free(scope->views);
-    td_resolver_free(scope->resolver);
+    td_name_resolver_free(scope->resolver);
     g_free(scope->available);
 }
 
 /* Notes the caveats of the forms in use, and gives the formula with its terms spelled out. */
-static const char *describe_forms(TdBinding *binding, TdResolver *resolver, size_t quantity) {
+static const char *describe_forms(TdBinding *binding, TdNameResolver *resolver, size_t quantity) {
     g_autoptr(GArray) trace = td_program_trace(resolver->program, td_resolve(resolver, quantity));
     g_autoptr(GString) text = g_string_new(NULL);
     const char *joint = ", where";

@@ -5,6 +5,8 @@
 #include "metrics/engine/model_file.h"
 #include "metrics/engine/vendor.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -20,7 +22,7 @@ static TdModel *load_built_in(const TdBuiltIn *file, const char *cpuid, GError *
 }
 
 static bool looks_like_json(const char *text) {
-    text = td_skip_byte_order_mark(text);
+    text += td_byte_order_mark(text);
     text += strspn(text, " \t\r\n");
     return *text == '{' || *text == '[';
 }

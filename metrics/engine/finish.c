@@ -10,7 +10,7 @@ enum {
     VISITING = UINT8_MAX, /* other marks are the height of the chain of definitions below */
 };
 
-static TdDefinition *find_or_fail(const TdModel *model, const char *name, TdPlace place,
+static TdDefinition *find_or_fail(const TdModel *model, const char *name, TdSourcePosition place,
                                   GError **error) {
     TdDefinition *found = td_model_find(model, name);
     if (!found) {
@@ -18,13 +18,13 @@ static TdDefinition *find_or_fail(const TdModel *model, const char *name, TdPlac
             (const char **)g_hash_table_get_keys_as_array(model->source->names, NULL);
         g_autofree char *shown = g_strndup(name, 100);
         g_autofree char *hint = td_suggestion(shown, known);
-        td_place_fail(place, error, "%s is not defined%s", shown, hint);
+        td_position_fail(place, error, "%s is not defined%s", shown, hint);
     }
     return found;
 }
 
-static TdPlace place_of(const TdForm *form, const TdStep *step) {
-    TdPlace place = form->place;
+static TdSourcePosition place_of(const TdForm *form, const TdStep *step) {
+    TdSourcePosition place = form->place;
     place.offset += step->index;
     return place;
 }
@@ -61,15 +61,15 @@ static bool visit(const TdModel *model, TdDefinition *definition, unsigned depth
             const TdStep *step = td_program_step(form->formula, at);
             if (step->op != TD_OP_NAME)
                 continue;
-            TdPlace place = place_of(form, step);
+            TdSourcePosition place = place_of(form, step);
             TdDefinition *used = find_or_fail(model, step->name, place, error);
             if (!used)
                 return false;
             if (marks[used->index] == VISITING)
-                return td_place_fail(place, error, "%s is defined by way of itself", used->name);
+                return td_position_fail(place, error, "%s is defined by way of itself", used->name);
             if (depth + marks[used->index] >= TD_MAX_DEFINITION_DEPTH)
-                return td_place_fail(place, error, "definitions nest more than %d deep",
-                                     TD_MAX_DEFINITION_DEPTH);
+                return td_position_fail(place, error, "definitions nest more than %d deep",
+                                        TD_MAX_DEFINITION_DEPTH);
             if (!visit(model, used, depth + 1, marks, error))
                 return false;
             height = MAX(height, marks[used->index] + 1U);
@@ -95,10 +95,10 @@ static bool place_in_tree(const TdModel *model, TdDefinition *node, GError **err
         if (!up)
             return false;
         if (up->kind != TD_DEFINES_NODE)
-            return td_place_fail(root->place, error, "%s is not a node", up->name);
+            return td_position_fail(root->place, error, "%s is not a node", up->name);
         if (++node->quantity.level > TD_MAX_LEVELS)
-            return td_place_fail(node->place, error, "%s is under itself, or more than %d deep",
-                                 node->name, TD_MAX_LEVELS);
+            return td_position_fail(node->place, error, "%s is under itself, or more than %d deep",
+                                    node->name, TD_MAX_LEVELS);
         root = up;
     }
     node->quantity.root_id = root->name;
@@ -130,9 +130,9 @@ static bool finish_threshold(TdModel *model, TdDefinition *definition, GError **
         if (!used)
             return false;
         if (used->kind < TD_DEFINES_NODE)
-            return td_place_fail(place_of(form, step), error,
-                                 "a threshold reads nodes and metrics, and %s is neither",
-                                 used->name);
+            return td_position_fail(place_of(form, step), error,
+                                    "a threshold reads nodes and metrics, and %s is neither",
+                                    used->name);
     }
     definition->quantity.threshold = form->text;
     return true;
@@ -225,7 +225,7 @@ static bool list_set(TdModel *model, const TdSetSource *written, GError **error)
         if (!member)
             return false;
         if (member->kind < TD_DEFINES_NODE)
-            return td_place_fail(written->place, error, "%s is not a node or a metric", *name);
+            return td_position_fail(written->place, error, "%s is not a node or a metric", *name);
         if (member->possible)
             quantities[count++] = member->position;
     }

@@ -118,7 +118,7 @@ static bool read_encoding(const TdModel *model, TdDefinition *definition, const 
 }
 
 /* With `is=NAME`, the statement gives a vendor's name and code to an event that exists. */
-static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdPlace place,
+static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdSourcePosition place,
                                      GError **error) {
     const char *name = g_ptr_array_index(words, 0);
     for (guint i = 2; i < words->len; i++) {
@@ -128,7 +128,7 @@ static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdP
         TdDefinition *definition = td_model_find(model, existing);
         if (!definition || definition->kind != TD_DEFINES_EVENT ||
             !add_alias(model, definition, name)) {
-            td_place_fail(place, error, "%s cannot be another name for %s", name, existing);
+            td_position_fail(place, error, "%s cannot be another name for %s", name, existing);
             return NULL;
         }
         definition->event.name = td_model_keep(model, name);
@@ -138,20 +138,20 @@ static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdP
 }
 
 static bool read_word(TdModel *model, TdDefinition *definition, const char *word, bool is_encoding,
-                      TdPlace place, GError **error) {
+                      TdSourcePosition place, GError **error) {
     if (!is_encoding)
         return read_option(model, definition, word) ||
-               td_place_fail(place, error, "%s is not a valid option for an event", word);
+               td_position_fail(place, error, "%s is not a valid option for an event", word);
     if (read_encoding(model, definition, word))
         return true;
     if (model->layout == TD_LAYOUT_NONE)
-        return td_place_fail(place, error, "%s needs a line such as \"layout intel\" before it",
-                             word);
-    return td_place_fail(place, error, "%s is not an encoding such as 0x10e or event=0xe,umask=1",
-                         word);
+        return td_position_fail(place, error, "%s needs a line such as \"layout intel\" before it",
+                                word);
+    return td_position_fail(place, error,
+                            "%s is not an encoding such as 0x10e or event=0xe,umask=1", word);
 }
 
-TdDefinition *td_model_read_event(TdModel *model, const char *words, TdPlace place,
+TdDefinition *td_model_read_event(TdModel *model, const char *words, TdSourcePosition place,
                                   GError **error) {
     g_autofree char *copy = g_ascii_strdown(words, -1);
     g_autoptr(GPtrArray) split = g_ptr_array_new();
@@ -159,13 +159,13 @@ TdDefinition *td_model_read_event(TdModel *model, const char *words, TdPlace pla
     for (char *word = strtok_r(copy, SPACES, &rest); word; word = strtok_r(NULL, SPACES, &rest))
         g_ptr_array_add(split, word);
     if (split->len < 2 || split->len > MAX_EVENT_WORDS) {
-        td_place_fail(place, error, "expected a name, an encoding and a few options");
+        td_position_fail(place, error, "expected a name, an encoding and a few options");
         return NULL;
     }
     TdDefinition *definition = event_to_define(model, split, place, error);
     for (guint i = 1; definition && i < split->len; i++) {
         const char *word = g_ptr_array_index(split, i);
-        TdPlace here = {place.file, place.text, place.offset + (size_t)(word - copy)};
+        TdSourcePosition here = {place.file, place.text, place.offset + (size_t)(word - copy)};
         if (!read_word(model, definition, word, i == 1, here, error))
             return NULL;
     }

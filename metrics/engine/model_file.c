@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "metrics/engine/built_in.h"
 #include "metrics/engine/formula.h"
 #include "metrics/engine/model_event.h"
@@ -20,17 +21,17 @@ typedef struct {
     TdModel *model;
     GHashTable *included; /* each file is read once */
     const char *folder;
-    bool outermost;        /* an included file does not say which CPU this is */
-    TdPlace start;         /* of the file */
-    const char *lines;     /* a copy of its text, with the same offsets */
-    TdDefinition *current; /* what attributes apply to, or NULL */
-    bool replaces_forms;   /* its next form is the first of this statement */
+    bool outermost;         /* an included file does not say which CPU this is */
+    TdSourcePosition start; /* of the file */
+    const char *lines;      /* a copy of its text, with the same offsets */
+    TdDefinition *current;  /* what attributes apply to, or NULL */
+    bool replaces_forms;    /* its next form is the first of this statement */
 } Reader;
 
 static bool read_file(Reader reader, const char *file, const char *text, GError **error);
 
-static TdPlace place_at(const Reader *reader, const char *at) {
-    TdPlace place = reader->start;
+static TdSourcePosition place_at(const Reader *reader, const char *at) {
+    TdSourcePosition place = reader->start;
     place.offset = (size_t)(at - reader->lines);
     return place;
 }
@@ -59,7 +60,7 @@ static int choose(const Reader *reader, const char *word, const char *const *cho
         if (g_ascii_strcasecmp(word, choices[i]) == 0)
             return i;
     g_autofree char *listed = g_strjoinv(", ", (char **)choices);
-    td_place_fail(place_at(reader, word), error, "expected one of %s", listed);
+    td_position_fail(place_at(reader, word), error, "expected one of %s", listed);
     return -1;
 }
 
@@ -71,13 +72,13 @@ static bool read_include(Reader *reader, char *name, GError **error) {
     bool is_own = path && g_file_test(path, G_FILE_TEST_IS_REGULAR);
     const TdBuiltIn *built_in = is_own ? NULL : td_built_in(name);
     if (!is_own && !built_in)
-        return td_place_fail(place_at(reader, name), error,
-                             "%s is neither a file nor a built-in model", name);
+        return td_position_fail(place_at(reader, name), error,
+                                "%s is neither a file nor a built-in model", name);
     if (!g_hash_table_add(reader->included, g_strdup(is_own ? path : built_in->name)))
         return true;
     if (g_hash_table_size(reader->included) > MAX_FILES)
-        return td_place_fail(place_at(reader, name), error, "more than %d files are included",
-                             MAX_FILES);
+        return td_position_fail(place_at(reader, name), error, "more than %d files are included",
+                                MAX_FILES);
     Reader inner = {.model = reader->model, .included = reader->included};
     if (built_in)
         return read_file(inner, built_in->name, built_in->text, error);
@@ -85,7 +86,7 @@ static bool read_include(Reader *reader, char *name, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
     inner.folder = folder;
     return text ? read_file(inner, path, text, error)
-                : td_place_error(place_at(reader, name), error);
+                : td_position_error(place_at(reader, name), error);
 }
 
 static bool read_layout(Reader *reader, char *word, GError **error) {
@@ -117,8 +118,8 @@ static bool read_counters(Reader *reader, char *rest, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (!g_ascii_string_to_unsigned(i && *rest ? rest : on, 10, 1, TD_MAX_COUNTERS, &counts[i],
                                         NULL))
-            return td_place_fail(place_at(reader, on), error,
-                                 "expected one or two numbers from 1 to %d", TD_MAX_COUNTERS);
+            return td_position_fail(place_at(reader, on), error,
+                                    "expected one or two numbers from 1 to %d", TD_MAX_COUNTERS);
     reader->model->counters = (unsigned)counts[0];
     reader->model->counters_smt_off = (unsigned)counts[1];
     return true;
@@ -140,8 +141,8 @@ static bool read_cpu(Reader *reader, char *rest, GError **error G_GNUC_UNUSED) {
 static bool read_core_type(Reader *reader, char *rest, GError **error) {
     const char *pmu = take_word(&rest);
     if (!td_built_in_model(rest))
-        return td_place_fail(place_at(reader, rest), error,
-                             "expected a built-in model after the PMU's name");
+        return td_position_fail(place_at(reader, rest), error,
+                                "expected a built-in model after the PMU's name");
     TdCoreType type = {td_model_keep(reader->model, pmu), td_model_keep(reader->model, rest)};
     if (reader->outermost)
         g_array_append_val(reader->model->source->core_types, type);
@@ -157,7 +158,8 @@ static bool read_notice(Reader *reader, char *rest, GError **error) {
     const char *name = take_word(&rest);
     const char *code = take_word(&rest);
     if (!*rest)
-        return td_place_fail(place_at(reader, name), error, "expected a name, a code and a text");
+        return td_position_fail(place_at(reader, name), error,
+                                "expected a name, a code and a text");
     GHashTable *caveats = reader->model->source->caveats;
     TdCaveat *caveat = g_hash_table_lookup(caveats, name);
     if (!caveat) {
@@ -172,8 +174,8 @@ static bool read_set(Reader *reader, char *rest, GError **error) {
     const char *name = take_word(&rest);
     char *members = strchr(rest, '=');
     if (!members)
-        return td_place_fail(place_at(reader, name), error,
-                             "expected a name, a title, = and the members");
+        return td_position_fail(place_at(reader, name), error,
+                                "expected a name, a title, = and the members");
     *members++ = '\0';
     TdModel *model = reader->model;
     TdSetSource set = {td_model_keep(model, name), td_model_keep(model, rest),
@@ -192,7 +194,7 @@ static bool read_number(const Reader *reader, const char *text, double *number, 
     char *end = NULL;
     *number = g_ascii_strtod(text, &end);
     if (end == text || *end || !isfinite(*number))
-        return td_place_fail(place_at(reader, end), error, "expected a number, such as 2.5");
+        return td_position_fail(place_at(reader, end), error, "expected a number, such as 2.5");
     return true;
 }
 
@@ -211,8 +213,8 @@ static bool read_definition(Reader *reader, TdDefines kind, char *rest, GError *
     size_t length = td_formula_name_length(rest);
     char *after = skip_spaces(rest + length);
     if (length == 0 || (*after && *after != '='))
-        return td_place_fail(place_at(reader, length ? after : rest), error,
-                             "expected a name, and then = or nothing");
+        return td_position_fail(place_at(reader, length ? after : rest), error,
+                                "expected a name, and then = or nothing");
     g_autofree char *name = g_strndup(rest, length);
     reader->current = td_model_define(reader->model, kind, name, place_at(reader, rest), error);
     reader->replaces_forms = true;
@@ -226,16 +228,16 @@ static bool read_caveat(Reader *reader, char *name, GError **error) {
     const TdCaveat *caveat = g_hash_table_lookup(reader->model->source->caveats, name);
     const TdDefinition *definition = reader->current;
     if (!caveat)
-        return td_place_fail(place_at(reader, name), error, "no notice is called %s", name);
+        return td_position_fail(place_at(reader, name), error, "no notice is called %s", name);
     if (reader->replaces_forms || definition->forms->len == 0)
-        return td_place_fail(place_at(reader, name), error, "a caveat follows a formula");
+        return td_position_fail(place_at(reader, name), error, "a caveat follows a formula");
     td_definition_form(definition, definition->forms->len - 1)->caveat = caveat;
     return true;
 }
 
 static bool read_under(Reader *reader, char *name, GError **error) {
     if (reader->current->kind != TD_DEFINES_NODE)
-        return td_place_fail(place_at(reader, name), error, "only a node has a parent");
+        return td_position_fail(place_at(reader, name), error, "only a node has a parent");
     reader->current->quantity.parent_id = td_model_keep(reader->model, name);
     reader->current->place = place_at(reader, name);
     return true;
@@ -368,8 +370,8 @@ static const Keyword *find_keyword(const Reader *reader, const char *line, GErro
     g_autofree char *cut = g_strndup(line, MIN(length, 40));
     const char *word = td_model_keep(reader->model, cut);
     g_autofree char *hint = td_suggestion(word, words + 1);
-    td_place_fail(place_at(reader, line), error, "\"%s\" is not a keyword of model files%s", word,
-                  hint);
+    td_position_fail(place_at(reader, line), error, "\"%s\" is not a keyword of model files%s",
+                     word, hint);
     return NULL;
 }
 
@@ -379,15 +381,15 @@ static bool read_line(Reader *reader, char *line, GError **error) {
         return false;
     char *rest = skip_spaces(line + strlen(keyword->word));
     if (!*rest)
-        return td_place_fail(place_at(reader, rest), error, "expected something after %s",
-                             keyword->word);
+        return td_position_fail(place_at(reader, rest), error, "expected something after %s",
+                                keyword->word);
     if (keyword->role == ROLE_DEFINITION)
         return read_definition(reader, keyword->defines, rest, error);
     if (keyword->role == ROLE_STATEMENT)
         reader->current = NULL;
     else if (!reader->current)
-        return td_place_fail(place_at(reader, line), error,
-                             "%s belongs under a node, metric, let or constant", keyword->word);
+        return td_position_fail(place_at(reader, line), error,
+                                "%s belongs under a node, metric, let or constant", keyword->word);
     if (keyword->read)
         return keyword->read(reader, rest, error);
     *text_field(reader, keyword->word) = td_model_keep(reader->model, rest);
@@ -415,13 +417,14 @@ static char *end_statement(char *line) {
 }
 
 static bool read_file(Reader reader, const char *file, const char *text, GError **error) {
-    text = td_skip_byte_order_mark(text);
+    text += td_byte_order_mark(text);
     g_autofree char *lines = g_strdup(text);
     for (char *at = lines; (at = strstr(at, NO_BREAK_SPACE));)
         memset(at, ' ', strlen(NO_BREAK_SPACE));
     reader.lines = lines;
-    reader.start = (TdPlace){.file = td_model_keep(reader.model, file),
-                             .text = g_string_chunk_insert(reader.model->source->strings, text)};
+    reader.start =
+        (TdSourcePosition){.file = td_model_keep(reader.model, file),
+                           .text = g_string_chunk_insert(reader.model->source->strings, text)};
     for (char *line = lines, *next; *line; line = next) {
         next = end_statement(line);
         line = g_strchomp(skip_spaces(line));

@@ -50,9 +50,10 @@ double *td_model_constants(const TdModel *model, const TdMachine *machine, bool 
     return constants;
 }
 
-TdResolver *td_resolver_new(const TdModel *model, const double *constants, const bool *available) {
-    TdResolver *resolver = g_new(TdResolver, 1);
-    *resolver = (TdResolver){
+TdNameResolver *td_name_resolver_new(const TdModel *model, const double *constants,
+                                     const bool *available) {
+    TdNameResolver *resolver = g_new(TdNameResolver, 1);
+    *resolver = (TdNameResolver){
         .model = model,
         .constants = constants,
         .available = available,
@@ -63,7 +64,7 @@ TdResolver *td_resolver_new(const TdModel *model, const double *constants, const
     return resolver;
 }
 
-void td_resolver_free(TdResolver *resolver) {
+void td_name_resolver_free(TdNameResolver *resolver) {
     if (!resolver)
         return;
     g_array_unref(resolver->program);
@@ -104,9 +105,9 @@ static uint32_t translate(TdProgram *program, const TdStep *written, const uint3
     return td_program_add(program, step);
 }
 
-static uint32_t resolve_definition(TdResolver *resolver, const TdDefinition *definition);
+static uint32_t resolve_definition(TdNameResolver *resolver, const TdDefinition *definition);
 
-static uint32_t resolve_formula(TdResolver *resolver, const TdProgram *formula) {
+static uint32_t resolve_formula(TdNameResolver *resolver, const TdProgram *formula) {
     g_autofree uint32_t *made = g_new(uint32_t, formula->len);
     uint32_t last = TD_NONE;
     for (uint32_t at = 0; at < formula->len; at++) {
@@ -119,7 +120,7 @@ static uint32_t resolve_formula(TdResolver *resolver, const TdProgram *formula) 
     return last;
 }
 
-static uint32_t resolve_afresh(TdResolver *resolver, const TdDefinition *definition) {
+static uint32_t resolve_afresh(TdNameResolver *resolver, const TdDefinition *definition) {
     if (definition->kind == TD_DEFINES_EVENT && resolver->available[definition->position])
         return td_program_input(resolver->program, definition->position);
     double value = resolver->constants[definition->index];
@@ -136,7 +137,7 @@ static uint32_t resolve_afresh(TdResolver *resolver, const TdDefinition *definit
     return TD_NONE;
 }
 
-static uint32_t resolve_definition(TdResolver *resolver, const TdDefinition *definition) {
+static uint32_t resolve_definition(TdNameResolver *resolver, const TdDefinition *definition) {
     if (!resolver->resolved[definition->index]) {
         resolver->results[definition->index] = resolve_afresh(resolver, definition);
         resolver->resolved[definition->index] = true;
@@ -144,7 +145,7 @@ static uint32_t resolve_definition(TdResolver *resolver, const TdDefinition *def
     return resolver->results[definition->index];
 }
 
-uint32_t td_resolve(TdResolver *resolver, size_t quantity) {
+uint32_t td_resolve(TdNameResolver *resolver, size_t quantity) {
     return resolve_definition(resolver, resolver->model->source->quantities[quantity]);
 }
 
@@ -181,7 +182,7 @@ TdSupport td_model_needs(const TdModel *model, size_t quantity, const TdMachine 
     for (size_t i = 0; i < model->n_events; i++)
         available[i] = model->events[i].kind != TD_EVENT_NAME_ONLY && (!usable || usable[i]);
     g_autofree double *constants = td_model_constants(model, machine, false);
-    g_autoptr(TdResolver) resolver = td_resolver_new(model, constants, available);
+    g_autoptr(TdNameResolver) resolver = td_name_resolver_new(model, constants, available);
     uint32_t result = td_resolve(resolver, quantity);
     if (result == TD_NONE)
         return TD_SUPPORT_NONE;
@@ -204,7 +205,7 @@ static char *forms_chosen(const TdMachine *machine) {
     g_autofree double *constants = td_model_constants(model, &plain, false);
     g_autofree bool *available = g_new(bool, model->n_events);
     memset(available, true, model->n_events);
-    g_autoptr(TdResolver) resolver = td_resolver_new(model, constants, available);
+    g_autoptr(TdNameResolver) resolver = td_name_resolver_new(model, constants, available);
     for (size_t i = 0; i < model->n_quantities; i++)
         td_resolve(resolver, i);
     GString *chosen = g_string_new(model->name);

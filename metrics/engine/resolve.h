@@ -11,18 +11,19 @@ typedef struct {
     TdProgram *program;
     uint32_t *results; /* for each definition */
     bool *resolved;
-} TdResolver;
+} TdNameResolver;
 
 /* The value of each constant, by definition, on `machine`. The caller frees it. */
 double *td_model_constants(const TdModel *model, const TdMachine *machine, bool counting);
 
 /* Borrows its arguments. */
-TdResolver *td_resolver_new(const TdModel *model, const double *constants, const bool *available);
-void td_resolver_free(TdResolver *resolver);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdResolver, td_resolver_free)
+TdNameResolver *td_name_resolver_new(const TdModel *model, const double *constants,
+                                     const bool *available);
+void td_name_resolver_free(TdNameResolver *resolver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdNameResolver, td_name_resolver_free)
 
 /* The step that gives a quantity, as a fraction and not a percentage; TD_NONE if no form does. */
-uint32_t td_resolve(TdResolver *resolver, size_t quantity);
+uint32_t td_resolve(TdNameResolver *resolver, size_t quantity);
 
 /* The form that a TD_OP_FORM step stands for. */
 const TdForm *td_step_form(const TdModel *model, const TdStep *step);

@@ -114,18 +114,18 @@ void td_model_alias(TdModel *model, TdDefinition *definition, const char *name) 
     g_hash_table_insert(model->source->names, (char *)td_model_keep(model, name), definition);
 }
 
-TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name, TdPlace place,
-                              GError **error) {
+TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name,
+                              TdSourcePosition place, GError **error) {
     static const char *const kinds[] = {"an event", "a constant", "a term", "a node", "a metric"};
     TdDefinition *definition = td_model_find(model, name);
     if (definition && definition->kind != kind) {
-        td_place_fail(place, error, "%s is already %s", name, kinds[definition->kind]);
+        td_position_fail(place, error, "%s is already %s", name, kinds[definition->kind]);
         return NULL;
     }
     if (definition)
         return definition;
     if (model->source->definitions->len == TD_MAX_DEFINITIONS) {
-        td_place_fail(place, error, "a model holds at most %d definitions", TD_MAX_DEFINITIONS);
+        td_position_fail(place, error, "a model holds at most %d definitions", TD_MAX_DEFINITIONS);
         return NULL;
     }
     g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -157,7 +157,7 @@ TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name, 
     return definition;
 }
 
-bool td_model_parse_form(TdModel *model, const char *text, TdPlace place, TdForm *form,
+bool td_model_parse_form(TdModel *model, const char *text, TdSourcePosition place, TdForm *form,
                          GError **error) {
     size_t offset = 0;
     TdProgram *formula = td_formula_parse(text, model->source->strings, &offset, error);
@@ -165,19 +165,19 @@ bool td_model_parse_form(TdModel *model, const char *text, TdPlace place, TdForm
         if (!place.text)
             g_prefix_error(error, "character %zu of its formula: ", offset + 1);
         place.offset += offset;
-        return td_place_error(place, error);
+        return td_position_error(place, error);
     }
     g_ptr_array_add(model->source->formulas, formula);
     model->source->n_steps += formula->len;
     if (model->source->n_steps > TD_MAX_MODEL_STEPS)
-        return td_place_fail(place, error, "a model's formulas have at most %d parts in all",
-                             TD_MAX_MODEL_STEPS);
+        return td_position_fail(place, error, "a model's formulas have at most %d parts in all",
+                                TD_MAX_MODEL_STEPS);
     *form = (TdForm){.formula = formula, .text = td_model_keep(model, text), .place = place};
     return true;
 }
 
-bool td_model_add_form(TdModel *model, TdDefinition *definition, const char *text, TdPlace place,
-                       GError **error) {
+bool td_model_add_form(TdModel *model, TdDefinition *definition, const char *text,
+                       TdSourcePosition place, GError **error) {
     TdForm form;
     if (!td_model_parse_form(model, text, place, &form, error))
         return false;
@@ -195,12 +195,7 @@ void td_definition_encode(TdDefinition *definition, TdEncoding encoding) {
     definition->event.config1 = encoding.config1;
 }
 
-const char *td_skip_byte_order_mark(const char *text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    return g_str_has_prefix(text, mark) ? text + strlen(mark) : text;
-}
-
-bool td_place_error(TdPlace place, GError **error) {
+bool td_position_error(TdSourcePosition place, GError **error) {
     if (!place.text) {
         g_prefix_error(error, "%s: ", place.file);
         return false;
@@ -217,10 +212,10 @@ bool td_place_error(TdPlace place, GError **error) {
     return false;
 }
 
-bool td_place_fail(TdPlace place, GError **error, const char *format, ...) {
+bool td_position_fail(TdSourcePosition place, GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(TD_ERROR, TD_ERROR_MALFORMED, format, arguments));
     va_end(arguments);
-    return td_place_error(place, error);
+    return td_position_error(place, error);
 }

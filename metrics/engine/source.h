@@ -19,7 +19,7 @@ typedef struct {
     const char *file;
     const char *text;
     size_t offset;
-} TdPlace;
+} TdSourcePosition;
 
 typedef enum {
     TD_DEFINES_EVENT,
@@ -40,7 +40,7 @@ typedef struct {
     TdProgram *formula;
     const char *text;
     const TdCaveat *caveat; /* or NULL */
-    TdPlace place;
+    TdSourcePosition place;
 } TdForm;
 
 typedef struct {
@@ -51,7 +51,7 @@ typedef struct {
 typedef struct {
     TdDefines kind;
     const char *name;
-    TdPlace place;
+    TdSourcePosition place;
     uint32_t index;    /* among the definitions */
     uint32_t position; /* among the model's events or quantities; TD_NONE if it is neither */
     bool possible;     /* some recording can give it */
@@ -69,7 +69,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *title, *members;
-    TdPlace place;
+    TdSourcePosition place;
 } TdSetSource;
 
 struct TdModelSource {
@@ -101,15 +101,15 @@ const char *td_model_keep(TdModel *model, const char *text);
 TdDefinition *td_model_find(const TdModel *model, const char *name);
 
 /* Finds or adds a definition. Fails if the name is taken by one of another kind. */
-TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name, TdPlace place,
-                              GError **error);
+TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name,
+                              TdSourcePosition place, GError **error);
 void td_model_alias(TdModel *model, TdDefinition *definition, const char *name);
 
 /* Parses `text`, which stands at `place`. */
-bool td_model_parse_form(TdModel *model, const char *text, TdPlace place, TdForm *form,
+bool td_model_parse_form(TdModel *model, const char *text, TdSourcePosition place, TdForm *form,
                          GError **error);
-bool td_model_add_form(TdModel *model, TdDefinition *definition, const char *text, TdPlace place,
-                       GError **error);
+bool td_model_add_form(TdModel *model, TdDefinition *definition, const char *text,
+                       TdSourcePosition place, GError **error);
 
 /* Replaces an event's encodings of the same kind. The raw one is the one to record. */
 void td_definition_encode(TdDefinition *definition, TdEncoding encoding);
@@ -125,8 +125,7 @@ static inline TdForm *td_definition_form(const TdDefinition *definition, size_t 
     return &g_array_index(definition->forms, TdForm, index);
 }
 
-const char *td_skip_byte_order_mark(const char *text);
-
 /* Puts "file:line:column: " before the message of `error`, and gives false. */
-bool td_place_error(TdPlace place, GError **error);
-bool td_place_fail(TdPlace place, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool td_position_error(TdSourcePosition place, GError **error);
+bool td_position_fail(TdSourcePosition place, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);

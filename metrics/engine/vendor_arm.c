@@ -27,9 +27,9 @@ static bool read_events(TdModel *model, const char *path, json_t *events, GError
     const char *name = NULL;
     json_t *event = NULL;
     json_object_foreach(events, name, event) {
-        TdPlace place = td_vendor_place(model, path, name);
+        TdSourcePosition place = td_vendor_place(model, path, name);
         if (!g_ascii_isdigit(*td_json_text(event, "code")))
-            return td_place_fail(place, error, "the event has no code");
+            return td_position_fail(place, error, "the event has no code");
         TdDefinition *definition = td_model_define(model, TD_DEFINES_EVENT, name, place, error);
         if (!definition)
             return false;

@@ -38,7 +38,8 @@ static char *substitute(const char *formula, GHashTable *names) {
 }
 
 /* Those that we cannot know, such as the clock's frequency, wait for --set. */
-static const char *constant_name(TdModel *model, const char *name, TdPlace place, GError **error) {
+static const char *constant_name(TdModel *model, const char *name, TdSourcePosition place,
+                                 GError **error) {
     if (strcmp(name, "HYPERTHREADING_ON") == 0)
         return "smt";
     if (strcmp(name, "THREADS_PER_CORE") == 0)

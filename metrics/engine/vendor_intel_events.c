@@ -141,7 +141,7 @@ void td_intel_events_free(TdIntelEvents *events) {
 }
 
 static const char *define_latency(TdIntelEvents *events, const char *name, const char *base,
-                                  TdPlace place, GError **error) {
+                                  TdSourcePosition place, GError **error) {
     TdDefinition *constant =
         td_model_define(events->model, TD_DEFINES_CONSTANT, name, place, error);
     if (!constant)
@@ -154,7 +154,7 @@ static const char *define_latency(TdIntelEvents *events, const char *name, const
 }
 
 static const char *define_event(TdIntelEvents *events, const char *name, char **parts,
-                                TdPlace place, GError **error) {
+                                TdSourcePosition place, GError **error) {
     const json_t *listed = g_hash_table_lookup(events->by_name, parts[0]);
     if (!listed)
         return NEVER;
@@ -172,7 +172,8 @@ static const char *define_event(TdIntelEvents *events, const char *name, char **
     return definition->name;
 }
 
-const char *td_intel_event(TdIntelEvents *events, const char *name, TdPlace place, GError **error) {
+const char *td_intel_event(TdIntelEvents *events, const char *name, TdSourcePosition place,
+                           GError **error) {
     if (strcmp(name, "CPU_CLK_UNHALTED.THREAD_ANY") == 0)
         return "both_threads_cycles";
     g_auto(GStrv) parts = g_strsplit(name, ":", -1);

@@ -14,4 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdIntelEvents, td_intel_events_free)
 
 /* Defines what a metric calls `name`, such as UOPS_RETIRED.MS:c1:e1, and gives our formulas' name
  * for it. What a core's counters cannot give is a term that never has a value. */
-const char *td_intel_event(TdIntelEvents *events, const char *name, TdPlace place, GError **error);
+const char *td_intel_event(TdIntelEvents *events, const char *name, TdSourcePosition place,
+                           GError **error);

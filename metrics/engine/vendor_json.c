@@ -2,13 +2,14 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "metrics/engine/formula.h"
 
 #include <string.h>
 
 json_t *td_json_parse(const char *path, const char *text, GError **error) {
     json_error_t mistake;
-    json_t *root = json_loads(td_skip_byte_order_mark(text), 0, &mistake);
+    json_t *root = json_loads(text + td_byte_order_mark(text), 0, &mistake);
     if (!root)
         g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED, "%s:%d:%d: %s", path, mistake.line,
                     mistake.column, mistake.text);
@@ -29,9 +30,9 @@ uint64_t td_json_code(const json_t *object, const char *key) {
     return g_ascii_strtoull(td_json_text(object, key), NULL, 0);
 }
 
-TdPlace td_vendor_place(TdModel *model, const char *path, const char *name) {
+TdSourcePosition td_vendor_place(TdModel *model, const char *path, const char *name) {
     g_autofree char *where = g_strdup_printf("%s: %.100s", path, name);
-    return (TdPlace){.file = td_model_keep(model, where)};
+    return (TdSourcePosition){.file = td_model_keep(model, where)};
 }
 
 /* The ids of levels 1 and 2 mean the same on every vendor. */
@@ -56,9 +57,9 @@ static const char *first_sentence(TdModel *model, const char *text) {
 }
 
 TdDefinition *td_vendor_define(TdModel *model, TdDefines kind, const char *name, const char *title,
-                               const char *description, TdPlace place, GError **error) {
+                               const char *description, TdSourcePosition place, GError **error) {
     if (!*name) {
-        td_place_fail(place, error, "a metric has no name");
+        td_position_fail(place, error, "a metric has no name");
         return NULL;
     }
     /* Formulas cannot spell 4k_aliasing, and page_faults is an event of ours already. */

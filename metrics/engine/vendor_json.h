@@ -17,9 +17,9 @@ const char *td_json_text(const json_t *object, const char *key);
 uint64_t td_json_code(const json_t *object, const char *key);
 
 /* The place of a named entry of the file, for messages. */
-TdPlace td_vendor_place(TdModel *model, const char *path, const char *name);
+TdSourcePosition td_vendor_place(TdModel *model, const char *path, const char *name);
 
 /* A node or metric with no formula yet, under our id for the vendor's `name`. Where we have no
  * words of our own for it, it gets `title` and the first sentence of `description`. */
 TdDefinition *td_vendor_define(TdModel *model, TdDefines kind, const char *name, const char *title,
-                               const char *description, TdPlace place, GError **error);
+                               const char *description, TdSourcePosition place, GError **error);

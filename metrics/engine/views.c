@@ -3,7 +3,7 @@
 struct TdViews {
     TdGrouping *grouping;
     unsigned scope;
-    TdResolver *resolver;
+    TdNameResolver *resolver;
     GHashTable *copies; /* from a view's key to the copy that it has of each resolved step */
 };
 
@@ -37,7 +37,7 @@ static void rank_groups(const TdViews *views) {
     }
 }
 
-TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdResolver *resolver) {
+TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdNameResolver *resolver) {
     TdViews *views = g_new(TdViews, 1);
     *views = (TdViews){grouping, scope, resolver,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};

@@ -12,7 +12,7 @@
 typedef struct TdViews TdViews;
 
 /* For the groups of `scope`. Borrows its arguments, and resolves every quantity. */
-TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdResolver *resolver);
+TdViews *td_views_new(TdGrouping *grouping, unsigned scope, TdNameResolver *resolver);
 void td_views_free(TdViews *views);
 
 /* The step of the groups' program that gives `quantity`, or TD_NONE if its events are missing or

@@ -6,7 +6,7 @@
 static void sum_running_time(const TdTracks *tracks, TdProfile *profile) {
     TdIndex longest = {0};
     for (uint32_t i = 0; i < tracks->all->len; i++) {
-        const TdTrack *track = td_track_at(tracks, i);
+        const TdCounterTrack *track = td_track_at(tracks, i);
         TdEventSums *sums = &profile->sums[profile->series[track->series].first_event];
         uint64_t key = td_pair_key(track->series,
                                    profile->machine.system_wide ? i : (uint32_t)track->first_tid);
@@ -43,7 +43,7 @@ static double paused_part(Pauses pauses) {
 static Pauses worst_pauses(const TdTracks *tracks, size_t n_series) {
     g_autofree Pauses *sums = g_new0(Pauses, n_series);
     for (uint32_t i = 0; i < tracks->all->len; i++) {
-        const TdTrack *track = td_track_at(tracks, i);
+        const TdCounterTrack *track = td_track_at(tracks, i);
         sums[track->series].paused += track->paused;
         sums[track->series].active += MAX(track->active, track->paused);
     }
@@ -61,7 +61,7 @@ static void count_copies(const TdTracks *tracks, uint64_t unsampled_tasks, TdPro
     g_autofree uint64_t *seen = g_new0(uint64_t, profile->n_series);
     uint64_t most = 0;
     for (uint32_t i = 0; i < tracks->all->len; i++) {
-        const TdTrack *track = td_track_at(tracks, i);
+        const TdCounterTrack *track = td_track_at(tracks, i);
         seen[track->series] += per_task ? track->n_tasks : 1;
         most = MAX(most, seen[track->series]);
     }

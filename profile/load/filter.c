@@ -13,7 +13,7 @@ enum {
 
 struct TdFilter {
     char **comms, **dsos, **symbols;
-    GArray *pids, *tids, *cpus, *times; /* of TdRange */
+    GArray *pids, *tids, *cpus, *times; /* of TdNumberRange */
     bool times_in_percent;
 };
 

@@ -9,7 +9,7 @@
 #define WHOLE_RUN UINT64_C(100000000000) /* 100% */
 #define DECIMAL "([0-9]{1,10}(?:\\.[0-9]{0,9})?)"
 
-typedef bool RangeParser(const char *text, TdRange *range);
+typedef bool RangeParser(const char *text, TdNumberRange *range);
 
 static uint64_t billionths(const char *decimal) {
     char *rest = NULL;
@@ -35,7 +35,7 @@ static bool match_pair(const char *pattern, const char *text, uint64_t *first, u
     return true;
 }
 
-static bool parse_number_range(const char *text, TdRange *range) {
+static bool parse_number_range(const char *text, TdNumberRange *range) {
     range->last = UINT64_MAX;
     if (!match_pair("^([0-9]{1,10})(?:-([0-9]{1,10}))?$", text, &range->first, &range->last))
         return false;
@@ -44,12 +44,12 @@ static bool parse_number_range(const char *text, TdRange *range) {
     return true;
 }
 
-static bool parse_seconds_range(const char *text, TdRange *range) {
+static bool parse_seconds_range(const char *text, TdNumberRange *range) {
     range->last = UINT64_MAX;
     return match_pair("^" DECIMAL "?," DECIMAL "?$", text, &range->first, &range->last);
 }
 
-static bool parse_percent_range(const char *text, TdRange *range) {
+static bool parse_percent_range(const char *text, TdNumberRange *range) {
     uint64_t width = 0;
     uint64_t slice = BILLION;
     if (match_pair("^" DECIMAL "%(?:/([1-9][0-9]{0,5}))?$", text, &width, &slice)) {
@@ -62,10 +62,10 @@ static bool parse_percent_range(const char *text, TdRange *range) {
 }
 
 static GArray *parse_list(const char *text, const char *separators, RangeParser *parse) {
-    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TdRange));
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TdNumberRange));
     g_auto(GStrv) items = g_strsplit_set(text, separators, -1);
     for (char **item = items; *item; item++) {
-        TdRange range = {0};
+        TdNumberRange range = {0};
         if (**item == '\0')
             continue;
         if (!parse(*item, &range) || range.first > range.last)
@@ -98,7 +98,7 @@ GArray *td_parse_times(const char *text, bool *in_percent, GError **error) {
 void td_place_percent_ranges(GArray *ranges, uint64_t first_time, uint64_t last_time) {
     __uint128_t span = last_time - first_time;
     for (size_t i = 0; i < ranges->len; i++) {
-        TdRange *range = &g_array_index(ranges, TdRange, i);
+        TdNumberRange *range = &g_array_index(ranges, TdNumberRange, i);
         /* Adjoining parts must not share a sample. */
         bool open_end = range->last < WHOLE_RUN;
         range->first = first_time + (uint64_t)(span * range->first / WHOLE_RUN);
@@ -109,7 +109,7 @@ void td_place_percent_ranges(GArray *ranges, uint64_t first_time, uint64_t last_
 
 bool td_ranges_hold(const GArray *ranges, uint64_t value) {
     for (size_t i = 0; i < ranges->len; i++) {
-        const TdRange *range = &g_array_index(ranges, TdRange, i);
+        const TdNumberRange *range = &g_array_index(ranges, TdNumberRange, i);
         if (range->first <= value && value <= range->last)
             return true;
     }

@@ -7,13 +7,13 @@
 
 typedef struct {
     uint64_t first, last; /* both included */
-} TdRange;
+} TdNumberRange;
 
-/* "0,2-5", as an array of TdRange. */
+/* "0,2-5", as an array of TdNumberRange. */
 GArray *td_parse_numbers(const char *option, const char *text, GError **error);
 
-/* "12.5,13.25 20," in seconds, or "10%/2,30%-40%" in percent of the run, as an array of TdRange.
- * Those in percent mean nothing until they are placed. */
+/* "12.5,13.25 20," in seconds, or "10%/2,30%-40%" in percent of the run, as an array of
+ * TdNumberRange. Those in percent mean nothing until they are placed. */
 GArray *td_parse_times(const char *text, bool *in_percent, GError **error);
 void td_place_percent_ranges(GArray *ranges, uint64_t first_time, uint64_t last_time);
 

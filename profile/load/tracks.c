@@ -3,7 +3,7 @@
 void td_tracks_init(TdTracks *tracks, const TdProfile *profile) {
     *tracks = (TdTracks){
         .profile = profile,
-        .all = g_array_new(FALSE, FALSE, sizeof(TdTrack)),
+        .all = g_array_new(FALSE, FALSE, sizeof(TdCounterTrack)),
         .descriptors = g_array_new(FALSE, FALSE, sizeof(TdDescriptor)),
         .baselines = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
     };
@@ -67,7 +67,7 @@ static G_GNUC_NO_INLINE uint32_t add_track(TdTracks *tracks, const TdRecord *rec
         td_index_set(&tracks->by_thread, thread_key(tracks, leader, record->tid),
                      descriptor->track);
 
-    TdTrack track = {
+    TdCounterTrack track = {
         .series = series,
         .baseline = tracks->baselines->len,
         .first_tid = record->tid,
@@ -90,7 +90,7 @@ uint32_t td_tracks_find(TdTracks *tracks, const TdRecord *sample, uint32_t serie
     return number;
 }
 
-TdTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid) {
+TdCounterTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid) {
     uint32_t number = look_up(tracks, known_descriptor(tracks, counter)->leader, tid);
     return number == TD_NONE ? NULL : td_track_at(tracks, number);
 }

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t throttled_at; /* TD_NO_TIME unless it is throttled */
     uint64_t active; /* nanoseconds for which an event that samples itself ran or was paused */
     uint64_t paused; /* the part of that in which it was throttled */
-} TdTrack;
+} TdCounterTrack;
 
 /* One opened event. */
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     const TdProfile *profile;
-    GArray *all;         /* of TdTrack */
+    GArray *all;         /* of TdCounterTrack */
     GArray *descriptors; /* of TdDescriptor, by counter */
     GArray *baselines;   /* of uint64_t */
     TdIndex by_thread;   /* tracks, by descriptor and thread */
@@ -47,15 +47,15 @@ void td_tracks_init(TdTracks *tracks, const TdProfile *profile);
 void td_tracks_clear(TdTracks *tracks);
 
 /* It moves when a track is added. */
-static inline TdTrack *td_track_at(const TdTracks *tracks, uint32_t number) {
-    return &g_array_index(tracks->all, TdTrack, number);
+static inline TdCounterTrack *td_track_at(const TdTracks *tracks, uint32_t number) {
+    return &g_array_index(tracks->all, TdCounterTrack, number);
 }
 
 /* The number of the track that `sample` belongs to, which is added if new. */
 uint32_t td_tracks_find(TdTracks *tracks, const TdRecord *sample, uint32_t series);
 
 /* The track that another record names; NULL if it has had no sample yet. */
-TdTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid);
+TdCounterTrack *td_tracks_named(const TdTracks *tracks, uint32_t counter, int32_t tid);
 
 /* From now on `tid` is a new thread, which counts from zero. */
 void td_tracks_note_birth(TdTracks *tracks, int32_t tid);

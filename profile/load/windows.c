@@ -59,7 +59,8 @@ void td_windows_free(TdWindows *windows) {
 }
 
 /* A total that went backwards counts as nothing, and becomes the new baseline. */
-static void subtract(TdWindows *windows, TdTrack *track, const TdSample *sample, uint64_t *counts) {
+static void subtract(TdWindows *windows, TdCounterTrack *track, const TdSample *sample,
+                     uint64_t *counts) {
     const TdSeries *series = &windows->profile->series[track->series];
     uint64_t *baseline = &g_array_index(windows->tracks.baselines, uint64_t, track->baseline);
     uint64_t lost = 0;
@@ -98,7 +99,7 @@ static uint32_t switches_on(const TdWindows *windows, int32_t cpu) {
 
 /* Counters that follow a CPU run on through other tasks and idle time. A window that a switch
  * closes is one task's, but its address is the scheduler's. */
-static bool spans_tasks(TdWindows *windows, TdTrack *track, const TdRecord *record,
+static bool spans_tasks(TdWindows *windows, TdCounterTrack *track, const TdRecord *record,
                         const uint64_t *counts) {
     bool other_task = track->tid != record->tid;
     bool began_at_switch = track->closed_by_switch;
@@ -117,14 +118,14 @@ static bool spans_tasks(TdWindows *windows, TdTrack *track, const TdRecord *reco
 }
 
 /* Whether the track is throttled, and a sample at `time` comes after the pause. */
-static bool ends_pause(const TdTrack *track, uint64_t time) {
+static bool ends_pause(const TdCounterTrack *track, uint64_t time) {
     if (track->throttled_at == TD_NO_TIME)
         return false;
     uint64_t window = track->throttled_at - MIN(track->time, track->throttled_at);
     return time - MIN(time, track->throttled_at) >= MIN(window, SAME_INTERRUPT);
 }
 
-static bool spans_throttle(const TdWindows *windows, TdTrack *track, uint64_t time) {
+static bool spans_throttle(const TdWindows *windows, TdCounterTrack *track, uint64_t time) {
     bool stray = track->stray_throttles != windows->stray_throttles && track->n_windows > 0;
     track->stray_throttles = windows->stray_throttles;
     if (!ends_pause(track, time))
@@ -134,7 +135,7 @@ static bool spans_throttle(const TdWindows *windows, TdTrack *track, uint64_t ti
 }
 
 /* A record of loss need not name its victim, but the victim's window is longer than its period. */
-static bool spans_loss(const TdWindows *windows, TdTrack *track, const TdSample *sample,
+static bool spans_loss(const TdWindows *windows, TdCounterTrack *track, const TdSample *sample,
                        const uint64_t *counts) {
     if (track->losses == windows->losses)
         return false;
@@ -145,7 +146,7 @@ static bool spans_loss(const TdWindows *windows, TdTrack *track, const TdSample 
     return unnamed || member >= series->n_events || counts[member] / 3 > sample->period / 2;
 }
 
-static TdFlaw judge(TdWindows *windows, TdTrack *track, const TdRecord *record,
+static TdFlaw judge(TdWindows *windows, TdCounterTrack *track, const TdRecord *record,
                     const uint64_t *counts) {
     TdFlaw flaw = track->pending;
     track->pending = TD_SOUND;
@@ -163,7 +164,7 @@ static uint64_t time_since(uint64_t then, uint64_t now) {
 }
 
 /* An event that samples itself has no window to leave out: what it misses in a pause is gone. */
-static void resume(const TdWindows *windows, TdTrack *track, uint64_t time) {
+static void resume(const TdWindows *windows, TdCounterTrack *track, uint64_t time) {
     if (windows->profile->series[track->series].method == TD_METHOD_EVENTS)
         track->paused += time_since(track->throttled_at, time);
     track->throttled_at = TD_NO_TIME;
@@ -180,7 +181,7 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
     window->series = series;
     window->track = td_tracks_find(&windows->tracks, record, series);
 
-    TdTrack *track = td_track_at(&windows->tracks, window->track);
+    TdCounterTrack *track = td_track_at(&windows->tracks, window->track);
     if (track->n_windows == 0 || track->tid != record->tid)
         td_tracks_note_visit(&windows->tracks, window->track, record->tid);
     subtract(windows, track, sample, window->counts);
@@ -205,7 +206,8 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
 }
 
 static void observe_throttle(TdWindows *windows, const TdRecord *record) {
-    TdTrack *track = td_tracks_named(&windows->tracks, record->throttle.counter, record->tid);
+    TdCounterTrack *track =
+        td_tracks_named(&windows->tracks, record->throttle.counter, record->tid);
     bool begins = record->type == TD_RECORD_THROTTLE;
     windows->throttles += begins;
     if (!track)
@@ -217,7 +219,7 @@ static void observe_throttle(TdWindows *windows, const TdRecord *record) {
 }
 
 static void observe_loss(TdWindows *windows, const TdRecord *record) {
-    TdTrack *track = td_tracks_named(&windows->tracks, record->lost.counter, record->tid);
+    TdCounterTrack *track = td_tracks_named(&windows->tracks, record->lost.counter, record->tid);
     if (track)
         track->pending = TD_FLAW_LOSS;
     windows->losses++;

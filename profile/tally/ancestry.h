@@ -11,7 +11,7 @@
 typedef struct {
     uint32_t key;  /* TD_NONE if a filter dropped it */
     uint32_t path; /* its place in the paths */
-} TdPlace;
+} TdLeaf;
 
 /* An array of uint32_t that holds the root's path. */
 GArray *td_paths_new(void);
@@ -20,8 +20,8 @@ GArray *td_paths_new(void);
 uint32_t td_paths_add(GArray *paths, const TdTally *tally, uint32_t key);
 
 /* TD_NONE if either was dropped. */
-static inline uint32_t td_common_key(const GArray *paths, const TdTally *tally, TdPlace a,
-                                     TdPlace b) {
+static inline uint32_t td_common_key(const GArray *paths, const TdTally *tally, TdLeaf a,
+                                     TdLeaf b) {
     if (a.key == TD_NONE || b.key == TD_NONE)
         return TD_NONE;
     if (!tally->deep)

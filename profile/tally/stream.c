@@ -22,14 +22,14 @@ enum {
 };
 
 typedef struct {
-    TdPlace history[2]; /* the newest first; a new track's past lies in the root alone */
-    uint32_t stretch;   /* the last one that it added to */
-    uint32_t windows;   /* in that stretch */
+    TdLeaf history[2]; /* the newest first; a new track's past lies in the root alone */
+    uint32_t stretch;  /* the last one that it added to */
+    uint32_t windows;  /* in that stretch */
 } Track;
 
 struct TdStream {
     GArray *tracks;  /* of Track */
-    GArray *threads; /* of TdPlace: where the last sample that skids fell */
+    GArray *threads; /* of TdLeaf: where the last sample that skids fell */
     GArray *paths;
     TdIndex unsound_cells; /* by key */
     uint64_t windows;      /* so far */
@@ -54,7 +54,7 @@ typedef struct {
 static TdStream *stream_new(void) {
     TdStream *stream = g_new0(TdStream, 1);
     stream->tracks = g_array_new(FALSE, TRUE, sizeof(Track));
-    stream->threads = g_array_new(FALSE, TRUE, sizeof(TdPlace));
+    stream->threads = g_array_new(FALSE, TRUE, sizeof(TdLeaf));
     stream->paths = td_paths_new();
     return stream;
 }
@@ -81,13 +81,13 @@ static uint32_t advance(TdStream *stream, Track *track) {
     return stream->stretch % TD_N_BLOCKS;
 }
 
-static TdPlace visit_place(const TdTally *tally, uint32_t key) {
+static TdLeaf visit_place(const TdTally *tally, uint32_t key) {
     if (key == TD_NONE)
-        return (TdPlace){TD_NONE, 0};
+        return (TdLeaf){TD_NONE, 0};
     TdUse *use = td_use_at(tally, key);
     if (use->path == 0)
         use->path = td_paths_add(tally->stream->paths, tally, key);
-    return (TdPlace){key, use->path};
+    return (TdLeaf){key, use->path};
 }
 
 static void *grown_to(GArray *array, uint32_t index) {
@@ -110,10 +110,10 @@ static void place_window(TdTally *tally, const TdWindow *window, uint32_t key, E
                      .close = window->close};
     if (entry->series->method != TD_METHOD_LEADER && !entry->series->skids)
         return;
-    TdPlace here = visit_place(tally, key);
+    TdLeaf here = visit_place(tally, key);
     entry->within = td_common_key(stream->paths, tally, here, track->history[0]);
     if (entry->series->skids) {
-        TdPlace *last = grown_to(stream->threads, window->thread);
+        TdLeaf *last = grown_to(stream->threads, window->thread);
         if (window->close)
             entry->second = td_common_key(stream->paths, tally, here, *last);
         *last = here;

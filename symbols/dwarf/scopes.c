@@ -12,7 +12,7 @@ enum {
 
 struct TdScopes {
     GArray *scopes;
-    TdTable ranges;
+    TdAddressTable ranges;
     TdScopes *with_nested; /* for a unit's functions; NULL until it is needed */
 };
 
@@ -29,7 +29,7 @@ void td_scopes_free(TdScopes *scopes) {
         td_scopes_free(g_array_index(scopes->scopes, TdScope, i).inner);
     td_scopes_free(scopes->with_nested);
     g_array_unref(scopes->scopes);
-    td_table_clear(&scopes->ranges);
+    td_address_table_clear(&scopes->ranges);
     g_free(scopes);
 }
 
@@ -40,7 +40,8 @@ static uint32_t add_scope(TdScopes *scopes, Dwarf_Die *die, uint32_t caller) {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
         if (start != 0 && start < end)
-            td_table_add(&scopes->ranges, (TdTableEntry){start, (uint32_t)(end - start), number});
+            td_address_table_add(&scopes->ranges,
+                                 (TdAddressEntry){start, (uint32_t)(end - start), number});
     if (scopes->ranges.count == held)
         return TD_NONE;
     TdScope scope = {.die = *die, .from_caller = caller == TD_NONE ? 0 : number - caller};
@@ -49,7 +50,7 @@ static uint32_t add_scope(TdScopes *scopes, Dwarf_Die *die, uint32_t caller) {
 }
 
 TdScope *td_scopes_find(const TdScopes *scopes, uint64_t address) {
-    const TdTableEntry *range = td_table_holder(&scopes->ranges, address);
+    const TdAddressEntry *range = td_address_table_holder(&scopes->ranges, address);
     return range ? &g_array_index(scopes->scopes, TdScope, range->id) : NULL;
 }
 
@@ -61,7 +62,7 @@ TdScopes *td_scopes_of_units(Dwarf *dwarf) {
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_scope(units, &die, TD_NONE);
-    td_table_nest(&units->ranges);
+    td_address_table_nest(&units->ranges);
     return units;
 }
 
@@ -114,7 +115,7 @@ static TdScopes *functions_of(TdScope *unit, bool everywhere) {
     TdScopes *functions = new_scopes();
     Dwarf_Die contents = contents_of(unit);
     add_functions(functions, &contents, everywhere, 0);
-    td_table_nest(&functions->ranges);
+    td_address_table_nest(&functions->ranges);
     return functions;
 }
 
@@ -138,7 +139,7 @@ TdScope *td_scope_innermost_call(TdScope *unit, uint64_t address) {
     if (!function->inner) {
         function->inner = new_scopes();
         add_calls(function->inner, &function->die, TD_NONE, 0);
-        td_table_nest(&function->inner->ranges);
+        td_address_table_nest(&function->inner->ranges);
     }
     return td_scopes_find(function->inner, address);
 }

@@ -9,7 +9,7 @@
 
 struct TdFunctions {
     TdSymtab symtab;
-    TdTable table;
+    TdAddressTable table;
     TdIndex best_aliases; /* an entry's place, to that of its best alias */
     TdCodeSection *sections;
     size_t n_sections;
@@ -34,7 +34,7 @@ static bool names_code(const TdSymtab *symtab, const GElf_Sym *symbol) {
 }
 
 static void collect(TdFunctions *functions, bool has_thumb_bit) {
-    td_table_reserve(&functions->table, functions->symtab.count);
+    td_address_table_reserve(&functions->table, functions->symtab.count);
     for (uint32_t i = 0; i < functions->symtab.count; i++) {
         GElf_Sym symbol;
         uint32_t section = td_symtab_get(&functions->symtab, i, &symbol);
@@ -45,10 +45,10 @@ static void collect(TdFunctions *functions, bool has_thumb_bit) {
         if (has_thumb_bit)
             start &= ~UINT64_C(1);
         functions->is_complete |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        td_table_add(&functions->table,
-                     (TdTableEntry){start, (uint32_t)MIN(symbol.st_size, UINT32_MAX), i});
+        td_address_table_add(&functions->table,
+                             (TdAddressEntry){start, (uint32_t)MIN(symbol.st_size, UINT32_MAX), i});
     }
-    td_table_nest(&functions->table);
+    td_address_table_nest(&functions->table);
 }
 
 TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
@@ -67,7 +67,7 @@ TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
 void td_functions_free(TdFunctions *functions) {
     if (!functions)
         return;
-    td_table_clear(&functions->table);
+    td_address_table_clear(&functions->table);
     td_index_clear(&functions->best_aliases);
     g_free(functions->sections);
     g_free(functions);
@@ -97,8 +97,8 @@ static bool is_better_alias(const TdSymtab *symtab, uint32_t index, uint32_t oth
 }
 
 /* The best of the symbols with a size that start with `last` and come no later. */
-static const TdTableEntry *best_alias(TdFunctions *functions, const TdTableEntry *last) {
-    const TdTableEntry *entries = functions->table.entries;
+static const TdAddressEntry *best_alias(TdFunctions *functions, const TdAddressEntry *last) {
+    const TdAddressEntry *entries = functions->table.entries;
     if (last == entries || last[-1].start != last->start)
         return last;
     uint32_t best = td_index_get(&functions->best_aliases, (uint64_t)(last - entries));
@@ -114,10 +114,10 @@ static const TdTableEntry *best_alias(TdFunctions *functions, const TdTableEntry
 }
 
 /* A symbol without a size reaches to the next one or to the end of its section. */
-static const TdTableEntry *find_sizeless(const TdFunctions *functions, uint64_t address) {
-    size_t rank = td_table_rank(&functions->table, address);
-    const TdTableEntry *last = rank ? &functions->table.entries[rank - 1] : NULL;
-    if (!last || td_table_holder(&functions->table, last->start))
+static const TdAddressEntry *find_sizeless(const TdFunctions *functions, uint64_t address) {
+    size_t rank = td_address_table_rank(&functions->table, address);
+    const TdAddressEntry *last = rank ? &functions->table.entries[rank - 1] : NULL;
+    if (!last || td_address_table_holder(&functions->table, last->start))
         return NULL;
     GElf_Sym symbol;
     uint32_t section = td_symtab_get(&functions->symtab, last->id, &symbol);
@@ -126,8 +126,8 @@ static const TdTableEntry *find_sizeless(const TdFunctions *functions, uint64_t 
 }
 
 bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function) {
-    const TdTableEntry *holder = td_table_holder(&functions->table, address);
-    const TdTableEntry *entry =
+    const TdAddressEntry *holder = td_address_table_holder(&functions->table, address);
+    const TdAddressEntry *entry =
         holder ? best_alias(functions, holder) : find_sizeless(functions, address);
     if (!entry)
         return false;

@@ -1,6 +1,7 @@
 #include "symbols/kernel/kallsyms.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "symbols/clones.h"
 #include "symbols/table.h"
 #include "symbols/text.h"
@@ -24,7 +25,7 @@ struct TdKallsyms {
     GString *unread; /* the beginning of a line */
     size_t bytes_read;
     GString *names;
-    TdTable table;
+    TdAddressTable table;
     size_t n_zeroes;
     uint32_t last_module;
     uint64_t text_end; /* the address of _etext, once it is read */
@@ -32,15 +33,15 @@ struct TdKallsyms {
     bool has_ordinals;
 };
 
-static const char *name_of(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+static const char *name_of(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
     return kallsyms->names->str + entry->id + 1;
 }
 
-static const char *module_of(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+static const char *module_of(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
     return kallsyms->names->str + entry->size;
 }
 
-static bool is_code(const TdKallsyms *kallsyms, const TdTableEntry *entry) {
+static bool is_code(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
     char type = g_ascii_tolower(kallsyms->names->str[entry->id]);
     return type == 't' || type == 'w';
 }
@@ -75,8 +76,9 @@ static void parse_line(TdKallsyms *kallsyms, char *at) {
     uint32_t module = take_module(kallsyms, td_skip_blanks(name + length));
     name[-1] = type;
     name[length] = '\0';
-    td_table_add(&kallsyms->table,
-                 (TdTableEntry){address, module, add_string(kallsyms, name - 1, length + 1)});
+    td_address_table_add(
+        &kallsyms->table,
+        (TdAddressEntry){address, module, add_string(kallsyms, name - 1, length + 1)});
     if (!module && name[0] == '_' && g_str_equal(name, "_etext"))
         kallsyms->text_end = address;
 }
@@ -87,7 +89,7 @@ static void read_block(TdKallsyms *kallsyms) {
     g_string_set_size(text, held + BLOCK_SIZE);
     ssize_t got = TEMP_FAILURE_RETRY(read(kallsyms->fd, text->str + held, BLOCK_SIZE));
     g_string_truncate(text, held + (size_t)MAX(got, 0));
-    char *next = kallsyms->bytes_read ? text->str : td_skip_byte_order_mark(text->str);
+    char *next = text->str + (kallsyms->bytes_read ? 0 : td_byte_order_mark(text->str));
     kallsyms->bytes_read += text->len - held;
 
     char *end = text->str + text->len;
@@ -110,7 +112,7 @@ static void read_rest(TdKallsyms *kallsyms) {
         return;
     while (kallsyms->fd >= 0)
         read_block(kallsyms);
-    td_table_sort(&kallsyms->table);
+    td_address_table_sort(&kallsyms->table);
     kallsyms->has_ordinals = false;
 }
 
@@ -124,7 +126,7 @@ TdKallsyms *td_kallsyms_open_sorted(const char *path) {
     kallsyms->names = g_string_new_len("", 1);
     while (kallsyms->fd >= 0 && !kallsyms->text_end)
         read_block(kallsyms);
-    td_table_sort(&kallsyms->table);
+    td_address_table_sort(&kallsyms->table);
     return kallsyms;
 }
 
@@ -142,7 +144,7 @@ void td_kallsyms_free(TdKallsyms *kallsyms) {
         close(kallsyms->fd);
     g_string_free(kallsyms->unread, true);
     g_string_free(kallsyms->names, true);
-    td_table_clear(&kallsyms->table);
+    td_address_table_clear(&kallsyms->table);
     td_index_clear(&kallsyms->ordinals);
     g_free(kallsyms);
 }
@@ -157,7 +159,7 @@ bool td_kallsyms_is_zeroed(const TdKallsyms *kallsyms) {
 
 uint64_t td_kallsyms_address_of(TdKallsyms *kallsyms, const char *name) {
     for (size_t i = 0; i < kallsyms->table.count; i++) {
-        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        const TdAddressEntry *entry = &kallsyms->table.entries[i];
         if (!entry->size && g_str_equal(name_of(kallsyms, entry), name))
             return entry->start;
     }
@@ -170,7 +172,7 @@ uint64_t td_kallsyms_address_of(TdKallsyms *kallsyms, const char *name) {
 uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module) {
     read_rest(kallsyms);
     for (size_t i = 0; i < kallsyms->table.count; i++) {
-        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        const TdAddressEntry *entry = &kallsyms->table.entries[i];
         if (entry->size && is_code(kallsyms, entry) &&
             g_str_equal(module_of(kallsyms, entry), module))
             return entry->start;
@@ -182,7 +184,7 @@ uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module) {
 static void count_homonyms(TdKallsyms *kallsyms) {
     TdIndex counts = {0};
     for (size_t i = 0; i < kallsyms->table.count; i++) {
-        const TdTableEntry *entry = &kallsyms->table.entries[i];
+        const TdAddressEntry *entry = &kallsyms->table.entries[i];
         const char *name = name_of(kallsyms, entry);
         if (name[-1] != 't' || strncmp(name, "__pfx_", 6) == 0)
             continue;
@@ -196,7 +198,7 @@ static void count_homonyms(TdKallsyms *kallsyms) {
     kallsyms->has_ordinals = true;
 }
 
-static uint32_t ordinal_of(TdKallsyms *kallsyms, const TdTableEntry *entry) {
+static uint32_t ordinal_of(TdKallsyms *kallsyms, const TdAddressEntry *entry) {
     if (!kallsyms->has_ordinals)
         count_homonyms(kallsyms);
     uint32_t ordinal = td_index_get(&kallsyms->ordinals, entry->id);
@@ -205,7 +207,7 @@ static uint32_t ordinal_of(TdKallsyms *kallsyms, const TdTableEntry *entry) {
 
 /* As in perf, the last symbol of the kernel or of a module ends with the page after its own. */
 static bool reaches(const TdKallsyms *kallsyms, size_t rank, uint64_t address) {
-    const TdTableEntry *entry = &kallsyms->table.entries[rank - 1];
+    const TdAddressEntry *entry = &kallsyms->table.entries[rank - 1];
     bool is_last = rank == kallsyms->table.count ||
                    !g_str_equal(module_of(kallsyms, entry), module_of(kallsyms, entry + 1));
     uint64_t reach =
@@ -214,10 +216,10 @@ static bool reaches(const TdKallsyms *kallsyms, size_t rank, uint64_t address) {
 }
 
 /* Of aliases, perf takes the one that is listed last. */
-static const TdTableEntry *last_code_alias(const TdKallsyms *kallsyms, size_t rank) {
-    const TdTableEntry *last = &kallsyms->table.entries[rank - 1];
+static const TdAddressEntry *last_code_alias(const TdKallsyms *kallsyms, size_t rank) {
+    const TdAddressEntry *last = &kallsyms->table.entries[rank - 1];
     for (size_t back = 0; back < MIN(rank, MOST_ALIASES); back++) {
-        const TdTableEntry *alias = last - back;
+        const TdAddressEntry *alias = last - back;
         if (alias->start == last->start && is_code(kallsyms, alias))
             return alias;
     }
@@ -225,12 +227,12 @@ static const TdTableEntry *last_code_alias(const TdKallsyms *kallsyms, size_t ra
 }
 
 bool td_kallsyms_find(TdKallsyms *kallsyms, uint64_t address, TdKernelSymbol *symbol) {
-    size_t rank = td_table_rank(&kallsyms->table, address);
+    size_t rank = td_address_table_rank(&kallsyms->table, address);
     if (rank == 0 || address >= kallsyms->text_end) {
         read_rest(kallsyms);
-        rank = td_table_rank(&kallsyms->table, address);
+        rank = td_address_table_rank(&kallsyms->table, address);
     }
-    const TdTableEntry *entry = rank ? last_code_alias(kallsyms, rank) : NULL;
+    const TdAddressEntry *entry = rank ? last_code_alias(kallsyms, rank) : NULL;
     if (!entry || !reaches(kallsyms, rank, address) ||
         g_str_equal(name_of(kallsyms, entry), "_etext"))
         return false;

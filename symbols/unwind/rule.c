@@ -11,20 +11,20 @@ enum {
     LARGEST_FRAME = 1 << 16,
 };
 
-static TdFrameRule *new_rule(const TdFrameRule *head, const TdPlace *saved, size_t more) {
+static TdFrameRule *new_rule(const TdFrameRule *head, const TdRuleLocation *saved, size_t more) {
     TdFrameRule *rule = g_malloc(sizeof *rule + head->n_saved * sizeof *saved + more);
     *rule = *head;
     memcpy(rule->saved, saved, head->n_saved * sizeof *saved);
     return rule;
 }
 
-static size_t expression_size(const TdPlace *place) {
+static size_t expression_size(const TdRuleLocation *place) {
     return place->expression ? sizeof(TdExpression) + place->expression->count * sizeof(Dwarf_Op)
                              : 0;
 }
 
 /* Copies the place's expression to `room`, and gives what is left of that. */
-static char *keep_expression(TdPlace *place, char *room) {
+static char *keep_expression(TdRuleLocation *place, char *room) {
     if (!place->expression)
         return room;
     TdExpression *copy = (TdExpression *)room;
@@ -35,7 +35,7 @@ static char *keep_expression(TdPlace *place, char *room) {
     return room + expression_size(place);
 }
 
-static TdFrameRule *pack(const TdFrameRule *head, const TdPlace *saved) {
+static TdFrameRule *pack(const TdFrameRule *head, const TdRuleLocation *saved) {
     size_t more = expression_size(&head->frame_address);
     for (uint32_t i = 0; i < head->n_saved; i++)
         more += expression_size(&saved[i]);
@@ -46,19 +46,20 @@ static TdFrameRule *pack(const TdFrameRule *head, const TdPlace *saved) {
     return rule;
 }
 
-static TdPlace frame_place(const TdExpression *expression) {
+static TdRuleLocation frame_place(const TdExpression *expression) {
     const Dwarf_Op *first = expression->operations;
     if (expression->count == 1 && first->atom == DW_OP_bregx && first->number < TD_REGISTERS)
-        return (TdPlace){.number = (uint32_t)first->number, .offset = (int32_t)first->number2};
-    return (TdPlace){.expression = expression};
+        return (TdRuleLocation){.number = (uint32_t)first->number,
+                                .offset = (int32_t)first->number2};
+    return (TdRuleLocation){.expression = expression};
 }
 
-static TdPlace saved_place(const TdExpression *expression, uint32_t number) {
+static TdRuleLocation saved_place(const TdExpression *expression, uint32_t number) {
     const Dwarf_Op *first = expression->operations;
     if (expression->count == 2 && first->atom == DW_OP_call_frame_cfa &&
         first[1].atom == DW_OP_plus_uconst)
-        return (TdPlace){.number = number, .offset = (int32_t)first[1].number};
-    return (TdPlace){.number = number, .expression = expression};
+        return (TdRuleLocation){.number = number, .offset = (int32_t)first[1].number};
+    return (TdRuleLocation){.number = number, .expression = expression};
 }
 
 static TdFrameRule *read_rule(Dwarf_Frame *frame) {
@@ -74,7 +75,7 @@ static TdFrameRule *read_rule(Dwarf_Frame *frame) {
     head.frame_address = frame_place(&frame_expression);
     head.return_register = (uint8_t)return_register;
 
-    TdPlace saved[TD_REGISTERS];
+    TdRuleLocation saved[TD_REGISTERS];
     TdExpression expressions[TD_REGISTERS];
     Dwarf_Op room[TD_REGISTERS][3];
     for (int number = 0; number < TD_REGISTERS; number++) {
@@ -111,6 +112,6 @@ TdFrameRule *td_frame_rule_on_entry(bool arm64) {
         .return_register = TD_X86_64_RETURN,
         .n_saved = 1,
     };
-    return new_rule(arm64 ? &ARM64 : &X86_64, &(TdPlace){.number = TD_X86_64_RETURN, .offset = -8},
-                    0);
+    return new_rule(arm64 ? &ARM64 : &X86_64,
+                    &(TdRuleLocation){.number = TD_X86_64_RETURN, .offset = -8}, 0);
 }

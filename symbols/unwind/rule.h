@@ -26,16 +26,16 @@ typedef struct {
     const TdExpression *expression;
     int32_t offset;
     uint32_t number;
-} TdPlace;
+} TdRuleLocation;
 
 /* One allocation, which g_free releases. Registers that it does not list keep their values. */
 typedef struct {
-    TdPlace frame_address; /* its base is the register `number` */
+    TdRuleLocation frame_address; /* its base is the register `number` */
     uint8_t return_register;
     bool is_outermost;
     bool is_signal_frame; /* its caller was interrupted, and made no call */
     uint32_t n_saved;
-    TdPlace saved[]; /* of the register `number`; their base is the frame address */
+    TdRuleLocation saved[]; /* of the register `number`; their base is the frame address */
 } TdFrameRule;
 
 /* NULL if `cfi` is NULL or does not cover `address`. Sets `damaged` if it had better not be asked

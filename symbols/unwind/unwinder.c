@@ -124,7 +124,8 @@ static const Site *site_at(TdUnwinder *unwinder, TdAddressSpace *space, uint64_t
     return site;
 }
 
-static bool find_frame_address(const TdPlace *place, const TdFrameState *state, uint64_t *address) {
+static bool find_frame_address(const TdRuleLocation *place, const TdFrameState *state,
+                               uint64_t *address) {
     if (place->expression)
         return td_expression_value(place->expression, state, address);
     if (!td_register_get(state->registers, place->number, address))
@@ -133,7 +134,7 @@ static bool find_frame_address(const TdPlace *place, const TdFrameState *state, 
     return true;
 }
 
-static bool restore(const TdPlace *place, const TdFrameState *state, uint64_t *value) {
+static bool restore(const TdRuleLocation *place, const TdFrameState *state, uint64_t *value) {
     if (place->expression)
         return td_expression_fetch(place->expression, state, value);
     uint64_t address = state->frame_address + (uint64_t)place->offset;
@@ -154,7 +155,7 @@ static bool step_by_rule(const Walk *walk, const TdFrameRule *rule, const Frame 
     caller->interrupted = rule->is_signal_frame;
     caller->sp_is_guessed = false;
     td_register_set(&caller->registers, walk->architecture->sp, frame_address);
-    for (const TdPlace *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
+    for (const TdRuleLocation *saved = rule->saved; saved < rule->saved + rule->n_saved; saved++) {
         uint64_t value;
         if (restore(saved, &state, &value))
             td_register_set(&caller->registers, saved->number, value);

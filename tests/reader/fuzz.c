@@ -1,6 +1,6 @@
 /* Reads the input as a file, and touches all that each record points to. The two fuzzers differ
  * in their seeds, and in whether they take perf.data or anything else. */
-#include "reader/header.h"
+#include "reader/metadata/header.h"
 #include "reader/reader.h"
 #include "tests/fuzz/target.h"
 

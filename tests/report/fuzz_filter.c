@@ -5,7 +5,7 @@
 
 static void check_ends(const GArray *ranges) {
     for (size_t i = 0; ranges && i < ranges->len; i++) {
-        const TdRange *range = &g_array_index(ranges, TdRange, i);
+        const TdNumberRange *range = &g_array_index(ranges, TdNumberRange, i);
         g_assert_true(td_ranges_hold(ranges, range->first) && td_ranges_hold(ranges, range->last));
     }
 }

@@ -4,13 +4,13 @@
 
 static void test_student_against_tables(void) {
     static const struct {
-        double freedom, t, tails;
+        double degrees, t, tails;
     } TABLE[] = {
         {1, 12.706, 0.05}, {2, 4.303, 0.05},  {3, 5.841, 0.01},  {4, 2.776, 0.05},
         {5, 6.869, 0.001}, {10, 2.228, 0.05}, {30, 2.750, 0.01}, {120, 1.980, 0.05},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(TABLE); i++)
-        g_assert_cmpfloat_with_epsilon(td_student_tails(TABLE[i].t, TABLE[i].freedom),
+        g_assert_cmpfloat_with_epsilon(td_student_tails(TABLE[i].t, TABLE[i].degrees),
                                        TABLE[i].tails, TABLE[i].tails / 200);
 }
 
@@ -52,7 +52,7 @@ static double alarm_rate(unsigned before, unsigned after, double change) {
         for (int row = 0; row < ROWS; row++) {
             TdMeasurement a = measured(random, 0, before);
             TdMeasurement b = measured(random, row == 0 ? change : 0, after);
-            td_tests_add(tests, td_difference_chance(&a, &b), &any);
+            td_tests_add(tests, td_difference_p_value(&a, &b), &any);
         }
         td_tests_decide(tests);
         alarms += any;

@@ -47,38 +47,39 @@ static void test_copies_change_apart(void) {
 
 static void test_table_sorts_stably(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    TdTable table = {0};
+    TdAddressTable table = {0};
     for (uint32_t id = 0; id < 5000; id++) {
         uint64_t start = (uint64_t)g_rand_int_range(random, 0, 64)
                          << g_rand_int_range(random, 0, 59);
-        td_table_add(&table, (TdTableEntry){start, 0, id});
+        td_address_table_add(&table, (TdAddressEntry){start, 0, id});
     }
-    td_table_sort(&table);
+    td_address_table_sort(&table);
     for (size_t i = 1; i < table.count; i++) {
-        const TdTableEntry *before = &table.entries[i - 1], *entry = &table.entries[i];
+        const TdAddressEntry *before = &table.entries[i - 1], *entry = &table.entries[i];
         g_assert_true(before->start < entry->start ||
                       (before->start == entry->start && before->id < entry->id));
         if (before->start < entry->start)
-            g_assert_cmpuint(td_table_rank(&table, before->start), ==, i);
+            g_assert_cmpuint(td_address_table_rank(&table, before->start), ==, i);
     }
-    td_table_clear(&table);
+    td_address_table_clear(&table);
 }
 
 static void test_table_finds_last_holder(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
-    TdTable table = {0};
+    TdAddressTable table = {0};
     for (uint32_t id = 0; id < 300; id++)
-        td_table_add(&table, (TdTableEntry){g_rand_int_range(random, 0, 2000),
-                                            g_rand_int_range(random, 0, id % 20 ? 8 : 200), id});
-    td_table_nest(&table);
+        td_address_table_add(&table,
+                             (TdAddressEntry){g_rand_int_range(random, 0, 2000),
+                                              g_rand_int_range(random, 0, id % 20 ? 8 : 200), id});
+    td_address_table_nest(&table);
     for (uint64_t address = 0; address < 2300; address++) {
-        const TdTableEntry *expected = NULL;
+        const TdAddressEntry *expected = NULL;
         for (size_t i = 0; i < table.count; i++)
             if (address - table.entries[i].start < table.entries[i].size)
                 expected = &table.entries[i];
-        g_assert_true(td_table_holder(&table, address) == expected);
+        g_assert_true(td_address_table_holder(&table, address) == expected);
     }
-    td_table_clear(&table);
+    td_address_table_clear(&table);
 }
 
 static TdSymbols *new_symbols(void) {

@@ -137,6 +137,6 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
         td_sheet_note(
             sheet, "No call stacks were recorded, so the flame graph shows functions by binary.");
     td_draw_flame_with_key(sheet, &flame, key);
-    td_stack_deinit(&painter.stack);
+    td_stack_clear(&painter.stack);
     return true;
 }

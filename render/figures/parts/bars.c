@@ -183,5 +183,5 @@ void td_draw_bars(TdSheet *sheet, const TdBarChart *chart) {
     }
     td_draw_axis(sheet, &layout.axis,
                  layout.stack.n_lanes ? td_unit_title(layout.stack.unit) : chart->time_title);
-    td_stack_deinit(&layout.stack);
+    td_stack_clear(&layout.stack);
 }

@@ -26,7 +26,7 @@ void td_sheet_init(TdSheet *sheet, TdScene *scene, const TdRenderOptions *option
     sheet->strong = (TdFont){sheet->body.size, true};
 }
 
-void td_sheet_deinit(TdSheet *sheet) {
+void td_sheet_clear(TdSheet *sheet) {
     g_ptr_array_unref(sheet->notes);
     g_ptr_array_unref(sheet->scratch);
 }

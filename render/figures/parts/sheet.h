@@ -33,8 +33,8 @@ typedef struct {
 } TdSheet;
 
 void td_sheet_init(TdSheet *sheet, TdScene *scene, const TdRenderOptions *options);
-void td_sheet_deinit(TdSheet *sheet);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSheet, td_sheet_deinit)
+void td_sheet_clear(TdSheet *sheet);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSheet, td_sheet_clear)
 
 /* Writes the footnotes, and ends the scene below them. */
 void td_sheet_finish(TdSheet *sheet);

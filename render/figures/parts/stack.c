@@ -36,7 +36,7 @@ void td_stack_init(TdStack *stack, const TdQuantity *nodes, size_t n_nodes, int 
         stack->n_lanes += is_top(stack, i) && nodes[i].unit == stack->unit;
 }
 
-void td_stack_deinit(TdStack *stack) {
+void td_stack_clear(TdStack *stack) {
     g_free(stack->used);
     g_array_unref(stack->segments);
 }

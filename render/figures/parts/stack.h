@@ -31,8 +31,8 @@ typedef struct {
 } TdStack;
 
 void td_stack_init(TdStack *stack, const TdQuantity *nodes, size_t n_nodes, int level);
-void td_stack_deinit(TdStack *stack);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStack, td_stack_deinit)
+void td_stack_clear(TdStack *stack);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStack, td_stack_clear)
 
 /* The TdSegments of one row, which last until the next call. */
 const GArray *td_stack_split(TdStack *stack, const TdValue *values);

@@ -1,9 +1,0 @@
-/* From a recording's metadata to the reader's account of its machine, command and events. */
-#pragma once
-
-#include "reader/reader.h"
-#include "reader/tracing.h"
-
-/* Fills all of `info` but `kcore_dir` and `truncated`. */
-bool td_describe(TdMetadata *metadata, const TdTracepoint *tracepoints, TdRecordingInfo *info,
-                 GError **error);

@@ -1,0 +1,353 @@
+#include "reader/records/sample.h"
+
+#include "base/error.h"
+
+#include <inttypes.h>
+
+#define MAX_WORDS (TD_MAX_RECORD_SIZE / sizeof(uint64_t) + 1)
+/* A group loses members only as it is taken apart. Each costs memory, though the file omits it. */
+#define MOST_ABSENT_MEMBERS 64
+#define BRANCH_SIZE (3 * sizeof(uint64_t))
+#define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+
+/* What is to be done with one event's samples. */
+typedef struct {
+    TdRecordLayout layout;
+    uint64_t parts;  /* the PERF_SAMPLE_* fields that must be walked */
+    uint64_t period; /* of a sample that gives none */
+    const TdAttr *attr;
+    const TdSwitchFormat *switch_format; /* NULL unless it is sched_switch */
+    uint32_t group;
+    uint32_t group_size; /* 0 unless its readings are used */
+    bool per_thread_readings;
+    bool stack_in_branches;
+} Plan;
+
+typedef struct {
+    uint64_t id;
+    uint32_t event;
+    uint32_t counter;
+} Member;
+
+/* A counter reads the same members each time, so their ids need only be compared. */
+typedef struct {
+    Member *members;
+    uint32_t count;
+} Roster;
+
+struct TdSampleDecoder {
+    const TdLayouts *layouts;
+    TdCounters *counters;
+    Plan *plans;
+    uint32_t sole_sampler; /* the event of a sample that bears no known id, or TD_NONE */
+    bool swap;
+
+    GArray *rosters; /* for each counter */
+    TdReading *readings;
+    uint64_t swapped_regs[64];
+    uint64_t swapped_chain[MAX_WORDS];
+    uint64_t branch_chain[MAX_WORDS];
+};
+
+static uint32_t size_of_group(const TdEvent *events, uint32_t n_events, uint32_t first) {
+    uint32_t end = first;
+    while (end < n_events && events[end].group == first)
+        end++;
+    return end - first;
+}
+
+/* Nothing that follows the user stack is of use, so the walk ends there or sooner. */
+static Plan make_plan(const TdLayouts *layouts, const TdEvent *events, uint32_t event) {
+    const TdAttr *attr = td_attr(layouts->metadata, event);
+    Plan plan = {
+        .layout = layouts->events[event],
+        .parts = attr->sample_type,
+        .period = MAX(attr->period, 1),
+        .attr = attr,
+        .group = events[event].group,
+        .per_thread_readings = events[event].inherit && (attr->sample_type & PERF_SAMPLE_TID),
+        .stack_in_branches = attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK,
+    };
+    if (events[event].method == TD_METHOD_LEADER)
+        plan.group_size = size_of_group(events, layouts->metadata->attrs->len, plan.group);
+    if (!plan.stack_in_branches && !(plan.parts & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)))
+        plan.parts &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
+    return plan;
+}
+
+static uint32_t find_sole_sampler(const TdMetadata *metadata) {
+    uint32_t sampler = 0;
+    uint32_t n_samplers = 0;
+    for (uint32_t event = 0; event < metadata->attrs->len; event++)
+        if (td_attr_samples(td_attr(metadata, event)) && n_samplers++ == 0)
+            sampler = event;
+    return n_samplers <= 1 ? sampler : TD_NONE;
+}
+
+static void clear_roster(void *roster) {
+    g_free(((Roster *)roster)->members);
+}
+
+TdSampleDecoder *td_sample_decoder_new(const TdLayouts *layouts, const TdEvent *events,
+                                       const TdTracepoint *tracepoints, TdCounters *counters) {
+    uint32_t n_events = layouts->metadata->attrs->len;
+    TdSampleDecoder *decoder = g_new(TdSampleDecoder, 1);
+    decoder->layouts = layouts;
+    decoder->counters = counters;
+    decoder->swap = layouts->swap;
+    decoder->sole_sampler = find_sole_sampler(layouts->metadata);
+    decoder->rosters = g_array_new(false, true, sizeof(Roster));
+    g_array_set_clear_func(decoder->rosters, clear_roster);
+    decoder->readings = g_new(TdReading, n_events);
+    decoder->plans = g_new(Plan, n_events);
+    for (uint32_t event = 0; event < n_events; event++) {
+        decoder->plans[event] = make_plan(layouts, events, event);
+        if (tracepoints[event].is_switch)
+            decoder->plans[event].switch_format = &tracepoints[event].switch_format;
+    }
+    return decoder;
+}
+
+void td_sample_decoder_free(TdSampleDecoder *decoder) {
+    g_array_unref(decoder->rosters);
+    g_free(decoder->readings);
+    g_free(decoder->plans);
+    g_free(decoder);
+}
+
+/* Where samples bear no id of their own, one in their readings still tells the group. */
+static uint32_t sampler_by_reading(const TdSampleDecoder *decoder, const uint8_t *bytes) {
+    const TdMetadata *metadata = decoder->layouts->metadata;
+    TdReadField field = td_read_field_of(decoder->layouts, 0, bytes);
+    uint32_t event = td_event_of_id(metadata, td_first_id(&field, decoder->swap));
+    if (event == TD_NONE)
+        return TD_NONE;
+    const Plan *plan = &decoder->plans[event];
+    for (uint32_t member = plan->group; member < plan->group + plan->group_size; member++)
+        if (td_attr_samples(td_attr(metadata, member)))
+            return member;
+    return event;
+}
+
+/* The event of a sample whose id is absent or not listed. */
+static uint32_t deduce_event(const TdSampleDecoder *decoder, const uint8_t *bytes, uint64_t id,
+                             GError **error) {
+    uint32_t event = decoder->sole_sampler;
+    if (event == TD_NONE)
+        event = sampler_by_reading(decoder, bytes);
+    if (event != TD_NONE)
+        return event;
+    if (decoder->plans->layout.sample.id && id == 0) /* perf made the sample up */
+        return 0;
+    if (id)
+        g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED,
+                    "a sample bears the id %" PRIu64 ", which belongs to no event", id);
+    else
+        g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED,
+                    "several events sample, but the samples bear no ids to tell them apart");
+    return TD_NONE;
+}
+
+static bool number_counter(TdSampleDecoder *decoder, uint64_t id, TdRecord *record,
+                           GError **error) {
+    TdSample *sample = &record->sample;
+    int32_t owner = record->cpu >= 0 ? record->cpu : record->tid;
+    sample->counter = id ? td_counter_with_id(decoder->counters, sample->event, id, error)
+                         : td_counter_on(decoder->counters, sample->event, owner, error);
+    return sample->counter != TD_NONE;
+}
+
+/* A value whose id is absent or not listed goes by its place: the kernel reads a group in order. */
+static bool identify_member(TdSampleDecoder *decoder, const TdSample *sample, uint32_t place,
+                            bool has_id, Member *member, GError **error) {
+    const Plan *plan = &decoder->plans[sample->event];
+    TdCounters *counters = decoder->counters;
+    uint32_t counter = has_id ? td_counter_of_id(counters, member->id) : TD_NONE;
+    if (counter == TD_NONE)
+        counter = member->id
+                      ? td_counter_with_id(counters, plan->group + place, member->id, error)
+                      : td_counter_beside(counters, plan->group + place, sample->counter, error);
+    if (counter == TD_NONE)
+        return false;
+    member->counter = counter;
+    member->event = td_counter_event(counters, counter);
+    if (member->event - plan->group >= plan->group_size)
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "a sample holds a value for event %u, which is not in its group",
+                       member->event + 1);
+    return true;
+}
+
+/* Room for `count` members that `counter` reads, with those that it read last time. */
+static inline Member *members_read_by(TdSampleDecoder *decoder, uint32_t counter, uint32_t count) {
+    if (G_UNLIKELY(counter >= decoder->rosters->len))
+        g_array_set_size(decoder->rosters, counter + 1);
+    Roster *roster = &g_array_index(decoder->rosters, Roster, counter);
+    if (G_UNLIKELY(roster->count < count)) {
+        roster->members = g_renew(Member, roster->members, count);
+        while (roster->count < count)
+            roster->members[roster->count++] = (Member){.counter = TD_NONE};
+    }
+    return roster->members;
+}
+
+static inline bool decode_readings(TdSampleDecoder *decoder, const Plan *plan,
+                                   const TdReadField *field, TdSample *sample, GError **error) {
+    if (plan->group_size - field->count > MOST_ABSENT_MEMBERS)
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "a sample holds %" PRIu64 " values for a group of %u events", field->count,
+                       plan->group_size);
+    Member *member = members_read_by(decoder, sample->counter, field->count);
+    TdReading *reading = decoder->readings;
+    const uint8_t *entry = field->entries;
+    bool swap = decoder->swap;
+    for (uint32_t i = 0; i < field->count; i++, entry += field->stride, member++, reading++) {
+        uint64_t id = field->id ? td_load64(entry + field->id, swap) : 0;
+        if (G_UNLIKELY(id != member->id || member->counter == TD_NONE)) {
+            member->id = id;
+            if (!identify_member(decoder, sample, i, field->id, member, error))
+                return false;
+        }
+        *reading = (TdReading){
+            .value = td_load64(entry, swap),
+            .lost = field->lost ? td_load64(entry + field->lost, swap) : 0,
+            .event = member->event,
+            .counter = member->counter,
+        };
+    }
+    sample->readings = decoder->readings;
+    sample->n_readings = field->count;
+    sample->per_thread_readings = plan->per_thread_readings;
+    sample->has_running_time = (plan->attr->read_format & BOTH_TIMES) == BOTH_TIMES;
+    sample->time_enabled = field->time_enabled;
+    sample->time_running = field->time_running;
+    return true;
+}
+
+/* In place, unless they must be turned round in `spare`. NULL if they do not fit. */
+static inline const TdUnaligned64 *take_words(TdCursor *body, uint64_t count, uint64_t *spare) {
+    const uint8_t *words = td_take(body, count, sizeof(uint64_t));
+    if (G_LIKELY(!body->swap) || !words)
+        return (const TdUnaligned64 *)words;
+    for (uint64_t i = 0; i < count; i++)
+        spare[i] = td_load64(words + i * sizeof(uint64_t), true);
+    return spare;
+}
+
+/* Each branch is a call that has not returned. They replace the chain's user part, after its leaf.
+ * A branch gives the address of the call, so one is added to pass for a return address. */
+static void chain_from_branches(TdSampleDecoder *decoder, const uint8_t *branches, size_t count,
+                                TdRecord *record) {
+    TdSample *sample = &record->sample;
+    uint64_t *chain = decoder->branch_chain;
+    uint32_t length = 0;
+    for (; length < sample->n_callchain && sample->callchain[length] != PERF_CONTEXT_USER; length++)
+        chain[length] = sample->callchain[length];
+    bool has_user_part = length < sample->n_callchain;
+    if (!has_user_part && record->mode != TD_MODE_USER)
+        return;
+    uint64_t leaf = record->mode == TD_MODE_USER
+                        ? sample->ip
+                        : td_load64(branches + sizeof(uint64_t), decoder->swap);
+    if (length + 1 < sample->n_callchain)
+        leaf = sample->callchain[length + 1];
+    chain[length++] = PERF_CONTEXT_USER;
+    chain[length++] = leaf;
+    for (size_t i = 0; i < count; i++)
+        chain[length++] = td_load64(branches + i * BRANCH_SIZE, decoder->swap) + 1;
+    sample->callchain = chain;
+    sample->n_callchain = length;
+}
+
+static void decode_branches(TdSampleDecoder *decoder, const Plan *plan, TdCursor *body,
+                            TdRecord *record) {
+    uint64_t options = plan->attr->branch_sample_type;
+    uint64_t count = td_take64(body);
+    /* With no branches at hand, the kernel leaves the index out. */
+    if ((options & TD_BRANCH_HW_INDEX) && (count || td_left(body)))
+        td_take64(body);
+    const uint8_t *branches = td_take(body, count, BRANCH_SIZE);
+    if (options & TD_BRANCH_COUNTERS)
+        td_take(body, count, sizeof(uint64_t));
+    if (plan->stack_in_branches && count && branches)
+        chain_from_branches(decoder, branches, count, record);
+}
+
+static void decode_user_regs(TdSampleDecoder *decoder, const Plan *plan, TdCursor *body,
+                             TdSample *sample) {
+    uint64_t abi = td_take64(body);
+    if (abi == PERF_SAMPLE_REGS_ABI_NONE)
+        return;
+    sample->user_regs_32bit = abi == PERF_SAMPLE_REGS_ABI_32;
+    sample->user_regs_mask = plan->attr->user_regs_mask;
+    sample->user_regs =
+        take_words(body, __builtin_popcountll(sample->user_regs_mask), decoder->swapped_regs);
+}
+
+static void decode_user_stack(TdCursor *body, TdSample *sample) {
+    uint64_t size = td_take64(body);
+    if (size == 0)
+        return;
+    sample->user_stack = td_take(body, size, 1);
+    uint64_t filled = td_take64(body);
+    sample->user_stack_size = MIN(size, filled);
+}
+
+static bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, TdCursor body,
+                         TdRecord *record, GError **error) {
+    TdSample *sample = &record->sample;
+    if (plan->parts & PERF_SAMPLE_READ) {
+        TdReadField field = td_take_read_field(&body, plan->attr->read_format);
+        if (plan->group_size && !decode_readings(decoder, plan, &field, sample, error))
+            return false;
+    }
+    if (plan->parts & PERF_SAMPLE_CALLCHAIN) {
+        uint64_t count = td_take64(&body);
+        sample->callchain = take_words(&body, count, decoder->swapped_chain);
+        sample->n_callchain = sample->callchain ? count : 0;
+    }
+    if (plan->parts & PERF_SAMPLE_RAW) {
+        TdCursor raw = td_take_part(&body, td_take32(&body));
+        if (plan->switch_format)
+            td_decode_switch(plan->switch_format, raw, sample);
+    }
+    if (plan->parts & PERF_SAMPLE_BRANCH_STACK)
+        decode_branches(decoder, plan, &body, record);
+    if (plan->parts & PERF_SAMPLE_REGS_USER)
+        decode_user_regs(decoder, plan, &body, sample);
+    if (plan->parts & PERF_SAMPLE_STACK_USER)
+        decode_user_stack(&body, sample);
+    if (body.overrun)
+        return td_fail(error, TD_ERROR_MALFORMED, "a sample's fields run past its end");
+    return true;
+}
+
+bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *record,
+                      GError **error) {
+    bool swap = decoder->swap;
+    uint64_t id = td_record_id(decoder->layouts, bytes);
+    uint32_t counter =
+        decoder->plans->layout.sample.id ? td_counter_of_id(decoder->counters, id) : TD_NONE;
+    uint32_t event = G_LIKELY(counter != TD_NONE) ? td_counter_event(decoder->counters, counter)
+                                                  : deduce_event(decoder, bytes, id, error);
+    if (event == TD_NONE)
+        return false;
+    const Plan *plan = &decoder->plans[event];
+    const TdRecordLayout *layout = &plan->layout;
+    TdCursor body = td_record_body(bytes, swap);
+    if (!td_take(&body, layout->fixed_size - TD_RECORD_HEADER_SIZE, 1))
+        return td_fail(error, TD_ERROR_MALFORMED, "a sample is shorter than its event's fields");
+
+    static const TdSample empty;
+    record->type = TD_RECORD_SAMPLE;
+    record->mode = td_cpu_mode(td_record_misc(bytes, swap));
+    td_decode_common(bytes, &layout->sample, 1, swap, record);
+    record->sample = empty;
+    record->sample.ip = layout->ip ? td_load64(bytes + layout->ip, swap) : 0;
+    record->sample.period = layout->period ? td_load64(bytes + layout->period, swap) : plan->period;
+    record->sample.event = event;
+    record->sample.counter = counter;
+    if (G_UNLIKELY(counter == TD_NONE) && !number_counter(decoder, id, record, error))
+        return false;
+    return decode_parts(decoder, plan, body, record, error);
+}

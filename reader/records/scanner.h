@@ -1,0 +1,36 @@
+/* Finds the runs of a recording: stretches of records that are already in time order. perf copies
+ * each CPU's ring in turn, so runs are long, and merging them is much cheaper than sorting records.
+ * Past the first batch, files are read, unpacked and scanned on a thread of their own. */
+#pragma once
+
+#include "reader/bytes/framer.h"
+#include "reader/metadata/layout.h"
+
+typedef struct {
+    const TdRecordSpan *section;
+    TdReadBlock *block; /* a reference */
+    const uint8_t *bytes;
+    uint64_t offset; /* as in TdRawRecord */
+    uint64_t time;   /* of the first record */
+    uint32_t size;   /* 0 for a marker, which says that nothing before `time` is still to come */
+    bool unpacked;
+} TdSortedRun;
+
+typedef struct {
+    GArray *runs;      /* of TdSortedRun, in file order */
+    uint64_t progress; /* bytes of input up to here */
+    bool last;
+    bool truncated;
+    GError *error; /* why it is the last, if that is a fault */
+} TdBatch;
+
+typedef struct TdScanner TdScanner;
+
+/* The arguments must outlive it. */
+TdScanner *td_scanner_new(const TdRecordSpan *sections, size_t n_sections, const TdLayouts *layouts,
+                          TdReadBlockPool *pool);
+void td_scanner_free(TdScanner *scanner);
+
+/* Holds until the next call, which must not follow the last batch. The caller may take the runs'
+ * references, and leave NULL. */
+TdBatch *td_scanner_next(TdScanner *scanner);
