@@ -81,9 +81,9 @@ static TdComparison *compare_inputs(const TdRequest *request, GError **error) {
     return td_comparison_new(inputs, labels->len, &request->report, error);
 }
 
-static bool render(const TdComparison *comparison, const TdRequest *request, GError **error) {
+static bool render(const TdComparison *comparison, TdRequest *request, GError **error) {
     for (size_t run = 0; run < comparison->n_runs; run++)
-        if (!td_check_node_names(comparison->runs[run].report, &request->render, error))
+        if (!td_resolve_node_names(comparison->runs[run].report, &request->render, error))
             return false;
     for (size_t i = 0; i < request->outputs->len; i++) {
         const TdOutput *output = &g_array_index(request->outputs, TdOutput, i);

@@ -11,8 +11,9 @@ static bool keeps_enough(const TdProfile *saved, const TdLoadOptions *options, G
     if (filters && g_strcmp0(filters, saved->filters) != 0)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "a saved profile keeps sums and not samples, so %s cannot choose among "
-                       "them; give the option when you save it from the recording",
-                       filters);
+                       "them; give the option when you save it from the recording%s%s",
+                       filters, saved->filters ? ". This one was saved with " : "",
+                       saved->filters ? saved->filters : "");
     if (options->inlined && !saved->inlined)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the saved profile does not keep inlined functions; save it again from the "

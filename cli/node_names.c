@@ -2,15 +2,19 @@
 
 #include "base/error.h"
 
-static bool check_node(const TdReport *report, const char *option, const char *id, GError **error) {
+static bool resolve_node(const TdReport *report, const char *option, const char **name,
+                         GError **error) {
+    const char *id = *name;
     if (!id)
         return true;
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     for (size_t i = 0; i < report->n_cores; i++) {
         const TdBindingInfo *info = report->cores[i].info;
-        int index = td_core_quantity(&report->cores[i], id);
-        if (index >= 0 && (size_t)index < info->n_nodes)
+        int index = td_find_quantity(info->quantities, info->n_nodes, id);
+        if (index >= 0) {
+            *name = info->quantities[index].id;
             return true;
+        }
         for (size_t node = 0; node < info->n_nodes; node++)
             g_ptr_array_add(known, (char *)info->quantities[node].id);
     }
@@ -24,7 +28,7 @@ static bool check_node(const TdReport *report, const char *option, const char *i
                    *hint ? hint : "; it has ", *hint ? "" : listed);
 }
 
-bool td_check_node_names(const TdReport *report, const TdRenderOptions *options, GError **error) {
-    return check_node(report, "--sort", options->sort, error) &&
-           check_node(report, "--weight", options->weight, error);
+bool td_resolve_node_names(const TdReport *report, TdRenderOptions *options, GError **error) {
+    return resolve_node(report, "--sort", &options->sort, error) &&
+           resolve_node(report, "--weight", &options->weight, error);
 }

@@ -3,5 +3,5 @@
 
 #include "render/options.h"
 
-/* Fails, suggesting the nearest, if --sort or --weight names a node that the report lacks. */
-bool td_check_node_names(const TdReport *report, const TdRenderOptions *options, GError **error);
+/* Spells --sort and --weight as the report does. Fails, suggesting the nearest, if it lacks one. */
+bool td_resolve_node_names(const TdReport *report, TdRenderOptions *options, GError **error);

@@ -34,8 +34,8 @@ int td_report_command(char **argv, GError **error) {
     if (!report)
         return EXIT_FAILURE;
     td_add_remedies(report, &profile->machine, request->report.model.model);
-    if (!td_check_node_names(report, &request->render, error) || !render(report, request, error) ||
-        !td_write_outputs(request->outputs, error))
+    if (!td_resolve_node_names(report, &request->render, error) ||
+        !render(report, request, error) || !td_write_outputs(request->outputs, error))
         return EXIT_FAILURE;
     td_print_notices(report->notices, NULL);
     return EXIT_SUCCESS;

@@ -152,6 +152,25 @@ static size_t count_children(const TdCallTree *tree, uint32_t frame) {
     return count;
 }
 
+bool td_frame_passes_through(const TdFrame *frames, uint32_t frame) {
+    uint32_t child = frames[frame].first_child;
+    return child != TD_NONE && frames[child].weight == frames[frame].weight &&
+           frames[child].next_sibling == TD_NONE;
+}
+
+/* The least power of two that few enough frames reach. */
+uint64_t td_least_estimated_weight(const TdFrame *frames, size_t n_frames) {
+    static const size_t MOST_ESTIMATED = 2000;
+    size_t by_bits[65] = {0}, wider = 0;
+    for (uint32_t i = 0; i < n_frames; i++)
+        by_bits[frames[i].weight ? g_bit_storage(frames[i].weight) : 0] +=
+            !td_frame_passes_through(frames, i);
+    int bits = 64;
+    for (; bits > 0 && wider + by_bits[bits] <= MOST_ESTIMATED; bits--)
+        wider += by_bits[bits];
+    return bits < 64 ? (uint64_t)1 << bits : UINT64_MAX;
+}
+
 const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame) {
     TdCoreState *state = core->state;
     TdCallTree *tree = call_tree(state);

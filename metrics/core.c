@@ -19,10 +19,7 @@ const char *td_quality_name(TdQuality quality) {
 }
 
 int td_core_quantity(const TdCore *core, const char *id) {
-    for (size_t i = 0; i < core->info->n_quantities; i++)
-        if (g_ascii_strcasecmp(core->info->quantities[i].id, id) == 0)
-            return (int)i;
-    return -1;
+    return td_find_quantity(core->info->quantities, core->info->n_quantities, id);
 }
 
 void *td_core_allocate(TdCoreState *state, size_t count, size_t size) {

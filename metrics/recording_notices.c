@@ -52,10 +52,7 @@ static char *left_out(const TdReport *report, const TdProfile *profile, TdFlaw f
 
 /* Tells whether there is nothing to show. */
 static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
-    uint64_t kept = 0;
-    for (size_t core = 0; core < report->n_cores; core++)
-        kept += report->cores[core].total.samples;
-    if (kept || td_profile_is_counting(profile))
+    if (report->kept_samples || td_profile_is_counting(profile))
         return false;
     td_notices_add(report->notices, "no-samples", "%s",
                    report->samples

@@ -135,6 +135,7 @@ static void analyse_cores(TdReport *report, TdProfile *profile) {
         td_core_init(core, profile, bindings->pdata[i], report->state->names, report->raw);
         td_core_list_rows(core, report->by, report->children);
         core->ranks = td_ranks_new(profile, bindings->pdata[i]);
+        report->kept_samples += core->total.samples;
     }
 }
 
@@ -150,7 +151,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
 
     TdReport *report = g_new0(TdReport, 1);
     report->state = g_new(TdReportState, 1);
-    *report->state = (TdReportState){bindings, td_row_names_new(profile->labels)};
+    *report->state = (TdReportState){bindings, td_row_names_new(profile)};
     report->notices = g_steal_pointer(&notices);
     report->by = options->by;
     report->children = adds_callees(profile, options);

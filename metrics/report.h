@@ -117,7 +117,8 @@ typedef struct {
     TdBy by;
     bool children;
     bool raw;
-    uint64_t samples;
+    uint64_t samples;      /* in the recording */
+    uint64_t kept_samples; /* in the figures: those of all cores, after filters */
     double seconds;        /* 0 if unknown */
     double excluded_share; /* percent of time in windows that ratios leave out */
     size_t n_events;
@@ -147,6 +148,11 @@ const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_rank
 
 /* The call tree. Without call stacks it is binary over function. Empty for counting input. */
 const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames);
+/* Whether a frame only calls one other, and so has that one's samples and figures. */
+bool td_frame_passes_through(const TdFrame *frames, uint32_t frame);
+/* The weight from which frames are worth an estimate each: narrower ones are many, and have too few
+ * samples for one. */
+uint64_t td_least_estimated_weight(const TdFrame *frames, size_t n_frames);
 /* A frame's figures, callees included. */
 const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame);
 /* Writes a frame's own plain counts, callees left out, and gives its own samples. */

@@ -6,15 +6,16 @@
 #include <string.h>
 
 struct TdRowNames {
-    const TdLabels *labels;
+    const TdProfile *profile;
     GStringChunk *strings;
     GHashTable *functions; /* names, by the symbol's pointer: labels intern their strings */
     GHashTable *families;  /* arrays of the C++ symbols that begin alike; NULL until needed */
+    GHashTable *sampled;   /* the symbols that have samples of their own; made with the families */
 };
 
-TdRowNames *td_row_names_new(const TdLabels *labels) {
+TdRowNames *td_row_names_new(const TdProfile *profile) {
     TdRowNames *names = g_new0(TdRowNames, 1);
-    names->labels = labels;
+    names->profile = profile;
     names->strings = g_string_chunk_new(1 << 14);
     names->functions = g_hash_table_new(NULL, NULL);
     return names;
@@ -24,6 +25,7 @@ void td_row_names_free(TdRowNames *names) {
     g_string_chunk_free(names->strings);
     g_hash_table_unref(names->functions);
     g_clear_pointer(&names->families, g_hash_table_unref);
+    g_clear_pointer(&names->sampled, g_hash_table_unref);
     g_free(names);
 }
 
@@ -52,10 +54,16 @@ static void *family_of(const char *symbol) {
 }
 
 static void gather_families(TdRowNames *names) {
+    const TdLabels *labels = names->profile->labels;
+    const TdTally *functions = names->profile->rows[TD_BY_FUNCTION];
+    names->sampled = g_hash_table_new(NULL, NULL);
+    for (uint32_t key = 1; functions && key < td_tally_n_keys(functions); key++)
+        g_hash_table_add(names->sampled,
+                         (char *)td_labels_get(labels, td_tally_label(functions, key))->symbol);
     names->families = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (uint32_t i = 0; i < td_labels_count(names->labels); i++) {
-        char *symbol = (char *)td_labels_get(names->labels, i)->symbol;
+    for (uint32_t i = 0; i < td_labels_count(labels); i++) {
+        char *symbol = (char *)td_labels_get(labels, i)->symbol;
         if (!is_mangled(symbol) || !g_hash_table_add(seen, symbol))
             continue;
         GPtrArray *family = g_hash_table_lookup(names->families, family_of(symbol));
@@ -71,20 +79,33 @@ static void set_name(TdRowNames *names, const char *symbol, const char *name) {
     g_hash_table_insert(names->functions, (char *)symbol, (char *)td_row_names_keep(names, name));
 }
 
+static void add_one(GHashTable *counts, const char *name) {
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, name)) + 1;
+    g_hash_table_insert(counts, (char *)name, GUINT_TO_POINTER(count));
+}
+
+/* Callers are known only where stacks were kept, so they must not change a sampled function's
+ * name. */
 static void name_family(TdRowNames *names, const char *member) {
     if (!names->families)
         gather_families(names);
     const GPtrArray *family = g_hash_table_lookup(names->families, family_of(member));
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) plain = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) among_all = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) among_sampled = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < family->len; i++) {
-        char *plain = td_demangle(family->pdata[i], false);
-        const char *overloads[] = {family->pdata[i], g_hash_table_lookup(firsts, plain)};
-        set_name(names, overloads[0], plain);
-        for (size_t j = 0; overloads[1] && j < G_N_ELEMENTS(overloads); j++) {
-            g_autofree char *full = td_demangle(overloads[j], true);
-            set_name(names, overloads[j], full);
-        }
-        g_hash_table_insert(firsts, plain, family->pdata[i]);
+        g_ptr_array_add(plain, td_demangle(family->pdata[i], false));
+        add_one(among_all, plain->pdata[i]);
+        if (g_hash_table_contains(names->sampled, family->pdata[i]))
+            add_one(among_sampled, plain->pdata[i]);
+    }
+    for (size_t i = 0; i < family->len; i++) {
+        const char *symbol = family->pdata[i];
+        GHashTable *uses =
+            g_hash_table_contains(names->sampled, symbol) ? among_sampled : among_all;
+        bool overloaded = GPOINTER_TO_UINT(g_hash_table_lookup(uses, plain->pdata[i])) > 1;
+        g_autofree char *full = overloaded ? td_demangle(symbol, true) : NULL;
+        set_name(names, symbol, overloaded ? full : plain->pdata[i]);
     }
 }
 

@@ -5,8 +5,8 @@
 
 typedef struct TdRowNames TdRowNames;
 
-/* Borrows `labels`. Owns every string that it gives out. */
-TdRowNames *td_row_names_new(const TdLabels *labels);
+/* Borrows `profile`. Owns every string that it gives out. */
+TdRowNames *td_row_names_new(const TdProfile *profile);
 void td_row_names_free(TdRowNames *names);
 
 /* A printable copy of `bytes`, or NULL for NULL. */

@@ -187,12 +187,16 @@ static void notice_range(TdReport *report) {
 }
 
 static void notice_uop_sources(TdReport *report) {
-    const TdCore *core = &report->cores[0];
-    int gap = td_core_quantity(core, "uop_source_gap");
-    if (gap >= 0 && core->total.values[gap].flagged)
-        td_notices_add(report->notices, "uop-sources",
-                       "The uops counted from each source differ from those issued by %.0f%%. %s",
-                       core->total.values[gap].value, core->info->quantities[gap].advice);
+    for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
+        int gap = td_core_quantity(core, "uop_source_gap");
+        if (gap >= 0 && core->total.values[gap].flagged) {
+            td_notices_add(
+                report->notices, "uop-sources",
+                "The uops counted from each source differ from those issued by %.0f%%. %s",
+                core->total.values[gap].value, core->info->quantities[gap].advice);
+            return;
+        }
+    }
 }
 
 void td_add_row_notices(TdReport *report, const TdProfile *profile) {

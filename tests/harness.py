@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import shlex
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -48,6 +49,11 @@ def report(*arguments: Word, **options: Any) -> Json:
 def rows(parsed: Json, core: int = 0) -> dict[str, Json]:
     """Rows by name; of rows that share one, the hottest."""
     return {row["name"]: row for row in reversed(parsed["cores"][core]["rows"])}
+
+
+def page_data(html: str) -> Json:
+    parsed: Json = json.loads(re.findall(r'id="data">(.*?)</script>', html, re.DOTALL)[0])
+    return parsed
 
 
 def notices(parsed: Json) -> dict[str, str]:

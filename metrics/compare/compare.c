@@ -1,42 +1,33 @@
 #include "metrics/compare/compare.h"
 
 #include "base/error.h"
+#include "metrics/compare/significance.h"
 #include "metrics/compare/steps.h"
 
-static void repeats_clear(void *repeats) {
-    td_repeats_clear(repeats);
-}
-
-/* Gives the comparison its labelled runs, and returns their TdRepeats, which own the profiles. */
-static GArray *group_inputs(TdComparison *comparison, const TdComparisonInput *inputs,
-                            size_t n_inputs) {
-    GArray *repeats = g_array_new(FALSE, TRUE, sizeof(TdRepeats));
-    g_array_set_clear_func(repeats, repeats_clear);
+/* Gives the comparison its labelled runs, whose repeats own the profiles. */
+static void group_inputs(TdComparison *comparison, const TdComparisonInput *inputs,
+                         size_t n_inputs) {
     comparison->runs = g_new0(TdRun, n_inputs);
     for (size_t i = 0; i < n_inputs; i++) {
         const char *label = inputs[i].label;
         size_t run = 0;
         while (run < comparison->n_runs && !g_str_equal(comparison->runs[run].label, label))
             run++;
-        if (run == comparison->n_runs) {
-            comparison->runs[comparison->n_runs++].label = g_strdup(label);
-            g_array_set_size(repeats, comparison->n_runs);
-            td_repeats_init(&g_array_index(repeats, TdRepeats, run));
-        }
-        g_ptr_array_add(g_array_index(repeats, TdRepeats, run).profiles, inputs[i].profile);
+        if (run == comparison->n_runs)
+            comparison->runs[comparison->n_runs++] =
+                (TdRun){.label = g_strdup(label), .apart = td_repeats_new()};
+        g_ptr_array_add(comparison->runs[run].apart->profiles, inputs[i].profile);
         comparison->simulated |= inputs[i].profile->machine.simulated;
     }
-    return repeats;
 }
 
-static bool analyse_runs(TdComparison *comparison, TdRepeats *repeats,
-                         const TdReportOptions *options, GError **error) {
+static bool analyse_runs(TdComparison *comparison, const TdReportOptions *options, GError **error) {
     if (comparison->n_runs < 2)
         return td_fail(error, TD_ERROR_USAGE,
                        "a comparison needs two different labels; name the runs with --labels");
     for (size_t i = 0; i < comparison->n_runs; i++) {
         TdRun *run = &comparison->runs[i];
-        if (!td_repeats_analyse(&repeats[i], options, run, error)) {
+        if (!td_repeats_analyse(options, run, error)) {
             g_prefix_error(error, "%s: ", run->label);
             return false;
         }
@@ -44,8 +35,7 @@ static bool analyse_runs(TdComparison *comparison, TdRepeats *repeats,
     return true;
 }
 
-static void compare_cores(TdComparison *comparison, const TdRepeats *repeats,
-                          const TdReportOptions *options) {
+static void compare_cores(TdComparison *comparison, const TdReportOptions *options) {
     g_autofree TdProfile **profiles = g_new(TdProfile *, comparison->n_runs);
     for (size_t run = 0; run < comparison->n_runs; run++)
         profiles[run] = comparison->runs[run].profile;
@@ -54,7 +44,7 @@ static void compare_cores(TdComparison *comparison, const TdRepeats *repeats,
     td_pair_cores(comparison);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *core = &comparison->cores[i];
-        td_find_changes(core, repeats, matcher);
+        td_find_changes(core, matcher);
         core->summaries = g_new0(char *, comparison->n_runs);
         for (size_t run = 1; run < comparison->n_runs; run++)
             core->summaries[run] = td_summarise_changes(core, run);
@@ -65,24 +55,17 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
                                 const TdReportOptions *options, GError **error) {
     g_autoptr(TdComparison) comparison = g_new0(TdComparison, 1);
     comparison->notices = td_notices_new();
-    g_autoptr(GArray) grouped = group_inputs(comparison, inputs, n_inputs);
-    TdRepeats *repeats = (TdRepeats *)grouped->data;
-    if (!analyse_runs(comparison, repeats, options, error))
+    group_inputs(comparison, inputs, n_inputs);
+    if (!analyse_runs(comparison, options, error))
         return NULL;
-    compare_cores(comparison, repeats, options);
+    compare_cores(comparison, options);
     return g_steal_pointer(&comparison);
 }
 
-static void row_clear(TdComparedRow *row, size_t n_runs) {
-    for (size_t run = 0; run < n_runs; run++)
-        g_free(row->cells[run].changes);
-    g_free(row->cells);
-}
-
 static void core_clear(TdComparedCore *core) {
-    row_clear(&core->total, core->n_runs);
+    td_compared_row_clear(&core->total, core->n_runs);
     for (size_t i = 0; i < core->n_rows; i++)
-        row_clear(&core->rows[i], core->n_runs);
+        td_compared_row_clear(&core->rows[i], core->n_runs);
     for (size_t run = 0; run < core->n_runs; run++)
         g_free(core->summaries[run]);
     g_free(core->rows);
@@ -97,6 +80,7 @@ void td_comparison_free(TdComparison *comparison) {
     for (size_t i = 0; i < comparison->n_runs; i++) {
         g_clear_pointer(&comparison->runs[i].report, td_report_free);
         g_clear_pointer(&comparison->runs[i].profile, td_profile_free);
+        td_repeats_free(comparison->runs[i].apart);
         g_free(comparison->runs[i].label);
     }
     g_free(comparison->cores);

@@ -3,11 +3,14 @@
 
 #include "metrics/report.h"
 
+typedef struct TdRepeats TdRepeats;
+
 typedef struct {
     char *label;
     size_t repeats;     /* files that shared the label */
     TdReport *report;   /* of all its repeats */
     TdProfile *profile; /* the report's */
+    TdRepeats *apart;   /* its repeats one by one */
 } TdRun;
 
 /* One quantity of one row in one run. */
@@ -69,6 +72,15 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
 void td_comparison_free(TdComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdComparison, td_comparison_free)
 
-/* For each frame of `run`'s call tree, the frame of the first run that has the same path of
- * functions, or TD_NONE. The caller frees it. */
-uint32_t *td_compared_frames(const TdComparedCore *core, size_t run);
+/* The changes of one later run's frames, or with `of_functions` of their functions, callees left
+ * out. */
+typedef struct TdFrameChanges TdFrameChanges;
+
+TdFrameChanges *td_frame_changes_new(const TdComparedCore *core, size_t run, bool of_functions);
+void td_frame_changes_free(TdFrameChanges *changes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdFrameChanges, td_frame_changes_free)
+
+/* For each frame, the frame of the first run that has the same path of functions, or TD_NONE. */
+const uint32_t *td_frame_matches(const TdFrameChanges *changes);
+/* NULL if the frame is new, or too narrow to test. */
+const TdComparedCell *td_frame_change(const TdFrameChanges *changes, uint32_t frame);

@@ -1,4 +1,5 @@
-#include "metrics/compare/compare.h"
+#include "metrics/compare/frames.h"
+
 #include "metrics/compare/matcher.h"
 
 /* Gives the functions of two call trees numbers that are equal where they match. */
@@ -29,12 +30,11 @@ static uint32_t number_of(Functions *functions, uint32_t tree, const TdCore *cor
     return td_index_get(&functions->known, function);
 }
 
-uint32_t *td_compared_frames(const TdComparedCore *core, size_t run) {
-    const TdCore *before = core->cores[0], *after = core->cores[run];
+uint32_t *td_match_frames(const TdCore *const cores[2], TdProfile *const profiles[2]) {
+    const TdCore *before = cores[0], *after = cores[1];
     size_t n_before = 0, n_after = 0;
     const TdFrame *earlier = before ? td_core_frames(before, &n_before) : NULL;
     const TdFrame *frames = after ? td_core_frames(after, &n_after) : NULL;
-    TdProfile *profiles[] = {core->runs[0].profile, core->runs[run].profile};
     g_autoptr(TdMatcher) matcher = td_matcher_new(profiles, 2, TD_BY_FUNCTION, true);
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Functions functions = {profiles, matcher, numbers, {0}};

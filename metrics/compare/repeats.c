@@ -5,14 +5,17 @@
 #include "profile/store/merge.h"
 #include "profile/store/order.h"
 
-void td_repeats_init(TdRepeats *repeats) {
+TdRepeats *td_repeats_new(void) {
+    TdRepeats *repeats = g_new(TdRepeats, 1);
     repeats->profiles = g_ptr_array_new_with_free_func((GDestroyNotify)td_profile_free);
     repeats->reports = g_ptr_array_new_with_free_func((GDestroyNotify)td_report_free);
+    return repeats;
 }
 
-void td_repeats_clear(TdRepeats *repeats) {
+void td_repeats_free(TdRepeats *repeats) {
     g_ptr_array_unref(repeats->reports);
     g_ptr_array_unref(repeats->profiles);
+    g_free(repeats);
 }
 
 /* `first` leads from each key to the first label that had it. */
@@ -70,8 +73,8 @@ static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, Td
     return true;
 }
 
-bool td_repeats_analyse(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
-                        GError **error) {
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GError **error) {
+    TdRepeats *repeats = run->apart;
     run->repeats = repeats->profiles->len;
     if (run->repeats == 1)
         run->profile = g_ptr_array_steal_index(repeats->profiles, 0);

@@ -3,14 +3,13 @@
 
 #include "metrics/compare/compare.h"
 
-typedef struct {
+struct TdRepeats {
     GPtrArray *profiles; /* of TdProfile */
     GPtrArray *reports;  /* of TdReport; empty for a run that was made once */
-} TdRepeats;
+};
 
-void td_repeats_init(TdRepeats *repeats);
-void td_repeats_clear(TdRepeats *repeats);
+TdRepeats *td_repeats_new(void);
+void td_repeats_free(TdRepeats *repeats);
 
-/* Fills in all of `run` but its label. */
-bool td_repeats_analyse(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
-                        GError **error);
+/* Fills in the rest of `run` from its label and its repeats. */
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GError **error);

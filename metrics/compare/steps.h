@@ -10,8 +10,8 @@ void td_pair_cores(TdComparison *comparison);
 /* Whether two runs' cores measure time in the same unit. */
 bool td_weighs_alike(const TdCore *a, const TdCore *b);
 
-/* changes.c: fills in the core's rows. `repeats` has an entry for each run. */
-void td_find_changes(TdComparedCore *core, const TdRepeats *repeats, const TdMatcher *matcher);
+/* changes.c: fills in the core's rows. */
+void td_find_changes(TdComparedCore *core, const TdMatcher *matcher);
 
 /* summary.c: the sentence for a run other than the first. The caller frees it. */
 char *td_summarise_changes(const TdComparedCore *core, size_t run);

@@ -1,6 +1,7 @@
 /* A top-down node or a ratio outside the tree, as reports describe it. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -28,3 +29,11 @@ typedef struct {
     bool estimate;       /* rests on assumptions, and must be labelled so */
     bool whole_run_only; /* belongs to no function */
 } TdQuantity;
+
+/* Index of the quantity called `id` in any letter case, or -1. `id` may be NULL. */
+static inline int td_find_quantity(const TdQuantity *quantities, size_t count, const char *id) {
+    for (size_t i = 0; id && i < count; i++)
+        if (g_ascii_strcasecmp(quantities[i].id, id) == 0)
+            return (int)i;
+    return -1;
+}

@@ -28,6 +28,8 @@ char *td_filter_describe(const TdFilterOptions *options) {
         if (given[i][1])
             g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", given[i][0],
                                    given[i][1]);
+    if (options->any_frame && (options->dsos || options->symbols))
+        g_string_append(text, TD_ANY_FRAME_OPTION);
     /* Figures show this text, and must name no directory. */
     g_autoptr(GRegex) directories = g_regex_new("(?<=[ ,])/[^ ,]*/", G_REGEX_RAW, 0, NULL);
     g_autofree char *whole = g_string_free(text, text->len == 0);

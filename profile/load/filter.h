@@ -10,6 +10,9 @@ typedef struct {
     bool any_frame; /* dsos and symbols choose frames of the stack, and not just its leaf */
 } TdFilterOptions;
 
+/* Ends the description of filters that choose frames. */
+#define TD_ANY_FRAME_OPTION " --children"
+
 typedef struct TdFilter TdFilter;
 
 /* The options as they would be typed, for the caller to free; NULL if there are none. */

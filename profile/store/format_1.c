@@ -1,5 +1,7 @@
 #include "profile/store/format_1.h"
 
+#include "profile/load/filter.h"
+
 #include <string.h>
 
 /* A `:S` group had two more classes after today's, and then the number of samples in the key that
@@ -43,9 +45,35 @@ TdStoredCells td_format_1_cells(const TdProfile *profile) {
     return cells;
 }
 
+static char *option_value(const char *filters, const char *option) {
+    g_autofree char *pattern = g_strdup_printf("--%s (.*?)(?= --(?:symbols|cpu|time) |$)", option);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, filters, G_REGEX_RAW, 0);
+    return g_strv_length(parts) > 1 ? g_strdup(parts[1]) : NULL;
+}
+
+/* The format did not say whether a filter chose frames or leaves. Only the first leaves rows that
+ * fail it. */
+static void complete_filters(TdProfile *profile) {
+    g_autofree char *dsos = option_value(profile->filters, "dsos");
+    g_autofree char *symbols = option_value(profile->filters, "symbols");
+    g_autoptr(TdFilter) filter =
+        td_filter_new(&(TdFilterOptions){.dsos = dsos, .symbols = symbols}, NULL);
+    const TdTally *functions = profile->rows[TD_BY_FUNCTION];
+    for (uint32_t key = 1; functions && key < td_tally_n_keys(functions); key++) {
+        const TdLabel *label = td_labels_get(profile->labels, td_tally_label(functions, key));
+        if (!td_filter_keeps_function(filter, label)) {
+            g_autofree char *stored = profile->filters;
+            profile->filters = g_strconcat(stored, TD_ANY_FRAME_OPTION, NULL);
+            return;
+        }
+    }
+}
+
 /* Each task had at least one copy of each event, and each recording gets an equal part of the
  * times. */
 void td_format_1_complete(TdProfile *profile) {
+    if (profile->filters)
+        complete_filters(profile);
     uint64_t tasks = 0;
     for (uint32_t i = 0; i < td_labels_count(profile->labels); i++)
         tasks += td_labels_get(profile->labels, i)->comm != NULL;

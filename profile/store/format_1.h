@@ -6,5 +6,5 @@
 
 TdStoredCells td_format_1_cells(const TdProfile *profile);
 
-/* Fills in what the format did not store. The labels must have been read. */
+/* Fills in what the format did not store. The labels and functions must have been read. */
 void td_format_1_complete(TdProfile *profile);

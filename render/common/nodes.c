@@ -1,12 +1,5 @@
 #include "render/common/nodes.h"
 
-int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id) {
-    for (size_t i = 0; id && i < n_quantities; i++)
-        if (g_str_equal(quantities[i].id, id))
-            return (int)i;
-    return -1;
-}
-
 int td_shown_level(const TdRenderOptions *options, int default_level) {
     return options->level > 0 ? options->level : default_level;
 }
@@ -32,8 +25,4 @@ bool td_lies_under(const TdQuantity *nodes, int node, int ancestor) {
 
 bool td_has_interval(TdValue value) {
     return value.high > value.low;
-}
-
-bool td_intervals_part(TdValue a, TdValue b) {
-    return a.low > b.high || a.high < b.low;
 }

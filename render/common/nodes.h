@@ -3,9 +3,6 @@
 
 #include "render/options.h"
 
-/* Index of the quantity called `id` (which may be NULL), or -1. */
-int td_find_quantity(const TdQuantity *quantities, size_t n_quantities, const char *id);
-
 /* --level, else `default_level`. */
 int td_shown_level(const TdRenderOptions *options, int default_level);
 /* Whether that level lets a quantity show. Metrics always do. */
@@ -22,7 +19,3 @@ bool td_lies_under(const TdQuantity *nodes, int node, int ancestor);
 
 /* Time slices have none, and neither have exact counts. */
 bool td_has_interval(TdValue value);
-
-/* The test of a change in a frame. There are so many frames that only intervals that do not even
- * touch count as one. */
-bool td_intervals_part(TdValue a, TdValue b);

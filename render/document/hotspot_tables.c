@@ -144,7 +144,7 @@ static char *main_title(const TdCoreSection *section) {
     const char *kind = td_row_plural(section->report->by);
     const char *callees = section->report->children ? ", with their callees" : "";
     const char *sort = section->document->options->sort;
-    int sorted = td_core_quantity(section->core, sort ? sort : "");
+    int sorted = td_core_quantity(section->core, sort);
     /* A page's bar chart has the usual title. */
     if (section->document->purpose == TD_FOR_FIGURE)
         return g_strconcat("Hotspots", callees, NULL);

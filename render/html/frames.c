@@ -1,11 +1,11 @@
 /* The call tree for the page. Every frame is there to zoom into, but only the widest have figures
- * of their own: each costs an estimate, and the narrow ones have too few samples for one. */
+ * of their own. */
+#include "render/html/frames.h"
+
 #include "render/common/names.h"
 #include "render/common/rows.h"
-#include "render/html/view.h"
 
 enum {
-    ESTIMATED_FRAMES = 2000,
     NAME_WIDTH = 40,
 };
 
@@ -18,24 +18,6 @@ typedef struct {
     GArray *functions;     /* the reverse */
     GArray *estimated;     /* the frames that have figures */
 } Tree;
-
-/* A frame that only calls one other has that one's samples, and so its figures. */
-static bool passes_through(const Tree *tree, const TdFrame *frame) {
-    return frame->first_child != TD_NONE &&
-           tree->frames[frame->first_child].weight == frame->weight &&
-           tree->frames[frame->first_child].next_sibling == TD_NONE;
-}
-
-/* The least power of two that few enough frames reach. */
-static uint64_t find_least_weight(const Tree *tree) {
-    size_t by_bits[65] = {0}, wider = 0;
-    for (const TdFrame *frame = tree->frames; frame < tree->frames + tree->n_frames; frame++)
-        by_bits[frame->weight ? g_bit_storage(frame->weight) : 0] += !passes_through(tree, frame);
-    int bits = 64;
-    for (; bits > 0 && wider + by_bits[bits] <= ESTIMATED_FRAMES; bits--)
-        wider += by_bits[bits];
-    return bits < 64 ? (uint64_t)1 << bits : UINT64_MAX;
-}
 
 static guint function_index(Tree *tree, uint32_t function) {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(tree->numbers, GUINT_TO_POINTER(function)));
@@ -58,40 +40,23 @@ static void write_tree(Tree *tree) {
         td_json_number(json, NULL, td_fixed(frame->depth, 0));
         td_json_number(json, NULL, td_fixed((double)frame->weight, 0));
         td_json_number(json, NULL, td_fixed(has_figures ? tree->estimated->len : -1.0, 0));
-        if (has_figures && !passes_through(tree, frame))
+        if (has_figures && !td_frame_passes_through(tree->frames, at))
             g_array_append_val(tree->estimated, at);
     }
     td_json_close(json, ']');
 }
 
-/* Frames are not tested as rows are. A change counts where two sound intervals do not meet. */
-static TdChange *frame_changes(const TdView *view, const TdRow *row, uint32_t first_frame) {
-    const TdComparedCore *compared = view->compared;
-    const TdRow *first = td_core_frame_row(compared->cores[0], first_frame);
-    TdChange *changes = g_new0(TdChange, compared->n_quantities + 1);
-    for (size_t i = 0; i < compared->n_quantities; i++) {
-        const char *id = compared->quantities[i].id;
-        const TdValue *before = &first->values[td_core_quantity(compared->cores[0], id)];
-        const TdValue *after = &row->values[td_core_quantity(view->core, id)];
-        changes[i].delta = after->value - before->value;
-        changes[i].significant =
-            first->trusted && row->trusted && td_intervals_part(*before, *after);
-    }
-    return changes;
-}
-
 static void write_frame_figures(const Tree *tree) {
     const TdView *view = tree->view;
-    g_autofree uint32_t *matches =
-        view->compared ? td_compared_frames(view->compared, view->run) : NULL;
+    g_autoptr(TdFrameChanges) changes =
+        view->compared ? td_frame_changes_new(view->compared, view->run, false) : NULL;
     td_json_open(view->json, "frameFigures", '[');
     for (guint i = 0; i < tree->estimated->len; i++) {
         uint32_t frame = g_array_index(tree->estimated, uint32_t, i);
         const TdRow *row = td_core_frame_row(view->core, frame);
-        g_autofree TdChange *changes =
-            matches && matches[frame] != TD_NONE ? frame_changes(view, row, matches[frame]) : NULL;
+        const TdComparedCell *cell = changes ? td_frame_change(changes, frame) : NULL;
         td_json_open(view->json, NULL, '{');
-        td_write_figures(view, row, changes);
+        td_write_figures(view, row, cell ? cell->changes : NULL);
         td_json_close(view->json, '}');
     }
     td_json_close(view->json, ']');
@@ -133,7 +98,7 @@ void td_write_frames(const TdView *view, const GPtrArray *rows) {
     g_autoptr(GArray) estimated = g_array_new(false, false, sizeof(uint32_t));
     Tree tree = {.view = view, .numbers = numbers, .functions = functions, .estimated = estimated};
     tree.frames = td_core_frames(view->core, &tree.n_frames);
-    tree.least_weight = find_least_weight(&tree);
+    tree.least_weight = td_least_estimated_weight(tree.frames, tree.n_frames);
     write_tree(&tree);
     write_frame_figures(&tree);
     write_functions(&tree, rows);

@@ -17,4 +17,4 @@ foreach name, parts : {'td_page_script': page_script, 'td_page_style': files('pa
   )
 endforeach
 
-render_sources += files('blocks.c', 'frames.c', 'html.c', 'sources.c', 'view.c')
+render_sources += files('blocks.c', 'frames.c', 'html.c', 'row_figures.c', 'sources.c', 'view.c')

@@ -1,7 +1,8 @@
 /* The hot lines of the hottest functions, with a little of the text around them. */
+#include "render/html/sources.h"
+
 #include "base/file.h"
 #include "base/text.h"
-#include "render/html/view.h"
 
 #include <string.h>
 

@@ -64,7 +64,7 @@ static bool visit_stacks(const TdReport *report, const TdRenderOptions *options,
     for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
         size_t n_frames = 0;
         Tree tree = {core, td_core_frames(core, &n_frames),
-                     options->weight ? td_core_quantity(core, options->weight) : -1};
+                     td_core_quantity(core, options->weight)};
         if (n_frames == 0 && report->samples == 0)
             return td_fail(error, TD_ERROR_UNSUPPORTED,
                            "folded stacks need samples, and this input has none");

@@ -97,6 +97,32 @@ def test_only_overloads_show_their_parameters(tmp_path: Path) -> None:
     assert set(samples(report(script.done()))) == names
 
 
+def test_an_overload_that_only_calls_leaves_a_name_as_it_is(tmp_path: Path) -> None:
+    caller, callee = "_ZN2ns3addEd", "_ZN2ns3addEi"
+    script = Script(tmp_path, functions=[caller, callee])
+    script.spend(f"{caller};{callee}", 5)
+    recording, saved = script.done(), tmp_path / "saved.tdp"
+    tdreport(recording, "-o", saved)
+    for source in recording, saved:
+        assert samples(report(source)) == {"ns::add": 5}
+        assert samples(report(source, "--children")) == {"ns::add": 5, "ns::add(double)": 5}
+
+
+@pytest.mark.parametrize("saved_with,read_with", [(["--children"], []), ([], ["--children"])])
+def test_a_filter_of_frames_is_not_a_filter_of_leaves(
+    tmp_path: Path, saved_with: list[str], read_with: list[str]
+) -> None:
+    script = Script(tmp_path)
+    script.spend("main;f", 5)
+    script.spend("main", 2)
+    recording, saved, only = script.done(), tmp_path / "saved.tdp", ["--symbols", "main"]
+    tdreport(recording, *only, *saved_with, "-o", saved)
+    assert samples(report(saved, *only, *saved_with)) == samples(
+        report(recording, *only, *saved_with)
+    )
+    assert "was saved with --symbols main" in tdreport(saved, *only, *read_with, status=1).stderr
+
+
 def test_addresses_without_symbols_form_one_row_for_each_binary(tmp_path: Path) -> None:
     script = Script(tmp_path)
     script.mmap("/absent/libgone.so", 0x70000000, 0x10000)

@@ -63,7 +63,7 @@ static void compare_with_itself(const GString *file, const TdReportOptions *opti
     g_autoptr(TdComparison) comparison =
         td_comparison_new(inputs, G_N_ELEMENTS(inputs), options, NULL);
     if (comparison)
-        g_free(td_compared_frames(comparison->cores, 1));
+        td_frame_changes_free(td_frame_changes_new(comparison->cores, 1, false));
 }
 
 static void try_file(const void *data, size_t size, const TdReportOptions *options) {

@@ -8,7 +8,8 @@ import pytest
 
 from fixtures.perfdata import SOFTWARE, Event, Group
 from fixtures.simulator import Method, Program, example, simulate, zipf
-from tests.harness import Json, Word, notices, rows, shared, tdreport
+from tests.figures.svg import Figure
+from tests.harness import Json, Word, notices, page_data, rows, shared, tdreport
 from tests.store.recordings import PERIOD, Work, record, solver
 
 
@@ -100,6 +101,20 @@ def test_the_spread_of_repeats_feeds_intervals_and_tests(run: Runs) -> None:
     assert changes(erratic, "solve")["backend_bound"]["delta"] > 4
     assert significant(erratic) == set()
     assert width(erratic) > 10 * width(steady)
+
+
+@pytest.mark.parametrize("form", [[], ["--inverted"], ["--inverted", "--by", "dso"]])
+def test_frames_are_tested_against_the_spread_of_repeats(run: Runs, form: list[str]) -> None:
+    options = ["--labels", "a,a,a,b,b,b", "--weight", "backend_bound", *form]
+    for drams, changed in ((40, 40, 40, 60, 60, 60), True), ((15, 40, 90, 25, 60, 130), False):
+        files = [run(solver(dram)) for dram in drams]
+        figure = Figure("compare", *files, *options, "--chart", "flame")
+        plain = figure.swatch("No clear change")
+        assert (figure.frame("solve").fill != plain) == changed
+        assert figure.frame("parse").fill == plain
+        page = page_data(tdreport("compare", *files, *options, "--format", "html").stdout)
+        values = [value for frame in page["views"][1]["frameFigures"] for value in frame["values"]]
+        assert any(value[5:] == [1] for value in values) == changed
 
 
 def test_time_is_for_one_repeat(tmp_path: Path) -> None:

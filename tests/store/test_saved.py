@@ -180,3 +180,10 @@ def test_format_1_of_events_that_sample_themselves_stays_readable(tmp_path: Path
         for node, figures in row["nodes"].items():
             assert figures["value"] == new[name]["nodes"][node]["value"]
             assert figures["high"] >= new[name]["nodes"][node]["high"]
+
+
+def test_format_1_tells_a_filter_of_frames_by_its_rows() -> None:
+    """Saved from the simulation of format-1-events.tdp with --children --symbols main."""
+    profile, only = SOURCE / "tests" / "store" / "format-1-frames.tdp", ["--symbols", "main"]
+    assert list(rows(report(profile, *only, "--children"))) == ["main"]
+    assert "--symbols main --children" in tdreport(profile, *only, status=1).stderr

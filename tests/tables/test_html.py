@@ -1,6 +1,5 @@
 """The HTML report: its text, and the page in a headless browser."""
 
-import json
 import os
 import re
 import shutil
@@ -12,7 +11,7 @@ import pytest
 
 from fixtures.elf import write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Recording
-from tests.harness import Word, perf_record, report, run, tdreport
+from tests.harness import Word, page_data, perf_record, report, run, tdreport
 
 Browser = Any
 Opener = Callable[..., Browser]
@@ -32,9 +31,8 @@ int main(void) {
 """
 
 
-def page_data(*arguments: Word) -> Any:
-    text = tdreport(*arguments, "--format", "html").stdout
-    return json.loads(re.findall(r'id="data">(.*?)</script>', text, re.DOTALL)[0])
+def data_of(*arguments: Word) -> Any:
+    return page_data(tdreport(*arguments, "--format", "html").stdout)
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +92,7 @@ def test_one_file_with_no_address_or_directory(recording: Path) -> None:
 
 
 def test_the_page_holds_the_jsons_numbers(recording: Path) -> None:
-    for view, core in zip(page_data(recording)["views"], report(recording)["cores"], strict=True):
+    for view, core in zip(data_of(recording)["views"], report(recording)["cores"], strict=True):
         ids = [quantity["id"] for quantity in view["quantities"]]
         for shown, row in zip(view["rows"], core["rows"], strict=True):
             assert shown["name"] == row["name"]
@@ -208,7 +206,7 @@ def test_work_follows_the_screen_and_not_the_stacks(open_page: Opener, tmp_path:
         callers = [addresses[int(digit)] for digit in f"{number:05}"]
         written.sample([addresses[number % 2000], *callers], [1000])
     written.write(tmp_path / "perf.data")
-    assert len(page_data(tmp_path / "perf.data")["views"][0]["frames"]) > 4 * 200_000
+    assert len(data_of(tmp_path / "perf.data")["views"][0]["frames"]) > 4 * 200_000
 
     page = open_page(tmp_path / "perf.data")
     page.execute_script(

@@ -28,8 +28,9 @@ typedef struct {
     size_t run;
     const TdQuantity *node; /* NULL to compare time */
     int own[2];             /* its index in the first run and in this one */
-    uint32_t *matches;      /* of frames */
-    TdIndex functions;      /* the first run's, by this run's */
+    const TdFrameChanges *changes;
+    const uint32_t *matches; /* of frames */
+    TdIndex functions;       /* the first run's, by this run's */
     bool any_new;
 } Painter;
 
@@ -69,20 +70,25 @@ static const TdRow *earlier_row(const Painter *painter, const TdFlame *flame, si
     return function == TD_NONE ? NULL : td_core_function(before, function);
 }
 
-/* Time for each repeat, with the interval that counting its samples allows. */
-static TdValue time_of(const TdRow *row, const TdRun *run) {
-    double time = (double)row->weight / (double)run->repeats;
-    double noise = 1.96 * time / sqrt((double)MAX(row->samples, 1));
-    return (TdValue){time, time - noise, time + noise, false};
+static double time_of(const TdRow *row, const TdRun *run) {
+    return (double)row->weight / (double)run->repeats;
 }
 
-static TdNumber value_text(const Painter *painter, TdValue value) {
-    return painter->node
-               ? td_in_unit(value.value, painter->node->unit)
-               : td_amount(value.value, painter->core->cores[0]->info->weight_name, false);
+static TdNumber value_text(const Painter *painter, double value) {
+    return painter->node ? td_in_unit(value, painter->node->unit)
+                         : td_amount(value, painter->core->cores[0]->info->weight_name, false);
 }
 
-static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after) {
+static bool is_significant(const Painter *painter, const TdTile *tile) {
+    const TdComparedCell *cell =
+        td_frame_change(painter->changes, tile->kind == TD_TILE_ROOT ? 0 : tile->frame);
+    if (!cell || !painter->node)
+        return cell && cell->weight_significant;
+    return cell->changes[painter->node - painter->core->quantities].significant;
+}
+
+static TdLook look_of(Painter *painter, const TdTile *tile, const TdRow *before,
+                      const TdRow *after) {
     TdSheet *sheet = painter->sheet;
     const TdRun *runs = painter->core->runs;
     if (!before) {
@@ -92,10 +98,10 @@ static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after)
     TdMarks marks = painter->node && !(before->trusted && after->trusted)
                         ? td_row_marks(before) | td_row_marks(after)
                         : 0;
-    TdValue from = painter->node ? before->values[painter->own[0]] : time_of(before, runs);
-    TdValue to =
-        painter->node ? after->values[painter->own[1]] : time_of(after, &runs[painter->run]);
-    double change = (to.value - from.value) * (painter->node ? 1 : 100 / from.value);
+    double from = painter->node ? before->values[painter->own[0]].value : time_of(before, runs);
+    double to =
+        painter->node ? after->values[painter->own[1]].value : time_of(after, &runs[painter->run]);
+    double change = (to - from) * (painter->node ? 1 : 100 / from);
 
     TdLook look = {.paint = td_doubted_paint(TD_PLAIN_PAINT, marks),
                    .marks = marks,
@@ -105,7 +111,7 @@ static TdLook look_of(Painter *painter, const TdRow *before, const TdRow *after)
                                        value_text(painter, from).text, value_text(painter, to).text,
                                        painter->node ? td_unit_words(painter->node->unit) : "")};
 
-    if (marks || fabs(change) < steps_of(painter)[0] || !td_intervals_part(from, to))
+    if (fabs(change) < steps_of(painter)[0] || !is_significant(painter, tile))
         return look;
     for (int step = 0; step < N_STEPS && fabs(rint(change)) >= steps_of(painter)[step]; step++) {
         look.paint = step_paint(sheet, change > 0, step);
@@ -188,8 +194,8 @@ static void name_lost_frames(const Painter *painter) {
 }
 
 static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int node) {
-    g_autofree uint32_t *matches = td_compared_frames(core, run);
-    Painter painter = {.sheet = sheet, .core = core, .run = run, .matches = matches};
+    g_autoptr(TdFrameChanges) changes = td_frame_changes_new(core, run, sheet->options->inverted);
+    Painter painter = {sheet, core, run, .changes = changes, .matches = td_frame_matches(changes)};
     if (node >= 0) {
         painter.node = &core->quantities[node];
         painter.own[0] = td_core_quantity(core->cores[0], painter.node->id);
@@ -202,7 +208,8 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
     for (size_t i = 0; i < flame.tiles->len; i++)
         if (td_flame_has_row(&flame, i))
             flame.looks[i] =
-                look_of(&painter, earlier_row(&painter, &flame, i), td_flame_row(&flame, sheet, i));
+                look_of(&painter, &g_array_index(flame.tiles, TdTile, i),
+                        earlier_row(&painter, &flame, i), td_flame_row(&flame, sheet, i));
     td_index_clear(&painter.functions);
 
     td_sheet_paragraph(sheet, sheet->strong, TD_INK,
@@ -230,9 +237,8 @@ bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError *
                        "the runs share no top-down node and no measure of time to compare");
 
     td_sheet_heading(sheet, "Differential flame graph", NULL);
-    td_sheet_note(sheet,
-                  "A frame's width is its time in the later run. It is coloured where its two "
-                  "95% intervals part.");
+    td_sheet_note(sheet, "A frame's width is its time in the later run. It is coloured where its "
+                         "change is significant.");
     /* A page has room for the last run alone. */
     size_t first = sheet->page ? core->n_runs - 1 : 1;
     for (size_t run = first; run < core->n_runs; run++) {

@@ -70,7 +70,7 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
             add_distinct(models, model_text(sheet, report->cores[core].info));
         add_distinct(methods, report->method);
         add_distinct(filters, report->filters);
-        samples += report->samples;
+        samples += report->kept_samples;
     }
     return (Facts){join(sheet, cpus, " / "), join(sheet, models, " / "), join(sheet, methods, "; "),
                    join(sheet, filters, "; "), samples ? td_grouped(samples) : (TdNumber){""}};

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "render/html/row_figures.h"
+
+/* The members frames, frameFigures and functions. `rows` holds the TdRow pointers of the view's
+ * table. */
+void td_write_frames(const TdView *view, const GPtrArray *rows);
