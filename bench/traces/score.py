@@ -85,8 +85,8 @@ def score_rows(
     """The functions above 1% of the true time; with their callees, if the run has stacks."""
     options = ["--children"] * run.stacks
     reported, raw = (
-        {row["name"]: row for row in report(tdreport, path, *options, *more)["cores"][0]["rows"]}
-        for more in ([], ["--raw"])
+        {row["name"]: row for row in report(tdreport, path, *words)["cores"][0]["rows"]}
+        for words in (options, [*options, "--raw"])
     )
     for number, slots in enumerate(trace.inclusive if run.stacks else trace.own):
         total, name = sum(slots), f"f{number}"
