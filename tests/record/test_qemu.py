@@ -77,9 +77,11 @@ def test_a_system_wide_leader_keeps_the_proportions(guest: Results) -> None:
     assert "task-switches" in notices(parsed)
 
 
-def test_the_default_recording_is_clean(guest: Results) -> None:
+def test_the_default_recording_lacks_only_the_stalls(guest: Results) -> None:
+    """QEMU accepts the stall events, and never counts them."""
     parsed = guest.report("default")
-    assert notices(parsed) == {}
+    assert list(notices(parsed)) == ["not-counted"]
+    assert "stall_frontend, stall_backend" in notices(parsed)["not-counted"]
     assert parsed["cores"][0]["model"] == "neoverse-n1"
     assert parsed["cores"][0]["total"]["metrics"]["ipc"] == pytest.approx(0.5, abs=0.01)
     assert "most" in guest.log("report")

@@ -115,7 +115,7 @@ def test_every_kind_of_report_opens(open_page: Opener, recording: Path) -> None:
     assert len(texts(page, ".rows tbody tr")) == len(rows)
     for line, row in zip(page.find_elements(CSS, ".rows tbody tr"), rows[:12]):
         page.execute_script("arguments[0].focus()", line)
-        assert texts(page, ".detail h2")[0].rstrip("†‡") == row["name"]
+        assert texts(page, ".detail h2")[0].rstrip("†‡¶") == row["name"]
     assert page.execute_script("return window.hacked") is None
 
 
