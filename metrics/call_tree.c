@@ -56,7 +56,7 @@ static GArray *gather_nodes(TdCoreState *state, const TdGroups *groups) {
             continue;
         Node node = {key, groups->group_of[key], node_of[td_tally_parent(groups->tally, key)],
                      .order = td_tally_label(groups->tally, key), .weight = size.weight};
-        if (!state->profile->stacks) {
+        if (!td_profile_stacks(state->profile)) {
             node.parent = add_binary(state, nodes, &binaries, node.function);
             g_array_index(nodes, Node, node.parent).weight += size.weight;
         }
@@ -119,7 +119,7 @@ static TdCallTree *call_tree(TdCoreState *state) {
     TdCallTree *tree = state->tree = td_core_allocate(state, 1, sizeof *tree);
     if (td_profile_is_counting(state->profile))
         return tree;
-    tree->set = td_core_row_set(state, TD_BY_FUNCTION, state->profile->stacks != NULL);
+    tree->set = td_core_row_set(state, TD_BY_FUNCTION, td_profile_stacks(state->profile) != NULL);
     g_autoptr(GArray) nodes = gather_nodes(state, tree->set->groups);
     link_in_order(state->profile->labels, (Node *)nodes->data, nodes->len);
     tree->n_frames = nodes->len;
@@ -193,7 +193,7 @@ uint64_t td_core_frame_self(const TdCore *core, uint32_t frame, uint64_t *counts
     const TdCallTree *tree = call_tree(state);
     TdTally *tally = tree->set->groups->tally;
     size_t n_children = count_children(tree, frame);
-    bool has_own = state->profile->stacks || n_children == 0;
+    bool has_own = td_profile_stacks(state->profile) || n_children == 0;
     uint64_t samples = td_core_measure(state, tally, &tree->keys[frame], has_own, counts).samples;
     if (!has_own || n_children == 0)
         return samples;

@@ -43,7 +43,7 @@ static void climb(const TdCoreState *state, const TdGroups *groups, GArray *path
 }
 
 const TdRow *td_find_sound_caller(TdCoreState *state, uint32_t function) {
-    if (!state->profile->stacks)
+    if (!td_profile_stacks(state->profile))
         return NULL;
     TdRowSet *inclusive = td_core_row_set(state, TD_BY_FUNCTION, true);
     const TdGroups *groups = inclusive->groups;

@@ -107,7 +107,8 @@ void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row) {
 TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees) {
     TdRowSet **set = &state->sets[by][with_callees];
     if (!*set) {
-        TdTally *tally = with_callees ? state->profile->stacks : state->profile->rows[by];
+        TdTally *tally =
+            with_callees ? td_profile_stacks(state->profile) : td_profile_rows(state->profile, by);
         *set = td_core_allocate(state, 1, sizeof **set);
         (*set)->by = by;
         (*set)->groups = td_groups_new(tally, state->profile->labels, by);

@@ -25,7 +25,7 @@ static bool has_lines(const TdProfile *profile, const TdTally *tally) {
 
 /* Rows of threads and the like hold their callees anyway, and without stacks there are none. */
 static bool adds_callees(const TdProfile *profile, const TdReportOptions *options) {
-    return options->children && profile->stacks &&
+    return options->children && td_profile_stacks(profile) &&
            (options->by == TD_BY_FUNCTION || options->by == TD_BY_DSO ||
             options->by == TD_BY_FILE || options->by == TD_BY_LINE);
 }
@@ -38,13 +38,13 @@ static bool check_parts(const TdProfile *profile, const TdReportOptions *options
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "--by %s needs samples, and perf stat takes none; use perf record",
                        td_by_names[by]);
-    if (by == TD_BY_CPU && !profile->rows[by])
+    if (by == TD_BY_CPU && !td_profile_rows(profile, by))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "--by cpu needs each sample's CPU; record with --sample-cpu");
     bool by_source = by == TD_BY_FILE || by == TD_BY_LINE;
-    if (!profile->rows[by] ||
-        (by_source && adds_callees(profile, options) && has_lines(profile, profile->rows[by]) &&
-         !has_lines(profile, profile->stacks)))
+    if (!td_profile_rows(profile, by) || (by_source && adds_callees(profile, options) &&
+                                          has_lines(profile, td_profile_rows(profile, by)) &&
+                                          !has_lines(profile, td_profile_stacks(profile))))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the saved profile does not keep what --by %s%s needs; save it again from "
                        "the recording with the same options",
@@ -94,7 +94,7 @@ static void describe_run(TdReport *report, const TdProfile *profile) {
     report->filters = printable_or_null(profile->filters);
     report->method = describe_method(profile, report->raw);
     report->simulated = machine->simulated;
-    report->has_stacks = profile->stacks != NULL;
+    report->has_stacks = td_profile_stacks(profile) != NULL;
     report->samples = profile->health[TD_HEALTH_SAMPLES];
     for (size_t i = 0; i < profile->sources->len; i++)
         report->seconds = MAX(report->seconds,
@@ -162,7 +162,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     analyse_cores(report, profile);
     td_add_recording_notices(report, profile, activity);
     td_add_row_notices(report, profile);
-    if (options->children && !profile->stacks)
+    if (options->children && !td_profile_stacks(profile))
         td_notices_add(report->notices, "no-call-stacks",
                        "There are no call stacks, so rows cannot include their callees. Record "
                        "with -g.");

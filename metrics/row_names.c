@@ -55,7 +55,7 @@ static void *family_of(const char *symbol) {
 
 static void gather_families(TdRowNames *names) {
     const TdLabels *labels = names->profile->labels;
-    const TdTally *functions = names->profile->rows[TD_BY_FUNCTION];
+    const TdTally *functions = td_profile_rows(names->profile, TD_BY_FUNCTION);
     names->sampled = g_hash_table_new(NULL, NULL);
     for (uint32_t key = 1; functions && key < td_tally_n_keys(functions); key++)
         g_hash_table_add(names->sampled,

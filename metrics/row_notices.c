@@ -37,7 +37,7 @@ static GArray *find_unnamed(const TdReport *report, const TdProfile *profile) {
             td_index_set(&statuses, binary->label, binary->status);
     }
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Unnamed));
-    TdTally *functions = profile->rows[TD_BY_FUNCTION];
+    TdTally *functions = td_profile_rows(profile, TD_BY_FUNCTION);
     for (uint32_t key = 1; key < td_tally_n_keys(functions); key++) {
         uint32_t number = td_tally_label(functions, key);
         const TdLabel *label = td_labels_get(profile->labels, number);

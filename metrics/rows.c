@@ -81,7 +81,7 @@ const TdRow *td_core_function(const TdCore *core, uint32_t function) {
 
 const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_ranks) {
     TdCoreState *state = core->state;
-    if (!state->shown || state->shown->groups->tally == state->profile->stacks)
+    if (!state->shown || state->shown->groups->tally == td_profile_stacks(state->profile))
         return NULL;
     g_autofree bool *listed = g_new0(bool, core->n_rows + 1);
     for (size_t i = 0; i < n_ranks; i++)
@@ -104,7 +104,7 @@ static bool same_function(const TdLabel *a, const TdLabel *b) {
 
 GPtrArray *td_core_lines(const TdCore *core, const TdRow *function_row) {
     TdCoreState *state = core->state;
-    TdTally *tally = state->profile->rows[TD_BY_LINE];
+    TdTally *tally = td_profile_rows(state->profile, TD_BY_LINE);
     GPtrArray *rows = g_ptr_array_new();
     if (!tally || !function_row->label)
         return rows;

@@ -78,6 +78,14 @@ void td_profile_free(TdProfile *profile) {
     g_free(profile);
 }
 
+TdTally *td_profile_rows(const TdProfile *profile, TdBy by) {
+    return profile->rows[by];
+}
+
+TdTally *td_profile_stacks(const TdProfile *profile) {
+    return profile->stacks;
+}
+
 bool td_profile_is_counting(const TdProfile *profile) {
     return profile->n_events > 0 && profile->events[0].method == TD_METHOD_COUNTING;
 }

@@ -122,6 +122,11 @@ TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_
 void td_profile_free(TdProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdProfile, td_profile_free)
 
+/* The tally that holds rows of one kind, or NULL if none was kept. The functions always are. */
+TdTally *td_profile_rows(const TdProfile *profile, TdBy by);
+/* The call tree, outermost caller first, or NULL if it was not kept. */
+TdTally *td_profile_stacks(const TdProfile *profile);
+
 /* Whether it came from perf stat, and so has no samples. */
 bool td_profile_is_counting(const TdProfile *profile);
 

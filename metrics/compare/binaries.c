@@ -44,7 +44,7 @@ static void table_free(void *table) {
 /* From the stems of a profile's binaries to the sets of their sampled symbols. */
 static GHashTable *contents_of(const TdProfile *profile) {
     GHashTable *binaries = text_table_new(table_free);
-    const TdTally *functions = profile->rows[TD_BY_FUNCTION];
+    const TdTally *functions = td_profile_rows(profile, TD_BY_FUNCTION);
     for (uint32_t key = 1; key < td_tally_n_keys(functions); key++) {
         const TdLabel *label = td_labels_get(profile->labels, td_tally_label(functions, key));
         if (!label->dso)

@@ -22,7 +22,7 @@ static uint32_t number_of(Functions *functions, uint32_t tree, const TdCore *cor
                           const TdFrame *frame) {
     const TdLabel *label = td_core_function(core, frame->function)->label;
     /* Without stacks, these frames are binaries, whose names may have changed. */
-    if (frame->depth == 1 && !functions->profiles[tree]->stacks)
+    if (frame->depth == 1 && !td_profile_stacks(functions->profiles[tree]))
         return number_of_label(functions, tree, &(TdLabel){.dso = label->dso});
     uint64_t function = td_pair_key(tree, frame->function);
     if (td_index_get(&functions->known, function) == TD_NONE)

@@ -141,7 +141,8 @@ TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdBy by
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (size_t i = 0; i < n_profiles; i++) {
         const TdProfile *profile = profiles[i];
-        const TdTally *tally = frames && profile->stacks ? profile->stacks : profile->rows[by];
+        const TdTally *tally = frames && td_profile_stacks(profile) ? td_profile_stacks(profile)
+                                                                    : td_profile_rows(profile, by);
         g_ptr_array_add(labels, labels_of(profile->labels, tally, by));
         if (!is_task(by))
             find_ambiguous(matcher, i, labels->pdata[i]);

@@ -56,7 +56,9 @@ TdEstimator *td_estimator_new(const TdProfile *profile, TdTally *tally, TdBindin
                 (double)profile->sums[profile->series[series].first_event].readings;
 
     if (!raw)
-        td_calibrate(row, tally == profile->stacks ? profile->rows[TD_BY_FUNCTION] : tally,
+        td_calibrate(row,
+                     tally == td_profile_stacks(profile) ? td_profile_rows(profile, TD_BY_FUNCTION)
+                                                         : tally,
                      estimator->windows);
     td_row_sums_gather(row, tally, &(uint32_t){TD_TALLY_ROOT}, 1);
     evaluate(estimator);
