@@ -8,10 +8,10 @@
 /* In cycles. A leader's window is shorter, because short windows blend less and only one event
  * interrupts. Copying the stack for DWARF costs about ten times a plain sample. */
 enum {
-    EVENTS_PERIOD = 1400000,
+    EVENTS_PERIOD = 2000000,
     /* Level 1 decides the verdict, and gets as many samples however many groups take turns with it.
      */
-    LEVEL_1_PERIOD = 660000,
+    LEVEL_1_PERIOD = 540000,
     MOST_TURNS = 3,
     LEADER_PERIOD = 700000,
     DWARF_FACTOR = 8,

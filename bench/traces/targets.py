@@ -19,7 +19,7 @@ def setting(row: Row) -> str:
     return f"{row.method}, {row.run.seconds:g} s, skid {row.run.skid}"
 
 
-def misses(rows: Sequence[Row]) -> Iterator[str]:
+def wrong_claims(rows: Sequence[Row]) -> Iterator[str]:
     for name, score in scores(rows, setting).items():
         if score.ok_over_5 > 1 or score.worst_ok > 8:
             yield f"{name}: {score.ok_over_5:.1f}% of ok rows are over 5 points off"
@@ -35,6 +35,11 @@ def misses(rows: Sequence[Row]) -> Iterator[str]:
         if score.error > limit:
             yield f"{name}: the error is {score.error:.2f}, and {score.raw_error:.2f} with --raw"
 
+
+def misses(rows: Sequence[Row]) -> Iterator[str]:
+    """The wrong claims, and where the default recording says too little."""
+    yield from wrong_claims(rows)
+    own = [row for row in rows if not row.run.stacks]
     default = [r for r in own if r.method == "events" and r.run.seconds == DEFAULT_SECONDS]
     for name, score in scores(default, lambda row: f"{row.model}, skid {row.run.skid}").items():
         if score.verdict_time < 60:

@@ -1,13 +1,13 @@
 """The accuracy targets on some real programs' traces. `python3 -m bench.traces` tries them all."""
 
 import platform
-import re
 import sys
 from pathlib import Path
 
 import pytest
 
-from bench.traces.measure import build_tools
+from bench.traces import targets
+from bench.traces.measure import build_tools, measure
 from bench.traces.methods import methods
 from bench.traces.programs import trace
 from bench.traces.replay import Run, Trace
@@ -35,12 +35,18 @@ def test_the_targets_are_met(work: Path) -> None:
 
 
 def test_a_held_out_program_misses_only_the_target_for_noise(work: Path) -> None:
-    """Without skid, gmp's error is 0.9 points, against a target of 0.8."""
-    printed = benchmark(work, "gmp")
-    assert "| Held out |" in printed
-    for miss in re.findall(r"^Held out.*", printed, re.MULTILINE):
-        error = re.fullmatch(r"Held out: \w+, skid 0: the error is ([\d.]+)", miss)
-        assert error and float(error[1]) < 1, miss
+    """Without skid, gmp's error is about the target of 0.8 points. That of one recording varies by
+    a fifth, and a verdict near its threshold comes and goes, so many recordings are pooled."""
+    seeds = {0: range(16), 30: range(4), 200: range(4)}
+    runs = [Run(5, skid, seed) for skid in seeds for seed in seeds[skid]]
+    rows = measure(PROGRAM, build_tools(BUILD), work, ["gmp"], runs)
+    assert not list(targets.wrong_claims(rows))
+    default = [row for row in rows if row.method == "events"]
+    for score in targets.scores(default, lambda row: row.model).values():
+        assert score.verdict_time >= 60
+    without_skid = [row for row in default if row.run.skid == 0]
+    for score in targets.scores(without_skid, lambda row: row.model).values():
+        assert score.error < 1
 
 
 def test_perf_reads_the_threads_and_stacks_that_were_traced(work: Path) -> None:
