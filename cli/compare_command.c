@@ -1,10 +1,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/node_names.h"
 #include "cli/remedies.h"
+#include "cli/request.h"
+#include "profile/input.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static TdComparison *compare_inputs(const TdRequest *request, GError **error) {
     g_autofree TdComparisonInput *inputs = g_new(TdComparisonInput, labels->len);
     for (size_t i = 0; i < labels->len; i++) {
         inputs[i] = (TdComparisonInput){labels->pdata[i],
-                                        td_load_input(request, request->inputs[i], error)};
+                                        td_load_input(request->inputs[i], &request->load, error)};
         if (!inputs[i].profile) {
             while (i-- > 0)
                 td_profile_free(inputs[i].profile);

@@ -21,7 +21,7 @@ static const TdFormat formats[] = {
     {"tex", ".tex", td_write_latex, td_write_comparison_latex, 0, TD_STACKS_FOR_VERDICTS},
     {"folded", ".folded", td_write_folded, td_write_comparison_folded, 0, TD_STACKS_SHOWN},
     {"pprof", ".pb.gz", td_write_pprof, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN},
-    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY | TD_FORMAT_TIMELINE, TD_STACKS_SHOWN},
+    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN},
 };
 
 enum {

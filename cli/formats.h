@@ -1,6 +1,7 @@
 /* The output formats, by name and by extension. */
 #pragma once
 
+#include "profile/parts.h"
 #include "render/options.h"
 
 typedef enum {

@@ -3,7 +3,6 @@ cli_sources = files(
   'compare_command.c',
   'formats.c',
   'help.c',
-  'inputs.c',
   'main.c',
   'messages.c',
   'node_names.c',

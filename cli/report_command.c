@@ -1,8 +1,9 @@
 #include "cli/commands.h"
-#include "cli/inputs.h"
 #include "cli/messages.h"
 #include "cli/node_names.h"
 #include "cli/remedies.h"
+#include "cli/request.h"
+#include "metrics/mergeable.h"
 #include "profile/store/store.h"
 
 #include <stdlib.h>
@@ -20,7 +21,8 @@ static bool render(const TdReport *report, const TdRequest *request, GError **er
 
 int td_report_command(char **argv, GError **error) {
     g_autoptr(TdRequest) request = td_request_parse(argv, false, error);
-    g_autoptr(TdProfile) profile = request ? td_merge_inputs(request, error) : NULL;
+    g_autoptr(TdProfile) profile =
+        request ? td_merge_inputs(request->inputs, &request->load, error) : NULL;
     if (!profile)
         return EXIT_FAILURE;
     /* Before the report, which adds labels of its own. */

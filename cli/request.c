@@ -25,7 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
 static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest *request,
                            GError **error) {
-    TdFilterOptions *filters = &request->load.filters;
+    char **filters = request->load.filters.lists;
     TdSymbolOptions *symbols = &request->load.symbols;
     const GOptionEntry entries[] = {
         TD_WORDS("input", 'i', &typed->inputs),
@@ -39,13 +39,13 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_WORD("level", 0, &typed->level),
         TD_WORD("sort", 0, &request->render.sort),
         TD_FLAG("raw", 0, &typed->raw),
-        TD_WORD("comms", 'c', &filters->comms),
-        TD_WORD("pid", 0, &filters->pids),
-        TD_WORD("tid", 0, &filters->tids),
-        TD_WORD("dsos", 'd', &filters->dsos),
-        TD_WORD("symbols", 'S', &filters->symbols),
-        TD_WORD("cpu", 'C', &filters->cpus),
-        TD_WORD("time", 0, &filters->time),
+        TD_WORD("comms", 'c', &filters[TD_FILTER_COMMS]),
+        TD_WORD("pid", 0, &filters[TD_FILTER_PIDS]),
+        TD_WORD("tid", 0, &filters[TD_FILTER_TIDS]),
+        TD_WORD("dsos", 'd', &filters[TD_FILTER_DSOS]),
+        TD_WORD("symbols", 'S', &filters[TD_FILTER_SYMBOLS]),
+        TD_WORD("cpu", 'C', &filters[TD_FILTER_CPUS]),
+        TD_WORD("time", 0, &filters[TD_FILTER_TIME]),
         TD_WORD("model", 0, &request->report.model.model),
         TD_WORDS("set", 0, &request->constants),
         TD_WORD("symfs", 0, &symbols->symfs),
@@ -95,17 +95,29 @@ static bool read_presentation(const Typed *typed, TdRequest *request, GError **e
     return td_check_figure_options(render, error);
 }
 
+static bool read_kind_of_row(const char *word, TdBy *by, GError **error) {
+    const char *names[TD_N_BY + 1] = {NULL};
+    TdBy kinds[TD_N_BY];
+    for (TdBy kind = 0, n_kinds = 0; kind < TD_N_BY; kind++) {
+        if (td_dimensions[kind].is_row) {
+            names[n_kinds] = td_dimensions[kind].name;
+            kinds[n_kinds++] = kind;
+        }
+    }
+    int choice = td_parse_choice("--by", word, names, error);
+    if (choice >= 0)
+        *by = kinds[choice];
+    return choice >= 0;
+}
+
 static bool read_analysis(const Typed *typed, TdRequest *request, GError **error) {
-    int by = td_parse_choice("--by", typed->by ? typed->by : td_by_names[0], td_by_names, error);
-    request->report.by = by;
     request->report.children = typed->children;
     request->report.raw = typed->raw;
     request->report.model.constants = request->constants;
     request->load.inlined = typed->inlined;
     request->load.filters.any_frame = typed->children;
-    request->load.stack_lines = typed->children && (by == TD_BY_FILE || by == TD_BY_LINE);
     request->load.progress = td_show_progress;
-    return by >= 0;
+    return !typed->by || read_kind_of_row(typed->by, &request->report.by, error);
 }
 
 static bool read_files(const Typed *typed, char **words, TdRequest *request, GError **error) {
@@ -132,33 +144,20 @@ static bool read_files(const Typed *typed, char **words, TdRequest *request, GEr
     return request->outputs != NULL;
 }
 
-static bool saves_profile(const GArray *outputs) {
-    for (size_t i = 0; i < outputs->len; i++)
-        if (!g_array_index(outputs, TdOutput, i).format->write)
-            return true;
-    return false;
-}
-
-static TdStackUse stack_use(const TdRequest *request) {
-    TdStackUse use = request->report.children ? TD_STACKS_SHOWN : TD_STACKS_UNUSED;
-    for (size_t i = 0; i < request->outputs->len; i++)
-        use = MAX(use, g_array_index(request->outputs, TdOutput, i).format->stacks);
-    /* Only functions have callers. */
-    return use == TD_STACKS_SHOWN || request->report.by == TD_BY_FUNCTION ? use : TD_STACKS_UNUSED;
-}
-
-/* A saved profile keeps whatever is cheap, and source lines only when they were asked for. */
-static void choose_parts(TdRequest *request) {
-    TdProfileParts *parts = &request->load.parts;
-    TdBy by = request->report.by;
-    bool saving = saves_profile(request->outputs);
-    bool lines = request->render.sources || (saving && (by == TD_BY_FILE || by == TD_BY_LINE));
-    for (TdBy kind = 0; kind < TD_BY_TOTAL; kind++)
-        parts->rows[kind] = kind == by || kind == TD_BY_FUNCTION ||
-                            (kind == TD_BY_FILE || kind == TD_BY_LINE ? lines : saving);
-    parts->stacks = stack_use(request);
-    parts->timeline = request->render.chart == TD_CHART_TIMELINE ||
-                      td_outputs_have(request->outputs, TD_FORMAT_TIMELINE);
+static TdNeeds gather_needs(const TdRequest *request) {
+    TdNeeds needs = {
+        .by = request->report.by,
+        .children = request->report.children,
+        .lines = request->render.sources,
+        .timeline = request->render.chart == TD_CHART_TIMELINE ||
+                    td_outputs_have(request->outputs, TD_FORMAT_TIMELINE),
+    };
+    for (size_t i = 0; i < request->outputs->len; i++) {
+        const TdFormat *format = g_array_index(request->outputs, TdOutput, i).format;
+        needs.stacks = MAX(needs.stacks, format->stacks);
+        needs.saving |= !format->write;
+    }
+    return needs;
 }
 
 TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
@@ -173,7 +172,8 @@ TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
     if (!words || !read_presentation(&typed, request, error) ||
         !read_analysis(&typed, request, error) || !read_files(&typed, words, request, error))
         return NULL;
-    choose_parts(request);
+    TdNeeds needs = gather_needs(request);
+    request->load.parts = td_choose_parts(&needs);
     if (td_outputs_have(request->outputs, TD_FORMAT_FIGURE))
         td_figures_warm_up();
     return g_steal_pointer(&request);

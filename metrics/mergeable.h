@@ -1,8 +1,11 @@
 /* The one reason not to merge that profiles cannot know, since they know no models. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/input.h"
 
 /* Call it before td_profile_merge(), which takes steppings of one CPU for alike although a few have
  * formulas of their own. `into` may be NULL. */
 bool td_check_formulas_agree(const TdProfile *into, const TdProfile *from, GError **error);
+
+/* All the files as one profile. */
+TdProfile *td_merge_inputs(char *const *paths, const TdLoadOptions *options, GError **error);

@@ -113,7 +113,8 @@ static bool measures_time(const TdReport *report, size_t event) {
 static void notice_short_tasks(TdReport *report, const TdProfile *profile) {
     double worst = 0;
     size_t worst_event = 0;
-    for (size_t event = 0; event < profile->n_events && !profile->filters; event++) {
+    for (size_t event = 0; event < profile->n_events && !td_filters_any(&profile->filters);
+         event++) {
         double unsampled = td_most_unsampled(profile, event);
         double share = 100 * unsampled / (unsampled + (double)profile->sums[event].total);
         /* A kind of core that the program never ran on has missed nothing. */

@@ -26,8 +26,7 @@ static bool has_lines(const TdProfile *profile, const TdTally *tally) {
 /* Rows of threads and the like hold their callees anyway, and without stacks there are none. */
 static bool adds_callees(const TdProfile *profile, const TdReportOptions *options) {
     return options->children && td_profile_stacks(profile) &&
-           (options->by == TD_BY_FUNCTION || options->by == TD_BY_DSO ||
-            options->by == TD_BY_FILE || options->by == TD_BY_LINE);
+           td_dimensions[options->by].source == TD_FROM_CODE;
 }
 
 static bool check_parts(const TdProfile *profile, const TdReportOptions *options, GError **error) {
@@ -37,18 +36,18 @@ static bool check_parts(const TdProfile *profile, const TdReportOptions *options
     if (td_profile_is_counting(profile))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "--by %s needs samples, and perf stat takes none; use perf record",
-                       td_by_names[by]);
+                       td_dimensions[by].name);
     if (by == TD_BY_CPU && !td_profile_rows(profile, by))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "--by cpu needs each sample's CPU; record with --sample-cpu");
-    bool by_source = by == TD_BY_FILE || by == TD_BY_LINE;
+    bool by_source = td_dimensions[by].fields & TD_LABEL_FILE;
     if (!td_profile_rows(profile, by) || (by_source && adds_callees(profile, options) &&
                                           has_lines(profile, td_profile_rows(profile, by)) &&
                                           !has_lines(profile, td_profile_stacks(profile))))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the saved profile does not keep what --by %s%s needs; save it again from "
                        "the recording with the same options",
-                       td_by_names[by], options->children ? " --children" : "");
+                       td_dimensions[by].name, options->children ? " --children" : "");
     return true;
 }
 
@@ -91,7 +90,8 @@ static void describe_run(TdReport *report, const TdProfile *profile) {
     const TdMachine *machine = &profile->machine;
     report->program = printable_or_null(profile->program);
     report->cpu = printable_or_null(machine->cpu_name ? machine->cpu_name : machine->cpuid);
-    report->filters = printable_or_null(profile->filters);
+    g_autofree char *filters = td_filters_describe(&profile->filters);
+    report->filters = printable_or_null(filters);
     report->method = describe_method(profile, report->raw);
     report->simulated = machine->simulated;
     report->has_stacks = td_profile_stacks(profile) != NULL;

@@ -13,6 +13,21 @@ struct TdLabels {
     GPtrArray *entries; /* by number */
 };
 
+TdLabel td_label_part(const TdLabel *label, TdLabelFields fields) {
+    return (TdLabel){
+        .symbol = fields & TD_LABEL_SYMBOL ? label->symbol : NULL,
+        .unit = fields & TD_LABEL_SYMBOL ? label->unit : NULL,
+        .dso = fields & TD_LABEL_DSO ? label->dso : NULL,
+        .file = fields & TD_LABEL_FILE ? label->file : NULL,
+        .comm = fields & TD_LABEL_COMM ? label->comm : NULL,
+        .build_id = fields & TD_LABEL_OFFSET ? label->build_id : NULL,
+        .offset = fields & TD_LABEL_OFFSET ? label->offset : 0,
+        .data_source = fields & TD_LABEL_DATA_SOURCE ? label->data_source : 0,
+        .origin = fields & TD_LABEL_ORIGIN ? label->origin : 0,
+        .number = fields & TD_LABEL_NUMBER ? label->number : 0,
+    };
+}
+
 static uint64_t mix_string(uint64_t hash, const char *text) {
     return td_hash_mix(hash, text ? g_str_hash(text) : 0);
 }
@@ -20,6 +35,7 @@ static uint64_t mix_string(uint64_t hash, const char *text) {
 static guint label_hash(const void *data) {
     const TdLabel *label = data;
     uint64_t hash = td_hash_mix(label->origin, (uint64_t)label->number);
+    hash = mix_string(td_hash_mix(hash ^ label->offset, label->data_source), label->comm);
     return mix_string(mix_string(mix_string(hash, label->symbol), label->dso), label->file);
 }
 
@@ -58,6 +74,9 @@ uint32_t td_labels_intern(TdLabels *labels, const TdLabel *label) {
         .dso = keep(labels, label->dso),
         .file = keep(labels, label->file),
         .comm = keep(labels, label->comm),
+        .build_id = keep(labels, label->build_id),
+        .offset = label->offset,
+        .data_source = label->data_source,
         .origin = label->origin,
         .number = label->number,
     };
@@ -82,11 +101,18 @@ void td_labels_name_task(TdLabels *labels, uint32_t number, const char *comm, ui
     g_hash_table_add(labels->known, entry);
 }
 
+static int compare_texts(const char *a, const char *b) {
+    return a == b ? 0 : g_strcmp0(a, b);
+}
+
 int td_label_compare(const TdLabel *a, const TdLabel *b) {
     int order = 0;
-    if ((order = g_strcmp0(a->symbol, b->symbol)) || (order = g_strcmp0(a->dso, b->dso)) ||
-        (order = g_strcmp0(a->unit, b->unit)) || (order = g_strcmp0(a->file, b->file)) ||
-        (order = TD_COMPARE(a->origin, b->origin)) || (order = TD_COMPARE(a->number, b->number)))
+    if ((order = compare_texts(a->symbol, b->symbol)) || (order = compare_texts(a->dso, b->dso)) ||
+        (order = compare_texts(a->unit, b->unit)) || (order = compare_texts(a->file, b->file)) ||
+        (order = TD_COMPARE(a->origin, b->origin)) || (order = TD_COMPARE(a->number, b->number)) ||
+        (order = compare_texts(a->comm, b->comm)) ||
+        (order = compare_texts(a->build_id, b->build_id)) ||
+        (order = TD_COMPARE(a->offset, b->offset)))
         return order;
-    return g_strcmp0(a->comm, b->comm);
+    return TD_COMPARE(a->data_source, b->data_source);
 }

@@ -11,16 +11,32 @@ typedef struct TdLabels TdLabels;
 /* Stands for a function or a binary that has no name. */
 #define TD_UNKNOWN_NAME "[unknown]"
 
-/* Fields that do not apply to a kind of row are NULL or 0. */
+/* Fields that a label's dimension does not look at are NULL or 0. */
 typedef struct {
     const char *symbol; /* mangled; NULL for addresses with no symbol */
     const char *unit;   /* tells apart equal symbols of one binary */
     const char *dso;    /* the recorded path */
     const char *file;   /* the source path */
     const char *comm;
-    uint64_t origin; /* keeps equal task numbers of different recordings apart */
-    int32_t number;  /* line, process, thread or CPU */
+    const char *build_id; /* hexadecimal */
+    uint64_t offset;      /* in the binary's file; 0 for code that is in none */
+    uint64_t data_source; /* the kernel's perf_mem_data_src */
+    uint64_t origin;      /* a task's recording, by its identity */
+    int32_t number;       /* line, process, thread, CPU or slice */
 } TdLabel;
+
+typedef enum {
+    TD_LABEL_SYMBOL = 1 << 0, /* with the unit */
+    TD_LABEL_DSO = 1 << 1,
+    TD_LABEL_FILE = 1 << 2,
+    TD_LABEL_COMM = 1 << 3,
+    TD_LABEL_OFFSET = 1 << 4, /* with the build-id */
+    TD_LABEL_DATA_SOURCE = 1 << 5,
+    TD_LABEL_ORIGIN = 1 << 6,
+    TD_LABEL_NUMBER = 1 << 7,
+} TdLabelFields;
+
+TdLabel td_label_part(const TdLabel *label, TdLabelFields fields);
 
 TdLabels *td_labels_new(void);
 void td_labels_free(TdLabels *labels);

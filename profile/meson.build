@@ -1,4 +1,15 @@
-profile_sources = files('gaps.c', 'labels.c', 'profile.c', 'timeline.c')
+profile_sources = files(
+  'dimensions.c',
+  'filters.c',
+  'gaps.c',
+  'input.c',
+  'labels.c',
+  'narrow.c',
+  'parts.c',
+  'profile.c',
+  'ranges.c',
+  'slices.c',
+)
 profile_needs = [reader_dep, symbols_dep]
 subdir('tally')
 subdir('load')

@@ -1,22 +1,5 @@
 #include "profile/profile.h"
 
-const char *const td_by_names[] = {
-    "function", "dso", "process", "thread", "cpu", "file", "line", "total", NULL,
-};
-
-TdLabel td_label_as(TdBy by, const TdLabel *label) {
-    switch (by) {
-    case TD_BY_FUNCTION:
-        return (TdLabel){.symbol = label->symbol, .unit = label->unit, .dso = label->dso};
-    case TD_BY_DSO:
-        return (TdLabel){.dso = label->dso};
-    case TD_BY_FILE:
-        return (TdLabel){.dso = label->dso, .file = label->file};
-    default:
-        return *label;
-    }
-}
-
 static void source_clear(void *data) {
     TdSource *source = data;
     g_free(source->name);
@@ -51,6 +34,8 @@ TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_
     profile->sums = g_new0(TdEventSums, n_events);
     derive_series(profile);
     profile->labels = td_labels_new();
+    profile->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)td_tally_free);
+    profile->slicing.finest = TD_FINEST_SAMPLED_SLICE;
     profile->unnamed = g_array_new(FALSE, TRUE, sizeof(TdUnnamedBinary));
     profile->thread_times = g_array_new(FALSE, TRUE, sizeof(TdThreadTimes));
     profile->sources = g_array_new(FALSE, TRUE, sizeof(TdSource));
@@ -61,47 +46,73 @@ TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_
 void td_profile_free(TdProfile *profile) {
     td_machine_clear(&profile->machine);
     g_free(profile->program);
-    g_free(profile->filters);
+    td_filters_clear(&profile->filters);
     for (size_t i = 0; i < profile->n_events; i++)
         td_event_clear(&profile->events[i]);
     g_free(profile->events);
     g_free(profile->sums);
     g_free(profile->series);
     td_labels_free(profile->labels);
-    for (int by = 0; by < TD_N_BY; by++)
-        g_clear_pointer(&profile->rows[by], td_tally_free);
-    g_clear_pointer(&profile->stacks, td_tally_free);
-    g_clear_pointer(&profile->timeline, td_timeline_free);
+    g_ptr_array_unref(profile->tallies);
     g_array_unref(profile->unnamed);
     g_array_unref(profile->thread_times);
     g_array_unref(profile->sources);
     g_free(profile);
 }
 
+TdTally *td_profile_tally(const TdProfile *profile, TdShape shape) {
+    for (size_t i = 0; i < profile->tallies->len; i++)
+        if (td_same_dimensions(td_tally_shape(profile->tallies->pdata[i]), shape))
+            return profile->tallies->pdata[i];
+    return NULL;
+}
+
 TdTally *td_profile_rows(const TdProfile *profile, TdBy by) {
-    return profile->rows[by];
+    return td_profile_tally(profile, td_rows_shape(by));
 }
 
 TdTally *td_profile_stacks(const TdProfile *profile) {
-    return profile->stacks;
+    return td_profile_rows(profile, TD_BY_STACK);
+}
+
+TdTally *td_profile_open_tally(TdProfile *profile, TdShape shape) {
+    if (!td_profile_tally(profile, shape))
+        g_ptr_array_add(profile->tallies, td_tally_new(shape, profile->series, profile->n_series));
+    return td_profile_tally(profile, shape);
+}
+
+void td_profile_drop_tally(TdProfile *profile, TdShape shape) {
+    g_ptr_array_remove(profile->tallies, td_profile_tally(profile, shape));
+}
+
+void td_profile_drop_dimension(TdProfile *profile, TdBy by) {
+    for (size_t i = profile->tallies->len; i-- > 0;)
+        if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
+            g_ptr_array_remove_index(profile->tallies, i);
+}
+
+bool td_profile_has(const TdProfile *profile, TdBy by) {
+    for (size_t i = 0; i < profile->tallies->len; i++)
+        if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
+            return true;
+    return false;
+}
+
+void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdBy by,
+                              const uint32_t *label_map) {
+    guint index = 0;
+    if (g_ptr_array_find(profile->tallies, td_profile_tally(profile, shape), &index))
+        td_tally_relabel((TdTally **)&profile->tallies->pdata[index], by, label_map);
+}
+
+void td_profile_relabel(TdProfile *profile, TdBy by, const uint32_t *label_map) {
+    for (size_t i = 0; i < profile->tallies->len; i++)
+        if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
+            td_tally_relabel((TdTally **)&profile->tallies->pdata[i], by, label_map);
 }
 
 bool td_profile_is_counting(const TdProfile *profile) {
     return profile->n_events > 0 && profile->events[0].method == TD_METHOD_COUNTING;
-}
-
-bool td_profile_needs_stacks(const TdProfile *profile, TdStackUse use) {
-    size_t n_hardware = 0;
-    bool has_group = false;
-    for (size_t i = 0; i < profile->n_events; i++) {
-        const TdEvent *event = &profile->events[i];
-        has_group |= event->method == TD_METHOD_LEADER;
-        n_hardware += event->method != TD_METHOD_COUNTING && td_event_is_hardware(event);
-    }
-    /* Skid blends ratios as windows do, and it takes two events to make one. */
-    bool blends = has_group || n_hardware > 1;
-    return use == TD_STACKS_SHOWN || (blends && use == TD_STACKS_FOR_CALLERS) ||
-           (blends && n_hardware > 0 && use == TD_STACKS_FOR_VERDICTS);
 }
 
 TdSource *td_profile_add_source(TdProfile *profile, const char *name) {

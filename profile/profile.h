@@ -3,28 +3,10 @@
 #pragma once
 
 #include "base/machine.h"
-#include "profile/labels.h"
+#include "profile/filters.h"
+#include "profile/slices.h"
 #include "profile/tally/tally.h"
-#include "profile/timeline.h"
 #include "symbols/symbols.h"
-
-typedef enum {
-    TD_BY_FUNCTION, /* labels have symbol, unit and dso */
-    TD_BY_DSO,      /* dso */
-    TD_BY_PROCESS,  /* comm, origin and number */
-    TD_BY_THREAD,   /* comm, origin and number */
-    TD_BY_CPU,      /* number */
-    TD_BY_FILE,     /* dso and file */
-    TD_BY_LINE,     /* symbol, unit, dso, file and number */
-    TD_BY_TOTAL,    /* none: the root alone */
-    TD_N_BY,
-} TdBy;
-
-/* As the command line spells them; NULL-terminated. */
-extern const char *const td_by_names[];
-
-/* The part of `label` that tells rows of one kind apart. */
-TdLabel td_label_as(TdBy by, const TdLabel *label);
 
 /* Why a window is left out of ratios. */
 typedef enum {
@@ -48,8 +30,6 @@ typedef enum {
     TD_HEALTH_ACTIVE,        /* nanoseconds for which self-sampling events ran or were paused */
     TD_HEALTH_PAUSED,        /* the part of that in which throttling hid their counts */
     TD_HEALTH_GUESSED_WAITS, /* waits whose end was not recorded */
-    TD_HEALTH_INTERVALS,     /* perf stat's, without the last, which the end cuts short */
-    TD_HEALTH_INTERVAL_TIME, /* their nanoseconds */
     TD_N_HEALTH,
 } TdHealth;
 
@@ -85,8 +65,9 @@ typedef struct {
 
 /* One recording of those merged. */
 typedef struct {
-    char *name;   /* the base name of its file */
-    uint32_t run; /* that of the events that it recorded */
+    uint64_t identity; /* a hash of its samples or counts, under any name; 0 if unknown */
+    char *name;        /* the base name of its file */
+    uint32_t run;      /* that of the events that it recorded */
     uint64_t samples;
     uint64_t duration;
     uint64_t *totals;     /* for each event */
@@ -97,8 +78,8 @@ typedef struct {
 typedef struct {
     TdMachine machine;
     char *program; /* a base name, or NULL */
-    char *filters; /* the options that dropped samples, or NULL */
-    bool inlined;  /* inlined functions count as functions */
+    TdFilters filters;
+    bool inlined; /* inlined functions count as functions */
 
     size_t n_events;
     TdEvent *events;
@@ -107,9 +88,8 @@ typedef struct {
     TdSeries *series;
 
     TdLabels *labels;
-    TdTally *rows[TD_N_BY]; /* NULL where not kept; the functions always are */
-    TdTally *stacks;        /* outermost caller first, with function labels; NULL if not kept */
-    TdTimeline *timeline;   /* of sound windows; NULL if not kept, or if samples have no time */
+    GPtrArray *tallies; /* those that the run needs; always the functions' */
+    TdSlicing slicing;
 
     uint64_t health[TD_N_HEALTH];
     GArray *unnamed;      /* of TdUnnamedBinary */
@@ -117,36 +97,41 @@ typedef struct {
     GArray *sources;      /* of TdSource */
 } TdProfile;
 
-/* Copies its arguments and derives the series. It has no tallies, timeline or sources yet. */
+/* Copies its arguments and derives the series. It has no tallies or sources yet. */
 TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_t n_events);
 void td_profile_free(TdProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdProfile, td_profile_free)
 
-/* The tally that holds rows of one kind, or NULL if none was kept. The functions always are. */
+/* The tally with the dimensions of `shape`, or NULL if none was kept. */
+TdTally *td_profile_tally(const TdProfile *profile, TdShape shape);
+/* The same for rows of one kind, and for the call tree, which has the outermost caller first. */
 TdTally *td_profile_rows(const TdProfile *profile, TdBy by);
-/* The call tree, outermost caller first, or NULL if it was not kept. */
 TdTally *td_profile_stacks(const TdProfile *profile);
+
+/* The tally with those dimensions, made if new. */
+TdTally *td_profile_open_tally(TdProfile *profile, TdShape shape);
+/* Frees the tally with those dimensions, if there is one. */
+void td_profile_drop_tally(TdProfile *profile, TdShape shape);
+/* Frees all that have the dimension. */
+void td_profile_drop_dimension(TdProfile *profile, TdBy by);
+
+/* Each label of the dimension becomes `label_map`'s, in one tally or in all, which are made anew.
+ */
+void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdBy by,
+                              const uint32_t *label_map);
+void td_profile_relabel(TdProfile *profile, TdBy by, const uint32_t *label_map);
+
+/* The thread of counts that belong to none. */
+#define TD_NO_THREAD (&(const TdLabel){0})
+static inline bool td_label_is_thread(const TdLabel *label) {
+    return label->origin != 0;
+}
 
 /* Whether it came from perf stat, and so has no samples. */
 bool td_profile_is_counting(const TdProfile *profile);
 
+/* Whether any of its tallies has the dimension. */
+bool td_profile_has(const TdProfile *profile, TdBy by);
+
 /* Appends a source with zeroed sums. It moves at the next call. */
 TdSource *td_profile_add_source(TdProfile *profile, const char *name);
-
-/* What the call tree is wanted for, by rising need. It is most of the cost of loading. */
-typedef enum {
-    TD_STACKS_UNUSED,
-    TD_STACKS_FOR_VERDICTS, /* to name a blended row's sound caller in place of its verdict */
-    TD_STACKS_FOR_CALLERS,  /* to name that caller even where there are no nodes to judge */
-    TD_STACKS_SHOWN,
-} TdStackUse;
-
-/* Whether the profile's events can give rise to that use. */
-bool td_profile_needs_stacks(const TdProfile *profile, TdStackUse use);
-
-/* The parts of a profile that a run needs, so that it pays for no others. */
-typedef struct {
-    bool rows[TD_N_BY];
-    TdStackUse stacks;
-    bool timeline;
-} TdProfileParts;

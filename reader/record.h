@@ -54,6 +54,10 @@ typedef struct {
     const uint8_t *user_stack;
     size_t user_stack_size; /* the part that the kernel filled */
 
+    /* Set for memory samples. */
+    uint64_t data_source; /* perf_mem_data_src */
+    uint32_t latency;     /* the sample's weight */
+
     /* Set for sched:sched_switch. */
     bool is_switch;
     bool prev_runnable; /* preempted, and not blocked */

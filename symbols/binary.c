@@ -21,6 +21,7 @@ struct TdBinary {
     TdWanted wanted;
     TdResolver *resolver;
     TdResolver *discarded;
+    char *build_id; /* NULL until it is asked for */
 };
 
 typedef struct {
@@ -42,6 +43,7 @@ void td_binary_free(TdBinary *binary) {
     td_resolver_free(binary->discarded);
     td_index_clear(&binary->rule_numbers);
     g_ptr_array_unref(binary->rules);
+    g_free(binary->build_id);
     g_mutex_clear(&binary->lock);
     g_free(binary);
 }
@@ -52,6 +54,10 @@ TdBinaryKind td_binary_kind(const TdBinary *binary) {
 
 const char *td_binary_path(const TdBinary *binary) {
     return binary->path;
+}
+
+bool td_binary_is_file(const TdBinary *binary) {
+    return binary->kind == TD_BINARY_KIND_FILE;
 }
 
 void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping) {
@@ -137,6 +143,15 @@ TdBinaryStatus td_binary_status(TdBinary *binary) {
     TdBinaryStatus status = lock_resolver(binary)->status;
     g_mutex_unlock(&binary->lock);
     return status;
+}
+
+const char *td_binary_build_id(TdBinary *binary) {
+    const TdResolver *resolver = lock_resolver(binary);
+    const TdBuildId *id = resolver->id.size ? &resolver->id : &binary->wanted.id;
+    if (!binary->build_id && id->size)
+        binary->build_id = td_build_id_text(id, id->size);
+    g_mutex_unlock(&binary->lock);
+    return binary->build_id;
 }
 
 size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,

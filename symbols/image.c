@@ -233,7 +233,7 @@ static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wan
                              TdElfFile *file, bool by_address) {
     Image *image = g_new(Image, 1);
     *image = (Image){
-        .resolver = {TD_BINARY_OK, resolve, frame_rule, clear},
+        .resolver = {TD_BINARY_OK, resolve, frame_rule, clear, file->id},
         .options = options,
         .wanted = *wanted,
         .by_address = by_address,

@@ -16,6 +16,7 @@ struct TdResolver {
     TdFrameRule *(*frame_rule)(TdResolver *resolver, uint64_t offset);
     /* Releases what the structure holds. May be NULL. */
     void (*clear)(TdResolver *resolver);
+    TdBuildId id; /* of its file, if any */
 };
 
 /* A resolver without names, for the reason given. */

@@ -30,15 +30,8 @@ static void add_in_roots(GPtrArray *paths, const TdSymbolOptions *options, char 
     g_ptr_array_add(paths, path);
 }
 
-static char *hexadecimal(const TdBuildId *id, size_t size) {
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", id->bytes[i]);
-    return g_string_free(text, false);
-}
-
 static char *id_link(const char *root, const TdBuildId *id, size_t size, const char *suffix) {
-    g_autofree char *digits = hexadecimal(id, size);
+    g_autofree char *digits = td_build_id_text(id, size);
     return g_strdup_printf("%s/.build-id/%.2s/%s%s", root, digits, digits + 2, suffix);
 }
 
@@ -256,7 +249,7 @@ GPtrArray *td_search_kallsyms_paths(const TdSymbolOptions *options, const TdBuil
     GPtrArray *paths = new_paths();
     if (id->size == 0)
         return paths;
-    g_autofree char *digits = hexadecimal(id, id->size);
+    g_autofree char *digits = td_build_id_text(id, id->size);
     add_path(paths, options->buildid_dir, "[kernel.kallsyms]", digits, "kallsyms");
     add_path(paths, options->buildid_dir, "[kernel.kallsyms]", digits);
     add_cache_entries(paths, options, id, "kallsyms");

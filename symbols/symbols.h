@@ -100,6 +100,13 @@ size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdS
 /* The recorded path, or perf's name for what has none: [kernel.kallsyms], [vdso], [ext4]. */
 const char *td_binary_path(const TdBinary *binary);
 
+/* Whether its offsets are those of a program's or library's file. Others are addresses of one run.
+ */
+bool td_binary_is_file(const TdBinary *binary);
+
+/* In hexadecimal: that of the file that names come from, or else the recorded one, or else NULL. */
+const char *td_binary_build_id(TdBinary *binary);
+
 typedef enum {
     TD_BINARY_OK,
     TD_BINARY_MISSING,    /* no file, kernel symbol table or JIT map was found */

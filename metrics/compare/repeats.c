@@ -3,7 +3,6 @@
 #include "metrics/compare/matcher.h"
 #include "metrics/mergeable.h"
 #include "profile/store/merge.h"
-#include "profile/store/order.h"
 
 TdRepeats *td_repeats_new(void) {
     TdRepeats *repeats = g_new(TdRepeats, 1);
@@ -19,14 +18,14 @@ void td_repeats_free(TdRepeats *repeats) {
 }
 
 /* `first` leads from each key to the first label that had it. */
-static void relabel(TdProfile *profile, size_t index, TdTally **tally, const TdMatcher *matcher,
-                    GHashTable *first) {
+static void relabel(TdProfile *profile, size_t index, const TdTally *tally,
+                    const TdMatcher *matcher, GHashTable *first) {
     uint32_t n_labels = td_labels_count(profile->labels);
     g_autofree uint32_t *map = g_new(uint32_t, n_labels + 1);
     for (uint32_t i = 0; i < n_labels; i++)
         map[i] = TD_NONE;
-    for (uint32_t key = 1; key < td_tally_n_keys(*tally); key++) {
-        uint32_t number = td_tally_label(*tally, key);
+    for (uint32_t key = 1; key < td_tally_n_keys(tally); key++) {
+        uint32_t number = td_tally_label(tally, key);
         if (map[number] != TD_NONE)
             continue;
         const TdLabel *label = td_labels_get(profile->labels, number);
@@ -35,8 +34,8 @@ static void relabel(TdProfile *profile, size_t index, TdTally **tally, const TdM
             g_hash_table_insert(first, g_strdup(match), (void *)label);
         map[number] = td_labels_intern(profile->labels, g_hash_table_lookup(first, match));
     }
-    g_autoptr(TdTally) original = *tally;
-    *tally = td_sorted_tally(profile, original, map);
+    td_profile_relabel_tally(profile, td_tally_shape(tally), td_tally_shape(tally).dimensions[0],
+                             map);
 }
 
 /* Gives what matches the same label in every repeat, so that merging makes one row of it. */
@@ -46,8 +45,8 @@ static void share_labels(const GPtrArray *profiles, TdBy by, bool frames) {
     g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < profiles->len; i++) {
         TdProfile *profile = profiles->pdata[i];
-        TdTally **tally = frames ? &profile->stacks : &profile->rows[by];
-        if (*tally)
+        const TdTally *tally = td_profile_rows(profile, frames ? TD_BY_STACK : by);
+        if (tally)
             relabel(profile, i, tally, matcher, first);
     }
 }
@@ -57,7 +56,8 @@ static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, Td
     /* Stacks may have been kept with their lines. */
     share_labels(repeats->profiles, TD_BY_LINE, true);
     for (TdBy by = 0; by < TD_N_BY; by++)
-        share_labels(repeats->profiles, by, false);
+        if (td_dimensions[by].is_row)
+            share_labels(repeats->profiles, by, false);
     for (size_t i = 0; i < repeats->profiles->len; i++) {
         TdProfile *profile = repeats->profiles->pdata[i];
         if (!td_check_formulas_agree(run->profile, profile, error) ||
@@ -70,6 +70,7 @@ static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, Td
             return false;
         g_ptr_array_add(repeats->reports, report);
     }
+    td_merge_finish(run->profile);
     return true;
 }
 

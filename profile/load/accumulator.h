@@ -5,9 +5,9 @@
 
 typedef struct TdAccumulator TdAccumulator;
 
-/* Borrows `profile`, and gives it `parts`. Its tallies, timeline and totals are this stage's alone
- * until it has finished. */
-TdAccumulator *td_accumulator_new(TdProfile *profile, const TdProfileParts *parts);
+/* Borrows `profile`, whose tallies must be there. They and its totals are this stage's alone until
+ * it has finished. */
+TdAccumulator *td_accumulator_new(TdProfile *profile);
 
 TdMessageHandler td_accumulator_handle;
 

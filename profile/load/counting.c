@@ -1,6 +1,7 @@
 #include "profile/load/counting.h"
 
 #include "base/error.h"
+#include "profile/load/intervals.h"
 
 #include <math.h>
 
@@ -62,8 +63,12 @@ static GArray *share_time(const TdProfile *profile, const GArray *records) {
     return types;
 }
 
-/* Takes the records of one interval, which is number `interval` on the timeline. */
-static void add_interval(TdProfile *profile, GArray *records, uint64_t interval) {
+/* Takes the records of one interval, and appends it to `intervals` unless its `end` is 0. */
+static void add_interval(TdProfile *profile, GArray *records, uint64_t end, GArray *intervals) {
+    if (end) {
+        g_array_append_val(intervals, end);
+        g_array_set_size(intervals, intervals->len + profile->n_events);
+    }
     g_autoptr(GArray) types = share_time(profile, records);
     for (size_t i = 0; i < records->len; i++) {
         const TdRecord *record = &g_array_index(records, TdRecord, i);
@@ -78,44 +83,37 @@ static void add_interval(TdProfile *profile, GArray *records, uint64_t interval)
             (uint64_t)(CLAMP(record->count.coverage, 0, share) * TD_NOMINAL_INTERVAL);
         sums->readings++;
         if (record->time != TD_NO_TIME && record->time != 0)
-            td_timeline_at(profile->timeline, 0,
-                           interval << TD_TIMELINE_FINEST_SHIFT)[record->count.event] += value;
+            g_array_index(intervals, uint64_t,
+                          intervals->len - profile->n_events + record->count.event) += value;
     }
     g_array_set_size(records, 0);
 }
 
 bool td_load_counts(TdReader *reader, TdProfile *profile, GError **error) {
-    if (profile->filters)
+    g_autofree char *filters = td_filters_describe(&profile->filters);
+    if (filters)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "perf stat takes no samples, so there are none to choose with %s",
-                       profile->filters);
-    profile->rows[TD_BY_FUNCTION] = td_tally_new(profile->series, profile->n_series);
-    profile->timeline = td_timeline_new(profile->n_events);
-    td_timeline_add_lane(profile->timeline, TD_NONE);
+                       "perf stat takes no samples, so there are none to choose with %s", filters);
+    td_profile_open_tally(profile, td_rows_shape(TD_BY_FUNCTION));
 
-    uint64_t interval = 0;
-    uint64_t start = 0;
-    uint64_t end = 0;
+    TdSource *source = &g_array_index(profile->sources, TdSource, 0);
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(TdRecord));
+    g_autoptr(GArray) intervals = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     GError *fault = NULL;
     for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
         if (record->type != TD_RECORD_COUNT)
             continue;
-        if (record->time != TD_NO_TIME && record->time > end) {
-            add_interval(profile, records, interval);
-            interval += end > 0;
-            start = end;
-            end = record->time;
+        if (record->time != TD_NO_TIME && record->time > source->duration) {
+            add_interval(profile, records, source->duration, intervals);
+            source->duration = record->time;
         }
         g_array_append_val(records, *record);
+        source->identity =
+            td_hash_mix(td_hash_mix(source->identity ^ record->time, record->count.running),
+                        record->count.value);
     }
-    add_interval(profile, records, interval);
-    g_array_index(profile->sources, TdSource, 0).duration = end;
-    profile->health[TD_HEALTH_INTERVALS] = interval;
-    profile->health[TD_HEALTH_INTERVAL_TIME] = start;
-    /* One interval shows nothing over time. */
-    if (start == 0)
-        g_clear_pointer(&profile->timeline, td_timeline_free);
+    add_interval(profile, records, source->duration, intervals);
+    td_place_intervals(profile, intervals);
     if (fault)
         g_propagate_error(error, fault);
     return fault == NULL;

@@ -1,7 +1,7 @@
 #include "profile/load/filter.h"
 
 #include "base/error.h"
-#include "profile/load/ranges.h"
+#include "profile/ranges.h"
 #include "symbols/demangle.h"
 
 #include <string.h>
@@ -17,56 +17,25 @@ struct TdFilter {
     bool times_in_percent;
 };
 
-char *td_filter_describe(const TdFilterOptions *options) {
-    const char *const given[][2] = {
-        {"comms", options->comms}, {"pid", options->pids},        {"tid", options->tids},
-        {"dsos", options->dsos},   {"symbols", options->symbols}, {"cpu", options->cpus},
-        {"time", options->time},
-    };
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
-        if (given[i][1])
-            g_string_append_printf(text, "%s--%s %s", text->len ? " " : "", given[i][0],
-                                   given[i][1]);
-    if (options->any_frame && (options->dsos || options->symbols))
-        g_string_append(text, TD_ANY_FRAME_OPTION);
-    /* Figures show this text, and must name no directory. */
-    g_autoptr(GRegex) directories = g_regex_new("(?<=[ ,])/[^ ,]*/", G_REGEX_RAW, 0, NULL);
-    g_autofree char *whole = g_string_free(text, text->len == 0);
-    return whole ? g_regex_replace_literal(directories, whole, -1, 0, "", 0, NULL) : NULL;
+static bool parse_numbers(const TdFilters *filters, TdFilterKind kind, GArray **ranges,
+                          GError **error) {
+    g_autofree char *option = g_strconcat("--", td_filter_options[kind], NULL);
+    return !filters->lists[kind] ||
+           (*ranges = td_parse_numbers(option, filters->lists[kind], error));
 }
 
-/* Splits at commas, except inside a C++ name's brackets. */
-static char **split_names(const char *text) {
-    if (!text)
-        return NULL;
-    GPtrArray *names = g_ptr_array_new();
-    int depth = 0;
-    for (const char *start = text, *at = text;; at++) {
-        depth += (*at == '<' || *at == '(') - (depth > 0 && (*at == '>' || *at == ')'));
-        if (*at == '\0' || (*at == ',' && depth == 0)) {
-            g_ptr_array_add(names, g_strstrip(g_strndup(start, at - start)));
-            start = at + 1;
-        }
-        if (*at == '\0')
-            break;
-    }
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(names, FALSE);
-}
-
-TdFilter *td_filter_new(const TdFilterOptions *options, GError **error) {
+TdFilter *td_filter_new(const TdFilters *filters, GError **error) {
     g_autoptr(TdFilter) filter = g_new0(TdFilter, 1);
-    filter->comms = split_names(options->comms);
-    filter->dsos = split_names(options->dsos);
-    filter->symbols = split_names(options->symbols);
+    filter->comms = td_split_names(filters->lists[TD_FILTER_COMMS]);
+    filter->dsos = td_split_names(filters->lists[TD_FILTER_DSOS]);
+    filter->symbols = td_split_names(filters->lists[TD_FILTER_SYMBOLS]);
     for (char **comm = filter->comms; comm && *comm; comm++)
         (*comm)[MIN(strlen(*comm), COMM_LENGTH)] = '\0';
-    if ((options->pids && !(filter->pids = td_parse_numbers("--pid", options->pids, error))) ||
-        (options->tids && !(filter->tids = td_parse_numbers("--tid", options->tids, error))) ||
-        (options->cpus && !(filter->cpus = td_parse_numbers("--cpu", options->cpus, error))) ||
-        (options->time &&
-         !(filter->times = td_parse_times(options->time, &filter->times_in_percent, error))))
+    const char *times = filters->lists[TD_FILTER_TIME];
+    if (!parse_numbers(filters, TD_FILTER_PIDS, &filter->pids, error) ||
+        !parse_numbers(filters, TD_FILTER_TIDS, &filter->tids, error) ||
+        !parse_numbers(filters, TD_FILTER_CPUS, &filter->cpus, error) ||
+        (times && !(filter->times = td_parse_times(times, &filter->times_in_percent, error))))
         return NULL;
     return g_steal_pointer(&filter);
 }
@@ -123,8 +92,27 @@ static bool lists_symbol(char *const *names, const char *symbol) {
     return lists(names, symbol) || lists(names, plain) || lists(names, full);
 }
 
-bool td_filter_keeps_function(const TdFilter *filter, const TdLabel *function) {
-    return (!filter->dsos || lists(filter->dsos, function->dso) ||
-            lists(filter->dsos, td_base_name(function->dso))) &&
-           (!filter->symbols || lists_symbol(filter->symbols, function->symbol));
+/* A merged profile knows its binaries by their base names alone. */
+static bool lists_binary(char *const *names, const char *path) {
+    for (; path && *names; names++)
+        if (g_str_equal(*names, path) || g_str_equal(*names, td_base_name(path)) ||
+            g_str_equal(td_base_name(*names), path))
+            return true;
+    return false;
+}
+
+bool td_filter_keeps_label(const TdFilter *filter, TdBy by, const TdLabel *label) {
+    switch (by) {
+    case TD_BY_PROCESS:
+        return allows(filter->pids, label->number);
+    case TD_BY_THREAD:
+        return allows(filter->tids, label->number);
+    case TD_BY_COMMAND:
+        return !filter->comms || lists(filter->comms, label->comm);
+    case TD_BY_FUNCTION:
+        return (!filter->dsos || lists_binary(filter->dsos, label->dso)) &&
+               (!filter->symbols || lists_symbol(filter->symbols, label->symbol));
+    default:
+        return true;
+    }
 }

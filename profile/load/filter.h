@@ -1,24 +1,13 @@
-/* Which samples count, in perf report's terms. */
+/* Tests samples and labels against filters. */
 #pragma once
 
-#include "profile/labels.h"
+#include "profile/dimensions.h"
+#include "profile/filters.h"
 #include "reader/record.h"
-
-/* As typed; NULL where not given. */
-typedef struct {
-    char *comms, *pids, *tids, *dsos, *symbols, *cpus, *time;
-    bool any_frame; /* dsos and symbols choose frames of the stack, and not just its leaf */
-} TdFilterOptions;
-
-/* Ends the description of filters that choose frames. */
-#define TD_ANY_FRAME_OPTION " --children"
 
 typedef struct TdFilter TdFilter;
 
-/* The options as they would be typed, for the caller to free; NULL if there are none. */
-char *td_filter_describe(const TdFilterOptions *options);
-
-TdFilter *td_filter_new(const TdFilterOptions *options, GError **error);
+TdFilter *td_filter_new(const TdFilters *filters, GError **error);
 void td_filter_free(TdFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdFilter, td_filter_free)
 
@@ -30,4 +19,5 @@ void td_filter_set_span(TdFilter *filter, uint64_t first, uint64_t last);
 bool td_filter_applies(const TdFilter *filter, const TdRecord *sample, GError **error);
 
 bool td_filter_keeps_sample(const TdFilter *filter, const TdRecord *sample, const char *comm);
-bool td_filter_keeps_function(const TdFilter *filter, const TdLabel *function);
+/* By the filters on that dimension: a process, thread, command or function. */
+bool td_filter_keeps_label(const TdFilter *filter, TdBy by, const TdLabel *label);

@@ -10,19 +10,32 @@ typedef struct {
 
 struct TdKeyFinder {
     TdProfile *profile;
-    GArray *path; /* of Step, from the root */
+    TdTally *stacks;
+    uint32_t slices[TD_N_SLICES]; /* their labels */
+    uint32_t *doubling;           /* a map of those; NULL if no tally has slices */
+    GArray *path;                 /* of Step, from the root */
+    GArray *branch;               /* of uint32_t: scratch for the labels of one stack */
     uint32_t chain_keys[TD_N_CHAINS];
 };
 
 TdKeyFinder *td_key_finder_new(TdProfile *profile) {
     TdKeyFinder *finder = g_new0(TdKeyFinder, 1);
     finder->profile = profile;
+    finder->stacks = td_profile_stacks(profile);
+    if (td_profile_has(profile, TD_BY_SLICE)) {
+        finder->doubling = td_slice_map(profile->labels, 1);
+        for (uint32_t slice = 0; slice < TD_N_SLICES; slice++)
+            finder->slices[slice] = td_slice_label(profile->labels, slice);
+    }
     finder->path = g_array_new(FALSE, TRUE, sizeof(Step));
+    finder->branch = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return finder;
 }
 
 void td_key_finder_free(TdKeyFinder *finder) {
     g_array_unref(finder->path);
+    g_array_unref(finder->branch);
+    g_free(finder->doubling);
     g_free(finder);
 }
 
@@ -57,7 +70,7 @@ static void follow_callers(TdKeyFinder *finder, const TdCallersMessage *callers)
         const TdNamedPlace *place = callers->fresh[i].place;
         /* Another address in the same function leads to the same key. */
         if (place != step[1].place) {
-            step[1] = (Step){place, descend(finder->profile->stacks, step->key, place)};
+            step[1] = (Step){place, descend(finder->stacks, step->key, place)};
             step[2].place = NULL;
         }
     }
@@ -71,51 +84,97 @@ static uint32_t callers_key(const TdKeyFinder *finder, const TdWindowMessage *wi
     uint32_t key = window->callers == TD_NONE ? TD_TALLY_ROOT : finder->chain_keys[window->callers];
     if (window->leaf.place->n_frames == 0)
         return key == TD_TALLY_ROOT ? TD_NONE : key;
-    if (finder->profile->stacks)
-        td_tally_prefetch_key(finder->profile->stacks, key, window->leaf.place->frames[0]);
+    if (finder->stacks)
+        td_tally_prefetch_key(finder->stacks, key, window->leaf.place->frames[0]);
     return key;
 }
 
-static uint32_t row_key(TdTally *tally, TdBy by, const TdWindowMessage *window) {
-    switch (by) {
-    case TD_BY_PROCESS:
-        return td_tally_key(tally, TD_TALLY_ROOT, window->process.label);
-    case TD_BY_THREAD:
-        return td_tally_key(tally, TD_TALLY_ROOT, window->thread.label);
-    case TD_BY_CPU:
-        return td_tally_key(tally, TD_TALLY_ROOT, window->cpu.label);
-    default:
-        if (window->leaf.place->keys[by] == TD_NONE)
-            window->leaf.place->keys[by] =
-                td_tally_key(tally, TD_TALLY_ROOT, window->leaf.place->labels[by]);
-        return window->leaf.place->keys[by];
-    }
+static uint64_t slice_of(const TdKeyFinder *finder, const TdWindowMessage *window) {
+    return window->time / TD_FINEST_SAMPLED_SLICE >> finder->profile->slicing.doublings;
 }
 
-size_t td_find_keys(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
-                    const TdWindowMessage **windows, TdKeys *keys) {
-    TdProfile *profile = finder->profile;
+static void make_room_in_time(TdKeyFinder *finder, const TdWindowMessage *window) {
+    for (; slice_of(finder, window) >= TD_N_SLICES; finder->profile->slicing.doublings++)
+        td_profile_relabel(finder->profile, TD_BY_SLICE, finder->doubling);
+}
+
+void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
+                       TdWindowBatch *batch) {
     for (size_t i = 0; i < n_messages; i++)
         prefetch(finder, messages[i]);
 
-    uint32_t *in_stacks = keys->in[TD_KEY_IN_STACKS];
     size_t n_windows = 0;
     for (size_t i = 0; i < n_messages; i++) {
         if (messages[i]->kind == TD_MESSAGE_CALLERS) {
             follow_callers(finder, (const TdCallersMessage *)messages[i]);
         } else {
-            windows[n_windows] = (const TdWindowMessage *)messages[i];
-            in_stacks[n_windows] = callers_key(finder, windows[n_windows]);
+            batch->windows[n_windows] = (const TdWindowMessage *)messages[i];
+            batch->nodes[n_windows] = callers_key(finder, batch->windows[n_windows]);
             n_windows++;
         }
     }
+    batch->n_windows = n_windows;
 
-    for (TdBy by = 0; by < TD_N_BY; by++)
-        for (size_t i = 0; i < n_windows && profile->rows[by]; i++)
-            keys->in[by][i] =
-                in_stacks[i] == TD_NONE ? TD_NONE : row_key(profile->rows[by], by, windows[i]);
-    for (size_t i = 0; i < n_windows && profile->stacks; i++)
-        if (in_stacks[i] != TD_NONE)
-            in_stacks[i] = descend(profile->stacks, in_stacks[i], windows[i]->leaf.place);
-    return n_windows;
+    for (size_t i = 0; i < n_windows && finder->stacks; i++)
+        if (batch->nodes[i] != TD_NONE)
+            batch->nodes[i] =
+                descend(finder->stacks, batch->nodes[i], batch->windows[i]->leaf.place);
+    for (size_t i = 0; i < n_windows && finder->doubling; i++)
+        if (batch->nodes[i] != TD_NONE && batch->windows[i]->flaw == TD_SOUND)
+            make_room_in_time(finder, batch->windows[i]);
+}
+
+/* The key at the end of a copy of the call tree's branch to `node`, hung from `key`. */
+static uint32_t graft(TdKeyFinder *finder, TdTally *tally, uint32_t key, uint32_t node) {
+    GArray *branch = g_array_set_size(finder->branch, 0);
+    for (; node != TD_TALLY_ROOT; node = td_tally_parent(finder->stacks, node))
+        g_array_append_vals(branch, &(uint32_t){td_tally_label(finder->stacks, node)}, 1);
+    for (size_t i = branch->len; i-- > 0;)
+        key = td_tally_key(tally, key, g_array_index(branch, uint32_t, i));
+    return key;
+}
+
+static uint32_t label_of(const TdKeyFinder *finder, TdBy by, const TdWindowMessage *window) {
+    switch (td_dimensions[by].source) {
+    case TD_FROM_CODE:
+        return window->leaf.place->labels[by];
+    case TD_FROM_SAMPLE:
+        return TD_SAMPLE_VALUE(window, by).label;
+    default:
+        return finder->slices[MIN(slice_of(finder, window), TD_N_SLICES - 1)];
+    }
+}
+
+static uint32_t find_key(TdKeyFinder *finder, TdTally *tally, const TdShape *shape,
+                         const TdWindowMessage *window, uint32_t node) {
+    uint32_t labels[TD_MOST_DIMENSIONS];
+    bool ends_in_stack = shape->dimensions[shape->n_dimensions - 1] == TD_BY_STACK;
+    uint32_t n_labels = shape->n_dimensions - ends_in_stack;
+    for (uint32_t level = 0; level < n_labels; level++)
+        if ((labels[level] = label_of(finder, shape->dimensions[level], window)) == TD_NONE)
+            return TD_NONE;
+    uint32_t key = TD_TALLY_ROOT;
+    for (uint32_t level = 0; level < n_labels; level++)
+        key = td_tally_key(tally, key, labels[level]);
+    return ends_in_stack ? graft(finder, tally, key, node) : key;
+}
+
+void td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys) {
+    TdTally *tally = finder->profile->tallies->pdata[index];
+    TdShape shape = td_tally_shape(tally);
+    TdBy first = shape.dimensions[0];
+    bool place_decides = shape.n_dimensions == 1 && td_dimensions[first].source == TD_FROM_CODE;
+    for (size_t i = 0; i < batch->n_windows; i++) {
+        const TdWindowMessage *window = batch->windows[i];
+        uint32_t node = batch->nodes[i];
+        if (node == TD_NONE || (shape.sums & TD_SUM_SOUND_ONLY && window->flaw != TD_SOUND))
+            keys[i] = TD_NONE;
+        else if (tally == finder->stacks)
+            keys[i] = node;
+        else if (!place_decides)
+            keys[i] = find_key(finder, tally, &shape, window, node);
+        else if ((keys[i] = window->leaf.place->keys[first]) == TD_NONE)
+            keys[i] = window->leaf.place->keys[first] =
+                find_key(finder, tally, &shape, window, node);
+    }
 }

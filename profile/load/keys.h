@@ -1,24 +1,25 @@
-/* Where named windows belong: their rows, and their place in the call tree. */
+/* Where named windows belong: their key in each tally. */
 #pragma once
 
 #include "profile/load/queue.h"
 
 typedef struct TdKeyFinder TdKeyFinder;
 
-enum {
-    TD_KEY_IN_STACKS = TD_N_BY
-};
-
-/* For the kept tally of each kind of row, and the call tree: each window's key, or TD_NONE where a
- * filter dropped it. */
 typedef struct {
-    uint32_t in[TD_KEY_IN_STACKS + 1][TD_BATCH_MESSAGES];
-} TdKeys;
+    size_t n_windows;
+    const TdWindowMessage *windows[TD_BATCH_MESSAGES];
+    uint32_t nodes[TD_BATCH_MESSAGES]; /* in the call tree; TD_NONE where a filter dropped it */
+} TdWindowBatch;
 
-/* Borrows `profile`, whose tallies must be there. */
+/* Borrows `profile`, whose tallies must be there. It adds labels, so call it before naming begins.
+ */
 TdKeyFinder *td_key_finder_new(TdProfile *profile);
 void td_key_finder_free(TdKeyFinder *finder);
 
-/* Lists the windows among `messages`, writes their keys, and gives their number. */
-size_t td_find_keys(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
-                    const TdWindowMessage **windows, TdKeys *keys);
+/* Lists the windows among `messages`, and finds their places in the call tree. It may lengthen the
+ * slices of time, which replaces the tallies that have them. */
+void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
+                       TdWindowBatch *batch);
+
+/* Writes each window's key in the profile's tally of that index, or TD_NONE if it has none. */
+void td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys);

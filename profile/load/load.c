@@ -32,7 +32,7 @@ static TdProfile *begin_profile(const char *path, const TdRecordingInfo *info,
                                 const TdLoadOptions *options) {
     TdProfile *profile = td_profile_new(&info->machine, info->events, info->n_events);
     profile->inlined = options->inlined;
-    profile->filters = td_filter_describe(&options->filters);
+    td_filters_add(&profile->filters, &options->filters);
     if (info->workload && info->workload[0])
         profile->program = g_path_get_basename(info->workload[0]);
     g_autofree char *name = g_path_get_basename(path);

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "profile/load/filter.h"
-#include "profile/profile.h"
+#include "profile/parts.h"
 
 typedef struct {
     TdProfileParts parts;
-    bool inlined;     /* inlined functions count as functions */
-    bool stack_lines; /* frames of the call tree have source lines */
-    TdFilterOptions filters;
+    bool inlined;            /* inlined functions count as functions */
+    TdFilters filters;       /* borrows its lists */
     TdSymbolOptions symbols; /* the recording fills in what it knows */
 
     /* Called now and then, if set. `total` is 0 for a stream. */

@@ -5,7 +5,7 @@
 
 /* What a location is called. Locations that are called alike share one. */
 typedef struct {
-    uint32_t labels[TD_N_BY]; /* a leaf's, for the rows that an address decides; else TD_NONE */
+    uint32_t labels[TD_N_BY]; /* a leaf's, in the dimensions that its address decides; or TD_NONE */
     uint32_t keys[TD_N_BY];   /* the summing thread's note of those rows; TD_NONE until then */
     uint32_t n_frames;
     uint32_t frames[]; /* labels for the call tree, outermost first */
@@ -17,9 +17,10 @@ typedef union {
     TdNamedPlace *place;
 } TdSite;
 typedef union {
-    int32_t number;
-    uint32_t label; /* TD_NONE if the profile has no use for it */
-} TdNumbered;
+    uint64_t raw; /* a number, or the name's address: equal values have equal labels */
+    const char *name;
+    uint32_t label; /* only if the profile has the dimension; TD_NONE if the sample has not */
+} TdSampleValue;
 
 typedef enum {
     TD_MESSAGE_CALLERS,
@@ -50,11 +51,14 @@ typedef struct {
     uint32_t series, track;
     uint32_t task;    /* a small number for the thread */
     uint32_t callers; /* TD_NONE without a call stack */
-    TdNumbered process, thread, cpu;
+    uint32_t latency;
     TdFlaw flaw : 8; /* TD_SOUND if it has none */
     bool close;      /* as in TdWindow */
     bool kept;       /* by the filters so far; the leaf and the callers mean nothing otherwise */
     TdSite leaf;
     uint64_t time;
+    TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];
     uint64_t counts[];
 } TdWindowMessage;
+
+#define TD_SAMPLE_VALUE(window, by) ((window)->values[(by)-TD_FIRST_SAMPLE_DIMENSION])

@@ -11,18 +11,22 @@ struct TdNaming {
     const TdLoadOptions *options;
     const TdFilter *filter;
     bool filters_frames, filters_leaves;
+    bool wanted[TD_N_BY];
+    bool leaf_lines;
     GPtrArray *all; /* of TdNamedPlace */
     /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
     TdIndex by_location;
     TdIndex by_names;
-    TdIndex numbered; /* labels, by kind and number */
-    TdIndex unnamed;  /* binaries already listed in the profile */
+    TdIndex by_value[TD_N_SAMPLE_DIMENSIONS]; /* labels */
+    TdIndex unnamed;                          /* binaries already listed in the profile */
 };
 
 /* A location with its names. */
 typedef struct {
     TdBinary *binary;
     const char *dso;
+    const char *build_id;
+    uint64_t offset; /* 0 unless locations are wanted, so that a function is one place */
     size_t n_frames;
     TdSourceFrame frames[MOST_INLINED]; /* innermost first */
 } Named;
@@ -32,9 +36,14 @@ TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const 
     naming->profile = profile;
     naming->options = options;
     naming->filter = filter;
-    bool filters_code = options->filters.dsos || options->filters.symbols;
+    bool filters_code = td_filters_choose_code(&options->filters);
     naming->filters_frames = filters_code && options->filters.any_frame;
     naming->filters_leaves = filters_code && !options->filters.any_frame;
+    for (TdBy by = 0; by < TD_N_BY; by++) {
+        naming->wanted[by] = td_profile_has(profile, by);
+        naming->leaf_lines |= naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE &&
+                              td_dimensions[by].fields & TD_LABEL_FILE;
+    }
     naming->all = g_ptr_array_new_with_free_func(g_free);
     return naming;
 }
@@ -43,19 +52,22 @@ void td_naming_free(TdNaming *naming) {
     g_ptr_array_unref(naming->all);
     td_index_clear(&naming->by_location);
     td_index_clear(&naming->by_names);
-    td_index_clear(&naming->numbered);
+    for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
+        td_index_clear(&naming->by_value[i]);
     td_index_clear(&naming->unnamed);
     g_free(naming);
 }
 
 /* Only a leaf has rows, and so needs its source line, which costs far more than its function. */
 static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, Named *named) {
-    const bool *rows = naming->options->parts.rows;
-    bool lines =
-        naming->options->stack_lines || (is_leaf && (rows[TD_BY_FILE] || rows[TD_BY_LINE]));
+    bool lines = naming->options->parts.stack_lines || (is_leaf && naming->leaf_lines);
     TdDetail detail =
         (lines ? TD_DETAIL_LINES : 0) | (naming->options->inlined ? TD_DETAIL_INLINES : 0);
     named->binary = location.binary;
+    bool located = is_leaf && naming->wanted[TD_BY_LOCATION] && location.binary &&
+                   td_binary_is_file(location.binary);
+    named->build_id = located ? td_binary_build_id(location.binary) : NULL;
+    named->offset = located ? location.offset : 0;
     if (location.binary) {
         named->dso = td_binary_path(location.binary);
         named->n_frames = td_binary_resolve(location.binary, location.offset, detail, named->frames,
@@ -71,6 +83,7 @@ static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, N
 /* The strings live as long as their binary, so their addresses will do. */
 static uint64_t hash_names(const Named *named, bool is_leaf) {
     uint64_t hash = td_hash_mix((uintptr_t)named->dso, is_leaf);
+    hash = td_hash_mix(hash ^ (uintptr_t)named->build_id, named->offset);
     for (size_t i = 0; i < named->n_frames; i++) {
         const TdSourceFrame *frame = &named->frames[i];
         hash = td_hash_mix(hash ^ (uintptr_t)frame->symbol, (uintptr_t)frame->unit);
@@ -81,7 +94,12 @@ static uint64_t hash_names(const Named *named, bool is_leaf) {
 
 static TdLabel label_as(TdBy by, const Named *named, size_t depth) {
     const TdSourceFrame *frame = &named->frames[depth];
-    TdLabel whole = {frame->symbol, frame->unit, named->dso, frame->file,
+    TdLabel whole = {frame->symbol,
+                     frame->unit,
+                     named->dso,
+                     frame->file,
+                     .build_id = named->build_id,
+                     .offset = named->offset,
                      .number = (int32_t)frame->line};
     return td_label_as(by, &whole);
 }
@@ -93,7 +111,7 @@ static uint32_t intern_as(TdNaming *naming, TdBy by, const Named *named, size_t 
 
 static bool passes_filter(const TdNaming *naming, const Named *named, size_t depth) {
     TdLabel function = label_as(TD_BY_FUNCTION, named, depth);
-    return td_filter_keeps_function(naming->filter, &function);
+    return td_filter_keeps_label(naming->filter, TD_BY_FUNCTION, &function);
 }
 
 static void list_unnamed(TdNaming *naming, const Named *named) {
@@ -106,10 +124,9 @@ static void list_unnamed(TdNaming *naming, const Named *named) {
 }
 
 static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place) {
-    static const TdBy kinds[] = {TD_BY_FUNCTION, TD_BY_DSO, TD_BY_FILE, TD_BY_LINE};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (kinds[i] == TD_BY_FUNCTION || naming->options->parts.rows[kinds[i]])
-            place->labels[kinds[i]] = intern_as(naming, kinds[i], named, 0);
+    for (TdBy by = 0; by < TD_N_BY; by++)
+        if (naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE)
+            place->labels[by] = intern_as(naming, by, named, 0);
     if (!named->frames[0].symbol)
         list_unnamed(naming, named);
 }
@@ -121,7 +138,7 @@ static TdNamedPlace *place_new(TdNaming *naming, const Named *named, bool is_lea
     if (is_leaf && (!naming->filters_leaves || passes_filter(naming, named, 0)))
         find_rows(naming, named, place);
 
-    TdBy frame_kind = naming->options->stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
+    TdBy frame_kind = naming->options->parts.stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
     for (size_t depth = named->n_frames; depth-- > 0;)
         if (!naming->filters_frames || passes_filter(naming, named, depth))
             place->frames[place->n_frames++] = intern_as(naming, frame_kind, named, depth);
@@ -156,29 +173,33 @@ static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
     site->place = naming->all->pdata[number];
 }
 
-static inline void name_number(TdNaming *naming, TdBy by, bool wanted, TdNumbered *numbered) {
-    uint64_t key = td_pair_key(by, (uint32_t)numbered->number);
-    uint32_t label = wanted ? td_index_get(&naming->numbered, key) : TD_NONE;
-    if (wanted && label == TD_NONE) {
-        TdLabel fresh = {.origin = by == TD_BY_CPU ? 0 : TD_UNNAMED_TASK,
-                         .number = numbered->number};
-        label = td_labels_intern(naming->profile->labels, &fresh);
-        td_index_set(&naming->numbered, key, label);
+static uint32_t name_value(TdNaming *naming, TdBy by, TdSampleValue value) {
+    if (by == TD_BY_DATA_SOURCE && value.raw == 0)
+        return TD_NONE;
+    TdIndex *known = &naming->by_value[by - TD_FIRST_SAMPLE_DIMENSION];
+    uint32_t number = td_index_get(known, value.raw);
+    if (number == TD_NONE) {
+        TdLabel whole = {.comm = by == TD_BY_COMMAND ? value.name : NULL,
+                         .data_source = value.raw,
+                         .origin = TD_UNNAMED_TASK,
+                         .number = (int32_t)value.raw};
+        TdLabel label = td_label_as(by, &whole);
+        number = td_labels_intern(naming->profile->labels, &label);
+        td_index_set(known, value.raw, number);
     }
-    numbered->label = label;
+    return number;
 }
 
 static void name_window(TdNaming *naming, TdWindowMessage *window) {
-    const TdProfileParts *parts = &naming->options->parts;
     name_site(naming, &window->leaf, true);
     if (naming->filters_leaves && window->leaf.place->labels[TD_BY_FUNCTION] == TD_NONE) {
         window->kept = false;
         return;
     }
-    name_number(naming, TD_BY_PROCESS, parts->rows[TD_BY_PROCESS], &window->process);
-    name_number(naming, TD_BY_THREAD, parts->rows[TD_BY_THREAD] || parts->timeline,
-                &window->thread);
-    name_number(naming, TD_BY_CPU, parts->rows[TD_BY_CPU], &window->cpu);
+    for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
+        if (naming->wanted[TD_FIRST_SAMPLE_DIMENSION + i])
+            window->values[i].label =
+                name_value(naming, TD_FIRST_SAMPLE_DIMENSION + i, window->values[i]);
 }
 
 /* The table of locations is larger than the caches. */

@@ -6,8 +6,9 @@
 
 typedef struct TdNaming TdNaming;
 
-/* Borrows its arguments. The profile's labels and unnamed binaries are this stage's alone while
- * messages pass. It owns the places that it gives out. */
+/* Borrows its arguments, and names what the profile's tallies need. The profile's labels and
+ * unnamed binaries are this stage's alone while messages pass. It owns the places that it gives
+ * out. */
 TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter);
 void td_naming_free(TdNaming *naming);
 

@@ -24,8 +24,8 @@ typedef struct {
     TdWindows *windows;
     uint64_t samples, stacks;
     uint64_t first_time, last_time;
-    uint64_t fingerprint;
-    bool keeps_stacks, knows_cpus;
+    uint64_t identity;
+    bool keeps_stacks, knows_cpus, knows_data_sources;
 } Pass;
 
 static uint64_t elapsed(Pass *pass, uint64_t time) {
@@ -64,12 +64,16 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
         pass->profile->series[window->series].skids && follows_closely(task, sample->time);
     window->leaf.location = leaf;
     window->callers = callers;
-    window->process.number = sample->pid;
-    window->thread.number = sample->tid;
-    window->cpu.number = sample->cpu;
+    window->latency = sample->sample.latency;
+    TD_SAMPLE_VALUE(window, TD_BY_PROCESS).raw = (uint32_t)sample->pid;
+    TD_SAMPLE_VALUE(window, TD_BY_THREAD).raw = (uint32_t)sample->tid;
+    TD_SAMPLE_VALUE(window, TD_BY_CPU).raw = (uint32_t)sample->cpu;
+    TD_SAMPLE_VALUE(window, TD_BY_COMMAND) = (TdSampleValue){.name = task->comm};
+    TD_SAMPLE_VALUE(window, TD_BY_DATA_SOURCE).raw = sample->sample.data_source;
+    pass->knows_data_sources |= sample->sample.data_source != 0;
     pass->knows_cpus |= sample->cpu >= 0;
     window->time = elapsed(pass, sample->time);
-    pass->fingerprint = td_hash_mix(pass->fingerprint ^ sample->time, sample->sample.ip);
+    pass->identity = td_hash_mix(pass->identity ^ sample->time, sample->sample.ip);
 }
 
 static bool read_records(Pass *pass, TdReader *reader, const char *path, GError **error) {
@@ -98,7 +102,9 @@ static bool read_records(Pass *pass, TdReader *reader, const char *path, GError 
 
 static void complete_profile(const Pass *pass, TdProfile *profile) {
     td_windows_finish(pass->windows, td_tasks_never_sampled(pass->tasks), profile);
-    td_tasks_finish(pass->tasks, pass->fingerprint, profile);
+    TdSource *source = &g_array_index(profile->sources, TdSource, 0);
+    source->identity = pass->identity;
+    td_tasks_finish(pass->tasks, pass->identity, profile);
     profile->health[TD_HEALTH_SAMPLES] = pass->samples;
     profile->health[TD_HEALTH_STACKS] = pass->stacks;
     if (td_windows_miss_new_tasks(pass->windows))
@@ -107,13 +113,15 @@ static void complete_profile(const Pass *pass, TdProfile *profile) {
         profile->program = g_strdup(td_tasks_busiest(pass->tasks));
 
     if (!pass->knows_cpus)
-        g_clear_pointer(&profile->rows[TD_BY_CPU], td_tally_free);
+        td_profile_drop_dimension(profile, TD_BY_CPU);
+    if (!pass->knows_data_sources)
+        td_profile_drop_dimension(profile, TD_BY_DATA_SOURCE);
     if (pass->stacks == 0)
-        g_clear_pointer(&profile->stacks, td_tally_free);
+        td_profile_drop_dimension(profile, TD_BY_STACK);
     if (pass->first_time < pass->last_time)
-        g_array_index(profile->sources, TdSource, 0).duration = pass->last_time - pass->first_time;
+        source->duration = pass->last_time - pass->first_time;
     else
-        g_clear_pointer(&profile->timeline, td_timeline_free);
+        td_profile_drop_dimension(profile, TD_BY_SLICE);
 }
 
 bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *options,
@@ -126,18 +134,21 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     if (!symbols)
         return false;
 
+    TdProfileParts parts = td_parts_for(&options->parts, profile);
+    for (size_t i = 0; i < parts.n_shapes; i++)
+        td_profile_open_tally(profile, parts.shapes[i]);
     TdNaming *naming = td_naming_new(profile, options, filter);
-    TdAccumulator *accumulator = td_accumulator_new(profile, &options->parts);
+    TdAccumulator *accumulator = td_accumulator_new(profile);
     const TdStage stages[] = {{td_naming_handle, naming}, {td_accumulator_handle, accumulator}};
     Pass pass = {
         .profile = profile,
         .options = options,
-        .filter = profile->filters ? filter : NULL,
+        .filter = td_filters_any(&profile->filters) ? filter : NULL,
         .queue = td_queue_new(stages, G_N_ELEMENTS(stages)),
         .tasks = td_tasks_new(symbols),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
-        .keeps_stacks = profile->stacks != NULL,
+        .keeps_stacks = td_profile_stacks(profile) != NULL,
     };
     pass.chains = td_stacks_new(symbols, pass.queue);
     bool whole = read_records(&pass, reader, path, error);

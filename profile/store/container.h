@@ -1,39 +1,37 @@
-/* The envelope of a saved profile: a header, compressed sections and a checksum. */
+/* The envelope of a saved profile: a header, named and compressed sections, and a checksum. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/store/fields.h"
 
 #define TD_STORE_MAGIC "\x89TDP\r\n\x1a\n"
 
-/* These numbers are in users' files, and never change. */
-typedef enum {
-    TD_SECTION_SUMMARY = 1,
-    TD_SECTION_LABELS = 2,
-    TD_SECTION_SOURCES = 3,
-    TD_SECTION_UNNAMED = 4,
-    TD_SECTION_THREAD_TIMES = 5,
-    TD_SECTION_TIMELINE = 6,
-    TD_SECTION_STACKS = 7,
-    TD_SECTION_ROWS = 16, /* plus a TdBy */
-    TD_N_SECTIONS = TD_SECTION_ROWS + TD_N_BY,
-} TdSectionId;
+/* Writing */
 
-/* Writing, to an empty string */
+typedef struct TdContainerWriter TdContainerWriter;
 
-void td_container_begin(GString *file);
-void td_container_add(GString *file, TdSectionId id, const GString *content);
-void td_container_end(GString *file);
+TdContainerWriter *td_container_begin(void);
+/* Sections with the same content are stored once. */
+void td_container_add(TdContainerWriter *writer, const char *name, const GString *content);
+/* Appends the file, and frees the writer. */
+void td_container_end(TdContainerWriter *writer, GString *out);
 
 /* Reading */
 
-typedef struct {
-    const uint8_t *packed; /* NULL if the file has no such section */
-    size_t size;
-    size_t offset; /* in the file */
-} TdSection;
+typedef struct TdContainer TdContainer;
 
-/* Checks the whole file and finds its sections, which point into `data`. */
-bool td_container_open(const uint8_t *data, size_t size, unsigned *format,
-                       TdSection sections[TD_N_SECTIONS], GError **error);
+/* Checks the whole file, and borrows `data`. */
+TdContainer *td_container_open(const uint8_t *data, size_t size, GError **error);
+void td_container_free(TdContainer *container);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdContainer, td_container_free)
 
-GBytes *td_section_unpack(const TdSection *section, GError **error);
+unsigned td_container_format(const TdContainer *container);
+
+/* In format 1, a section's name is its number. */
+bool td_container_has(const TdContainer *container, const char *name);
+
+/* Unpacks a section, which lasts as long as the container. One that is absent or cannot be unpacked
+ * has a fault. */
+TdFields *td_container_read(TdContainer *container, const char *name);
+
+/* Fails if any section that was read has a fault, and names the first. */
+bool td_container_check(const TdContainer *container, GError **error);

@@ -4,7 +4,12 @@
 #include "profile/store/merge_parts.h"
 
 #define SEVERAL_PROGRAMS "several programs"
-#define SEVERAL_FILTERS "filters that differ between recordings"
+
+/* A merge drops the sums by task and function beyond this many, so that its memory does not grow
+ * with the number of ranks. */
+enum {
+    MOST_TASK_KEYS = 1 << 15
+};
 
 /* Where the parts of a profile go in the one that it is added to. */
 typedef struct {
@@ -47,11 +52,19 @@ static void add_numbers(uint64_t *into, const uint64_t *from, size_t n) {
         into[i] += from[i];
 }
 
+static void merge_filters(TdFilters *into, const TdFilters *from) {
+    if (!td_filters_agree(into, from)) {
+        td_filters_clear(into);
+        into->mixed = true;
+    }
+    for (TdFilterKind kind = 0; kind < TD_N_FILTERS && !into->mixed; kind++)
+        td_text_merge(&into->lists[kind], from->lists[kind]);
+}
+
 static void add_summary(TdProfile *into, const TdProfile *from, const Maps *maps) {
     td_machine_merge(&into->machine, &from->machine);
     set_text(&into->program, merged_program(into, from));
-    if (g_strcmp0(into->filters, from->filters) != 0)
-        set_text(&into->filters, SEVERAL_FILTERS);
+    merge_filters(&into->filters, &from->filters);
     add_numbers(into->health, from->health, TD_N_HEALTH);
     for (size_t i = 0; i < from->n_events; i++) {
         TdEventSums *sums = &into->sums[maps->events[i]];
@@ -69,6 +82,7 @@ static void add_sources(TdProfile *into, const TdProfile *from, const Maps *maps
     for (size_t i = 0; i < from->sources->len; i++) {
         const TdSource *source = &g_array_index(from->sources, TdSource, i);
         TdSource *copy = td_profile_add_source(into, source->name);
+        copy->identity = source->identity;
         copy->run = maps->events[source->run];
         copy->samples = source->samples;
         copy->duration = source->duration;
@@ -133,30 +147,29 @@ static bool is_empty(const TdProfile *profile) {
     return true;
 }
 
-/* A part stays if both have it. A rank that never ran lacks some, and must not take them away. */
-static bool keeps(const Maps *maps, const void *into_part, const void *from_part) {
-    return (into_part || from_part) && (into_part || maps->into_empty) &&
-           (from_part || maps->from_empty);
+/* A tally stays if both have it. A rank that never ran lacks some, and must not take them away. */
+static void drop_unshared_tallies(TdProfile *into, const TdProfile *from, const Maps *maps) {
+    for (size_t i = into->tallies->len; i-- > 0 && !maps->from_empty;)
+        if (!td_profile_tally(from, td_tally_shape(into->tallies->pdata[i])))
+            g_ptr_array_remove_index(into->tallies, i);
 }
 
-static void add_tally(TdProfile *profile, TdTally **into, const TdTally *from, const Maps *maps) {
-    if (!keeps(maps, *into, from)) {
-        g_clear_pointer(into, td_tally_free);
-    } else if (from) {
-        *into = *into ? *into : td_tally_new(profile->series, profile->n_series);
-        td_tally_merge(*into, from, maps->labels, maps->series);
+static void add_tallies(TdProfile *into, const TdProfile *from, const Maps *maps) {
+    drop_unshared_tallies(into, from, maps);
+    bool slices_agree = td_align_slices(into, from);
+    for (size_t i = 0; i < from->tallies->len; i++) {
+        const TdTally *tally = from->tallies->pdata[i];
+        TdShape shape = td_tally_shape(tally);
+        if (!maps->into_empty && !td_profile_tally(into, shape))
+            continue;
+        if (!td_shape_has(shape, TD_BY_SLICE))
+            td_tally_merge(td_profile_open_tally(into, shape), tally, maps->labels, maps->series);
+        else if (slices_agree)
+            td_merge_over_time(into, from, tally, maps->labels, maps->series);
     }
-}
-
-static void add_timeline(TdProfile *into, const TdProfile *profile, const Maps *maps) {
-    const TdTimeline *from = profile->timeline;
-    if (!keeps(maps, into->timeline, from) ||
-        (into->timeline && from && !td_slices_agree(into, profile))) {
-        g_clear_pointer(&into->timeline, td_timeline_free);
-    } else if (from) {
-        into->timeline = into->timeline ? into->timeline : td_timeline_new(into->n_events);
-        td_timeline_merge(into, from, maps->labels, maps->events);
-    }
+    const TdTally *tasks = td_profile_tally(into, TD_TASKS_SHAPE);
+    if (tasks && td_tally_n_keys(tasks) > MOST_TASK_KEYS)
+        td_profile_drop_tally(into, TD_TASKS_SHAPE);
 }
 
 /* `into` has all of from's runs. */
@@ -170,20 +183,17 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
     maps.events = td_events_map(into, from);
     maps.series = map_series(into, from, maps.events);
 
-    add_timeline(into, from, &maps); /* first, since it compares the summaries */
     add_summary(into, from, &maps);
     add_sources(into, from, &maps);
     add_unnamed(into->unnamed, from->unnamed, &maps);
     add_thread_times(into->thread_times, from->thread_times, &maps);
-    for (int by = 0; by < TD_N_BY; by++)
-        add_tally(into, &into->rows[by], from->rows[by], &maps);
-    add_tally(into, &into->stacks, from->stacks, &maps);
+    add_tallies(into, from, &maps);
 }
 
 /* A copy of `profile` with merged labels, and room for all of `events`. */
 static TdProfile *widened(const TdProfile *profile, const GArray *events) {
     TdProfile *wide = td_profile_new(&profile->machine, (const TdEvent *)events->data, events->len);
-    wide->filters = g_strdup(profile->filters);
+    td_filters_add(&wide->filters, &profile->filters);
     wide->inlined = profile->inlined;
     add_profile(wide, profile);
     return wide;

@@ -11,3 +11,6 @@ bool td_profile_merge(TdProfile **into, TdProfile *from, GError **error);
 
 /* The same, but leaves `from` with the caller. */
 bool td_profile_add(TdProfile **into, const TdProfile *from, GError **error);
+
+/* Call it after the last of either. */
+void td_merge_finish(TdProfile *profile);

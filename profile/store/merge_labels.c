@@ -8,7 +8,7 @@ static const char SEVERAL[] = "";
 /* From base names to paths. Only sampled functions count, because every profile has those. */
 static GHashTable *sampled_binaries(const TdProfile *profile) {
     GHashTable *paths = g_hash_table_new(g_str_hash, g_str_equal);
-    const TdTally *functions = profile->rows[TD_BY_FUNCTION];
+    const TdTally *functions = td_profile_rows(profile, TD_BY_FUNCTION);
     for (uint32_t key = 1; key < td_tally_n_keys(functions); key++) {
         const char *path = td_labels_get(profile->labels, td_tally_label(functions, key))->dso;
         if (!path)

@@ -31,8 +31,10 @@ uint32_t *td_labels_merge(TdLabels *into, const TdProfile *from);
 
 /* merge_timelines.c */
 
-/* False for counts that perf stat took at different intervals. */
-bool td_slices_agree(const TdProfile *a, const TdProfile *b);
+/* Gives `into` slices at least as long as from's. False for counts that perf stat took at different
+ * intervals, and `into` then loses its slices. */
+bool td_align_slices(TdProfile *into, const TdProfile *from);
 
-void td_timeline_merge(TdProfile *into, const TdTimeline *from, const uint32_t *label_map,
-                       const uint32_t *event_map);
+/* Adds one of from's tallies that has slices. */
+void td_merge_over_time(TdProfile *into, const TdProfile *from, const TdTally *tally,
+                        const uint32_t *label_map, const uint32_t *series_map);

@@ -1,40 +1,17 @@
 /* Timelines are laid over each other from their starts. */
+#include "profile/store/merge.h"
 #include "profile/store/merge_parts.h"
 
-/* More than a chart can show. The other threads' counts join the lane that has no label, so that
- * memory does not grow with the number of ranks. */
+/* More than a chart can show. The other threads' counts join the lane that has no thread, so that
+ * memory does not grow with the number of ranks. That makes the tallies anew, so it waits until
+ * there are many. */
 enum {
-    MOST_THREAD_LANES = 256
+    MOST_THREAD_LANES = 256,
+    MOST_LANES_MEANWHILE = 2 * MOST_THREAD_LANES,
 };
 
-static TdLane *lane_at(const TdTimeline *timeline, size_t index) {
-    return &g_array_index(timeline->lanes, TdLane, index);
-}
-
-static uint32_t lane_for(TdTimeline *timeline, TdIndex *lanes, uint32_t label) {
-    uint32_t lane = td_index_get(lanes, label);
-    if (lane == TD_NONE) {
-        lane = td_timeline_add_lane(timeline, label);
-        td_index_set(lanes, label, lane);
-    }
-    return lane;
-}
-
-/* `lane` belongs to `from`, whose slices are no longer than into's. Without an `event_map`, both
- * have the same events. */
-static void add_lane(TdTimeline *into, uint32_t target, const TdTimeline *from, const TdLane *lane,
-                     const uint32_t *event_map) {
-    uint64_t slice = lane->first_slice;
-    for (size_t at = 0; at < lane->counts->len; at += from->n_events, slice++) {
-        uint64_t *counts = td_timeline_at(into, target, slice << from->shift);
-        for (size_t event = 0; event < from->n_events; event++)
-            counts[event_map ? event_map[event] : event] +=
-                g_array_index(lane->counts, uint64_t, at + event);
-    }
-}
-
 typedef struct {
-    uint32_t index;
+    uint32_t key;
     uint64_t activity; /* all its counts together, which cycles or a clock dominate */
     const TdLabel *label;
 } Standing;
@@ -45,65 +22,86 @@ static int busiest_first(const void *left, const void *right) {
     return order ? order : td_label_compare(a->label, b->label);
 }
 
-static int last_first(const void *left, const void *right) {
-    return TD_COMPARE(((const Standing *)right)->index, ((const Standing *)left)->index);
-}
-
-static GArray *thread_standings(const TdTimeline *timeline, const TdLabels *labels) {
-    GArray *standings = g_array_new(FALSE, FALSE, sizeof(Standing));
-    for (uint32_t i = 0; i < timeline->lanes->len; i++) {
-        const TdLane *lane = lane_at(timeline, i);
-        if (lane->label == TD_NONE)
+static GArray *list_threads(const TdTally *timeline, const TdLabels *labels) {
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(Standing));
+    for (uint32_t key = 1; key < td_tally_n_keys(timeline); key++) {
+        if (td_tally_parent(timeline, key) != TD_TALLY_ROOT)
             continue;
-        Standing standing = {i, 0, td_labels_get(labels, lane->label)};
-        for (size_t at = 0; at < lane->counts->len; at++)
-            standing.activity += g_array_index(lane->counts, uint64_t, at);
-        g_array_append_val(standings, standing);
+        Standing thread = {key, 0, td_labels_get(labels, td_tally_label(timeline, key))};
+        if (td_label_is_thread(thread.label))
+            g_array_append_val(threads, thread);
     }
-    g_array_sort(standings, busiest_first);
-    return standings;
+    return threads;
 }
 
-static void fold_idlest_threads(TdTimeline *timeline, TdIndex *lanes, const TdLabels *labels) {
-    g_autoptr(GArray) surplus = thread_standings(timeline, labels);
-    if (surplus->len <= MOST_THREAD_LANES)
+static uint64_t measure_activity(const TdProfile *profile, TdTally *timeline, uint32_t key) {
+    g_autofree uint64_t *sums = g_new0(uint64_t, profile->n_events + profile->n_series);
+    td_tally_add_plain(timeline, key, sums, sums + profile->n_events);
+    uint64_t activity = 0;
+    for (size_t event = 0; event < profile->n_events; event++)
+        activity += sums[event];
+    return activity;
+}
+
+static void fold_idlest_threads(TdProfile *profile, size_t if_more_than) {
+    TdTally *timeline = td_profile_tally(profile, TD_TIMELINE_SHAPE);
+    g_autoptr(GArray) threads = timeline ? list_threads(timeline, profile->labels) : NULL;
+    if (!threads || threads->len <= if_more_than)
         return;
-    g_array_remove_range(surplus, 0, MOST_THREAD_LANES);
-    g_array_sort(surplus, last_first);
-    uint32_t rest = lane_for(timeline, lanes, TD_NONE);
-    const Standing *folded = (const Standing *)surplus->data;
-    for (size_t i = 0; i < surplus->len; i++)
-        add_lane(timeline, rest, timeline, lane_at(timeline, folded[i].index), NULL);
-    for (size_t i = 0; i < surplus->len; i++)
-        g_array_remove_index_fast(timeline->lanes, folded[i].index);
+    Standing *all = (Standing *)threads->data;
+    for (size_t i = 0; i < threads->len; i++)
+        all[i].activity = measure_activity(profile, timeline, all[i].key);
+    g_array_sort(threads, busiest_first);
+
+    uint32_t rest = td_labels_intern(profile->labels, TD_NO_THREAD);
+    g_autofree uint32_t *map = g_new(uint32_t, td_labels_count(profile->labels));
+    for (uint32_t label = 0; label < td_labels_count(profile->labels); label++)
+        map[label] = rest;
+    for (size_t i = 0; i < MOST_THREAD_LANES; i++)
+        map[td_tally_label(timeline, all[i].key)] = td_tally_label(timeline, all[i].key);
+    td_profile_relabel_tally(profile, TD_TIMELINE_SHAPE, TD_BY_THREAD, map);
 }
 
-/* To two digits, because perf stat oversleeps a little. 0 for samples. */
-static uint64_t interval_milliseconds(const TdProfile *profile) {
-    uint64_t intervals = MAX(profile->health[TD_HEALTH_INTERVALS], 1);
-    uint64_t mean = profile->health[TD_HEALTH_INTERVAL_TIME] / intervals, step = 1000000;
-    while (mean / step >= 100)
+void td_merge_finish(TdProfile *profile) {
+    if (profile->sources->len > 1)
+        fold_idlest_threads(profile, MOST_THREAD_LANES);
+}
+
+/* perf stat oversleeps by more on some nodes. */
+static uint64_t to_two_digits(uint64_t length) {
+    uint64_t step = 1;
+    while (length / step >= 100)
         step *= 10;
-    return (mean + step / 2) / step * (step / 1000000);
+    return (length / step + (step > 1 && length % step >= step / 2)) * step;
 }
 
-bool td_slices_agree(const TdProfile *a, const TdProfile *b) {
-    return interval_milliseconds(a) == interval_milliseconds(b);
-}
-
-void td_timeline_merge(TdProfile *into, const TdTimeline *from, const uint32_t *label_map,
-                       const uint32_t *event_map) {
-    TdTimeline *timeline = into->timeline;
-    td_timeline_coarsen(timeline, from->shift);
-    TdIndex lanes = {0};
-    for (uint32_t i = 0; i < timeline->lanes->len; i++)
-        td_index_set(&lanes, lane_at(timeline, i)->label, i);
-    for (size_t i = 0; i < from->lanes->len; i++) {
-        const TdLane *lane = lane_at(from, i);
-        uint32_t label = lane->label == TD_NONE ? TD_NONE : label_map[lane->label];
-        add_lane(timeline, lane_for(timeline, &lanes, label), from, lane, event_map);
+bool td_align_slices(TdProfile *into, const TdProfile *from) {
+    TdSlicing *ours = &into->slicing;
+    const TdSlicing *theirs = &from->slicing;
+    if (!td_profile_has(from, TD_BY_SLICE))
+        return true;
+    if (!td_profile_has(into, TD_BY_SLICE))
+        *ours = *theirs;
+    if (to_two_digits(ours->finest) != to_two_digits(theirs->finest)) {
+        td_profile_drop_dimension(into, TD_BY_SLICE);
+        return false;
     }
-    if (timeline->lanes->len > MOST_THREAD_LANES)
-        fold_idlest_threads(timeline, &lanes, into->labels);
-    td_index_clear(&lanes);
+    ours->finest = MIN(ours->finest, theirs->finest);
+    if (ours->doublings < theirs->doublings) {
+        g_autofree uint32_t *map = td_slice_map(into->labels, theirs->doublings - ours->doublings);
+        td_profile_relabel(into, TD_BY_SLICE, map);
+        ours->doublings = theirs->doublings;
+    }
+    return true;
+}
+
+void td_merge_over_time(TdProfile *into, const TdProfile *from, const TdTally *tally,
+                        const uint32_t *label_map, const uint32_t *series_map) {
+    g_autoptr(TdTally) copy = td_tally_new(td_tally_shape(tally), into->series, into->n_series);
+    td_tally_merge(copy, tally, label_map, series_map);
+    g_autofree uint32_t *map =
+        td_slice_map(into->labels, into->slicing.doublings - from->slicing.doublings);
+    td_tally_relabel(&copy, TD_BY_SLICE, map);
+    td_tally_merge(td_profile_open_tally(into, td_tally_shape(tally)), copy, NULL, NULL);
+    fold_idlest_threads(into, MOST_LANES_MEANWHILE);
 }

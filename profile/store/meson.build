@@ -3,7 +3,9 @@ zlib = dependency('zlib', include_type: 'system')
 profile_sources += files(
   'container.c',
   'fields.c',
-  'format_1.c',
+  'format_1/complete.c',
+  'format_1/format_1.c',
+  'format_1/tallies.c',
   'load.c',
   'merge.c',
   'merge_events.c',
@@ -11,6 +13,12 @@ profile_sources += files(
   'merge_machines.c',
   'merge_timelines.c',
   'order.c',
+  'records.c',
   'save.c',
+  'sum_columns.c',
+  'summary.c',
+  'table.c',
+  'tallies.c',
+  'texts.c',
 )
 profile_needs += [libzstd, zlib]

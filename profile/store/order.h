@@ -6,10 +6,9 @@
 /* Pointers to the TdSources by name, with rank-2 before rank-10. The caller frees the array. */
 GPtrArray *td_sorted_sources(const TdProfile *profile);
 
-/* The numbers of the labels that the profile refers to, in the order of td_label_compare(). The
- * caller frees the array, which holds uint32_t. */
-GArray *td_sorted_labels(const TdProfile *profile);
+/* The numbers of the tally's labels, in the order of td_label_compare(). The caller frees the
+ * array, which holds uint32_t. */
+GArray *td_sorted_labels(const TdTally *tally, const TdLabels *labels);
 
-/* A copy of one of the profile's tallies with the labels that `label_map` gives, whose keys are
- * numbered depth first, siblings by label. */
-TdTally *td_sorted_tally(const TdProfile *profile, const TdTally *tally, const uint32_t *label_map);
+/* All keys, depth first, with siblings by their labels' ranks. The caller frees it. */
+uint32_t *td_sorted_keys(const TdTally *tally, const uint32_t *label_ranks);

@@ -1,7 +1,7 @@
 /* Saved profiles (.tdp). docs/formats.md describes the bytes. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/parts.h"
 
 enum {
     TD_STORE_MOST_EVENTS = 4096 /* merging keeps to it too */

@@ -1,1 +1,1 @@
-profile_sources += files('ancestry.c', 'stream.c', 'subtrees.c', 'tally.c', 'words.c')
+profile_sources += files('ancestry.c', 'merge.c', 'stream.c', 'subtrees.c', 'tally.c')

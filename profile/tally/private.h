@@ -25,6 +25,7 @@ typedef struct {
 } TdCellLink;
 
 struct TdTally {
+    TdShape shape;
     TdCellLayout layout;
     bool deep;            /* some key hangs from another than the root */
     GArray *keys;         /* of TdKey */
@@ -73,9 +74,6 @@ static inline uint32_t td_next_cell(const TdTally *tally, uint32_t key, uint32_t
     uint32_t next = td_link_at(tally, cell)->next;
     return next == td_use_at(tally, key)->cell ? TD_NONE : next;
 }
-
-/* The key's cell for `block`, made if new, and now its current one. Cells move at the next call. */
-uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block);
 
 void td_stream_free(TdStream *stream);
 void td_subtrees_free(TdSubtrees *subtrees);

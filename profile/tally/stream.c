@@ -36,6 +36,7 @@ struct TdStream {
     uint64_t remaining;    /* in this stretch */
     uint32_t stretch;
     uint32_t further_cells;
+    uint32_t n_blocks; /* a power of two */
 };
 
 /* A window, and the keys that it adds to. Any of those may be TD_NONE. */
@@ -51,8 +52,9 @@ typedef struct {
     bool close;
 } Entry;
 
-static TdStream *stream_new(void) {
+static TdStream *stream_new(TdSums sums) {
     TdStream *stream = g_new0(TdStream, 1);
+    stream->n_blocks = sums & TD_SUM_FEW_BLOCKS ? TD_FEW_BLOCKS : TD_N_BLOCKS;
     stream->tracks = g_array_new(FALSE, TRUE, sizeof(Track));
     stream->threads = g_array_new(FALSE, TRUE, sizeof(TdLeaf));
     stream->paths = td_paths_new();
@@ -78,7 +80,7 @@ static uint32_t advance(TdStream *stream, Track *track) {
     track->stretch = stream->stretch;
     stream->remaining--;
     stream->windows++;
-    return stream->stretch % TD_N_BLOCKS;
+    return stream->stretch & (stream->n_blocks - 1);
 }
 
 static TdLeaf visit_place(const TdTally *tally, uint32_t key) {
@@ -254,16 +256,34 @@ static void add_batch(TdTally *tally, const TdWindow *windows, const uint32_t *k
             add_unsound(tally, &entries[i]);
 }
 
+/* To block 0, which is all that a tally without estimates has. */
+static void add_plain(TdTally *tally, const TdWindow *window, uint32_t key) {
+    const TdCellLayout *layout = &tally->layout;
+    uint64_t *sums = td_tally_open_cell(tally, key, 0) + layout->offsets[window->series];
+    sums[0]++;
+    td_add_words(sums + 1, window->counts, layout->series[window->series].n_events);
+}
+
 void td_tally_add_many(TdTally *tally, const TdWindow *windows, const uint32_t *keys,
                        size_t count) {
     if (!tally->stream) {
         g_clear_pointer(&tally->subtrees, td_subtrees_free);
-        tally->stream = stream_new();
+        tally->stream = stream_new(tally->shape.sums);
     }
     for (size_t i = 0; i < count; i++)
         prefetch_use(tally, keys[i]);
-    for (size_t done = 0; done < count; done += BATCH)
-        add_batch(tally, windows + done, keys + done, MIN(BATCH, count - done));
+    if (tally->shape.sums & TD_SUM_ESTIMATES) {
+        for (size_t done = 0; done < count; done += BATCH)
+            add_batch(tally, windows + done, keys + done, MIN(BATCH, count - done));
+    } else {
+        for (size_t i = 0; i < count; i++)
+            if (keys[i] != TD_NONE)
+                add_plain(tally, &windows[i], keys[i]);
+    }
+    for (size_t i = 0; tally->layout.has_latency && i < count; i++)
+        if (keys[i] != TD_NONE)
+            td_cell_at(tally, td_use_at(tally, keys[i])->cell)[tally->layout.width - 1] +=
+                windows[i].latency;
 }
 
 void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key) {

@@ -1,14 +1,18 @@
-/* What a tally sums, for the estimator. docs/accuracy.md says what each sum is for.
+/* Where a tally keeps its sums, for the estimator and the store. docs/accuracy.md says what each
+ * is for.
  *
- * A cell is the words of one key in one block of time. It holds each series in turn, and then the
- * pairs, if any series skids. A `:S` group has every class of window, and then its sequences. Any
- * other series has the first class alone. */
+ * A cell is the words of one key in one block of time. It holds each series in turn, then the
+ * pairs, if any series skids, and then the latency, if that is summed. A `:S` group has every class
+ * of window, and then its sequences. Any other series has the first class alone.
+ *
+ * A tally without estimates has only block 0, and only the first class of every series. */
 #pragma once
 
 #include "profile/tally/tally.h"
 
 enum {
-    TD_N_BLOCKS = 32,               /* stretches of the stream are dealt out among these in turn */
+    TD_N_BLOCKS = 32, /* stretches of the stream are dealt out among these in turn */
+    TD_FEW_BLOCKS = 4,
     TD_UNSOUND_BLOCK = TD_N_BLOCKS, /* one more, whose first class holds the unsound windows */
 };
 
@@ -39,9 +43,11 @@ typedef struct {
     size_t n_series;
     size_t n_events;
     TdSeries *series;
-    size_t *offsets; /* where each series begins in a cell, and then where the pairs do */
+    size_t *offsets;  /* where each series begins in a cell, and then where the pairs do */
+    bool has_classes; /* for groups */
     bool has_pairs;
-    size_t width; /* of a cell, in words */
+    bool has_latency; /* in the last word */
+    size_t width;     /* of a cell, in words */
 } TdCellLayout;
 
 /* Where a class stands among its series' words. */
@@ -59,17 +65,9 @@ const TdCellLayout *td_tally_layout(const TdTally *tally);
  * 1 blocks. A loaded tally may hold sums that contradict each other. */
 void td_tally_gather(TdTally *tally, uint32_t key, uint64_t *cells);
 
-/* How another format of saved profile lays out a cell. */
-typedef struct {
-    size_t width;
-    void (*convert)(const TdCellLayout *layout, const uint64_t *stored, uint64_t *cell);
-} TdStoredCells;
+/* The key's own cell for `block`, made if new. Cells move at the next call. */
+uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block);
 
-/* Appends the tally to `words`, which depend on its keys' order and its sums alone. The bytes on
- * disk are the store's business. */
-void td_tally_save(const TdTally *tally, GArray *words /* of uint64_t */);
-/* The reverse, for words that may be damaged. Labels must be below `n_labels`. `stored` is NULL for
- * cells as they are now. */
-TdTally *td_tally_load(const TdSeries *series, size_t n_series, uint32_t n_labels,
-                       const TdStoredCells *stored, const uint64_t *words, size_t n_words,
-                       GError **error);
+/* Writes the key's own cells at their blocks' places, and gives a mask of those blocks. */
+uint64_t td_tally_own_cells(const TdTally *tally, uint32_t key,
+                            const uint64_t *cells[TD_N_BLOCKS + 1]);

@@ -1,19 +1,22 @@
-/* A tally's keys and cells, and the merge. */
+/* A tally's keys and cells. */
 #include "profile/tally/private.h"
 
-static void lay_out(TdCellLayout *layout, const TdSeries *series, size_t n_series) {
+static void lay_out(TdCellLayout *layout, TdSums sums, const TdSeries *series, size_t n_series) {
     layout->n_series = n_series;
+    layout->has_classes = sums & TD_SUM_ESTIMATES;
+    layout->has_latency = sums & TD_SUM_LATENCY;
     layout->series = g_memdup2(series, n_series * sizeof *series);
     layout->offsets = g_new0(size_t, n_series + 1);
     for (size_t s = 0; s < n_series; s++) {
-        bool blends = series[s].method == TD_METHOD_LEADER;
+        bool blends = layout->has_classes && series[s].method == TD_METHOD_LEADER;
         size_t words = blends ? td_sequence_offset(&series[s], TD_N_SEQUENCES)
                               : td_class_offset(&series[s], TD_WINDOWS_ENDING + 1);
         layout->offsets[s + 1] = layout->offsets[s] + words;
         layout->n_events += series[s].n_events;
-        layout->has_pairs |= series[s].skids;
+        layout->has_pairs |= layout->has_classes && series[s].skids;
     }
-    layout->width = MAX(1, layout->offsets[n_series] + (layout->has_pairs ? TD_N_PAIRS : 0));
+    layout->width = MAX(1, layout->offsets[n_series] + (layout->has_pairs ? TD_N_PAIRS : 0) +
+                               layout->has_latency);
 }
 
 static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
@@ -29,15 +32,20 @@ static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
     return tally->keys->len - 1;
 }
 
-TdTally *td_tally_new(const TdSeries *series, size_t n_series) {
+TdTally *td_tally_new(TdShape shape, const TdSeries *series, size_t n_series) {
     TdTally *tally = g_new0(TdTally, 1);
-    lay_out(&tally->layout, series, n_series);
+    tally->shape = shape;
+    lay_out(&tally->layout, shape.sums, series, n_series);
     tally->keys = g_array_new(FALSE, FALSE, sizeof(TdKey));
     tally->uses = g_array_new(FALSE, FALSE, sizeof(TdUse));
     tally->links = g_array_new(FALSE, FALSE, sizeof(TdCellLink));
     tally->cells = g_array_new(FALSE, TRUE, tally->layout.width * sizeof(uint64_t));
     append_key(tally, TD_NONE, TD_NONE);
     return tally;
+}
+
+TdTally *td_tally_new_like(const TdTally *tally, TdShape shape) {
+    return td_tally_new(shape, tally->layout.series, tally->layout.n_series);
 }
 
 void td_tally_free(TdTally *tally) {
@@ -53,6 +61,10 @@ void td_tally_free(TdTally *tally) {
     g_array_unref(tally->cells);
     td_index_clear(&tally->children);
     g_free(tally);
+}
+
+TdShape td_tally_shape(const TdTally *tally) {
+    return tally->shape;
 }
 
 const TdCellLayout *td_tally_layout(const TdTally *tally) {
@@ -85,6 +97,13 @@ uint32_t td_tally_label(const TdTally *tally, uint32_t key) {
     return td_key_at(tally, key)->label;
 }
 
+TdBy td_tally_dimension(const TdTally *tally, uint32_t key) {
+    uint32_t depth = 0;
+    for (; key != TD_TALLY_ROOT && depth < tally->shape.n_dimensions; depth++)
+        key = td_tally_parent(tally, key);
+    return depth ? tally->shape.dimensions[depth - 1] : TD_BY_TOTAL;
+}
+
 /* How far round the ring of blocks a cell lies from `block`. */
 static uint32_t blocks_after(const TdTally *tally, uint32_t block, uint32_t cell) {
     return (td_link_at(tally, cell)->block + TD_N_BLOCKS + 1 - block) % (TD_N_BLOCKS + 1);
@@ -101,7 +120,7 @@ static uint32_t insert_cell(TdTally *tally, uint32_t before, uint32_t block) {
     return cell;
 }
 
-/* Blocks mostly come in order, so the search is short. */
+/* The cell becomes the key's current one. Blocks mostly come in order, so the search is short. */
 uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
     uint32_t cell = td_use_at(tally, key)->cell;
     while (cell != TD_NONE && td_link_at(tally, cell)->block != block) {
@@ -117,30 +136,13 @@ uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
     return td_cell_at(tally, cell);
 }
 
-/* Block meets block: a sum of independent blocks is as independent of the others as they were. */
-static void merge_cells(TdTally *into, uint32_t into_key, const TdTally *from, uint32_t from_key,
-                        const uint32_t *series_map) {
-    const size_t *offsets = from->layout.offsets;
-    for (uint32_t cell = td_use_at(from, from_key)->cell; cell != TD_NONE;
-         cell = td_next_cell(from, from_key, cell)) {
-        uint64_t *to = td_tally_open_cell(into, into_key, td_link_at(from, cell)->block);
-        for (size_t s = 0; s < from->layout.n_series; s++)
-            td_add_words(to + into->layout.offsets[series_map[s]],
-                         td_cell_at(from, cell) + offsets[s], offsets[s + 1] - offsets[s]);
-        if (from->layout.has_pairs)
-            td_add_words(to + into->layout.offsets[into->layout.n_series],
-                         td_cell_at(from, cell) + offsets[from->layout.n_series], TD_N_PAIRS);
+uint64_t td_tally_own_cells(const TdTally *tally, uint32_t key,
+                            const uint64_t *cells[TD_N_BLOCKS + 1]) {
+    uint64_t blocks = 0;
+    for (uint32_t cell = td_use_at(tally, key)->cell; cell != TD_NONE;
+         cell = td_next_cell(tally, key, cell)) {
+        cells[td_link_at(tally, cell)->block] = td_cell_at(tally, cell);
+        blocks |= UINT64_C(1) << td_link_at(tally, cell)->block;
     }
-}
-
-void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
-                    const uint32_t *series_map) {
-    g_clear_pointer(&into->subtrees, td_subtrees_free);
-    g_autofree uint32_t *key_map = g_new0(uint32_t, from->keys->len);
-    for (uint32_t key = 0; key < from->keys->len; key++) {
-        const TdKey *source = td_key_at(from, key);
-        if (key != TD_TALLY_ROOT)
-            key_map[key] = td_tally_key(into, key_map[source->parent], label_map[source->label]);
-        merge_cells(into, key_map[key], from, key, series_map);
-    }
+    return blocks;
 }

@@ -1,12 +1,13 @@
-/* Sums of counter windows under a tree of keys: all that ratios, their correction for blending and
- * their intervals need. The sums are integers, so tallies merge exactly in any order.
+/* Sums of counter windows under a tree of keys. A tally's shape says what each level of keys stands
+ * for, and what is summed. The sums are integers, so tallies merge exactly in any order.
  *
  * A table of functions is a tally whose keys all hang from the root. The call tree is a deep one.
- * What is read from a key includes the keys below it. sums.h says what is summed. */
+ * What is read from a key includes the keys below it. */
 #pragma once
 
 #include "base/event.h"
 #include "base/index.h"
+#include "profile/dimensions.h"
 
 #include <glib.h>
 
@@ -26,22 +27,30 @@ typedef struct {
 typedef struct {
     const uint64_t *counts; /* one for each event of the series */
     uint32_t series;
-    uint32_t track;  /* small number for the counters that were read; its windows come in order */
-    uint32_t thread; /* small number likewise */
-    bool sound;      /* false if it would corrupt a ratio: it then adds to plain counts alone */
-    bool close;      /* it came just after its thread's last sample of a series that skids */
+    uint32_t track;   /* small number for the counters that were read; its windows come in order */
+    uint32_t thread;  /* small number likewise */
+    uint32_t latency; /* of a memory sample, in the unit of its PMU */
+    bool sound;       /* false if it would corrupt a ratio: it then adds to plain counts alone */
+    bool close;       /* it came just after its thread's last sample of a series that skids */
 } TdWindow;
 
 /* `series` cover the events in order, and are copied. */
-TdTally *td_tally_new(const TdSeries *series, size_t n_series);
+TdTally *td_tally_new(TdShape shape, const TdSeries *series, size_t n_series);
 void td_tally_free(TdTally *tally);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTally, td_tally_free)
+
+/* An empty tally for the same series. */
+TdTally *td_tally_new_like(const TdTally *tally, TdShape shape);
+TdShape td_tally_shape(const TdTally *tally);
 
 /* The key for `label` under `parent`, made if new. Keys are numbered from 0, parents first. */
 uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label);
 uint32_t td_tally_n_keys(const TdTally *tally);
 uint32_t td_tally_parent(const TdTally *tally, uint32_t key); /* TD_NONE for the root */
 uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the root */
+
+/* What the key's label stands for; TD_BY_TOTAL for the root. */
+TdBy td_tally_dimension(const TdTally *tally, uint32_t key);
 
 /* Adds a window that ended in `key`. TD_NONE is for one that a filter dropped: it adds to no plain
  * count, but still tells what the keys before it were mixed with. */
@@ -53,12 +62,20 @@ void td_tally_add_many(TdTally *tally, const TdWindow *windows, const uint32_t *
 /* Starts to fetch what td_tally_key() will read. */
 void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label);
 
-/* Adds `from` to `into`, after the last window of both. The maps give, for each of from's labels
- * and series, the number that it has in `into`. */
+/* Adds `from` to `into`, which has the same kinds of sum. The maps give, for each of from's labels
+ * and series, the number that it has in `into`; NULL for the same. */
 void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
                     const uint32_t *series_map);
 
-/* Reading comes after the last window or merge. */
+/* The same for one key's own sums. */
+void td_tally_merge_key(TdTally *into, uint32_t into_key, const TdTally *from, uint32_t from_key,
+                        const uint32_t *series_map);
+
+/* Replaces `*tally` by one in which each label of one dimension has become `label_map`'s. */
+void td_tally_relabel(TdTally **tally, TdBy by, const uint32_t *label_map);
+
+/* Reading comes after the last window or merge. The first read indexes the tally, so none takes it
+ * as const. */
 
 /* Adds the plain counts of each event, and the samples of each series, of the windows that ended
  * in or below `key`. */

@@ -9,6 +9,7 @@
 #define MOST_ABSENT_MEMBERS 64
 #define BRANCH_SIZE (3 * sizeof(uint64_t))
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
+#define AFTER_BRANCHES (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_DATA_SRC)
 
 /* What is to be done with one event's samples. */
 typedef struct {
@@ -56,7 +57,7 @@ static uint32_t size_of_group(const TdEvent *events, uint32_t n_events, uint32_t
     return end - first;
 }
 
-/* Nothing that follows the user stack is of use, so the walk ends there or sooner. */
+/* Nothing that follows the data source is of use, so the walk ends there or sooner. */
 static Plan make_plan(const TdLayouts *layouts, const TdEvent *events, uint32_t event) {
     const TdAttr *attr = td_attr(layouts->metadata, event);
     Plan plan = {
@@ -70,7 +71,7 @@ static Plan make_plan(const TdLayouts *layouts, const TdEvent *events, uint32_t 
     };
     if (events[event].method == TD_METHOD_LEADER)
         plan.group_size = size_of_group(events, layouts->metadata->attrs->len, plan.group);
-    if (!plan.stack_in_branches && !(plan.parts & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)))
+    if (!plan.stack_in_branches && !(plan.parts & AFTER_BRANCHES))
         plan.parts &= ~(uint64_t)PERF_SAMPLE_BRANCH_STACK;
     return plan;
 }
@@ -293,6 +294,14 @@ static void decode_user_stack(TdCursor *body, TdSample *sample) {
     sample->user_stack_size = MIN(size, filled);
 }
 
+/* In either byte order, the kernel keeps a structured weight's latency in the low half. */
+static void decode_memory_access(const Plan *plan, TdCursor *body, TdSample *sample) {
+    uint64_t weight = plan->parts & PERF_SAMPLE_WEIGHT_TYPE ? td_take64(body) : 0;
+    sample->latency =
+        plan->parts & PERF_SAMPLE_WEIGHT_STRUCT ? (uint32_t)weight : MIN(weight, UINT32_MAX);
+    sample->data_source = td_take64(body);
+}
+
 static bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, TdCursor body,
                          TdRecord *record, GError **error) {
     TdSample *sample = &record->sample;
@@ -317,6 +326,8 @@ static bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, TdCursor bo
         decode_user_regs(decoder, plan, &body, sample);
     if (plan->parts & PERF_SAMPLE_STACK_USER)
         decode_user_stack(&body, sample);
+    if (plan->parts & PERF_SAMPLE_DATA_SRC)
+        decode_memory_access(plan, &body, sample);
     if (body.overrun)
         return td_fail(error, TD_ERROR_MALFORMED, "a sample's fields run past its end");
     return true;

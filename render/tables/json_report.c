@@ -274,7 +274,7 @@ void td_json_report(TdJson *json, const TdReport *report, const TdRenderOptions 
     td_json_string(json, "cpu", report->cpu);
     td_json_string(json, "method", report->method);
     td_json_string(json, "filters", report->filters);
-    td_json_string(json, "by", td_by_names[report->by]);
+    td_json_string(json, "by", td_dimensions[report->by].name);
     td_json_bool(json, "children", report->children);
     td_json_bool(json, "raw", report->raw);
     td_json_number(json, "samples", td_whole(report->samples));

@@ -145,3 +145,10 @@ bool td_elf_address_of(const TdElfFile *file, uint64_t offset, uint64_t *address
 bool td_elf_has_dwarf(const TdElfFile *file) {
     return td_elf_section_named(file, ".debug_info") || td_elf_section_named(file, ".zdebug_info");
 }
+
+char *td_build_id_text(const TdBuildId *id, size_t size) {
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(text, "%02x", id->bytes[i]);
+    return g_string_free(text, false);
+}

@@ -41,3 +41,5 @@ bool td_elf_has_dwarf(const TdElfFile *file);
 /* Sizes are not compared, because an old perf pads ids. */
 bool td_build_id_equal(const TdBuildId *a, const TdBuildId *b);
 TdBuildId td_build_id_from(const void *bytes, size_t size);
+/* Its first `size` bytes in hexadecimal, for the caller to free. */
+char *td_build_id_text(const TdBuildId *id, size_t size);

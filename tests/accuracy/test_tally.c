@@ -1,4 +1,5 @@
 /* Tallies against a direct count of random windows in random trees. */
+#include "profile/store/tallies.h"
 #include "profile/tally/sums.h"
 
 #include <string.h>
@@ -13,8 +14,7 @@ enum {
 };
 
 static const TdSeries series[] = {{0, 3, TD_METHOD_LEADER, false}, {3, 1, TD_METHOD_EVENTS, true}};
-static const uint32_t same_series[] = {0, 1};
-static const uint32_t same_labels[N_LABELS] = {0, 1, 2, 3, 4, 5};
+static const TdShape shape = {1, {TD_BY_STACK}, TD_SUM_ESTIMATES};
 
 typedef struct {
     uint64_t counts[3];
@@ -43,7 +43,7 @@ static uint32_t draw(GRand *rand, uint32_t end) {
 static Run *random_run(uint32_t seed) {
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     Run *run = g_new0(Run, 1);
-    run->tally = td_tally_new(series, G_N_ELEMENTS(series));
+    run->tally = td_tally_new(shape, series, G_N_ELEMENTS(series));
     uint32_t history[N_TRACKS][2] = {0};
     uint32_t threads[N_THREADS] = {0};
     for (size_t i = 0; i < N_WINDOWS; i++) {
@@ -54,8 +54,9 @@ static Run *random_run(uint32_t seed) {
         uint32_t track = draw(rand, N_TRACKS);
         for (size_t e = 0; e < G_N_ELEMENTS(sample->counts); e++)
             sample->counts[e] = draw(rand, 1000);
-        sample->window = (TdWindow){sample->counts,        track % 2,          track,
-                                    draw(rand, N_THREADS), draw(rand, 10) > 0, draw(rand, 3) == 0};
+        sample->window =
+            (TdWindow){sample->counts,     track % 2,         track, draw(rand, N_THREADS), 0,
+                       draw(rand, 10) > 0, draw(rand, 3) == 0};
         sample->key = draw(rand, 3) == 0    ? history[track][draw(rand, 2)]
                       : draw(rand, 12) == 0 ? TD_NONE
                                             : draw(rand, n_keys);
@@ -144,15 +145,42 @@ static void test_sums(void) {
     }
 }
 
-static GArray *saved(const TdTally *tally) {
-    GArray *words = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    td_tally_save(tally, words);
-    return words;
+/* Labels that stand for their own numbers. */
+static TdLabels *numbered_labels(int32_t count) {
+    TdLabels *labels = td_labels_new();
+    for (int32_t i = 0; i < count; i++)
+        td_labels_intern(labels, &(TdLabel){.number = i});
+    return labels;
 }
 
-static TdTally *loaded(const GArray *words, size_t n_words, GError **error) {
-    return td_tally_load(series, G_N_ELEMENTS(series), N_LABELS, NULL,
-                         (const uint64_t *)words->data, n_words, error);
+typedef struct {
+    TdLabels *labels;
+    TdTexts texts;
+    GString *counts, *estimates;
+} Saved;
+
+static void clear_saved(Saved *file) {
+    td_labels_free(file->labels);
+    td_texts_clear(&file->texts);
+    g_string_free(file->counts, TRUE);
+    g_string_free(file->estimates, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Saved, clear_saved)
+
+static Saved saved(const TdTally *tally, int32_t n_labels) {
+    Saved file = {numbered_labels(n_labels), .counts = g_string_new(NULL), g_string_new(NULL)};
+    td_texts_init(&file.texts);
+    td_tally_save(tally, file.labels, &file.texts, file.counts, file.estimates);
+    return file;
+}
+
+/* NULL after a fault. */
+static TdTally *loaded(const Saved *file) {
+    g_autoptr(TdTally) tally = td_tally_new(shape, series, G_N_ELEMENTS(series));
+    TdFields counts = td_fields_of(file->counts->str, file->counts->len);
+    TdFields estimates = td_fields_of(file->estimates->str, file->estimates->len);
+    td_tally_load(tally, file->labels, &file->texts, &counts, &estimates);
+    return counts.fault || estimates.fault ? NULL : g_steal_pointer(&tally);
 }
 
 /* `other` must have every key of `tally`, under any number. */
@@ -173,32 +201,31 @@ static void assert_same_sums(TdTally *tally, TdTally *other) {
 
 static void test_save(void) {
     g_autoptr(Run) run = random_run(1);
-    g_autoptr(GArray) words = saved(run->tally);
-    g_autoptr(TdTally) copy = loaded(words, words->len, NULL);
+    g_auto(Saved) file = saved(run->tally, N_LABELS);
+    g_autoptr(TdTally) copy = loaded(&file);
     assert_same_sums(run->tally, copy);
-    g_autoptr(GArray) again = saved(copy);
-    g_assert_cmpmem(words->data, words->len * sizeof(uint64_t), again->data,
-                    again->len * sizeof(uint64_t));
+    g_auto(Saved) again = saved(copy, N_LABELS);
+    g_assert_true(g_string_equal(file.counts, again.counts));
+    g_assert_true(g_string_equal(file.estimates, again.estimates));
 }
 
 static void test_damage(void) {
     g_autoptr(Run) run = random_run(2);
-    g_autoptr(GArray) words = saved(run->tally);
+    g_auto(Saved) file = saved(run->tally, N_LABELS);
     g_autoptr(GRand) rand = g_rand_new_with_seed(2);
-    g_assert_null(loaded(words, words->len / 2, NULL));
-    g_assert_null(loaded(words, words->len - 1, NULL));
     size_t refused = 0;
     for (int round = 0; round < 300; round++) {
-        uint64_t *word = &g_array_index(words, uint64_t, draw(rand, words->len));
-        uint64_t flip = UINT64_C(1) << draw(rand, 64);
-        *word ^= flip;
-        g_autoptr(GError) error = NULL;
-        g_autoptr(TdTally) tally = loaded(words, words->len, &error);
-        g_assert_true((tally == NULL) == (error != NULL));
+        GString *section = round % 2 ? file.counts : file.estimates;
+        uint8_t *byte = (uint8_t *)section->str + draw(rand, section->len);
+        uint8_t flip = 1U << draw(rand, 8);
+        *byte ^= flip;
+        g_autoptr(TdTally) tally = loaded(&file);
         refused += tally == NULL;
-        *word ^= flip;
+        *byte ^= flip;
     }
     g_assert_cmpuint(refused, >, 0);
+    g_string_truncate(file.estimates, file.estimates->len - 1);
+    g_assert_null(loaded(&file));
 }
 
 /* Enough runs that the merged tally has more cells than lie between two checkpoints. */
@@ -206,19 +233,19 @@ static void test_merge(void) {
     enum {
         N_RUNS = 6
     };
-    g_autoptr(TdTally) forwards = td_tally_new(series, G_N_ELEMENTS(series));
-    g_autoptr(TdTally) backwards = td_tally_new(series, G_N_ELEMENTS(series));
-    g_autoptr(TdTally) half = td_tally_new(series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) forwards = td_tally_new(shape, series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) backwards = td_tally_new(shape, series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) half = td_tally_new(shape, series, G_N_ELEMENTS(series));
     size_t n_words = (TD_N_BLOCKS + 1) * td_tally_layout(half)->width;
     g_autofree uint64_t *sum = g_new0(uint64_t, n_words);
     for (uint32_t i = 0; i < N_RUNS; i++) {
         g_autoptr(Run) run = random_run(i);
         g_autoptr(Run) mirror = random_run(N_RUNS - 1 - i);
         td_tally_gather(run->tally, TD_TALLY_ROOT, sum);
-        td_tally_merge(forwards, run->tally, same_labels, same_series);
-        td_tally_merge(i % 2 ? backwards : half, mirror->tally, same_labels, same_series);
+        td_tally_merge(forwards, run->tally, NULL, NULL);
+        td_tally_merge(i % 2 ? backwards : half, mirror->tally, NULL, NULL);
     }
-    td_tally_merge(backwards, half, same_labels, same_series);
+    td_tally_merge(backwards, half, NULL, NULL);
     assert_same_sums(forwards, backwards);
     g_autofree uint64_t *merged = gather(forwards, TD_TALLY_ROOT);
     g_assert_cmpmem(merged, n_words * sizeof *sum, sum, n_words * sizeof *sum);
@@ -229,27 +256,27 @@ static void test_merge_other_series(void) {
                                        {1, 3, TD_METHOD_LEADER, false}};
     static const uint32_t swap[] = {1, 0};
     g_autoptr(Run) run = random_run(3);
-    g_autoptr(TdTally) there = td_tally_new(swapped, G_N_ELEMENTS(swapped));
-    g_autoptr(TdTally) back = td_tally_new(series, G_N_ELEMENTS(series));
-    td_tally_merge(there, run->tally, same_labels, swap);
-    td_tally_merge(back, there, same_labels, swap);
+    g_autoptr(TdTally) there = td_tally_new(shape, swapped, G_N_ELEMENTS(swapped));
+    g_autoptr(TdTally) back = td_tally_new(shape, series, G_N_ELEMENTS(series));
+    td_tally_merge(there, run->tally, NULL, swap);
+    td_tally_merge(back, there, NULL, swap);
     assert_same_sums(run->tally, back);
 }
 
-static size_t words_after(size_t n_windows) {
+static size_t bytes_after(size_t n_windows) {
     const uint32_t n_keys = 2000;
     const uint64_t counts[] = {1, 2, 3};
-    g_autoptr(TdTally) tally = td_tally_new(series, G_N_ELEMENTS(series));
+    g_autoptr(TdTally) tally = td_tally_new(shape, series, G_N_ELEMENTS(series));
     g_autoptr(GRand) rand = g_rand_new_with_seed(4);
     for (size_t i = 0; i < n_windows; i++)
         td_tally_add(tally, &(TdWindow){.counts = counts, .sound = true},
                      td_tally_key(tally, TD_TALLY_ROOT, draw(rand, n_keys)));
-    g_autoptr(GArray) words = saved(tally);
-    return words->len;
+    g_auto(Saved) file = saved(tally, (int32_t)n_keys);
+    return file.estimates->len;
 }
 
 static void test_size(void) {
-    g_assert_cmpuint(words_after(400000), <, 4 * words_after(25000));
+    g_assert_cmpuint(bytes_after(400000), <, 4 * bytes_after(25000));
 }
 
 int main(int argc, char **argv) {

@@ -34,9 +34,8 @@ static const TdRenderOptions *const styles[] = {
 };
 
 static TdProfile *load(const char *path) {
-    TdLoadOptions options = {.parts = {.rows = {[TD_BY_FUNCTION] = true, [TD_BY_THREAD] = true},
-                                       .stacks = TD_STACKS_SHOWN,
-                                       .timeline = true}};
+    TdNeeds needs = {.by = TD_BY_THREAD, .stacks = TD_STACKS_SHOWN, .timeline = true};
+    TdLoadOptions options = {.parts = td_choose_parts(&needs)};
     g_autoptr(GError) error = NULL;
     TdProfile *profile = td_profile_load(path, &options, &error);
     g_assert_no_error(error);

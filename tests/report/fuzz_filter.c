@@ -1,6 +1,6 @@
 /* The input as the value of each filter. Whatever parses as ranges must hold its own ends. */
 #include "profile/load/filter.h"
-#include "profile/load/ranges.h"
+#include "profile/ranges.h"
 #include "tests/fuzz/target.h"
 
 static void check_ends(const GArray *ranges) {
@@ -23,11 +23,14 @@ static void try_ranges(const char *text) {
 }
 
 static void try_names(char *text) {
-    TdFilterOptions options = {.comms = text, .dsos = text, .symbols = text};
-    g_free(td_filter_describe(&options));
+    TdFilters options = {
+        .lists = {[TD_FILTER_COMMS] = text, [TD_FILTER_DSOS] = text, [TD_FILTER_SYMBOLS] = text}};
+    g_free(td_filters_describe(&options));
+    g_assert_true(td_filters_agree(&options, &options));
     g_autoptr(TdFilter) filter = td_filter_new(&options, NULL);
     td_filter_keeps_sample(filter, &(TdRecord){0}, "app");
-    td_filter_keeps_function(filter, &(TdLabel){.symbol = "_Z1fii", .dso = "/bin/app"});
+    td_filter_keeps_label(filter, TD_BY_FUNCTION,
+                          &(TdLabel){.symbol = "_Z1fii", .dso = "/bin/app"});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

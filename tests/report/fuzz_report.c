@@ -4,7 +4,6 @@
 #include "render/tables/tables.h"
 #include "tests/fuzz/target.h"
 
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,14 +19,13 @@ static void check_conservation(const TdReport *report) {
 
 static void report_on(const char *path, size_t choice) {
     TdLoadOptions load = {
-        .parts = {.stacks = TD_STACKS_SHOWN, .timeline = true},
-        .filters.time = choice % 5 ? NULL : "10%-90%",
+        .parts = td_choose_parts(&(TdNeeds){.saving = true}),
+        .filters.lists[TD_FILTER_TIME] = choice % 5 ? NULL : "10%-90%",
         /* So that no file of this machine is read. */
         .symbols = {.symfs = "/proc/self/fdinfo", .buildid_dir = "/proc/self/fdinfo"},
     };
-    memset(load.parts.rows, true, sizeof load.parts.rows);
     TdReportOptions options = {
-        .by = choice % TD_N_BY,
+        .by = td_dimensions[choice % TD_N_BY].is_row ? choice % TD_N_BY : TD_BY_FUNCTION,
         .children = choice % 3 == 0,
         .raw = choice % 7 == 0,
         .model.model = choice % 11 ? NULL : "zen4",

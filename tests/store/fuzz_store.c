@@ -1,8 +1,11 @@
 /* The input is tried as a file, and then as the sections of one, so that mutations get past the
- * checksum and the compression. In that form each section is MARK, a byte of id, and its content.
- * Whatever loads is saved again, merged, reported and compared. */
+ * checksum and the compression. In that form each section is MARK, its name, a NUL and its
+ * content; with numbers for names, the sections are those of format 1.
+ * Whatever loads is saved again, merged, filtered, reported and compared. */
 #include "metrics/compare/compare.h"
+#include "profile/narrow.h"
 #include "profile/store/container.h"
+#include "profile/store/format_1/format_1.h"
 #include "profile/store/store.h"
 #include "render/pprof/pprof.h"
 #include "tests/fuzz/target.h"
@@ -11,25 +14,35 @@
 
 static const char MARK[] = "\xfeSEC";
 
-static GString *packed(const uint8_t *data, size_t size) {
-    GString *file = g_string_new(NULL);
-    td_container_begin(file);
-    const uint8_t *end = data + size, *mark = memmem(data, size, MARK, strlen(MARK));
-    while (mark && mark + strlen(MARK) < end) {
-        const uint8_t *id = mark + strlen(MARK);
-        mark = memmem(id + 1, end - (id + 1), MARK, strlen(MARK));
-        g_autoptr(GString) content =
-            g_string_new_len((const char *)id + 1, (mark ? mark : end) - (id + 1));
-        td_container_add(file, *id, content);
+static const char *next_section(const char *from, const char *end) {
+    const char *mark = memmem(from, end - from, MARK, strlen(MARK));
+    return mark ? mark : end;
+}
+
+static GString *packed(const char *data, size_t size) {
+    TdContainerWriter *writer = td_container_begin();
+    const char *end = data + size;
+    for (const char *mark = next_section(data, end); mark < end;) {
+        const char *name = mark + strlen(MARK);
+        mark = next_section(name, end);
+        const char *nul = memchr(name, '\0', mark - name);
+        if (nul) {
+            g_autoptr(GString) content = g_string_new_len(nul + 1, mark - (nul + 1));
+            td_container_add(writer, name, content);
+        }
     }
-    td_container_end(file);
+    GString *file = g_string_new(NULL);
+    td_container_end(writer, file);
     return file;
 }
 
 static TdProfile *loaded(const void *data, size_t size) {
-    TdProfileParts parts = {.stacks = TD_STACKS_SHOWN, .timeline = true};
-    memset(parts.rows, true, sizeof parts.rows);
-    return td_store_parse(data, size, &parts, NULL);
+    TdProfileParts parts = td_choose_parts(&(TdNeeds){.saving = true});
+    g_autoptr(TdContainer) container = td_container_open(data, size, NULL);
+    if (!container || !td_container_has(container, "1"))
+        return td_store_parse(data, size, &parts, NULL);
+    g_autoptr(TdProfile) profile = td_read_format_1(container, &parts);
+    return td_container_check(container, NULL) ? g_steal_pointer(&profile) : NULL;
 }
 
 static void read_core(const TdCore *core) {
@@ -74,13 +87,17 @@ static void try_file(const void *data, size_t size, const TdReportOptions *optio
     g_autoptr(GString) again = g_string_new(NULL);
     td_store_save(profile, again);
     compare_with_itself(again, options);
+    TdFilters one_thread = {.lists[TD_FILTER_TIDS] = "1000"};
+    if (td_profile_narrow(profile, &one_thread, &(TdProfileParts){0}, NULL))
+        report_on(profile, options);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    TdBy by = size % (TD_N_BY + 1);
-    TdReportOptions options = {.by = by % TD_N_BY, .children = by == TD_N_BY};
+    TdBy by = size % TD_N_BY;
+    bool is_row = td_dimensions[by].is_row;
+    TdReportOptions options = {.by = is_row ? by : TD_BY_FUNCTION, .children = !is_row};
     try_file(data, size, &options);
-    g_autoptr(GString) file = packed(data, size);
+    g_autoptr(GString) file = packed((const char *)data, size);
     try_file(file->str, file->len, &options);
     return 0;
 }

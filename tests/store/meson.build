@@ -4,6 +4,7 @@ unit_tests += [
     'sources': files('random_profile.c', 'test_store.c'),
     'dependencies': [profile_dep],
   },
+  {'name': 'shapes', 'sources': files('test_shapes.c'), 'dependencies': [profile_dep]},
   {'name': 'compare-statistics', 'sources': files('test_statistics.c'), 'dependencies': [metrics_dep]},
 ]
 fuzzers += [

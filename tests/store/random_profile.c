@@ -33,29 +33,37 @@ static TdProfile *empty_profile(GRand *random) {
     }
     TdProfile *profile = td_profile_new(&machine, events, N_EVENTS);
     profile->program = g_strdup(below(random, 4) ? "app" : NULL);
-    profile->filters = g_strdup(below(random, 4) ? NULL : "--cpu 1");
-    profile->rows[TD_BY_FUNCTION] = td_tally_new(profile->series, profile->n_series);
-    profile->rows[TD_BY_THREAD] = td_tally_new(profile->series, profile->n_series);
-    profile->stacks = td_tally_new(profile->series, profile->n_series);
-    profile->timeline = td_timeline_new(N_EVENTS);
+    static char *const cpus[] = {"1,2", "1-2", "3"};
+    profile->filters.lists[TD_FILTER_CPUS] =
+        g_strdup(below(random, 4) ? NULL : cpus[below(random, 3)]);
+    profile->slicing.doublings = below(random, 12);
     return profile;
 }
 
+static void add_to(TdProfile *profile, TdShape shape, const uint32_t *labels, size_t n_labels,
+                   const TdWindow *window) {
+    TdTally *tally = td_profile_open_tally(profile, shape);
+    uint32_t key = TD_TALLY_ROOT;
+    for (size_t i = 0; i < n_labels; i++)
+        key = td_tally_key(tally, key, labels[i]);
+    td_tally_add(tally, window, key);
+}
+
 static void add_window(TdProfile *profile, GRand *random, const uint32_t *functions,
-                       uint32_t thread, uint64_t time) {
-    uint32_t series = below(random, profile->n_series), lane = profile->timeline->lanes->len - 1;
+                       uint32_t thread, uint32_t slice) {
+    uint32_t series = below(random, profile->n_series), lane = profile->thread_times->len - 1;
     uint64_t counts[N_EVENTS];
     TdWindow window = {counts,
                        series,
                        lane * N_EVENTS + series,
                        lane,
+                       0,
                        below(random, 10) > 0,
                        below(random, 3) == 0};
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
     for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
         uint32_t event = profile->series[series].first_event + i;
         counts[i] = (uint64_t)g_rand_int(random) << below(random, 12);
-        td_timeline_at(profile->timeline, lane, time)[event] += counts[i];
         profile->sums[event].total += counts[i];
         profile->sums[event].flawed[TD_FLAW_LOSS] += window.sound ? 0 : counts[i];
         profile->sums[event].readings++;
@@ -65,22 +73,23 @@ static void add_window(TdProfile *profile, GRand *random, const uint32_t *functi
     source->samples++;
     profile->health[TD_HEALTH_SAMPLES]++;
 
-    uint32_t frame = TD_TALLY_ROOT, leaf = 0;
-    for (uint32_t depth = 1 + below(random, 3); depth > 0; depth--) {
-        leaf = functions[below(random, N_FUNCTIONS)];
-        frame = td_tally_key(profile->stacks, frame, leaf);
-    }
-    td_tally_add(profile->stacks, &window, frame);
-    TdTally *by_function = profile->rows[TD_BY_FUNCTION], *by_thread = profile->rows[TD_BY_THREAD];
-    td_tally_add(by_function, &window, td_tally_key(by_function, TD_TALLY_ROOT, leaf));
-    td_tally_add(by_thread, &window, td_tally_key(by_thread, TD_TALLY_ROOT, thread));
+    uint32_t stack[3], depth = 1 + below(random, G_N_ELEMENTS(stack));
+    for (size_t i = 0; i < G_N_ELEMENTS(stack); i++)
+        stack[i] = functions[below(random, N_FUNCTIONS)];
+    add_to(profile, td_rows_shape(TD_BY_STACK), stack, depth, &window);
+    add_to(profile, td_rows_shape(TD_BY_FUNCTION), &stack[depth - 1], 1, &window);
+    add_to(profile, td_rows_shape(TD_BY_THREAD), &thread, 1, &window);
+    add_to(profile, TD_TIMELINE_SHAPE, (uint32_t[]){thread, td_slice_label(profile->labels, slice)},
+           2, &window);
 }
 
 TdProfile *random_profile(uint32_t seed, uint32_t n_threads) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     TdProfile *profile = empty_profile(random);
     g_autofree char *name = g_strdup_printf("rank-%u.data", seed % 5);
-    td_profile_add_source(profile, name)->duration = g_rand_int(random);
+    TdSource *source = td_profile_add_source(profile, name);
+    source->duration = g_rand_int(random);
+    source->identity = seed + 1;
 
     /* A third of the profiles have a second binary of the same base name. */
     g_autofree char *path = g_strdup_printf("/job/%u/app", below(random, 3));
@@ -95,14 +104,12 @@ TdProfile *random_profile(uint32_t seed, uint32_t n_threads) {
                                TD_BINARY_MISSING + below(random, 3)};
     g_array_append_val(profile->unnamed, unnamed);
 
-    uint64_t step = UINT64_C(1000) << below(random, 12);
     for (uint32_t i = 0; i < n_threads; i++) {
-        TdLabel label = {.comm = "app", .origin = seed, .number = (int32_t)i - 1};
+        TdLabel label = {.comm = "app", .origin = seed + 1, .number = (int32_t)i - 1};
         TdThreadTimes times = {td_labels_intern(profile->labels, &label), g_rand_int(random), 2, 3};
         g_array_append_val(profile->thread_times, times);
-        td_timeline_add_lane(profile->timeline, times.label);
-        for (uint64_t window = 0; window < WINDOWS_A_THREAD; window++)
-            add_window(profile, random, functions, times.label, (i + window) * step);
+        for (uint32_t window = 0; window < WINDOWS_A_THREAD; window++)
+            add_window(profile, random, functions, times.label, (i + window) % TD_N_SLICES);
     }
     return profile;
 }

@@ -1,15 +1,18 @@
 """A second reader of saved profiles, written from docs/formats.md alone."""
 
 import ctypes
+import itertools
 import struct
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 MAGIC = b"\x89TDP\r\n\x1a\n"
-SUMMARY, LABELS, STACKS, FUNCTIONS = 1, 2, 7, 16
 _HEADER = struct.Struct("<8sIQ")
 _SECTION = struct.Struct("<IQ")
+_NUMBER, _STEP, _TEXT = range(3)
+
+Row = dict[str, Any]
 
 
 def sealed(sections: bytes, version: int = 2) -> bytes:
@@ -17,18 +20,19 @@ def sealed(sections: bytes, version: int = 2) -> bytes:
     return start + struct.pack("<I", zlib.crc32(start))
 
 
-def framed(section: int, body: bytes) -> bytes:
-    return _SECTION.pack(section, len(body)) + body
+def framed(name: str, body: bytes) -> bytes:
+    return _SECTION.pack(len(name), len(body)) + name.encode() + body
 
 
-def bodies(path: Path) -> dict[int, bytes]:
+def bodies(path: Path) -> dict[str, bytes]:
     data = path.read_bytes()
     assert data == sealed(data[_HEADER.size : -4])
     found, at = {}, _HEADER.size
     while at < len(data) - 4:
-        section, size = _SECTION.unpack_from(data, at)
-        at += _SECTION.size + size
-        found[section] = data[at - size : at]
+        name_size, size = _SECTION.unpack_from(data, at)
+        names = data[at + _SECTION.size :][:name_size].decode()
+        at += _SECTION.size + name_size + size
+        found.update(dict.fromkeys(names.split(";"), data[at - size : at]))
     return found
 
 
@@ -40,68 +44,54 @@ def unpacked(body: bytes) -> bytes:
     return content.raw
 
 
-class Fields:
-    def __init__(self, body: bytes) -> None:
-        self._bytes = list(reversed(unpacked(body)))
+def packed(content: bytes) -> bytes:
+    room = ctypes.create_string_buffer(2 * len(content) + 100)
+    size = ctypes.CDLL("libzstd.so.1").ZSTD_compress(room, len(room), content, len(content), 1)
+    return room.raw[:size].ljust(len(content) // 32, b"\0")
+
+
+class Numbers:
+    def __init__(self, content: bytes) -> None:
+        self._bytes = list(reversed(content))
 
     def __bool__(self) -> bool:
         return bool(self._bytes)
 
-    def number(self) -> int:
+    def next(self) -> int:
         byte = self._bytes.pop()
-        return byte if byte < 0x80 else byte - 0x80 + (self.number() << 7)
+        return byte if byte < 0x80 else byte - 0x80 + (self.next() << 7)
 
-    def numbers(self, count: int) -> list[int]:
-        return [self.number() for _ in range(count)]
-
-    def text(self) -> str | None:
-        return bytes(iter(self._bytes.pop, 0)).decode() if self.number() else None
-
-
-def _event_names(summary: Fields) -> Iterator[str | None]:
-    for _ in range(5):
-        summary.text()
-    summary.numbers(5)
-    for _ in range(summary.number()):
-        yield summary.text()
-        summary.text()
-        summary.numbers(11)
+    def plane(self, kind: int, n_rows: int) -> list[int]:
+        divisor, part = self.next(), Numbers(bytes(self._bytes.pop() for _ in range(self.next())))
+        numbers = [divisor and divisor * part.next() for _ in range(n_rows)]
+        if kind == _NUMBER:
+            return numbers
+        steps = (number >> 1 ^ -(number & 1) for number in numbers)
+        return [value % 2**64 for value in itertools.accumulate(steps)]
 
 
-def event_totals(path: Path) -> dict[str | None, int]:
-    summary = Fields(bodies(path)[SUMMARY])
-    totals = {}
-    for name in list(_event_names(summary)):
-        totals[name] = summary.numbers(5)[0]
-        summary.numbers(summary.number())
-    return totals
+class Profile:
+    def __init__(self, path: Path) -> None:
+        self.sections = bodies(path)
+        texts = unpacked(self.sections["texts"]).decode(errors="replace").split("\0")[:-1]
+        self.texts = [None, *texts]
 
+    def tables(self, section: str) -> dict[str, list[Row]]:
+        """A column of several values gives a list. One that holds only zeros may be absent."""
+        content, tables = Numbers(unpacked(self.sections[section])), {}
+        while content:
+            name, n_rows = self.texts[content.next()], content.next()
+            tables[name] = rows = [{} for _ in range(n_rows)]
+            while column := self.texts[content.next()]:
+                kind, width = content.next(), content.next()
+                for row, *values in zip(rows, *(content.plane(kind, n_rows) for _ in range(width))):
+                    values = [self.texts[value] for value in values] if kind == _TEXT else values
+                    row[column] = values if width > 1 else values[0]
+        return tables
 
-def symbols(path: Path) -> list[str | None]:
-    labels, found = Fields(bodies(path)[LABELS]), []
-    while labels:
-        found.append([labels.text() for _ in range(5)][0])
-        labels.numbers(2)
-    return found
-
-
-def _set_bits(mask: int) -> list[int]:
-    return [bit for bit in range(64) if mask >> bit & 1]
-
-
-def _cell(tally: Fields, width: int) -> dict[int, int]:
-    words = {}
-    for start in range(0, width, 64):
-        words.update({start + bit: tally.number() for bit in _set_bits(tally.number())})
-    return words
-
-
-def function_totals(path: Path, n_events: int) -> dict[str | None, list[int]]:
-    """For a recording of one `:S` group: each function's windows, and its count of each event."""
-    tally, names, totals = Fields(bodies(path)[FUNCTIONS]), symbols(path), {}
-    for key in range(tally.number()):
-        name = names[tally.numbers(2)[1]] if key else None
-        cells = [_cell(tally, 3 * (1 + n_events) + 2) for _ in _set_bits(tally.number())]
-        totals[name] = [sum(cell.get(i, 0) for cell in cells) for i in range(1 + n_events)]
-    assert not tally
-    return totals
+    def counts(self, dimensions: str) -> list[tuple[list[Row], Row]]:
+        """For each key that has counts: the labels from the root down to it, and its sums."""
+        tables, paths = self.tables(f"counts by {dimensions}"), [[]]
+        for key in tables["keys"]:
+            paths.append([*paths[-key["up"]], tables["labels"][key.get("label", 0)]])
+        return [(paths[row["key"]], row) for row in tables["counts"]]

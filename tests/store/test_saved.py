@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from fixtures.simulator import Method, example, simulate, zipf
-from tests.harness import BUILD, SOURCE, perf_record, report, rows, shared, tdreport
+from tests.harness import BUILD, perf_record, report, rows, shared, tdreport
 from tests.store import saved
-from tests.store.recordings import record, solver
+from tests.store.recordings import record
 
 _FORMATS = ["json", "csv", "md", "tex", "folded", "svg", "html", "pb.gz"]
 _OPTIONS = [
@@ -17,6 +17,8 @@ _OPTIONS = [
     ["--by", "process"],
     ["--by", "thread"],
     ["--by", "cpu"],
+    ["--by", "file"],
+    ["--by", "line"],
     ["--by", "total"],
     ["--children"],
     ["--raw"],
@@ -65,6 +67,18 @@ def test_real_recordings_survive_saving(tmp_path: Path) -> None:
         assert report(tmp_path / "run.tdp") == report(data), data
 
 
+def test_lines_are_kept_unasked_and_outlive_the_program(tmp_path: Path) -> None:
+    program = Path(shutil.copy(BUILD / "fixtures" / "examples" / "sha-x2", tmp_path))
+    data = perf_record(tmp_path / "run.data", "-N", "-g", "-e", "cpu-clock:u", program, 20000)
+    expected = [report(data, "--by", by) for by in ("file", "line")]
+    tdreport(data, "-o", tmp_path / "run.tdp")
+    program.unlink()
+    assert [report(tmp_path / "run.tdp", "--by", by) for by in ("file", "line")] == expected
+    assert sum(name.startswith("sha") and ":" in name for name in rows(expected[1])) > 3
+    with_callees = tdreport(tmp_path / "run.tdp", "--by", "line", "--children", status=1)
+    assert "save it again" in with_callees.stderr
+
+
 def test_lines_and_inlined_functions_are_kept_when_asked_for(tmp_path: Path) -> None:
     program = BUILD / "fixtures" / "examples" / "sha-x2"
     data = perf_record(tmp_path / "run.data", "-g", "-e", "cpu-clock:u", program, 20000)
@@ -89,18 +103,12 @@ def test_a_model_applies_afterwards(tmp_path: Path) -> None:
     assert "memory_bound" in later["cores"][0]["total"]["nodes"]
 
 
-@pytest.mark.parametrize("options", [["--by", "line"], ["--inline"], ["--tid", "1000"]])
+@pytest.mark.parametrize("options", [["--inline"], ["--cpu", "0"], ["--time", "0%-10%"]])
 def test_an_option_that_needs_more_says_so(profile: Path, options: list[str]) -> None:
     assert options[0] in tdreport(profile, *options, status=1).stderr
 
 
-def test_the_documented_format_is_the_real_one(profile: Path) -> None:
-    assert saved.event_totals(profile) == {e["name"]: e["total"] for e in report(profile)["events"]}
-    for name, row in rows(report(profile)).items():
-        assert saved.function_totals(profile, 2)[name] == [row["samples"], *row["counts"].values()]
-
-
-def rewritten(profile: Path, bodies: dict[int, bytes], version: int = 2) -> Path:
+def rewritten(profile: Path, bodies: dict[str, bytes], version: int = 2) -> Path:
     sections = b"".join(saved.framed(section, body) for section, body in bodies.items())
     profile.write_bytes(saved.sealed(sections, version))
     return profile
@@ -114,7 +122,7 @@ def refusal(profile: Path) -> str:
 
 def test_unknown_sections_are_ignored(profile: Path) -> None:
     expected = report(profile)
-    assert report(rewritten(profile, {900: b"news", **saved.bodies(profile), 9: b""})) == expected
+    assert report(rewritten(profile, {"news": b"?", **saved.bodies(profile), "": b""})) == expected
 
 
 def test_a_newer_format_is_named(profile: Path) -> None:
@@ -133,57 +141,16 @@ def test_damage_is_named(profile: Path) -> None:
     ]:
         profile.write_bytes(content)
         assert words in refusal(profile)
-    assert "section 16, at offset" in refusal(
-        rewritten(profile, {**bodies, saved.FUNCTIONS: bodies[saved.LABELS]})
+    assert 'section "counts by function", at offset' in refusal(
+        rewritten(profile, {**bodies, "counts by function": bodies["texts"]})
     )
-    del bodies[saved.LABELS]
-    assert "lacks section 2" in refusal(rewritten(profile, bodies))
+    del bodies["texts"]
+    assert 'lacks section "texts"' in refusal(rewritten(profile, bodies))
 
 
 def test_a_huge_claimed_size_is_not_allocated(profile: Path) -> None:
     one_segment_of_a_terabyte = (
         b"\x28\xb5\x2f\xfd\xe0" + (1 << 40).to_bytes(8, "little") + b"\1\0\0"
     )
-    bodies = {**saved.bodies(profile), saved.LABELS: one_segment_of_a_terabyte}
+    bodies = {**saved.bodies(profile), "texts": one_segment_of_a_terabyte}
     assert "likely size" in refusal(rewritten(profile, bodies))
-
-
-def test_format_1_stays_readable() -> None:
-    """Users keep their profiles, so no release writes this file anew. It merges two simulations of
-    solver(run=1) on Zen 4 at level 1, of 4,000 windows with seeds 1 and 2. Plain attribution is 7
-    points from the truth, so the values need the sums of the correction."""
-    profile = SOURCE / "tests" / "store" / "format-1.tdp"
-    truth = {"solve": (3918, 50.6), "parse": (2396, 12.9), "pack": (1685, 9.1)}
-    for options in ([], ["--children"]):
-        found = rows(report(profile, *options))
-        for name, (samples, backend_bound) in truth.items():
-            row = found[name]
-            assert (row["samples"], row["counts"]["cycles"]) == (samples, samples * 750_000)
-            node = row["nodes"]["backend_bound"]
-            assert node["value"] == pytest.approx(backend_bound, abs=2)
-            assert node["low"] < backend_bound < node["high"]
-    (core,) = report(profile, "--by", "thread", "--chart", "timeline")["cores"]
-    assert (core["model"], len(core["rows"]), len(core["timeline"]["lanes"])) == ("zen4", 2, 3)
-    assert [rank["name"] for rank in core["ranks"]] == ["rank-0.data", "rank-1.data"]
-
-
-def test_format_1_of_events_that_sample_themselves_stays_readable(tmp_path: Path) -> None:
-    """Written by the first release, from the recording that is made here. It has no pairs of
-    samples, so its intervals allow for the worst skid."""
-    method = Method(sampling="events", level=1)
-    simulate(tmp_path / "run.data", solver(), "zen4", method, windows=3000, seed=1)
-    old = rows(report(SOURCE / "tests" / "store" / "format-1-events.tdp"))
-    new = rows(report(tmp_path / "run.data"))
-    assert list(old) == list(new)
-    for name, row in old.items():
-        assert row["counts"] == new[name]["counts"]
-        for node, figures in row["nodes"].items():
-            assert figures["value"] == new[name]["nodes"][node]["value"]
-            assert figures["high"] >= new[name]["nodes"][node]["high"]
-
-
-def test_format_1_tells_a_filter_of_frames_by_its_rows() -> None:
-    """Saved from the simulation of format-1-events.tdp with --children --symbols main."""
-    profile, only = SOURCE / "tests" / "store" / "format-1-frames.tdp", ["--symbols", "main"]
-    assert list(rows(report(profile, *only, "--children"))) == ["main"]
-    assert "--symbols main --children" in tdreport(profile, *only, status=1).stderr

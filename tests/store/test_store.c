@@ -6,12 +6,6 @@
 
 #include <string.h>
 
-static const TdProfileParts ALL_PARTS = {
-    .rows = {[TD_BY_FUNCTION] = true, [TD_BY_THREAD] = true},
-    .stacks = TD_STACKS_SHOWN,
-    .timeline = true,
-};
-
 static GString *saved(const TdProfile *profile) {
     GString *file = g_string_new(NULL);
     td_store_save(profile, file);
@@ -30,7 +24,8 @@ static void assert_same(const TdProfile *a, const TdProfile *b) {
 static TdProfile *reloaded(const TdProfile *profile) {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) file = saved(profile);
-    TdProfile *copy = parsed(file, &ALL_PARTS, &error);
+    TdProfileParts all = td_choose_parts(&(TdNeeds){.saving = true});
+    TdProfile *copy = parsed(file, &all, &error);
     g_assert_no_error(error);
     return copy;
 }
@@ -42,17 +37,18 @@ static void test_round_trip(void) {
         g_assert_cmpmem(profile->sums, profile->n_events * sizeof *profile->sums, copy->sums,
                         copy->n_events * sizeof *copy->sums);
         g_assert_cmpstr(profile->machine.cpuid, ==, copy->machine.cpuid);
-        g_assert_cmpuint(td_tally_n_keys(profile->stacks), ==, td_tally_n_keys(copy->stacks));
+        g_assert_cmpuint(td_tally_n_keys(td_profile_stacks(profile)), ==,
+                         td_tally_n_keys(td_profile_stacks(copy)));
     }
 }
 
 static void test_unwanted_parts_are_skipped(void) {
     g_autoptr(TdProfile) profile = random_profile(1, 2);
     g_autoptr(GString) file = saved(profile);
-    g_autoptr(TdProfile) copy = parsed(file, &(TdProfileParts){.rows[TD_BY_LINE] = true}, NULL);
-    g_assert_nonnull(copy->rows[TD_BY_FUNCTION]);
-    g_assert_true(!copy->stacks && !copy->timeline && !copy->rows[TD_BY_THREAD] &&
-                  !copy->rows[TD_BY_LINE]);
+    TdProfileParts lines = td_choose_parts(&(TdNeeds){.by = TD_BY_LINE});
+    g_autoptr(TdProfile) copy = parsed(file, &lines, NULL);
+    g_assert_nonnull(td_profile_rows(copy, TD_BY_FUNCTION));
+    g_assert_cmpuint(copy->tallies->len, ==, 1);
 }
 
 static void assert_refused(const GString *file, const char *words) {
@@ -96,6 +92,8 @@ static TdProfile *merged_at_random(GRand *random, const uint32_t *seeds, size_t 
         td_profile_merge(&pair[0], pair[1], &error);
         g_assert_no_error(error);
         g_autoptr(TdProfile) sum = pair[0];
+        if (pool->len == 0 || g_rand_boolean(random))
+            td_merge_finish(sum);
         g_ptr_array_add(pool, g_rand_boolean(random) ? reloaded(sum) : g_steal_pointer(&sum));
     }
     return pool->pdata[0];
@@ -124,12 +122,8 @@ static void assert_conserved(const TdProfile *profile) {
     g_autofree uint64_t *stacks = g_new0(uint64_t, profile->n_events);
     g_autofree uint64_t *lanes = g_new0(uint64_t, profile->n_events);
     g_autofree uint64_t *samples = g_new0(uint64_t, profile->n_series);
-    td_tally_add_plain(profile->stacks, TD_TALLY_ROOT, stacks, samples);
-    for (size_t i = 0; i < profile->timeline->lanes->len; i++) {
-        const GArray *counts = g_array_index(profile->timeline->lanes, TdLane, i).counts;
-        for (size_t at = 0; at < counts->len; at++)
-            lanes[at % profile->n_events] += g_array_index(counts, uint64_t, at);
-    }
+    td_tally_add_plain(td_profile_stacks(profile), TD_TALLY_ROOT, stacks, samples);
+    td_tally_add_plain(td_profile_tally(profile, TD_TIMELINE_SHAPE), TD_TALLY_ROOT, lanes, samples);
     for (size_t event = 0; event < profile->n_events; event++) {
         g_assert_cmpuint(stacks[event], ==, profile->sums[event].total);
         g_assert_cmpuint(lanes[event], ==, profile->sums[event].total);
@@ -137,7 +131,7 @@ static void assert_conserved(const TdProfile *profile) {
 }
 
 static void test_many_threads_fold_and_lose_nothing(void) {
-    const uint32_t seeds[] = {1, 2, 3, 4, 5};
+    const uint32_t seeds[] = {1, 2, 3, 4, 5, 6, 7};
     const uint32_t n_threads = 100;
     uint64_t total = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
@@ -150,17 +144,21 @@ static void test_many_threads_fold_and_lose_nothing(void) {
     assert_same(sum, other);
     assert_conserved(sum);
     g_assert_cmpuint(sum_of_totals(sum), ==, total);
-    g_assert_cmpuint(sum->timeline->lanes->len, ==, 256 + 1);
+    const TdTally *timeline = td_profile_tally(sum, TD_TIMELINE_SHAPE);
+    size_t n_lanes = 0;
+    for (uint32_t key = 1; key < td_tally_n_keys(timeline); key++)
+        n_lanes += td_tally_dimension(timeline, key) == TD_BY_THREAD;
+    g_assert_cmpuint(n_lanes, ==, 256 + 1);
 }
 
 static void test_merge_keeps_common_parts(void) {
     g_autoptr(TdProfile) sum = random_profile(1, 1);
     TdProfile *poorer = random_profile(2, 1);
-    g_clear_pointer(&poorer->stacks, td_tally_free);
-    g_clear_pointer(&poorer->timeline, td_timeline_free);
+    td_profile_drop_dimension(poorer, TD_BY_STACK);
+    td_profile_drop_dimension(poorer, TD_BY_SLICE);
     g_assert_true(td_profile_merge(&sum, poorer, NULL));
     g_assert_true(td_profile_merge(&sum, random_profile(3, 1), NULL));
-    g_assert_true(sum->rows[TD_BY_THREAD] && !sum->stacks && !sum->timeline);
+    g_assert_true(td_profile_rows(sum, TD_BY_THREAD) && sum->tallies->len == 2);
 }
 
 static void test_refusal_changes_nothing(void) {

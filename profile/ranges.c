@@ -1,6 +1,7 @@
-#include "profile/load/ranges.h"
+#include "profile/ranges.h"
 
 #include "base/error.h"
+#include "base/index.h"
 
 #include <string.h>
 
@@ -114,4 +115,28 @@ bool td_ranges_hold(const GArray *ranges, uint64_t value) {
             return true;
     }
     return false;
+}
+
+static int by_first(const void *a, const void *b) {
+    return TD_COMPARE(((const TdNumberRange *)a)->first, ((const TdNumberRange *)b)->first);
+}
+
+static void join_ranges(GArray *ranges) {
+    g_array_sort(ranges, by_first);
+    TdNumberRange *all = (TdNumberRange *)ranges->data;
+    size_t n_joined = 0;
+    for (size_t i = 0; i < ranges->len; i++) {
+        if (n_joined > 0 && all[i].first - MIN(all[i].first, 1) <= all[n_joined - 1].last)
+            all[n_joined - 1].last = MAX(all[n_joined - 1].last, all[i].last);
+        else
+            all[n_joined++] = all[i];
+    }
+    g_array_set_size(ranges, n_joined);
+}
+
+bool td_ranges_agree(GArray *a, GArray *b) {
+    join_ranges(a);
+    join_ranges(b);
+    return a->len == b->len &&
+           (a->len == 0 || memcmp(a->data, b->data, a->len * sizeof(TdNumberRange)) == 0);
 }

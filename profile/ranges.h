@@ -18,3 +18,6 @@ GArray *td_parse_times(const char *text, bool *in_percent, GError **error);
 void td_place_percent_ranges(GArray *ranges, uint64_t first_time, uint64_t last_time);
 
 bool td_ranges_hold(const GArray *ranges, uint64_t value);
+
+/* Whether both hold the same numbers. Sorts and joins their ranges. */
+bool td_ranges_agree(GArray *a, GArray *b);

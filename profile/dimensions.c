@@ -1,0 +1,47 @@
+#include "profile/dimensions.h"
+
+#include <string.h>
+
+#define FUNCTION (TD_LABEL_SYMBOL | TD_LABEL_DSO)
+#define LINE (FUNCTION | TD_LABEL_FILE | TD_LABEL_NUMBER)
+#define TASK (TD_LABEL_COMM | TD_LABEL_ORIGIN | TD_LABEL_NUMBER)
+
+const TdDimensionInfo td_dimensions[TD_N_BY] = {
+    [TD_BY_FUNCTION] = {"function", TD_FROM_CODE, FUNCTION, true},
+    [TD_BY_DSO] = {"dso", TD_FROM_CODE, TD_LABEL_DSO, true},
+    [TD_BY_PROCESS] = {"process", TD_FROM_SAMPLE, TASK, true},
+    [TD_BY_THREAD] = {"thread", TD_FROM_SAMPLE, TASK, true},
+    [TD_BY_CPU] = {"cpu", TD_FROM_SAMPLE, TD_LABEL_NUMBER, true},
+    [TD_BY_COMMAND] = {"command", TD_FROM_SAMPLE, TD_LABEL_COMM, false},
+    [TD_BY_DATA_SOURCE] = {"data source", TD_FROM_SAMPLE, TD_LABEL_DATA_SOURCE, false},
+    [TD_BY_FILE] = {"file", TD_FROM_CODE, TD_LABEL_DSO | TD_LABEL_FILE, true},
+    [TD_BY_LINE] = {"line", TD_FROM_CODE, LINE, true},
+    [TD_BY_LOCATION] = {"location", TD_FROM_CODE, TD_LABEL_DSO | TD_LABEL_OFFSET, false},
+    /* Frames have lines only if they were asked for. */
+    [TD_BY_STACK] = {"stack", TD_FROM_STACK, LINE, false},
+    [TD_BY_SLICE] = {"slice", TD_FROM_TIME, TD_LABEL_NUMBER, false},
+    [TD_BY_TOTAL] = {"total", TD_FROM_NOTHING, 0, true},
+};
+
+TdLabel td_label_as(TdBy by, const TdLabel *label) {
+    return td_label_part(label, td_dimensions[by].fields);
+}
+
+bool td_same_dimensions(TdShape a, TdShape b) {
+    return a.n_dimensions == b.n_dimensions &&
+           memcmp(a.dimensions, b.dimensions, a.n_dimensions * sizeof *a.dimensions) == 0;
+}
+
+bool td_shape_has(TdShape shape, TdBy by) {
+    for (uint32_t level = 0; level < shape.n_dimensions; level++)
+        if (shape.dimensions[level] == by)
+            return true;
+    return false;
+}
+
+char *td_shape_name(TdShape shape) {
+    const char *names[TD_MOST_DIMENSIONS + 1] = {NULL};
+    for (uint32_t level = 0; level < shape.n_dimensions; level++)
+        names[level] = td_dimensions[shape.dimensions[level]].name;
+    return g_strjoinv("/", (char **)names);
+}

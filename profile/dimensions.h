@@ -1,0 +1,89 @@
+/* The ways in which samples can be told apart, and the shapes of tallies that are made of them. */
+#pragma once
+
+#include "profile/labels.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    TD_BY_FUNCTION,
+    TD_BY_DSO,
+
+    /* These come with each sample, and stand together so that it can carry them in an array. */
+    TD_BY_PROCESS,
+    TD_BY_THREAD,
+    TD_BY_CPU,
+    TD_BY_COMMAND, /* the task's name at the time */
+    TD_BY_DATA_SOURCE,
+
+    TD_BY_FILE,
+    TD_BY_LINE,
+    TD_BY_LOCATION, /* a build and an offset in its file */
+    TD_BY_STACK,    /* a node of the call tree */
+    TD_BY_SLICE,    /* of time */
+    TD_BY_TOTAL,    /* tells nothing apart */
+    TD_N_BY,
+
+    TD_FIRST_SAMPLE_DIMENSION = TD_BY_PROCESS,
+    TD_N_SAMPLE_DIMENSIONS = TD_BY_DATA_SOURCE + 1 - TD_FIRST_SAMPLE_DIMENSION,
+} TdBy;
+
+typedef enum {
+    TD_FROM_CODE,   /* the sampled address */
+    TD_FROM_SAMPLE, /* another field of the sample, or its task */
+    TD_FROM_STACK,
+    TD_FROM_TIME,
+    TD_FROM_NOTHING,
+} TdLabelSource;
+
+typedef struct {
+    const char *name; /* on the command line and in saved profiles, so it never changes */
+    TdLabelSource source;
+    TdLabelFields fields;
+    bool is_row; /* --by offers it */
+} TdDimensionInfo;
+
+extern const TdDimensionInfo td_dimensions[TD_N_BY];
+
+/* The part of `label` that the dimension looks at. */
+TdLabel td_label_as(TdBy by, const TdLabel *label);
+
+/* What a tally sums besides the samples of each series and the counts of each event. */
+typedef enum {
+    TD_SUM_ESTIMATES = 1 << 0,  /* what corrections and intervals need: see tally/sums.h */
+    TD_SUM_FEW_BLOCKS = 1 << 1, /* those in less room, for wider intervals */
+    TD_SUM_LATENCY = 1 << 2,    /* the weights of memory samples */
+    TD_SUM_SOUND_ONLY = 1 << 3, /* it leaves out the windows that would corrupt a ratio */
+} TdSums;
+
+enum {
+    TD_MOST_DIMENSIONS = 5
+};
+
+/* A tally has a level of keys for each dimension in turn. The stack has as many as it is deep, and
+ * so must come last. */
+typedef struct {
+    uint32_t n_dimensions;
+    TdBy dimensions[TD_MOST_DIMENSIONS];
+    TdSums sums;
+} TdShape;
+
+/* Of the tally that gives rows of one kind, with their intervals. */
+static inline TdShape td_rows_shape(TdBy by) {
+    return (TdShape){1, {by}, TD_SUM_ESTIMATES};
+}
+
+#define TD_TIMELINE_SHAPE ((TdShape){2, {TD_BY_THREAD, TD_BY_SLICE}, TD_SUM_SOUND_ONLY})
+
+/* Of the tally from which a saved profile answers filters. */
+#define TD_TASKS_SHAPE                                                                             \
+    ((TdShape){5,                                                                                  \
+               {TD_BY_PROCESS, TD_BY_THREAD, TD_BY_COMMAND, TD_BY_DSO, TD_BY_FUNCTION},            \
+               TD_SUM_ESTIMATES | TD_SUM_FEW_BLOCKS})
+
+/* A profile has one tally at most for each list of dimensions, so sums are not compared. */
+bool td_same_dimensions(TdShape a, TdShape b);
+bool td_shape_has(TdShape shape, TdBy by);
+
+/* "thread/slice", for the caller to free. */
+char *td_shape_name(TdShape shape);

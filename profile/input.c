@@ -1,0 +1,30 @@
+#include "profile/input.h"
+
+#include "base/error.h"
+#include "profile/narrow.h"
+#include "profile/store/store.h"
+
+static bool adapt(TdProfile *saved, const TdLoadOptions *options, GError **error) {
+    if (!td_profile_narrow(saved, &options->filters, &options->parts, error))
+        return false;
+    if (!td_parts_have(&options->parts, TD_TASKS_SHAPE))
+        td_profile_drop_tally(saved, TD_TASKS_SHAPE);
+    return !options->inlined || saved->inlined ||
+           td_fail(error, TD_ERROR_UNSUPPORTED,
+                   "the saved profile does not keep inlined functions; save it again from the "
+                   "recording with --inline");
+}
+
+TdProfile *td_load_input(const char *path, const TdLoadOptions *options, GError **error) {
+    if (!td_store_recognises(path))
+        return td_profile_load(path, options, error);
+    TdProfileParts parts = options->parts;
+    if (td_filters_any(&options->filters))
+        td_parts_add(&parts, TD_TASKS_SHAPE);
+    g_autoptr(TdProfile) saved = td_store_load(path, &parts, error);
+    if (saved && !adapt(saved, options, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&saved);
+}

@@ -1,0 +1,177 @@
+#include "profile/narrow.h"
+
+#include "base/error.h"
+#include "profile/load/filter.h"
+#include "profile/tally/sums.h"
+
+#include <string.h>
+
+/* What the filters make of a key of the tasks' tally. */
+typedef struct {
+    bool kept;
+    bool whole; /* all below it is kept too, so its sums over pairs of samples still hold */
+} Fate;
+
+static Fate *decide_fates(const TdProfile *profile, const TdTally *tasks, const TdFilter *filter) {
+    uint32_t n_keys = td_tally_n_keys(tasks);
+    Fate *fates = g_new(Fate, n_keys);
+    fates[TD_TALLY_ROOT] = (Fate){true, true};
+    for (uint32_t key = 1; key < n_keys; key++) {
+        const TdLabel *label = td_labels_get(profile->labels, td_tally_label(tasks, key));
+        fates[key].kept = fates[key].whole =
+            fates[td_tally_parent(tasks, key)].kept &&
+            td_filter_keeps_label(filter, td_tally_dimension(tasks, key), label);
+    }
+    for (uint32_t key = n_keys - 1; key > 0; key--)
+        fates[td_tally_parent(tasks, key)].whole &= fates[key].whole;
+    return fates;
+}
+
+/* Rows by one of the tasks' dimensions. */
+static void project(TdTally *rows, const TdTally *tasks, const Fate *fates) {
+    TdBy by = td_tally_shape(rows).dimensions[0];
+    g_autofree uint32_t *row_of = g_new0(uint32_t, td_tally_n_keys(tasks));
+    for (uint32_t key = 0; key < td_tally_n_keys(tasks); key++) {
+        if (key != TD_TALLY_ROOT && fates[key].kept)
+            row_of[key] = td_tally_dimension(tasks, key) == by
+                              ? td_tally_key(rows, TD_TALLY_ROOT, td_tally_label(tasks, key))
+                              : row_of[td_tally_parent(tasks, key)];
+        if (fates[key].whole)
+            td_tally_merge_key(rows, row_of[key], tasks, key, NULL);
+    }
+}
+
+static void add_to_source(TdSource *source, const TdTally *tasks, uint32_t key) {
+    const TdCellLayout *layout = td_tally_layout(tasks);
+    const uint64_t *cells[TD_N_BLOCKS + 1];
+    for (uint64_t blocks = td_tally_own_cells(tasks, key, cells); blocks; blocks &= blocks - 1) {
+        int block = __builtin_ctzll(blocks);
+        for (size_t s = 0; s < layout->n_series; s++) {
+            const uint64_t *ending = cells[block] + layout->offsets[s];
+            source->samples += ending[0];
+            for (size_t i = 0, e = layout->series[s].first_event; i < layout->series[s].n_events;
+                 i++) {
+                source->totals[e + i] += ending[1 + i];
+                source->sound[e + i] += block == TD_UNSOUND_BLOCK ? 0 : ending[1 + i];
+            }
+        }
+    }
+}
+
+/* A process's label says which recording it is from. */
+static void recount_sources(TdProfile *profile, const TdTally *tasks, const Fate *fates) {
+    TdIndex by_identity = {0};
+    for (uint32_t i = 0; i < profile->sources->len; i++) {
+        TdSource *source = &g_array_index(profile->sources, TdSource, i);
+        td_index_set(&by_identity, source->identity, i);
+        source->samples = 0;
+        memset(source->totals, 0, profile->n_events * sizeof *source->totals);
+        memset(source->sound, 0, profile->n_events * sizeof *source->sound);
+    }
+    g_autofree uint32_t *source_of = g_new0(uint32_t, td_tally_n_keys(tasks));
+    for (uint32_t key = 1; key < td_tally_n_keys(tasks); key++) {
+        const TdLabel *label = td_labels_get(profile->labels, td_tally_label(tasks, key));
+        source_of[key] = td_tally_dimension(tasks, key) == TD_BY_PROCESS
+                             ? td_index_get(&by_identity, label->origin)
+                             : source_of[td_tally_parent(tasks, key)];
+        if (fates[key].kept && source_of[key] != TD_NONE)
+            add_to_source(&g_array_index(profile->sources, TdSource, source_of[key]), tasks, key);
+    }
+    td_index_clear(&by_identity);
+}
+
+/* Tallies do not say why a window was unsound, so the causes keep their proportions. */
+static void recount_event(TdProfile *profile, size_t event) {
+    TdEventSums *sums = &profile->sums[event];
+    uint64_t unsound = 0, unsound_before = 0;
+    sums->total = 0;
+    for (size_t i = 0; i < profile->sources->len; i++) {
+        const TdSource *source = &g_array_index(profile->sources, TdSource, i);
+        sums->total += source->totals[event];
+        unsound += source->totals[event] - source->sound[event];
+    }
+    for (TdFlaw flaw = 0; flaw < TD_N_FLAWS; flaw++)
+        unsound_before += sums->flawed[flaw];
+    for (TdFlaw flaw = 0; flaw < TD_N_FLAWS && unsound_before; flaw++)
+        sums->flawed[flaw] = (__uint128_t)sums->flawed[flaw] * unsound / unsound_before;
+}
+
+static void drop_other_threads_times(TdProfile *profile, const TdTally *tasks, const Fate *fates) {
+    g_autofree bool *kept = g_new0(bool, td_labels_count(profile->labels) + 1);
+    for (uint32_t key = 1; key < td_tally_n_keys(tasks); key++)
+        if (fates[key].kept && td_tally_dimension(tasks, key) == TD_BY_COMMAND)
+            kept[td_tally_label(tasks, td_tally_parent(tasks, key))] = true;
+    for (size_t i = profile->thread_times->len; i-- > 0;)
+        if (!kept[g_array_index(profile->thread_times, TdThreadTimes, i).label])
+            g_array_remove_index_fast(profile->thread_times, i);
+}
+
+static bool follows_from_tasks(TdShape shape) {
+    return shape.n_dimensions == 1 && td_shape_has(TD_TASKS_SHAPE, shape.dimensions[0]);
+}
+
+static bool can_apply(TdFilterKind kind, const TdFilters *saved, const TdFilters *asked) {
+    bool of_code = kind == TD_FILTER_DSOS || kind == TD_FILTER_SYMBOLS;
+    return kind != TD_FILTER_CPUS && kind != TD_FILTER_TIME && !saved->lists[kind] &&
+           !saved->mixed && !(of_code && (saved->any_frame || asked->any_frame));
+}
+
+static bool refuse(const TdProfile *profile, const TdFilters *filters, const char *limit,
+                   GError **error) {
+    g_auto(TdFilters) plain = {0};
+    td_filters_add(&plain, filters);
+    g_autofree char *asked = td_filters_describe(&plain);
+    g_autofree char *saved = td_filters_describe(&profile->filters);
+    return td_fail(error, TD_ERROR_UNSUPPORTED,
+                   "a saved profile keeps sums and not samples, so %s cannot choose among them%s; "
+                   "give the option when you save it from the recording%s%s",
+                   asked, limit, saved ? ". This one was saved with " : "", saved ? saved : "");
+}
+
+static bool check_tallies(const TdProfile *profile, const TdFilters *filters,
+                          const TdProfileParts *parts, GError **error) {
+    for (size_t i = 0; i < profile->tallies->len; i++) {
+        TdShape shape = td_tally_shape(profile->tallies->pdata[i]);
+        bool needed = td_parts_have(parts, shape) ||
+                      (td_shape_has(shape, TD_BY_STACK) && parts->stacks == TD_STACKS_SHOWN);
+        if (needed && !follows_from_tasks(shape))
+            return refuse(profile, filters,
+                          " except for a table by function, dso, process or thread", error);
+    }
+    return true;
+}
+
+bool td_profile_narrow(TdProfile *profile, const TdFilters *filters, const TdProfileParts *parts,
+                       GError **error) {
+    g_autoptr(TdFilter) filter = td_filter_new(filters, error);
+    if (!filter)
+        return false;
+    const TdTally *tasks = td_profile_tally(profile, TD_TASKS_SHAPE);
+    TdFilters fresh = {0};
+    for (TdFilterKind kind = 0; kind < TD_N_FILTERS; kind++) {
+        if (!filters->lists[kind] || td_filters_agree_on(kind, filters, &profile->filters))
+            continue;
+        if (!tasks || !can_apply(kind, &profile->filters, filters))
+            return refuse(profile, filters, "", error);
+        fresh.lists[kind] = filters->lists[kind];
+    }
+    if (!td_filters_any(&fresh))
+        return true;
+    if (!check_tallies(profile, filters, parts, error))
+        return false;
+
+    g_autoptr(TdFilter) narrower = td_filter_new(&fresh, NULL);
+    g_autofree Fate *fates = decide_fates(profile, tasks, narrower);
+    recount_sources(profile, tasks, fates);
+    for (size_t event = 0; event < profile->n_events; event++)
+        recount_event(profile, event);
+    drop_other_threads_times(profile, tasks, fates);
+    g_autoptr(GPtrArray) unfiltered = profile->tallies;
+    profile->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)td_tally_free);
+    for (size_t i = 0; i < unfiltered->len; i++)
+        if (follows_from_tasks(td_tally_shape(unfiltered->pdata[i])))
+            project(td_profile_open_tally(profile, td_tally_shape(unfiltered->pdata[i])), tasks,
+                    fates);
+    td_filters_add(&profile->filters, &fresh);
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Which tallies a run keeps, so that it pays for no others. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* What the call tree is wanted for, by rising need. It is most of the cost of loading. */
+typedef enum {
+    TD_STACKS_UNUSED,
+    TD_STACKS_FOR_VERDICTS, /* to name a blended row's sound caller in place of its verdict */
+    TD_STACKS_FOR_CALLERS,  /* to name that caller even where there are no nodes to judge */
+    TD_STACKS_SHOWN,
+} TdStackUse;
+
+/* What a run's outputs ask of a profile. */
+typedef struct {
+    TdBy by;
+    bool children;
+    TdStackUse stacks; /* the greatest of the outputs' */
+    bool lines;        /* beside the rows */
+    bool timeline;
+    bool saving;
+} TdNeeds;
+
+enum {
+    TD_MOST_TALLIES = 16
+};
+
+typedef struct {
+    size_t n_shapes;
+    TdShape shapes[TD_MOST_TALLIES];
+    TdStackUse stacks; /* the events decide whether a lesser use adds the call tree */
+    bool stack_lines;  /* frames of the call tree have source lines */
+} TdProfileParts;
+
+TdProfileParts td_choose_parts(const TdNeeds *needs);
+
+/* Does nothing if a shape with those dimensions is there. */
+void td_parts_add(TdProfileParts *parts, TdShape shape);
+bool td_parts_have(const TdProfileParts *parts, TdShape shape);
+
+/* `parts` with what every profile has, and with the call tree if these events call for it. */
+TdProfileParts td_parts_for(const TdProfileParts *parts, const TdProfile *profile);
