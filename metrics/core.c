@@ -7,15 +7,28 @@
 #include <math.h>
 #include <string.h>
 
-/* The part of the time that throttling may hide before self-sampled ratios mean little. */
+/* Throttling pauses each self-sampling event at other times. Beyond this fraction of the run, their
+ * ratios mean little. */
 static const double most_paused = 0.05;
 
 const char *td_quality_name(TdQuality quality) {
-    static const char *const names[] = {"ok",           "thin",        "blended",
-                                        "in-step",      "short-tasks", "throttled",
-                                        "lost-samples", "multiplexed", "not-counted"};
+    static const char *const names[] = {
+        [TD_QUALITY_OK] = "ok",
+        [TD_QUALITY_THIN] = "thin",
+        [TD_QUALITY_BLENDED] = "blended",
+        [TD_QUALITY_IN_STEP] = "in-step",
+        [TD_QUALITY_SHORT_TASKS] = "short-tasks",
+        [TD_QUALITY_THROTTLED] = "throttled",
+        [TD_QUALITY_LOST] = "lost-samples",
+        [TD_QUALITY_MULTIPLEXED] = "multiplexed",
+        [TD_QUALITY_NOT_COUNTED] = "not-counted",
+    };
     G_STATIC_ASSERT(G_N_ELEMENTS(names) == TD_N_QUALITIES);
     return names[quality];
+}
+
+double td_margin(const TdValue *value) {
+    return fmax(value->high - value->value, value->value - value->low);
 }
 
 int td_core_quantity(const TdCore *core, const char *id) {

@@ -4,7 +4,8 @@
 #include "metrics/groups.h"
 #include "metrics/row_names.h"
 
-/* Rows of one kind from one tally, each made when first asked for. */
+/* Rows of one kind from one tally, each made when first asked for. A group is the keys of the
+ * tally that make up one row. */
 typedef struct {
     TdBy by;
     TdGroups *groups;
@@ -20,7 +21,7 @@ struct TdCoreState {
     TdBinding *binding;
     TdRowNames *names;
     bool raw;
-    TdQuality fault;      /* what spoils every row, by more than any interval tells; or ok */
+    TdQuality fault;      /* a bias in all rows that no interval covers; else ok */
     double *weights;      /* see td_event_weights() */
     uint64_t weight;      /* of the whole */
     GPtrArray *allocated; /* blocks to free */
@@ -32,8 +33,6 @@ struct TdCoreState {
 
     TdCallTree *tree;
     TdLanes *lanes;
-    TdFinding *findings;
-    size_t n_findings;
 };
 
 typedef struct {
@@ -48,11 +47,12 @@ void td_core_clear(TdCore *core);
 /* Zeroed memory that lives as long as the core. */
 void *td_core_allocate(TdCoreState *state, size_t count, size_t size);
 
-/* The profile must have the tally. */
+/* Both make what they give on the first call. The profile must have the tally. */
 TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees);
 TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group);
 
-/* The core's share of `keys` and everything below them. `counts` may be NULL. */
+/* The samples and weight that this core has in `keys` and everything below them, and their counts
+ * unless `counts` is NULL. Overwrites the state's `scratch`, const or not. */
 TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_t *keys,
                          size_t n_keys, uint64_t *counts);
 uint64_t td_core_weigh(const TdCoreState *state, const uint64_t *counts);

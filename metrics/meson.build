@@ -6,6 +6,7 @@ metrics_sources = files(
   'findings.c',
   'groups.c',
   'lanes.c',
+  'loss.c',
   'mergeable.c',
   'ranks.c',
   'recording_notices.c',

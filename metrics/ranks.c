@@ -12,8 +12,8 @@
 enum {
     FEWEST_PEERS = 3
 };
-static const double DEVIATIONS = 5;       /* among 1,000 normal ranks, none by chance */
-static const double MAD_TO_SIGMA = 1.483; /* for a normal distribution */
+static const double DEVIATIONS = 5;       /* standard ones: of 1,000 ranks, none by chance */
+static const double MAD_TO_SIGMA = 1.483; /* scales a median absolute deviation, if normal */
 static const double NOISE_DEVIATIONS = 4;
 static const double LEAST_FACTOR = 0.2; /* of the median, for time and IPC */
 static const double LEAST_POINTS = 5;   /* for nodes */
@@ -74,20 +74,10 @@ static double least_distance(const Peers *peers, const TdRank *rank, size_t quan
     double noise = samples > 0 ? NOISE_DEVIATIONS / sqrt(samples) : 0;
     if (is_node(peers->info, quantity))
         return fmax(LEAST_POINTS, noise * WINDOW_POINTS);
-    /* Time has the noise of the samples that a median rank would have, not of this rank's. */
+    /* A rank with the median time would have `median / weight` times this one's samples, and it is
+     * the Poisson noise of that number that the distance must exceed. */
     double scale = quantity == WEIGHT ? sqrt(median * figure(rank, WEIGHT)) : median;
     return fmax(LEAST_FACTOR * median, noise * scale);
-}
-
-static char *reason(const TdBindingInfo *info, size_t quantity, double value, double median) {
-    if (quantity == WEIGHT && median == 0)
-        return g_strdup_printf("has %s where most ranks have none", info->weight_name);
-    if (quantity == WEIGHT)
-        return g_strdup_printf("%.2f times the median %s", value / median, info->weight_name);
-    const char *title = info->quantities[quantity].title;
-    if (is_node(info, quantity))
-        return g_strdup_printf("%s %.1f%% against a median of %.1f%%", title, value, median);
-    return g_strdup_printf("%s %.2f against a median of %.2f", title, value, median);
 }
 
 /* The figure in which a rank lies furthest out so far. */
@@ -114,8 +104,8 @@ static void find_extremes(const Peers *peers, size_t quantity, Extreme *extremes
     }
 }
 
-/* Adds to each rank's reasons the most extreme of `quantities`, if any stands out. */
-static void name_outliers(const Peers *peers, const size_t *quantities, size_t n_quantities) {
+/* Adds to each rank's deviations the most extreme of `quantities`, if any stands out. */
+static void find_deviations(const Peers *peers, const size_t *quantities, size_t n_quantities) {
     g_autofree Extreme *extremes = g_new0(Extreme, peers->ranks->len);
     for (size_t i = 0; i < n_quantities; i++)
         find_extremes(peers, quantities[i], extremes);
@@ -124,10 +114,9 @@ static void name_outliers(const Peers *peers, const size_t *quantities, size_t n
             continue;
         TdRank *rank = peers->ranks->pdata[i];
         size_t quantity = extremes[i].quantity;
-        g_autofree char *earlier = rank->outlier;
-        g_autofree char *text =
-            reason(peers->info, quantity, figure(rank, quantity), extremes[i].median);
-        rank->outlier = earlier ? g_strconcat(earlier, "; ", text, NULL) : g_strdup(text);
+        rank->deviations[rank->n_deviations++] =
+            (TdDeviation){quantity == WEIGHT ? NULL : &peers->info->quantities[quantity],
+                          figure(rank, quantity), extremes[i].median};
     }
 }
 
@@ -139,8 +128,8 @@ static void judge(const Peers *peers) {
     for (size_t i = 0; i < info->n_quantities; i++)
         if (is_node(info, i) || (n == 0 && g_str_equal(info->quantities[i].id, "ipc")))
             behaviour[n++] = i;
-    name_outliers(peers, &(size_t){WEIGHT}, 1);
-    name_outliers(peers, behaviour, n);
+    find_deviations(peers, &(size_t){WEIGHT}, 1);
+    find_deviations(peers, behaviour, n);
 }
 
 static void judge_all(TdRanks *ranks, const GPtrArray *sources, const TdBindingInfo *info) {
@@ -226,7 +215,6 @@ void td_ranks_free(TdRanks *ranks) {
         g_free((char *)rank->row.name);
         g_free(rank->row.counts);
         g_free(rank->row.values);
-        g_free(rank->outlier);
     }
     g_free(ranks->ranks);
     g_free(ranks->values);

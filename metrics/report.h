@@ -1,5 +1,9 @@
-/* An analysed profile: all that any output shows. Rows and frames are worked out when first asked
- * for, so a table of twenty rows pays for twenty.
+/* An analysed profile: the facts that any output shows. Wording them is left to render/.
+ *
+ * Rows, frames and lanes are worked out when first asked for, so a table of twenty rows pays for
+ * twenty. The functions marked "Lazy" therefore write to the `state` of a core that they take as
+ * const, and so may any other that takes a core and calls them. Figures already given out never
+ * change or move, but two threads must not use one report at the same time.
  *
  * The report owns everything that it gives out. Names are valid UTF-8 without control characters,
  * but are otherwise users' text, which each format must escape. */
@@ -18,6 +22,9 @@ typedef struct {
     bool flagged;
 } TdValue;
 
+/* How far the interval reaches from the value, on its longer side; NAN if there is none. */
+double td_margin(const TdValue *value);
+
 typedef struct TdRow {
     const char *name;
     const char *dso;      /* a base name; NULL where rows have none */
@@ -34,11 +41,11 @@ typedef struct TdRow {
     TdValue *values;  /* for each of the core's quantities */
 
     TdQuality quality;
-    bool trusted;  /* its intervals allow for all that is wrong with it, so tests may use them */
+    bool trusted;  /* its intervals cover its error, so verdicts and significance tests use them */
     int bound;     /* index of the deepest bottleneck that the intervals support, or -1 */
     int rivals[2]; /* the nodes that are too close to call, or -1 */
     bool out_of_range; /* a node is impossible, so there is no verdict */
-    /* Of a blended row: the nearest caller that is ok with its callees, or NULL. */
+    /* Of a blended row: the nearest caller whose row, callees included, is sound; or NULL. */
     const struct TdRow *sound_caller;
 } TdRow;
 
@@ -61,11 +68,18 @@ typedef struct {
     TdRow *slices; /* with weight, counts and values; a weight of 0 means that nothing ran */
 } TdTimeLane;
 
-/* How one recording of a merged report stands among the others. */
+/* A figure in which a rank lies far from the others. */
+typedef struct {
+    const TdQuantity *quantity; /* NULL for its weight */
+    double value, median;
+} TdDeviation;
+
+/* One recording of a merged report, such as that of an MPI rank. */
 typedef struct {
     TdRow row; /* named after the file, with samples, weight, share and values */
     double seconds;
-    char *outlier; /* why it stands out, or NULL */
+    size_t n_deviations;       /* 0 unless it is an outlier */
+    TdDeviation deviations[2]; /* its weight, if that deviates, and the quantity that does most */
 } TdRank;
 
 typedef struct {
@@ -139,45 +153,38 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdReport, td_report_free)
 /* Index of the quantity called `id`, or -1. */
 int td_core_quantity(const TdCore *core, const char *id);
 
-/* Rows by falling share. */
+/* Lazy. Rows by falling share. */
 const TdRow *td_core_row(const TdCore *core, size_t rank);
 
-/* All rows but those whose ranks are listed, as one. NULL if there are no others, and where rows
+/* Lazy, and not cached: each call makes a row that lasts as long as the report.
+ * All rows but those whose ranks are listed, as one. NULL if there are no others, and where rows
  * include their callees. */
 const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_ranks);
 
-/* The call tree. Without call stacks it is binary over function. Empty for counting input. */
+/* Lazy. The call tree. Without call stacks it has two levels: binaries, and under them their
+ * functions. Empty for counting input. */
 const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames);
 /* Whether a frame only calls one other, and so has that one's samples and figures. */
 bool td_frame_passes_through(const TdFrame *frames, uint32_t frame);
 /* The weight from which frames are worth an estimate each: narrower ones are many, and have too few
  * samples for one. */
 uint64_t td_least_estimated_weight(const TdFrame *frames, size_t n_frames);
-/* A frame's figures, callees included. */
+/* Lazy. A frame's figures, callees included. */
 const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame);
-/* Writes a frame's own plain counts, callees left out, and gives its own samples. */
+/* Lazy. Writes a frame's own plain counts, callees left out, and gives its own samples. */
 uint64_t td_core_frame_self(const TdCore *core, uint32_t frame, uint64_t *counts);
 
-/* The function of a frame: its name alone, which is cheap, or its own figures in the whole run. */
+/* Both lazy. The function of a frame: its name alone, which is cheap, or its own figures in the
+ * whole run. */
 const char *td_core_function_name(const TdCore *core, uint32_t function);
 const TdRow *td_core_function(const TdCore *core, uint32_t function);
 
-/* Lane 0 is the whole program, and the threads follow by falling weight. There are none if the
- * profile has no timeline. All lanes have the same slices. */
+/* All lazy. Lane 0 is the whole program, and the threads follow by falling weight. There are none
+ * if the profile has no timeline. All lanes have the same slices. */
 size_t td_core_n_lanes(const TdCore *core);
 const TdTimeLane *td_core_lane(const TdCore *core, size_t number);
 double td_core_slice_seconds(const TdCore *core);
 
-/* Line rows of one function by falling share, if the profile kept lines. The caller frees the
- * array, which holds const TdRow pointers. */
+/* Lazy, and not cached. Line rows of one function by falling share, if the profile kept lines. The
+ * caller frees the array, which holds const TdRow pointers. */
 GPtrArray *td_core_lines(const TdCore *core, const TdRow *function_row);
-
-/* A sentence on a row that deserves attention. */
-typedef struct {
-    const TdRow *row;
-    const char *text;   /* what was found and what it means */
-    const char *advice; /* or NULL */
-} TdFinding;
-
-/* The few most costly sound findings. */
-const TdFinding *td_core_findings(const TdCore *core, size_t *n_findings);

@@ -1,9 +1,9 @@
 #include "metrics/verdict.h"
 
 #include <math.h>
-#include <string.h>
 
-/* In points. toplev allows the same beyond 0 and 100, and asks the same lead of a winner. */
+/* In percentage points: how far a node may lie outside 0 to 100, and by how much a bottleneck must
+ * lead the next node. toplev uses the same two limits. */
 static const double tolerance = 5;
 static const double least_lead = 5;
 
@@ -81,8 +81,7 @@ typedef struct {
 /* Retiring is useful work: it outranks a flagged stall only when it takes most of the slots. */
 static double rank(const Evidence *evidence, int node) {
     double value = evidence->values[node].value;
-    bool is_retiring = strcmp(evidence->info->quantities[node].id, "retiring") == 0;
-    return is_retiring && value < 50 ? -INFINITY : value;
+    return td_is_retiring(evidence->info->quantities[node].id) && value < 50 ? -INFINITY : value;
 }
 
 /* The highest child of `parent` that may be flagged, other than `skipped`; or -1. At the top, that
@@ -146,7 +145,8 @@ void td_judge(TdBinding *binding, const TdInterval *intervals, bool trusted, TdR
                         (sound && leaves_slots_unexplained(info, row->values));
     row->trusted = trusted && !row->out_of_range && (sound || row->samples >= TD_FEWEST_SAMPLES);
 
-    /* Thresholds are rough, and a sound row's margins are finer than they are. */
+    /* A doubtful row must pass a threshold by its clearance. A sound one need not, since the
+     * thresholds are rules of thumb and far coarser than its error. */
     g_autofree bool *flagged = flag_shifted(binding, intervals, sound ? 0 : -1);
     g_autofree bool *possible = flag_shifted(binding, intervals, 1);
     for (size_t i = 0; i < info->n_quantities; i++) {
@@ -155,4 +155,32 @@ void td_judge(TdBinding *binding, const TdInterval *intervals, bool trusted, TdR
     }
     row->bound = row->rivals[0] = row->rivals[1] = -1;
     follow_flags(&(Evidence){info, intervals, row->values, possible}, row);
+}
+
+TdVerdict td_verdict(const TdRow *row) {
+    if (row->out_of_range)
+        return TD_VERDICT_OUT_OF_RANGE;
+    if (row->bound >= 0)
+        return TD_VERDICT_BOTTLENECK;
+    if (row->quality != TD_QUALITY_OK)
+        return row->sound_caller ? TD_VERDICT_SEE_CALLER : TD_VERDICT_UNSOUND;
+    return row->rivals[0] >= 0 ? TD_VERDICT_TOO_CLOSE : TD_VERDICT_NONE;
+}
+
+bool td_is_undecided(const TdRow *row) {
+    TdVerdict verdict = td_verdict(row);
+    return verdict == TD_VERDICT_OUT_OF_RANGE || verdict == TD_VERDICT_SEE_CALLER ||
+           verdict == TD_VERDICT_UNSOUND;
+}
+
+int td_dominant_node(const TdCore *core, const TdRow *row, int level) {
+    const TdQuantity *nodes = core->info->quantities;
+    if (row->bound >= 0)
+        return (int)td_ancestor_at(nodes, (size_t)row->bound, level);
+    int largest = -1;
+    for (int i = 0; i < (int)core->info->n_nodes; i++)
+        if (nodes[i].parent < 0 &&
+            row->values[i].value > (largest < 0 ? 0 : row->values[largest].value))
+            largest = i;
+    return largest >= 0 && row->rivals[0] < 0 && td_is_retiring(nodes[largest].id) ? largest : -1;
 }

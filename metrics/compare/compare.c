@@ -42,13 +42,8 @@ static void compare_cores(TdComparison *comparison, const TdReportOptions *optio
     g_autoptr(TdMatcher) matcher = td_matcher_new(profiles, comparison->n_runs, options->by,
                                                   comparison->runs->report->children);
     td_pair_cores(comparison);
-    for (size_t i = 0; i < comparison->n_cores; i++) {
-        TdComparedCore *core = &comparison->cores[i];
-        td_find_changes(core, matcher);
-        core->summaries = g_new0(char *, comparison->n_runs);
-        for (size_t run = 1; run < comparison->n_runs; run++)
-            core->summaries[run] = td_summarise_changes(core, run);
-    }
+    for (size_t i = 0; i < comparison->n_cores; i++)
+        td_find_changes(&comparison->cores[i], matcher);
 }
 
 TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs,
@@ -66,10 +61,7 @@ static void core_clear(TdComparedCore *core) {
     td_compared_row_clear(&core->total, core->n_runs);
     for (size_t i = 0; i < core->n_rows; i++)
         td_compared_row_clear(&core->rows[i], core->n_runs);
-    for (size_t run = 0; run < core->n_runs; run++)
-        g_free(core->summaries[run]);
     g_free(core->rows);
-    g_free(core->summaries);
     g_free(core->quantities);
     g_free(core->cores);
 }

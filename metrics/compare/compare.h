@@ -46,11 +46,13 @@ typedef struct {
     TdComparedRow total;
     size_t n_rows;
     TdComparedRow *rows; /* by falling largest share */
-    char **summaries;    /* for each run, a sentence on what changed; NULL for the first */
 
     size_t n_runs;
     const TdRun *runs;
 } TdComparedCore;
+
+/* The core of the first run that has this core type. */
+const TdCore *td_first_core(const TdComparedCore *core);
 
 typedef struct {
     size_t n_runs;
@@ -72,15 +74,19 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
 void td_comparison_free(TdComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdComparison, td_comparison_free)
 
-/* The changes of one later run's frames, or with `of_functions` of their functions, callees left
- * out. */
+/* How the frames of one later run changed. With `of_functions`, as an inverted flame graph needs, a
+ * frame stands for its function in the whole run, callees left out. The functions below are lazy,
+ * as td_core_frames() is. */
 typedef struct TdFrameChanges TdFrameChanges;
 
 TdFrameChanges *td_frame_changes_new(const TdComparedCore *core, size_t run, bool of_functions);
 void td_frame_changes_free(TdFrameChanges *changes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdFrameChanges, td_frame_changes_free)
 
-/* For each frame, the frame of the first run that has the same path of functions, or TD_NONE. */
-const uint32_t *td_frame_matches(const TdFrameChanges *changes);
+/* The first run's figures for a frame of the later one, or NULL if it is new. */
+const TdRow *td_frame_before(const TdFrameChanges *changes, uint32_t frame);
 /* NULL if the frame is new, or too narrow to test. */
 const TdComparedCell *td_frame_change(const TdFrameChanges *changes, uint32_t frame);
+/* The first run's frames that the later run lacks although it has their callers, widest first. The
+ * caller frees the array, which holds const TdFrame pointers. */
+GPtrArray *td_vanished_frames(const TdFrameChanges *changes);

@@ -1,4 +1,5 @@
-/* Has the changes of a call tree's frames tested as those of rows are. */
+/* How a call tree changed. Its frames get the same significance test as rows. */
+#include "base/index.h"
 #include "metrics/compare/frames.h"
 #include "metrics/compare/significance.h"
 
@@ -8,8 +9,9 @@ struct TdFrameChanges {
     bool of_functions;
     const TdFrame *frames;
     size_t n_frames;
-    uint32_t *matches;
-    GHashTable *keys;  /* of the tests, from frames */
+    uint32_t *matches; /* for each frame, the first run's with the same path, or TD_NONE */
+    TdIndex functions; /* with `of_functions`: the first run's, by the later run's */
+    GHashTable *keys;  /* from a frame to the key of its test, which frames may share */
     GHashTable *cells; /* by key */
     TdComparedRow *rows;
     size_t n_rows;
@@ -95,6 +97,15 @@ static void borrow_rows(TdFrameChanges *changes) {
     }
 }
 
+static void match_functions(TdFrameChanges *changes) {
+    size_t n_earlier = 0;
+    const TdFrame *earlier = td_core_frames(changes->core->cores[0], &n_earlier);
+    for (size_t i = 1; i < changes->n_frames; i++)
+        if (changes->matches[i] != TD_NONE)
+            td_index_set(&changes->functions, td_pair_key(1, changes->frames[i].function),
+                         earlier[changes->matches[i]].function);
+}
+
 TdFrameChanges *td_frame_changes_new(const TdComparedCore *core, size_t run, bool of_functions) {
     TdFrameChanges *changes = g_new(TdFrameChanges, 1);
     *changes = (TdFrameChanges){core, run, of_functions, .keys = g_hash_table_new(NULL, NULL),
@@ -103,6 +114,8 @@ TdFrameChanges *td_frame_changes_new(const TdComparedCore *core, size_t run, boo
     if (!core->cores[0] || !core->cores[run])
         return changes;
     changes->frames = td_core_frames(core->cores[run], &changes->n_frames);
+    if (of_functions)
+        match_functions(changes);
     choose_frames(changes);
     const TdReport *report = core->runs[run].report;
     if (of_functions && report->by == TD_BY_FUNCTION && !report->children)
@@ -118,12 +131,22 @@ void td_frame_changes_free(TdFrameChanges *changes) {
     g_free(changes->rows);
     g_hash_table_unref(changes->cells);
     g_hash_table_unref(changes->keys);
+    td_index_clear(&changes->functions);
     g_free(changes->matches);
     g_free(changes);
 }
 
-const uint32_t *td_frame_matches(const TdFrameChanges *changes) {
-    return changes->matches;
+const TdRow *td_frame_before(const TdFrameChanges *changes, uint32_t frame) {
+    const TdCore *before = changes->core->cores[0];
+    if (frame == 0)
+        return &before->total;
+    if (!changes->of_functions) {
+        uint32_t match = changes->matches[frame];
+        return match == TD_NONE ? NULL : td_core_frame_row(before, match);
+    }
+    uint32_t function =
+        td_index_get(&changes->functions, td_pair_key(1, changes->frames[frame].function));
+    return function == TD_NONE ? NULL : td_core_function(before, function);
 }
 
 const TdComparedCell *td_frame_change(const TdFrameChanges *changes, uint32_t frame) {
@@ -131,4 +154,24 @@ const TdComparedCell *td_frame_change(const TdFrameChanges *changes, uint32_t fr
         return &changes->core->total.cells[changes->run];
     return g_hash_table_lookup(changes->cells,
                                g_hash_table_lookup(changes->keys, GUINT_TO_POINTER(frame)));
+}
+
+static int by_falling_weight(const void *a, const void *b) {
+    const TdFrame *left = *(const TdFrame *const *)a, *right = *(const TdFrame *const *)b;
+    return TD_COMPARE(right->weight, left->weight);
+}
+
+GPtrArray *td_vanished_frames(const TdFrameChanges *changes) {
+    size_t n_earlier = 0;
+    const TdFrame *earlier = td_core_frames(changes->core->cores[0], &n_earlier);
+    g_autofree bool *kept = g_new0(bool, n_earlier);
+    for (size_t i = 0; i < changes->n_frames; i++)
+        if (changes->matches[i] != TD_NONE)
+            kept[changes->matches[i]] = true;
+    GPtrArray *vanished = g_ptr_array_new();
+    for (size_t i = 1; i < n_earlier; i++)
+        if (!kept[i] && kept[earlier[i].parent])
+            g_ptr_array_add(vanished, (void *)&earlier[i]);
+    g_ptr_array_sort(vanished, by_falling_weight);
+    return vanished;
 }

@@ -1,3 +1,4 @@
+/* Decides which core of each run is compared with which, and on what quantities. */
 #include "base/clock.h"
 #include "metrics/compare/steps.h"
 
@@ -11,8 +12,7 @@ static TdComparedCore *add_core(TdComparison *comparison) {
     return core;
 }
 
-/* The core of the earliest run that has one. */
-static const TdCore *lead_core(const TdComparedCore *core) {
+const TdCore *td_first_core(const TdComparedCore *core) {
     size_t run = 0;
     while (!core->cores[run])
         run++;
@@ -37,7 +37,7 @@ static void place_core(TdComparison *comparison, size_t run, const TdCore *core)
         TdComparedCore *compared = &comparison->cores[i];
         bool takes_stand_in = by_time && is_busiest(first, compared->cores[0]);
         bool pairs = stands_in == takes_stand_in &&
-                     (stands_in || g_strcmp0(lead_core(compared)->info->pmu, pmu) == 0);
+                     (stands_in || g_strcmp0(td_first_core(compared)->info->pmu, pmu) == 0);
         if (pairs && !compared->cores[run]) {
             compared->cores[run] = core;
             return;
@@ -59,7 +59,7 @@ static bool is_shared(const TdComparedCore *core, const TdQuantity *quantity) {
 }
 
 static void share_quantities(TdComparedCore *core) {
-    const TdBindingInfo *info = lead_core(core)->info;
+    const TdBindingInfo *info = td_first_core(core)->info;
     g_autofree int *place = g_new(int, info->n_quantities);
     core->quantities = g_new(TdQuantity, info->n_quantities);
     for (size_t i = 0; i < info->n_quantities; i++) {
@@ -91,7 +91,8 @@ static const char *model_of(const TdCore *core) {
     return core->info->model_title ? core->info->model_title : "no model";
 }
 
-/* The events that weigh all have one scope, so the first speaks for them. */
+/* The first of the events that measure the core's time. They all count the same privilege levels.
+ */
 static const TdEvent *clock_of(const TdRun *run, const TdCore *core) {
     size_t event = 0;
     while (event + 1 < run->profile->n_events && !core->info->weighs[event])

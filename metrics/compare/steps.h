@@ -12,6 +12,3 @@ bool td_weighs_alike(const TdCore *a, const TdCore *b);
 
 /* changes.c: fills in the core's rows. */
 void td_find_changes(TdComparedCore *core, const TdMatcher *matcher);
-
-/* summary.c: the sentence for a run other than the first. The caller frees it. */
-char *td_summarise_changes(const TdComparedCore *core, size_t run);

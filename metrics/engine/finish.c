@@ -102,8 +102,13 @@ static bool place_in_tree(const TdModel *model, TdDefinition *node, GError **err
         root = up;
     }
     node->quantity.root_id = root->name;
-    if (root != node)
-        node->quantity.parent_id = parent_of(model, node)->name;
+    node->quantity.pattern = root->quantity.pattern;
+    if (root == node)
+        return true;
+    const TdDefinition *parent = parent_of(model, node);
+    node->quantity.parent_id = parent->name;
+    node->quantity.family_colour =
+        (parent->quantity.colour != TD_NO_COLOUR ? parent : root)->quantity.colour;
     return true;
 }
 

@@ -235,9 +235,42 @@ static bool read_caveat(Reader *reader, char *name, GError **error) {
     return true;
 }
 
+static bool check_node(const Reader *reader, const char *at, const char *attribute,
+                       GError **error) {
+    return reader->current->kind == TD_DEFINES_NODE ||
+           td_position_fail(place_at(reader, at), error, "only a node has a %s", attribute);
+}
+
+/* Not #RRGGBB, which would be a comment. */
+static bool read_colour(Reader *reader, char *text, GError **error) {
+    guint64 colour = 0;
+    if (!check_node(reader, text, "colour", error))
+        return false;
+    if (strlen(text) != strlen("0xRRGGBB") || g_ascii_strncasecmp(text, "0x", 2) != 0 ||
+        !g_ascii_string_to_unsigned(text + 2, 16, 0, 0xFFFFFF, &colour, NULL))
+        return td_position_fail(place_at(reader, text), error,
+                                "expected a colour, such as 0x0072B2");
+    reader->current->quantity.colour = (TdColour)colour;
+    return true;
+}
+
+static bool read_pattern(Reader *reader, char *word, GError **error) {
+    static const char *const patterns[TD_N_PATTERNS + 1] = {
+        [TD_PATTERN_PLAIN] = "plain",     [TD_PATTERN_SOLID] = "solid",
+        [TD_PATTERN_FAINT] = "faint",     [TD_PATTERN_RISING] = "rising",
+        [TD_PATTERN_FALLING] = "falling", [TD_PATTERN_UPRIGHT] = "upright",
+        [TD_PATTERN_LEVEL] = "level",
+    };
+    if (!check_node(reader, word, "pattern", error))
+        return false;
+    int chosen = choose(reader, word, patterns + TD_PATTERN_PLAIN, error);
+    reader->current->quantity.pattern = (TdPattern)(TD_PATTERN_PLAIN + chosen);
+    return chosen >= 0;
+}
+
 static bool read_under(Reader *reader, char *name, GError **error) {
-    if (reader->current->kind != TD_DEFINES_NODE)
-        return td_position_fail(place_at(reader, name), error, "only a node has a parent");
+    if (!check_node(reader, name, "parent", error))
+        return false;
     reader->current->quantity.parent_id = td_model_keep(reader->model, name);
     reader->current->place = place_at(reader, name);
     return true;
@@ -307,6 +340,8 @@ static const char **text_field(const Reader *reader, const char *keyword) {
     TdQuantity *quantity = &reader->current->quantity;
     if (strcmp(keyword, "title") == 0)
         return &quantity->title;
+    if (strcmp(keyword, "short") == 0)
+        return &quantity->short_title;
     if (strcmp(keyword, "meaning") == 0)
         return &quantity->meaning;
     return strcmp(keyword, "advice") == 0 ? &quantity->advice : &quantity->source;
@@ -333,6 +368,9 @@ static const Keyword keywords[] = {
     {.word = "metric", NULL, ROLE_DEFINITION, TD_DEFINES_METRIC},
     {.word = "constant", NULL, ROLE_DEFINITION, TD_DEFINES_CONSTANT},
     {.word = "title", NULL, ROLE_ATTRIBUTE},
+    {.word = "short", NULL, ROLE_ATTRIBUTE},
+    {.word = "colour", read_colour, ROLE_ATTRIBUTE},
+    {.word = "pattern", read_pattern, ROLE_ATTRIBUTE},
     {.word = "meaning", NULL, ROLE_ATTRIBUTE},
     {.word = "advice", NULL, ROLE_ATTRIBUTE},
     {.word = "source", NULL, ROLE_ATTRIBUTE},

@@ -150,6 +150,9 @@ TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name,
                      .meaning = "",
                      .parent = -1,
                      .unit = kind == TD_DEFINES_NODE ? TD_UNIT_SLOTS : TD_UNIT_RATIO,
+                     .colour = TD_NO_COLOUR,
+                     .family_colour = TD_NO_COLOUR,
+                     .pattern = kind == TD_DEFINES_NODE ? TD_PATTERN_PLAIN : TD_PATTERN_NONE,
                      .stacks = kind == TD_DEFINES_NODE},
     };
     g_ptr_array_add(model->source->definitions, definition);

@@ -6,6 +6,7 @@ render_sources += files(
   'numbers.c',
   'palette.c',
   'rows.c',
+  'sentences.c',
   'size.c',
   'wording.c',
   'wrap.c',

@@ -1,31 +1,13 @@
 #include "render/common/rows.h"
 
 #include "base/error.h"
+#include "metrics/loss.h"
 
-#include <math.h>
 #include <string.h>
-
-#define UNKNOWN "[unknown]"
 
 enum {
     MOST_SUGGESTED_ROWS = 500
 };
-
-typedef struct {
-    size_t index;
-    double cost;
-} Candidate;
-
-static int by_falling_cost(const void *left, const void *right) {
-    const Candidate *a = left, *b = right;
-    if (a->cost != b->cost)
-        return a->cost > b->cost ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
-}
-
-static double cost_of(double weight, double percent) {
-    return isnan(percent) ? 0 : weight * percent / 100;
-}
 
 bool td_has_rows(const TdReport *report, const TdCore *core) {
     return core->n_rows > 0 && report->by != TD_BY_TOTAL;
@@ -35,52 +17,25 @@ size_t td_row_limit(size_t n_rows, const TdRenderOptions *options, size_t defaul
     return MIN(n_rows, options->top > 0 ? (size_t)options->top : default_top);
 }
 
-/* The first `limit` of `candidates`, or of all rows in their own order if there are none. */
-static GArray *take(GArray *candidates, size_t limit) {
-    GArray *chosen = g_array_sized_new(false, false, sizeof(size_t), (guint)limit);
-    for (size_t i = 0; i < limit; i++) {
-        size_t index = candidates->len ? g_array_index(candidates, Candidate, i).index : i;
-        g_array_append_val(chosen, index);
-    }
-    return chosen;
+/* Rows are in the order of their time already. */
+static GArray *hottest(size_t limit) {
+    GArray *indices = g_array_sized_new(false, false, sizeof(size_t), (guint)limit);
+    for (size_t i = 0; i < limit; i++)
+        g_array_append_val(indices, i);
+    return indices;
 }
 
 GArray *td_select_rows(const TdCore *core, const TdRenderOptions *options, size_t default_top) {
     size_t limit = td_row_limit(core->n_rows, options, default_top);
-    int node = td_find_quantity(core->info->quantities, core->info->n_quantities, options->sort);
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    /* No row loses more than its whole time, so the long tail need not be estimated. */
-    for (size_t end = limit; node >= 0 && limit > 0; end = MIN(2 * end, core->n_rows)) {
-        for (size_t rank = candidates->len; rank < end; rank++) {
-            const TdRow *row = td_core_row(core, rank);
-            Candidate candidate = {rank, cost_of((double)row->weight, row->values[node].value)};
-            g_array_append_val(candidates, candidate);
-        }
-        g_array_sort(candidates, by_falling_cost);
-        double least = g_array_index(candidates, Candidate, limit - 1).cost;
-        if (end == core->n_rows ||
-            ((size_t)node < core->info->n_nodes && (double)td_core_row(core, end)->weight <= least))
-            break;
-    }
-    return take(candidates, limit);
+    int node = td_find_quantity(core->info->quantities, core->info->n_nodes, options->sort);
+    return node < 0 ? hottest(limit) : td_rows_by_loss(core, (size_t)node, limit);
 }
 
 GArray *td_select_compared_rows(const TdComparedCore *core, const TdRenderOptions *options,
                                 size_t default_top) {
-    int node = td_find_quantity(core->quantities, core->n_quantities, options->sort);
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
-    for (size_t i = 0; node >= 0 && i < core->n_rows; i++) {
-        Candidate candidate = {i, 0};
-        for (size_t run = 0; run < core->n_runs; run++) {
-            const TdComparedCell *cell = &core->rows[i].cells[run];
-            if (cell->row)
-                candidate.cost =
-                    fmax(candidate.cost, cost_of(cell->weight, cell->changes[node].value.value));
-        }
-        g_array_append_val(candidates, candidate);
-    }
-    g_array_sort(candidates, by_falling_cost);
-    return take(candidates, td_row_limit(core->n_rows, options, default_top));
+    size_t limit = td_row_limit(core->n_rows, options, default_top);
+    int node = td_find_quantity(core->quantities, core->n_nodes, options->sort);
+    return node < 0 ? hottest(limit) : td_compared_rows_by_loss(core, (size_t)node, limit);
 }
 
 static char *placed_title(const TdRow *row) {
@@ -93,7 +48,7 @@ static char *placed_title(const TdRow *row) {
 GStrv td_row_titles(const TdRow *const *rows, size_t n_rows) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) repeated = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_add(repeated, UNKNOWN);
+    g_hash_table_add(repeated, TD_UNKNOWN_NAME);
     for (size_t i = 0; i < n_rows; i++)
         if (!g_hash_table_add(seen, (char *)rows[i]->name))
             g_hash_table_add(repeated, (char *)rows[i]->name);
@@ -123,8 +78,8 @@ GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
 
 char *td_function_title(const TdCore *core, uint32_t function) {
     const char *name = td_core_function_name(core, function);
-    return g_str_equal(name, UNKNOWN) ? placed_title(td_core_function(core, function))
-                                      : g_strdup(name);
+    return g_str_equal(name, TD_UNKNOWN_NAME) ? placed_title(td_core_function(core, function))
+                                              : g_strdup(name);
 }
 
 bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRenderOptions *options) {
@@ -157,13 +112,6 @@ bool td_fail_to_find(const TdCore *core, const char *typed, GError **error) {
         names[rank] = td_core_row(core, rank)->name;
     g_autofree char *suggestion = td_suggestion(typed, names);
     return td_fail(error, TD_ERROR_UNSUPPORTED, "no row is called %s%s", typed, suggestion);
-}
-
-const TdCore *td_first_core(const TdComparedCore *core) {
-    const TdCore **first = core->cores;
-    while (!*first)
-        first++;
-    return *first;
 }
 
 bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t event) {

@@ -40,9 +40,6 @@ const TdComparedRow *td_find_compared_row(const TdComparedCore *core, const char
 /* Says that `typed` names no row, and suggests the nearest of `core`. Gives false. */
 bool td_fail_to_find(const TdCore *core, const char *typed, GError **error);
 
-/* The core of the first run that has this core type. */
-const TdCore *td_first_core(const TdComparedCore *core);
-
 /* Whether people are shown an event's counts under this core. */
 bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t event);
 

@@ -1,7 +1,6 @@
 #include "render/common/wording.h"
 
 #include "base/clock.h"
-#include "render/common/names.h"
 #include "render/common/numbers.h"
 
 #include <string.h>
@@ -55,10 +54,6 @@ TdMarks td_row_marks(const TdRow *row) {
                                                                           << TD_MARK_OUT_OF_RANGE;
 }
 
-bool td_is_undecided(const TdRow *row) {
-    return td_row_marks(row) && row->bound < 0;
-}
-
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios) {
     return n_ratios > 0 ? td_row_marks(row) : 0;
 }
@@ -78,40 +73,6 @@ char *td_mark_legend(TdMarks marks) {
             g_string_append_printf(legend, "%s%s %s", legend->len ? TD_LEGEND_SEPARATOR : "",
                                    td_mark_symbol(mark), td_mark_meaning(mark));
     return g_string_free(legend, false);
-}
-
-char *td_verdict(const TdCore *core, const TdRow *row) {
-    const TdQuantity *nodes = core->info->quantities;
-    if (core->info->n_nodes == 0)
-        return g_strdup("");
-    if (row->out_of_range)
-        return g_strdup(td_mark_cause(TD_MARK_OUT_OF_RANGE));
-    if (row->bound >= 0)
-        return g_strdup(nodes[row->bound].title);
-    if (row->sound_caller) {
-        g_autofree char *caller = td_shorten_name(row->sound_caller->name, &td_room_in_sentence);
-        return g_strconcat("blended; see ", caller, NULL);
-    }
-    if (row->quality != TD_QUALITY_OK)
-        return g_strdup(td_mark_cause((TdMark)row->quality));
-    if (row->rivals[0] >= 0 && row->rivals[1] >= 0)
-        return g_strdup_printf("%s or %s", nodes[row->rivals[0]].title,
-                               nodes[row->rivals[1]].title);
-    return g_strdup("none");
-}
-
-char *td_summary(const TdComparedCore *core, size_t run) {
-    if (!core->summaries[run])
-        return NULL;
-    const char *longest = "";
-    for (const TdComparedRow *row = core->rows; row < core->rows + core->n_rows; row++)
-        if (strlen(row->name) > strlen(longest) && strstr(core->summaries[run], row->name))
-            longest = row->name;
-    g_autofree char *shortened = td_shorten_name(longest, &td_room_in_sentence);
-    GString *summary = g_string_new(core->summaries[run]);
-    if (*longest)
-        g_string_replace(summary, longest, shortened, 1);
-    return g_string_free(summary, false);
 }
 
 const char *td_row_heading(TdBy by) {

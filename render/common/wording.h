@@ -11,7 +11,8 @@
 /* Marks are characters, so that they survive print and pipes. */
 typedef enum {
     TD_MARK_FLAGGED, /* after a value */
-    /* After a row's name come one for each TdQuality but the first, under its number, and this: */
+    /* Each TdQuality but TD_QUALITY_OK is a mark too, with the same number. Those and the next one
+     * follow a row's name. */
     TD_MARK_OUT_OF_RANGE = TD_N_QUALITIES,
     TD_MARK_ESTIMATE,      /* before a quantity's title */
     TD_MARK_INSIGNIFICANT, /* after a change */
@@ -30,22 +31,12 @@ const char *td_mark_cause(TdMark mark);
 
 /* The marks that a row's name carries. */
 TdMarks td_row_marks(const TdRow *row);
-/* Whether it is marked, and too doubtful for a verdict. */
-bool td_is_undecided(const TdRow *row);
-/* They are about its ratios, so none show where there are no ratios to show. */
+/* The same, but none if the output has no ratios, which are all that the marks put in doubt. */
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios);
 /* Their symbols, run together. */
 char *td_mark_symbols(TdMarks marks);
 /* "† too few samples; ‡ ...", or "" for none. */
 char *td_mark_legend(TdMarks marks);
-
-/* What limits a row, in a few words: "Memory bound", "Memory bound or Core bound", "too few
- * samples", "blended; see solve", "none". "" where the core has no nodes. A long caller is
- * shortened. */
-char *td_verdict(const TdCore *core, const TdRow *row);
-
-/* The sentence on what changed in `run`, with a long name in it shortened; or NULL. */
-char *td_summary(const TdComparedCore *core, size_t run);
 
 /* What a row is, for a column's heading ("Function") or in a sentence ("functions"). */
 const char *td_row_heading(TdBy by);

@@ -1,31 +1,10 @@
 #include "render/document/columns.h"
 
-#include "render/common/names.h"
+#include "metrics/verdict.h"
 #include "render/common/numbers.h"
+#include "render/common/sentences.h"
 
 #include <math.h>
-#include <string.h>
-
-/* A node's title for a narrow column, or NULL if it needs none. */
-static const char *brief_title(const TdQuantity *node) {
-    static const char *const titles[][2] = {
-        {"retiring", "Ret."},
-        {"frontend_bound", "Front end"},
-        {"bad_speculation", "Bad spec."},
-        {"backend_bound", "Back end"},
-        {"smt_contention", "SMT"},
-        {"unattributed", "Other"},
-        {"light_operations", "Light ops"},
-        {"heavy_operations", "Heavy ops"},
-        {"branch_mispredicts", "Mispredicts"},
-        {"fetch_bandwidth", "Fetch rate"},
-        {"icache_misses", "I-cache misses"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
-        if (g_str_equal(titles[i][0], node->id))
-            return titles[i][1];
-    return NULL;
-}
 
 static bool is_in_bar(const TdQuantity *quantity) {
     return quantity->level == 1 && quantity->stacks;
@@ -50,7 +29,7 @@ void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUn
         g_string_append_printf(title, " (%s)", td_unit_words(quantity->unit));
     td_cell_set(cell, title->str);
     if (quantity->unit == TD_UNIT_CYCLES && usual != TD_UNIT_CYCLES && !quantity->estimate) {
-        const char *brief = brief_title(quantity);
+        const char *brief = quantity->short_title;
         cell->brief = g_strconcat(brief ? brief : quantity->title, " (cyc.)", NULL);
     }
 }
@@ -73,18 +52,8 @@ void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double p
 }
 
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
-    g_autofree char *verdict = td_verdict(core, row);
-    if (row->bound >= 0) {
-        if (!g_str_equal(core->info->quantities[row->bound].id, "retiring"))
-            cell->brief = g_strdup(brief_title(&core->info->quantities[row->bound]));
-    } else if (row->sound_caller) {
-        g_autofree char *caller = td_shorten_name(row->sound_caller->name, &td_room_in_sentence);
-        cell->brief = g_strconcat("see ", caller, NULL);
-    } else if (row->quality != TD_QUALITY_OK) {
-        cell->brief = g_strdup(td_quality_name(row->quality));
-    } else if (row->rivals[0] >= 0) {
-        cell->brief = g_strdup("too close");
-    }
+    g_autofree char *verdict = td_verdict_text(core, row);
+    cell->brief = td_brief_verdict_text(core, row);
     if (row->bound >= 0)
         cell->swatch = td_node_swatch(core->info->quantities, (size_t)row->bound);
     td_cell_set(cell, verdict)->tone = td_is_undecided(row) ? TD_TONE_FAINT : TD_TONE_PLAIN;
@@ -118,7 +87,7 @@ TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, s
     TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, need, NULL);
     td_set_title(table, &column->heading, quantity, usual);
     if (!quantity->estimate && quantity->unit == usual)
-        column->heading.brief = g_strdup(brief_title(quantity));
+        column->heading.brief = g_strdup(quantity->short_title);
     if (is_in_bar(quantity))
         column->heading.swatch = td_node_swatch(quantities, index);
     return column;
@@ -150,10 +119,6 @@ void td_add_verdicts(const TdRowTable *rows) {
     TdColumn *column = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Bottleneck");
     for (size_t i = 0; i < rows->table->n_rows; i++)
         td_set_verdict(&column->cells[i], rows->core, rows->rows[i]);
-}
-
-double td_margin(const TdValue *value) {
-    return fmax(value->high - value->value, value->value - value->low);
 }
 
 void td_set_margin(TdCell *cell, double margin, TdUnit unit) {

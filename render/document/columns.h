@@ -37,7 +37,5 @@ TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes);
 /* "% of pipeline slots" or "% of cycles"; NULL with no nodes. */
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes);
 
-/* How far the 95% interval reaches from the value, or NAN. */
-double td_margin(const TdValue *value);
 /* "±1.2" */
 void td_set_margin(TdCell *cell, double margin, TdUnit unit);

@@ -2,6 +2,7 @@
 #include "render/common/notices.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/document/columns.h"
 #include "render/document/comparison_tables.h"
 
@@ -11,23 +12,17 @@ static void add_whole_program(const TdComparedSection *section) {
     if (section->document->purpose != TD_FOR_PAPER || td_has_many_runs(section))
         return;
     g_autoptr(GString) note = g_string_new(NULL);
-    for (size_t run = 1; run < section->core->n_runs; run++)
-        if (section->core->summaries[run]) {
-            g_autofree char *summary = td_summary(section->core, run);
-            g_string_append_printf(note, "%s ", summary);
-        }
+    for (size_t run = 1; run < section->core->n_runs; run++) {
+        g_autofree char *summary = td_summary_text(section->core, run, &td_room_in_sentence);
+        g_string_append_printf(note, "%s ", summary);
+    }
     table->note = td_printable(g_strchomp(note->str));
 }
 
 static void add_summaries(const TdComparedSection *section) {
-    bool headed = false;
+    td_document_add(section->document, TD_BLOCK_HEADING, "What changed");
     for (size_t run = 1; run < section->core->n_runs; run++) {
-        if (!section->core->summaries[run])
-            continue;
-        if (!headed)
-            td_document_add(section->document, TD_BLOCK_HEADING, "What changed");
-        headed = true;
-        g_autofree char *summary = td_summary(section->core, run);
+        g_autofree char *summary = td_summary_text(section->core, run, &td_room_in_sentence);
         td_document_add(section->document, TD_BLOCK_ITEM, "%s", summary);
     }
 }

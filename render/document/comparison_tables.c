@@ -1,5 +1,6 @@
 #include "render/document/comparison_tables.h"
 
+#include "metrics/loss.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
@@ -80,8 +81,9 @@ static void set_measure_title(const TdComparedSection *section, TdTable *table, 
         if (!td_has_many_runs(section))
             cell->brief = g_strdup(quantities[measure.quantity].title);
     } else {
+        bool in_cycles = g_str_equal(section->first->info->weight_name, "cycles");
         td_cell_set(cell, measure.kind == MEASURE_SAMPLES ? "Samples"
-                          : g_str_equal(weight, "cycles") ? "Cycles"
+                          : in_cycles                     ? "Cycles"
                                                           : weight);
     }
 }
@@ -108,7 +110,7 @@ static void set_measure(const TdComparedSection *section, const TdComparedRow *r
         td_cell_set(value, td_grouped(from->row->samples).text);
     } else if (from->row && measure.kind == MEASURE_NODE_WEIGHT) {
         const TdChange *node = &from->changes[measure.quantity];
-        td_cell_set(value, td_amount(from->weight * node->value.value / 100, event, false).text);
+        td_cell_set(value, td_amount(td_slots_lost(from->weight, &node->value), event, false).text);
         set_change(change, td_amount(node->delta_cycles, event, true), node->cycles_significant);
     } else if (from->row) {
         const TdQuantity *quantities = section->core->quantities;

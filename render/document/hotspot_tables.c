@@ -131,7 +131,7 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
     TdNeed need = drops ? TD_NEED_HIGH : TD_NEED_ALWAYS;
     TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
     for (size_t i = 0; i < hotspots->n_chosen; i++)
-        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, "time"},
+        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, TD_PATTERN_SOLID},
                             100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)

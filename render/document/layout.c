@@ -72,7 +72,7 @@ static TdMeasure *measure_for(const TdColumn *column, const TdMedium *medium) {
 static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMedium *medium) {
     return cell->indent * TD_INDENT_WIDTH +
            (column->kind == TD_COLUMN_NUMBERS ? 0 : marks_width(cell->marks, medium)) +
-           (column->kind == TD_COLUMN_WORDS && cell->swatch.category ? medium->swatch_width : 0);
+           (column->kind == TD_COLUMN_WORDS && cell->swatch.pattern ? medium->swatch_width : 0);
 }
 
 /* With `brief`, names are in their brief form. */

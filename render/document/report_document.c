@@ -2,6 +2,7 @@
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/document/columns.h"
 #include "render/document/report_tables.h"
 
@@ -34,19 +35,18 @@ static void add_facts(const TdCoreSection *section) {
 }
 
 static void add_findings(const TdCoreSection *section) {
-    size_t n_findings = 0;
-    const TdFinding *findings = td_core_findings(section->core, &n_findings);
-    if (n_findings > 0)
+    TdFindings findings = td_core_findings(section->core);
+    if (findings.count > 0)
         td_document_add(section->document, TD_BLOCK_HEADING, "Findings");
-    g_autofree const char **names = g_new0(const char *, n_findings + 1);
-    for (size_t i = 0; i < n_findings; i++)
-        names[i] = findings[i].row->name;
+    const char *names[TD_MOST_FINDINGS + 1] = {0};
+    for (size_t i = 0; i < findings.count; i++)
+        names[i] = findings.items[i].row->name;
     g_auto(GStrv) shortened = td_shorten_names(names, &td_room_in_sentence);
-    for (size_t i = 0; i < n_findings; i++) {
-        g_autoptr(GString) text = g_string_new(findings[i].text);
-        g_string_replace(text, names[i], shortened[i], 1);
-        TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text->str);
-        item->detail = findings[i].advice ? td_printable(findings[i].advice) : NULL;
+    for (size_t i = 0; i < findings.count; i++) {
+        g_autofree char *text = td_finding_text(section->core, &findings.items[i], shortened[i]);
+        const char *advice = td_finding_advice(section->core, &findings.items[i]);
+        TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text);
+        item->detail = advice ? td_printable(advice) : NULL;
     }
 }
 

@@ -1,9 +1,11 @@
 /* Tables about the run as a whole. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "metrics/verdict.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/document/columns.h"
 #include "render/document/report_tables.h"
 
@@ -40,9 +42,9 @@ static const char *role_of(const TdRow *row, size_t index) {
 static char *explain_verdict(const TdCore *core, const TdRow *row) {
     if (core->info->n_nodes == 0)
         return NULL;
-    if (row->bound < 0 && row->rivals[0] < 0 && !td_row_marks(row))
+    if (td_verdict(row) == TD_VERDICT_NONE)
         return g_strdup("Verdict: no bottleneck stands out.");
-    g_autofree char *verdict = td_verdict(core, row);
+    g_autofree char *verdict = td_verdict_text(core, row);
     const char *meaning = row->bound >= 0 ? core->info->quantities[row->bound].meaning : NULL;
     g_autofree char *sentence =
         g_strconcat("Verdict: ", verdict, ".", meaning ? " " : NULL, meaning, NULL);
@@ -183,13 +185,13 @@ static void add_outliers(const TdCoreSection *section, const TdRanks *ranks) {
     size_t limit = td_row_limit(ranks->n_ranks, section->document->options, DEFAULT_RANKS),
            n_outliers = 0;
     for (const TdRank *rank = ranks->ranks; rank < ranks->ranks + ranks->n_ranks; rank++) {
-        if (!rank->outlier)
+        g_autofree char *reason = td_outlier_text(section->core, rank);
+        if (!reason)
             continue;
         if (n_outliers++ == 0)
             td_document_add(section->document, TD_BLOCK_HEADING, "Outliers");
         if (n_outliers <= limit)
-            td_document_add(section->document, TD_BLOCK_ITEM, "%s: %s", rank->row.name,
-                            rank->outlier);
+            td_document_add(section->document, TD_BLOCK_ITEM, "%s: %s", rank->row.name, reason);
     }
     if (n_outliers > limit)
         td_document_add(section->document, TD_BLOCK_ITEM, "%zu more, which the JSON lists",

@@ -37,7 +37,7 @@ static void put_cell(GString *out, const char *tag, const TdColumn *column, cons
                    tone_classes[cell->tone]);
     for (int i = 0; i < cell->indent; i++)
         g_string_append(out, "&emsp;");
-    if (cell == &column->heading && cell->swatch.category)
+    if (cell == &column->heading && cell->swatch.pattern)
         td_html_printf(
             out,
             "<svg class=\"swatch\"><rect width=\"100%%\" height=\"100%%\" fill=\"#%06x\"/></svg>",

@@ -1,7 +1,9 @@
 #include "render/html/row_figures.h"
 
+#include "metrics/verdict.h"
 #include "render/common/palette.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/common/wording.h"
 
 #include <math.h>
@@ -34,7 +36,7 @@ void td_write_figures(const TdView *view, const TdRow *row, const TdChange *chan
     TdJson *json = view->json;
     const TdBindingInfo *info = view->core->info;
     g_autofree char *marks = td_mark_symbols(td_shown_marks(row, info->n_quantities));
-    g_autofree char *verdict = td_verdict(view->core, row);
+    g_autofree char *verdict = td_verdict_text(view->core, row);
     int level = MIN(td_shown_level(view->options, 2), 2);
     td_json_number(json, "samples", td_whole(row->samples));
     td_json_string(json, "marks", marks);

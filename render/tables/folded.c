@@ -1,5 +1,6 @@
 /* Stacks as flamegraph.pl reads them: "main;solve 1234", or "main;solve 1234 987" for two runs. */
 #include "base/error.h"
+#include "metrics/loss.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
 #include "render/tables/tables.h"
@@ -27,18 +28,10 @@ static void append_frame(GString *stack, const char *name) {
         *last = '_';
 }
 
-/* A frame's figures include its callees', so only a leaf can use its own, and only if it has
- * samples enough. The others take their function's. */
-static uint64_t weight_of(const Tree *tree, uint32_t index) {
-    const TdFrame *frame = &tree->frames[index];
-    if (tree->node < 0 || frame->self_weight == 0)
-        return frame->self_weight;
-    bool large_leaf =
-        frame->first_child == TD_NONE && frame->weight >= tree->frames[0].weight / 1000;
-    const TdRow *row = large_leaf || index == 0 ? td_core_frame_row(tree->core, index) : NULL;
-    if (index > 0 && (!row || row->quality != TD_QUALITY_OK))
-        row = td_core_function(tree->core, frame->function);
-    double lost = (double)frame->self_weight * row->values[tree->node].value / 100;
+static uint64_t weight_of(const Tree *tree, uint32_t frame) {
+    if (tree->node < 0)
+        return tree->frames[frame].self_weight;
+    double lost = td_frame_slots_lost(tree->core, frame, (size_t)tree->node);
     return lost > 0 ? (uint64_t)fmin(round(lost), (double)(UINT64_MAX >> 1)) : 0;
 }
 

@@ -1,4 +1,5 @@
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/tables/json_report.h"
 #include "render/tables/tables.h"
 
@@ -66,10 +67,11 @@ static void write_time(TdJson *json, const Place *place) {
 }
 
 static void write_summary(TdJson *json, const Place *place) {
-    if (place->row != &place->core->total || !place->core->summaries[place->run])
+    if (place->row != &place->core->total)
         return;
+    g_autofree char *text = td_summary_text(place->core, place->run, NULL);
     open_change(json, place);
-    td_json_string(json, "text", place->core->summaries[place->run]);
+    td_json_string(json, "text", text);
     td_json_close(json, '}');
 }
 

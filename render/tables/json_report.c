@@ -1,6 +1,7 @@
 #include "render/tables/json_report.h"
 
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/common/wording.h"
 #include "render/tables/tables.h"
 
@@ -131,14 +132,15 @@ static void write_quantities(const Writer *writer) {
 
 static void write_findings(const Writer *writer) {
     TdJson *json = writer->json;
-    size_t n_findings = 0;
-    const TdFinding *findings = td_core_findings(writer->core, &n_findings);
+    TdFindings findings = td_core_findings(writer->core);
     td_json_open(json, "findings", '[');
-    for (size_t i = 0; i < n_findings; i++) {
+    for (size_t i = 0; i < findings.count; i++) {
+        const TdFinding *finding = &findings.items[i];
+        g_autofree char *text = td_finding_text(writer->core, finding, finding->row->name);
         td_json_open_flat(json, NULL, '{');
-        td_json_string(json, "name", findings[i].row->label ? findings[i].row->name : NULL);
-        td_json_string(json, "text", findings[i].text);
-        td_json_string(json, "advice", findings[i].advice);
+        td_json_string(json, "name", finding->row->label ? finding->row->name : NULL);
+        td_json_string(json, "text", text);
+        td_json_string(json, "advice", td_finding_advice(writer->core, finding));
         td_json_close(json, '}');
     }
     td_json_close(json, ']');
@@ -166,7 +168,8 @@ static void write_ranks(const Writer *writer, const TdRanks *ranks) {
         td_json_number(json, "share", td_precise(rank->row.share));
         td_json_number(json, "seconds", td_precise(rank->seconds));
         write_values(writer, &rank->row);
-        td_json_string(json, "outlier", rank->outlier);
+        g_autofree char *reason = td_outlier_text(writer->core, rank);
+        td_json_string(json, "outlier", reason);
         td_json_close(json, '}');
     }
     td_json_close(json, ']');

@@ -53,23 +53,16 @@ static int cube_colour(TdColour colour) {
     return 16 + index;
 }
 
-/* Without colour, each category has a pattern. */
-static const char *pattern_of(TdSwatch swatch) {
-    static const char *const patterns[][2] = {
-        {"time", "█"},           {"retiring", "█"},
-        {"frontend_bound", "▒"}, {"bad_speculation", "▞"},
-        {"backend_bound", "░"},  {"smt_contention", "═"},
-        {"unattributed", "·"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-        if (g_strcmp0(patterns[i][0], swatch.category) == 0)
-            return patterns[i][1];
-    return "▓";
-}
+/* For where there is no colour. */
+static const char *const pattern_characters[TD_N_PATTERNS] = {
+    [TD_PATTERN_PLAIN] = "▓",  [TD_PATTERN_SOLID] = "█",   [TD_PATTERN_FAINT] = "·",
+    [TD_PATTERN_RISING] = "▒", [TD_PATTERN_FALLING] = "░", [TD_PATTERN_UPRIGHT] = "▞",
+    [TD_PATTERN_LEVEL] = "═",
+};
 
 static void paint(Terminal *terminal, TdSwatch swatch, int width, TdTone tone) {
     if (!terminal->colour) {
-        repeat(terminal, pattern_of(swatch), width);
+        repeat(terminal, pattern_characters[swatch.pattern], width);
     } else if (width > 0) {
         g_string_append_printf(terminal->out, "\033[38;5;%dm", cube_colour(swatch.colour));
         repeat(terminal, tone == TD_TONE_FAINT ? "░" : "▇", width);
@@ -122,7 +115,7 @@ static void put_rule(Terminal *terminal, const GArray *panel, bool key) {
     for (guint i = 0; i < panel->len; i++) {
         const TdPlacedColumn *placed = &g_array_index(panel, TdPlacedColumn, i);
         int width = placed->width + placed->hang + (i + 1 < panel->len ? placed->gap : 0);
-        if (key && placed->column->heading.swatch.category) {
+        if (key && placed->column->heading.swatch.pattern) {
             put(terminal, rule->str, TD_TONE_FAINT);
             g_string_truncate(rule, 0);
             paint(terminal, placed->column->heading.swatch, placed->width, TD_TONE_PLAIN);

@@ -1,5 +1,7 @@
 /* The flame graph of one run, coloured by each frame's bottleneck. */
 
+#include "metrics/verdict.h"
+#include "render/common/sentences.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/parts/flame.h"
 
@@ -23,7 +25,7 @@ static const char *details_of(const Painter *painter, const TdRow *row, int node
     TdSheet *sheet = painter->sheet;
     const TdBindingInfo *info = painter->core->info;
 
-    g_autofree char *verdict = td_verdict(painter->core, row);
+    g_autofree char *verdict = td_verdict_text(painter->core, row);
     if (node < 0)
         return td_scene_printf(sheet->scene, "Bottleneck: %s", verdict);
     return td_scene_printf(sheet->scene, "Bottleneck: %s\n%s", verdict,

@@ -1,5 +1,6 @@
 /* Stacked bars for the rows of a report, and for the runs of a comparison. */
 #include "base/clock.h"
+#include "metrics/loss.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
 #include "render/figures/charts/charts.h"
@@ -28,7 +29,7 @@ static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const cha
                  .time = kind == TD_BAR_PLAIN ? row->share : NAN,
                  .cells = {percent(sheet, row->share)}};
     if (sort >= 0)
-        bar.cells[1] = percent(sheet, row->share * row->values[sort].value / 100);
+        bar.cells[1] = percent(sheet, td_slots_lost(row->share, &row->values[sort]));
     bar.cells[sort >= 0 ? 2 : 1] =
         td_scene_printf(sheet->scene, "%s", td_grouped(row->samples).text);
     g_array_append_val(chart->bars, bar);
@@ -120,8 +121,8 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
             bar.values = td_compared_values(sheet, core, cell);
             /* Cycles and nanoseconds have no common scale. */
             const char *unit = core->cores[run]->info->weight_name;
-            bool usual = g_str_equal(td_weight_title(core->cores[run]),
-                                     td_weight_title(td_first_core(core)));
+            const char *first = td_first_core(core)->info->weight_name;
+            bool usual = td_is_clock(unit) ? td_is_clock(first) : g_str_equal(unit, first);
             bool named = !usual && !td_is_clock(unit);
             bar.time = !usual ? NAN : td_is_clock(unit) ? cell->weight / 1e6 : cell->weight;
             bar.cells[0] =

@@ -1,10 +1,8 @@
 /* What several charts need to know of a comparison. */
 #pragma once
 
+#include "metrics/compare/summary.h"
 #include "render/figures/parts/sheet.h"
-
-/* Whether the runs are of one program, and not a suite of different ones. */
-bool td_runs_are_alike(const TdComparedCore *core);
 
 /* The node called `id`, or if that is NULL the stall that changed most in `row`; -1 if none. */
 int td_compared_node(const TdComparedCore *core, const TdComparedRow *row, const char *id);

@@ -1,5 +1,4 @@
 /* The flame graph of each later run, coloured by how each frame changed from the first run. */
-#include "base/index.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/figures/charts/charts.h"
@@ -12,11 +11,11 @@
 
 enum {
     N_STEPS = 3,
-    MOST_NAMED_LOSSES = 3,
+    MOST_VANISHED_NAMED = 3,
 };
 
 /* In percent of the first run. Less is mostly stacks that sampling happened to miss. */
-#define LEAST_LOSS 1.0
+#define LEAST_VANISHED 1.0
 
 /* Where each step of the colour scale begins. */
 static const double point_steps[N_STEPS] = {1, 5, 15};
@@ -29,8 +28,6 @@ typedef struct {
     const TdQuantity *node; /* NULL to compare time */
     int own[2];             /* its index in the first run and in this one */
     const TdFrameChanges *changes;
-    const uint32_t *matches; /* of frames */
-    TdIndex functions;       /* the first run's, by this run's */
     bool any_new;
 } Painter;
 
@@ -45,31 +42,6 @@ static TdPaint step_paint(const TdSheet *sheet, bool grew, int step) {
     return (TdPaint){colours[grew][step], sheet->scene->grey ? hatch : TD_HATCH_NONE};
 }
 
-static void match_functions(Painter *painter) {
-    size_t n_before = 0, n_after = 0;
-    const TdFrame *before = td_core_frames(painter->core->cores[0], &n_before);
-    const TdFrame *after = td_core_frames(painter->core->cores[painter->run], &n_after);
-    for (size_t i = 1; i < n_after; i++)
-        if (painter->matches[i] != TD_NONE)
-            td_index_set(&painter->functions, td_pair_key(1, after[i].function),
-                         before[painter->matches[i]].function);
-}
-
-/* The first run's figures for a tile, or NULL. */
-static const TdRow *earlier_row(const Painter *painter, const TdFlame *flame, size_t index) {
-    const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
-    const TdCore *before = painter->core->cores[0];
-    if (tile->kind == TD_TILE_ROOT)
-        return &before->total;
-    if (!painter->sheet->options->inverted) {
-        uint32_t frame = painter->matches[tile->frame];
-        return frame == TD_NONE ? NULL : td_core_frame_row(before, frame);
-    }
-    uint32_t function =
-        td_index_get(&painter->functions, td_pair_key(1, td_flame_frame(flame, index)->function));
-    return function == TD_NONE ? NULL : td_core_function(before, function);
-}
-
 static double time_of(const TdRow *row, const TdRun *run) {
     return (double)row->weight / (double)run->repeats;
 }
@@ -79,16 +51,15 @@ static TdNumber value_text(const Painter *painter, double value) {
                          : td_amount(value, painter->core->cores[0]->info->weight_name, false);
 }
 
-static bool is_significant(const Painter *painter, const TdTile *tile) {
-    const TdComparedCell *cell =
-        td_frame_change(painter->changes, tile->kind == TD_TILE_ROOT ? 0 : tile->frame);
+static bool is_significant(const Painter *painter, uint32_t frame) {
+    const TdComparedCell *cell = td_frame_change(painter->changes, frame);
     if (!cell || !painter->node)
         return cell && cell->weight_significant;
     return cell->changes[painter->node - painter->core->quantities].significant;
 }
 
-static TdLook look_of(Painter *painter, const TdTile *tile, const TdRow *before,
-                      const TdRow *after) {
+static TdLook look_of(Painter *painter, uint32_t frame, const TdRow *after) {
+    const TdRow *before = td_frame_before(painter->changes, frame);
     TdSheet *sheet = painter->sheet;
     const TdRun *runs = painter->core->runs;
     if (!before) {
@@ -111,7 +82,7 @@ static TdLook look_of(Painter *painter, const TdTile *tile, const TdRow *before,
                                        value_text(painter, from).text, value_text(painter, to).text,
                                        painter->node ? td_unit_words(painter->node->unit) : "")};
 
-    if (fabs(change) < steps_of(painter)[0] || !is_significant(painter, tile))
+    if (fabs(change) < steps_of(painter)[0] || !is_significant(painter, frame))
         return look;
     for (int step = 0; step < N_STEPS && fabs(rint(change)) >= steps_of(painter)[step]; step++) {
         look.paint = step_paint(sheet, change > 0, step);
@@ -143,46 +114,24 @@ static GArray *scale_key(const Painter *painter) {
     return key;
 }
 
-static int by_falling_weight(const void *a, const void *b) {
-    const TdFrame *left = *(const TdFrame *const *)a, *right = *(const TdFrame *const *)b;
-    return TD_COMPARE(right->weight, left->weight);
-}
-
-/* The first run's frames at which it parts from the later run's call tree, widest first. */
-static GPtrArray *lost_frames(const Painter *painter) {
-    size_t n_before = 0, n_after = 0;
-    const TdFrame *before = td_core_frames(painter->core->cores[0], &n_before);
-    td_core_frames(painter->core->cores[painter->run], &n_after);
-    g_autofree bool *kept = g_new0(bool, n_before);
-    for (size_t i = 0; i < n_after; i++)
-        if (painter->matches[i] != TD_NONE)
-            kept[painter->matches[i]] = true;
-    GPtrArray *lost = g_ptr_array_new();
-    for (size_t i = 1; i < n_before; i++)
-        if (!kept[i] && kept[before[i].parent])
-            g_ptr_array_add(lost, (void *)&before[i]);
-    g_ptr_array_sort(lost, by_falling_weight);
-    return lost;
-}
-
 /* Code that is gone has no width to be drawn with, yet may be the very change. */
-static void name_lost_frames(const Painter *painter) {
+static void name_vanished_frames(const Painter *painter) {
     const TdCore *before = painter->core->cores[0];
-    g_autoptr(GPtrArray) lost = lost_frames(painter);
+    g_autoptr(GPtrArray) vanished = td_vanished_frames(painter->changes);
     g_autoptr(GString) names = g_string_new(NULL);
     double sum = 0;
-    for (guint i = 0; i < lost->len; i++) {
-        const TdFrame *frame = lost->pdata[i];
+    for (guint i = 0; i < vanished->len; i++) {
+        const TdFrame *frame = vanished->pdata[i];
         double share = 100 * (double)frame->weight / (double)MAX(before->total.weight, 1);
         sum += share;
-        if (i >= MOST_NAMED_LOSSES || share < LEAST_LOSS)
+        if (i >= MOST_VANISHED_NAMED || share < LEAST_VANISHED)
             continue;
         g_autofree char *name =
             td_shorten_name(td_core_function_name(before, frame->function), &td_room_in_sentence);
         g_string_append_printf(names, "%s%s (%s%%)", i ? ", " : ", such as ", name,
                                td_fixed(share, 1).text);
     }
-    if (sum < LEAST_LOSS)
+    if (sum < LEAST_VANISHED)
         return;
     TdSheet *sheet = painter->sheet;
     sheet->y += 2;
@@ -195,22 +144,18 @@ static void name_lost_frames(const Painter *painter) {
 
 static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int node) {
     g_autoptr(TdFrameChanges) changes = td_frame_changes_new(core, run, sheet->options->inverted);
-    Painter painter = {sheet, core, run, .changes = changes, .matches = td_frame_matches(changes)};
+    Painter painter = {sheet, core, run, .changes = changes};
     if (node >= 0) {
         painter.node = &core->quantities[node];
         painter.own[0] = td_core_quantity(core->cores[0], painter.node->id);
         painter.own[1] = td_core_quantity(core->cores[run], painter.node->id);
     }
-    if (sheet->options->inverted)
-        match_functions(&painter);
     g_auto(TdFlame) flame = {0};
     td_flame_init(&flame, sheet, core->cores[run], -1);
     for (size_t i = 0; i < flame.tiles->len; i++)
         if (td_flame_has_row(&flame, i))
-            flame.looks[i] =
-                look_of(&painter, &g_array_index(flame.tiles, TdTile, i),
-                        earlier_row(&painter, &flame, i), td_flame_row(&flame, sheet, i));
-    td_index_clear(&painter.functions);
+            flame.looks[i] = look_of(&painter, g_array_index(flame.tiles, TdTile, i).frame,
+                                     td_flame_row(&flame, sheet, i));
 
     td_sheet_paragraph(sheet, sheet->strong, TD_INK,
                        td_scene_printf(sheet->scene, "%s: change from %s to %s, in %s",
@@ -220,7 +165,7 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
     sheet->y += 2;
     g_autoptr(GArray) key = scale_key(&painter);
     td_draw_flame_with_key(sheet, &flame, key);
-    name_lost_frames(&painter);
+    name_vanished_frames(&painter);
 }
 
 bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError **error) {

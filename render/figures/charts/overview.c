@@ -1,6 +1,7 @@
 /* The top of a page: the whole program's breakdown, its metrics, and the findings. */
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/parts/stack.h"
 
@@ -146,7 +147,8 @@ void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core,
     const TdBindingInfo *info = core->info;
     TdFlow flow = {.sheet = sheet};
     if (info->n_nodes > 0)
-        draw_metric(&flow, true, "Bottleneck", td_scene_take(sheet->scene, td_verdict(core, row)));
+        draw_metric(&flow, true, "Bottleneck",
+                    td_scene_take(sheet->scene, td_verdict_text(core, row)));
     for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
         const TdQuantity *metric = &info->quantities[i];
         if (!isnan(row->values[i].value))
@@ -181,41 +183,37 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
 }
 
 /* The row's name leads in bold, and shortened, or a C++ name could fill the page. */
-static void draw_finding(TdSheet *sheet, const TdFinding *finding, const char *label, double x) {
-    const char *name = finding->row->name, *text = finding->text;
+static void draw_finding(TdSheet *sheet, const TdCore *core, const TdFinding *finding,
+                         const char *label, double x) {
     double width = sheet->right - x, indent = 0;
-    if (name && g_str_has_prefix(text, name)) {
-        text += strlen(name);
+    if (finding->row != &core->total)
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
                                sheet->y + sheet->body.size * TD_LEADING / 2, label);
-        if (indent > 0)
-            td_scene_hover(sheet->scene, name);
-    }
+    if (indent > 0)
+        td_scene_hover(sheet->scene, finding->row->name);
+    g_autofree char *rest = td_finding_text(core, finding, "");
     sheet->y +=
-        td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, text);
-    if (finding->advice)
-        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width,
-                                  finding->advice);
+        td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, rest);
+    const char *advice = td_finding_advice(core, finding);
+    if (advice)
+        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width, advice);
 }
 
 void td_draw_findings(TdSheet *sheet, const TdCore *core) {
-    size_t n_findings = 0;
-    const TdFinding *findings = td_core_findings(core, &n_findings);
-    if (n_findings == 0)
+    TdFindings findings = td_core_findings(core);
+    if (findings.count == 0)
         return;
     td_sheet_heading(sheet, "Findings", NULL);
     double x = sheet->left + TD_SWATCH + 5;
-    g_autofree const char **labels = g_new(const char *, n_findings);
-    for (size_t i = 0; i < n_findings; i++)
-        labels[i] = findings[i].row->name ? findings[i].row->name : "";
-    td_sheet_names(sheet, sheet->strong, labels, NULL, n_findings, MIN(sheet->right - x, 220));
-    for (size_t i = 0; i < n_findings; i++) {
-        int bound = findings[i].row->bound;
+    const char *labels[TD_MOST_FINDINGS] = {0};
+    for (size_t i = 0; i < findings.count; i++)
+        labels[i] = findings.items[i].row->name;
+    td_sheet_names(sheet, sheet->strong, labels, NULL, findings.count, MIN(sheet->right - x, 220));
+    for (size_t i = 0; i < findings.count; i++) {
+        TdSwatch swatch = td_node_swatch(core->info->quantities, findings.items[i].node);
         sheet->y += i ? 4 : 0;
         td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
-                        bound < 0 ? TD_PLAIN_PAINT
-                                  : td_swatch_paint(sheet, td_node_swatch(core->info->quantities,
-                                                                          (size_t)bound)));
-        draw_finding(sheet, &findings[i], labels[i], x);
+                        td_swatch_paint(sheet, swatch));
+        draw_finding(sheet, core, &findings.items[i], labels[i], x);
     }
 }

@@ -1,5 +1,6 @@
 /* Which sections a page has, and in what order. */
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/document/comparison_tables.h"
 #include "render/document/report_tables.h"
 #include "render/figures/charts/charts.h"
@@ -41,9 +42,9 @@ static void draw_summaries(TdSheet *sheet, const TdComparedCore *core) {
     td_sheet_heading(sheet, "What changed", NULL);
     for (size_t run = 1; run < core->n_runs; run++) {
         sheet->y += run > 1 ? 3 : 0;
-        if (core->summaries[run])
-            td_sheet_paragraph(sheet, sheet->body, TD_INK,
-                               td_scene_take(sheet->scene, td_summary(core, run)));
+        td_sheet_paragraph(
+            sheet, sheet->body, TD_INK,
+            td_scene_take(sheet->scene, td_summary_text(core, run, &td_room_in_sentence)));
     }
 }
 

@@ -1,5 +1,6 @@
 /* How the recordings of a merged report differ: a dot for each, on a line for each category. */
 #include "render/common/numbers.h"
+#include "render/common/sentences.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/parts/stack.h"
 
@@ -31,7 +32,7 @@ static void draw_ranks(TdSheet *sheet, const TdAxis *axis, const TdRanks *ranks,
         double y = sheet->y + 2.5 + (LINE_HEIGHT - 5) * ((double)i + 0.5) / (double)ranks->n_ranks;
         if (isnan(position))
             continue;
-        if (rank->outlier)
+        if (rank->n_deviations > 0)
             draw_outlier(sheet, x, y);
         else
             td_scene_box(sheet->scene, (TdRect){x - 1, y - 1, 2, 2}, colour, rank->row.name);
@@ -68,17 +69,18 @@ static void draw_line(TdSheet *sheet, const TdAxis *axis, const TdCore *core, in
     sheet->y += LINE_HEIGHT;
 }
 
-static void list_outliers(TdSheet *sheet, const TdRanks *ranks) {
+static void list_outliers(TdSheet *sheet, const TdCore *core) {
+    const TdRanks *ranks = core->ranks;
     size_t count = 0;
     double x = sheet->left + 9;
     for (size_t i = 0; i < ranks->n_ranks; i++) {
         const TdRank *rank = &ranks->ranks[i];
-        if (!rank->outlier || count++ >= MOST_OUTLIERS)
+        if (rank->n_deviations == 0 || count++ >= MOST_OUTLIERS)
             continue;
+        g_autofree char *reason = td_outlier_text(core, rank);
         draw_outlier(sheet, sheet->left + 2.5, sheet->y + sheet->body.size * TD_LEADING / 2);
-        sheet->y +=
-            td_sheet_wrap(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, sheet->right - x,
-                          td_scene_printf(sheet->scene, "%s: %s", rank->row.name, rank->outlier));
+        sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, sheet->right - x,
+                                  td_scene_printf(sheet->scene, "%s: %s", rank->row.name, reason));
     }
     if (count > MOST_OUTLIERS)
         td_sheet_paragraph(sheet, sheet->body, TD_MUTED,
@@ -108,5 +110,5 @@ void td_draw_spread(TdSheet *sheet, const TdCore *core) {
                                                        td_unit_words(core->info->quantities->unit))
                                      : "",
                                  td_weight_title(core)));
-    list_outliers(sheet, core->ranks);
+    list_outliers(sheet, core);
 }

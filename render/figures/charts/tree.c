@@ -1,6 +1,7 @@
 /* The top-down hierarchy of the program or of one function. */
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
+#include "render/common/sentences.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/charts/compared.h"
 #include "render/figures/parts/outline.h"
@@ -24,7 +25,7 @@ bool td_draw_tree(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
                                              info->quantities[row->rivals[0]].title,
                                              info->quantities[row->rivals[1]].title));
     } else if (row->bound < 0) {
-        g_autofree char *verdict = td_verdict(core, row);
+        g_autofree char *verdict = td_verdict_text(core, row);
         td_sheet_note(sheet, td_scene_printf(sheet->scene, "Bottleneck: %s.", verdict));
     }
     if (asked)

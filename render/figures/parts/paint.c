@@ -4,38 +4,29 @@
 
 #define HATCH_PITCH 3.0
 
-static TdHatch family_hatch(const char *category) {
-    static const struct {
-        const char *id;
-        TdHatch hatch;
-    } families[] = {
-        {"frontend_bound", TD_HATCH_RISING},
-        {"bad_speculation", TD_HATCH_UPRIGHT},
-        {"backend_bound", TD_HATCH_FALLING},
-        {"smt_contention", TD_HATCH_LEVEL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (g_strcmp0(category, families[i].id) == 0)
-            return families[i].hatch;
-    return TD_HATCH_NONE;
-}
+static const TdHatch hatches[TD_N_PATTERNS] = {
+    [TD_PATTERN_RISING] = TD_HATCH_RISING,
+    [TD_PATTERN_FALLING] = TD_HATCH_FALLING,
+    [TD_PATTERN_UPRIGHT] = TD_HATCH_UPRIGHT,
+    [TD_PATTERN_LEVEL] = TD_HATCH_LEVEL,
+};
 
 TdPaint td_swatch_paint(const TdSheet *sheet, TdSwatch swatch) {
     TdPaint paint = {swatch.colour, TD_HATCH_NONE};
     if (!sheet->scene->grey)
         return paint;
-    paint.hatch = family_hatch(swatch.category);
+    paint.hatch = hatches[swatch.pattern];
     /* Dark lines on a light ground print better than the reverse. */
     if (paint.hatch != TD_HATCH_NONE)
         paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.5);
-    /* Its grey would be that of retiring, which has no hatching either. */
-    if (g_strcmp0(swatch.category, "unattributed") == 0)
+    /* Neither it nor solid has hatching, so their greys must differ. */
+    if (swatch.pattern == TD_PATTERN_FAINT)
         paint.fill = 0xc4c4c4;
     return paint;
 }
 
 TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node) {
-    return td_swatch_paint(sheet, (TdSwatch){td_node_colour(nodes, node), nodes[node].root_id});
+    return td_swatch_paint(sheet, (TdSwatch){td_node_colour(nodes, node), nodes[node].pattern});
 }
 
 TdPaint td_doubted_paint(TdPaint paint, TdMarks marks) {

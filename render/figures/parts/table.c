@@ -49,7 +49,7 @@ static void draw_cell(TdSheet *sheet, const TdPlacedColumn *placed, const TdCell
         td_pen(bold ? TD_SMALL_BOLD : TD_SMALL, cell->tone == TD_TONE_FAINT ? TD_MUTED : TD_INK);
     double middle = top + LINE_HEIGHT / 2, end = x + placed->width * cell_width();
     x += cell->indent * TD_INDENT_WIDTH * cell_width();
-    if (kind == TD_COLUMN_WORDS && cell->swatch.category) {
+    if (kind == TD_COLUMN_WORDS && cell->swatch.pattern) {
         td_paint_swatch(sheet, x, middle, td_swatch_paint(sheet, cell->swatch));
         x += SWATCH_CELLS * cell_width();
     }

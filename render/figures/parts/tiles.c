@@ -1,6 +1,7 @@
 #include "render/figures/parts/tiles.h"
 
 #include "base/index.h"
+#include "metrics/loss.h"
 
 #include <math.h>
 
@@ -36,7 +37,7 @@ typedef struct {
 } Builder;
 
 static double lost(const Builder *builder, const TdRow *row, double weight) {
-    return weight * fmax(row->values[builder->options->node].value, 0) / 100;
+    return fmax(td_slots_lost(weight, &row->values[builder->options->node]), 0);
 }
 
 static void list_callees(const Builder *builder, const Candidate *parent, GArray *children) {

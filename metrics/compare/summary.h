@@ -1,0 +1,33 @@
+/* The gist of how a later run differs from the first. It holds significant changes alone. */
+#pragma once
+
+#include "metrics/compare/compare.h"
+
+typedef enum {
+    TD_SUMMARY_NO_CORE,   /* one of the two runs lacks this core type */
+    TD_SUMMARY_UNTRUSTED, /* the counts of one are too uncertain to test */
+    TD_SUMMARY_UNTIMED,   /* they have no measure of time in common */
+    TD_SUMMARY_SAME_TIME,
+    TD_SUMMARY_OTHER_TIME,
+} TdSummaryKind;
+
+/* The first two kinds have nothing more to tell. */
+typedef struct {
+    TdSummaryKind kind;
+    double time_ratio;          /* to the first run */
+    const TdComparedRow *cause; /* the row that adds most to the change in time, or NULL */
+
+    /* The whole program or, failing that, the hottest row in which a headline quantity moved; or
+     * NULL. Those quantities are the top nodes or, where there are no nodes, the metrics. */
+    const TdComparedRow *moved;
+    int fell, rose; /* the quantities that moved furthest in it, or -1 */
+} TdSummary;
+
+TdSummary td_summarise(const TdComparedCore *core, size_t run);
+
+/* Whether the runs are of one program, and not a suite of different ones. */
+bool td_runs_are_alike(const TdComparedCore *core);
+
+/* The top node other than retiring that moved furthest in any run of `row`, significantly or not;
+ * -1 if there is none. */
+int td_most_changed_stall(const TdComparedCore *core, const TdComparedRow *row);

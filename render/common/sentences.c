@@ -1,0 +1,188 @@
+#include "render/common/sentences.h"
+
+#include "base/clock.h"
+#include "metrics/compare/summary.h"
+#include "metrics/verdict.h"
+#include "render/common/wording.h"
+
+#include <math.h>
+
+/* Verdicts */
+
+static char *point_to_caller(const char *start, const TdRow *row) {
+    g_autofree char *caller = td_shorten_name(row->sound_caller->name, &td_room_in_sentence);
+    return g_strconcat(start, caller, NULL);
+}
+
+char *td_verdict_text(const TdCore *core, const TdRow *row) {
+    const TdQuantity *nodes = core->info->quantities;
+    if (core->info->n_nodes == 0)
+        return g_strdup("");
+    switch (td_verdict(row)) {
+    case TD_VERDICT_BOTTLENECK:
+        return g_strdup(nodes[row->bound].title);
+    case TD_VERDICT_TOO_CLOSE:
+        return g_strconcat(nodes[row->rivals[0]].title, " or ", nodes[row->rivals[1]].title, NULL);
+    case TD_VERDICT_OUT_OF_RANGE:
+        return g_strdup(td_mark_cause(TD_MARK_OUT_OF_RANGE));
+    case TD_VERDICT_SEE_CALLER:
+        return point_to_caller("blended; see ", row);
+    case TD_VERDICT_UNSOUND:
+        return g_strdup(td_mark_cause((TdMark)row->quality));
+    case TD_VERDICT_NONE:
+        break;
+    }
+    return g_strdup("none");
+}
+
+char *td_brief_verdict_text(const TdCore *core, const TdRow *row) {
+    const TdQuantity *nodes = core->info->quantities;
+    switch (td_verdict(row)) {
+    case TD_VERDICT_BOTTLENECK:
+        /* "Ret." will do over a column of numbers, but not among words. */
+        return td_is_retiring(nodes[row->bound].id) ? NULL
+                                                    : g_strdup(nodes[row->bound].short_title);
+    case TD_VERDICT_TOO_CLOSE:
+        return g_strdup("too close");
+    case TD_VERDICT_SEE_CALLER:
+        return point_to_caller("see ", row);
+    case TD_VERDICT_UNSOUND:
+        return g_strdup(td_quality_name(row->quality));
+    case TD_VERDICT_OUT_OF_RANGE:
+    case TD_VERDICT_NONE:
+        break;
+    }
+    return NULL;
+}
+
+/* Findings */
+
+char *td_finding_text(const TdCore *core, const TdFinding *finding, const char *name) {
+    const TdBindingInfo *info = core->info;
+    const TdRow *row = finding->row;
+    GString *text = g_string_new(NULL);
+    if (row != &core->total)
+        g_string_printf(text, "%s%s (%.0f%% of %s)", name,
+                        finding->with_callees ? " with its callees" : "", row->share,
+                        info->weight_name);
+    else if (info->is_one_of_several)
+        g_string_printf(text, "The time on %s", info->pmu);
+    else
+        g_string_assign(text, "The whole run");
+
+    const TdQuantity *node = &info->quantities[finding->node];
+    const TdValue *value = &row->values[finding->node];
+    g_string_append_printf(text, ": %s, %s%.0f", node->title, node->estimate ? "an estimated " : "",
+                           value->value);
+    if (row->quality != TD_QUALITY_OK)
+        g_string_append_printf(text, " ± %.0f", td_margin(value));
+    g_string_append_printf(text, "%% of its %s. %s", td_unit_name(node->unit), node->meaning);
+    return g_string_free(text, false);
+}
+
+const char *td_finding_advice(const TdCore *core, const TdFinding *finding) {
+    return core->info->quantities[finding->node].advice;
+}
+
+/* Ranks and runs */
+
+/* "61.0%" for a node, "0.71" for a metric. */
+static void append_value(GString *text, const char *before, const TdQuantity *quantity,
+                         double value) {
+    g_string_append_printf(text, quantity->level > 0 ? "%s%.1f%%" : "%s%.2f", before, value);
+}
+
+static void append_deviation(GString *text, const TdDeviation *deviation, const char *weight) {
+    if (deviation->quantity) {
+        g_string_append(text, deviation->quantity->title);
+        append_value(text, " ", deviation->quantity, deviation->value);
+        append_value(text, " against a median of ", deviation->quantity, deviation->median);
+    } else if (deviation->median == 0) {
+        g_string_append_printf(text, "has %s where most ranks have none", weight);
+    } else {
+        g_string_append_printf(text, "%.2f times the median %s",
+                               deviation->value / deviation->median, weight);
+    }
+}
+
+char *td_outlier_text(const TdCore *core, const TdRank *rank) {
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < rank->n_deviations; i++) {
+        g_string_append(text, i > 0 ? "; " : "");
+        append_deviation(text, &rank->deviations[i], core->info->weight_name);
+    }
+    return g_string_free(text, rank->n_deviations == 0);
+}
+
+/* " takes 23% fewer cycles than x1", " takes 2.4 times as many cycles as x1" */
+static void append_time(GString *text, const TdSummary *summary, const TdCore *core,
+                        const char *first) {
+    bool counted = !td_is_clock(core->info->weight_name);
+    const char *unit = td_weight_title(core);
+    double ratio = summary->time_ratio;
+    if (summary->kind == TD_SUMMARY_UNTIMED)
+        g_string_append_printf(text, " cannot be compared with %s in time", first);
+    else if (summary->kind == TD_SUMMARY_SAME_TIME)
+        g_string_append_printf(text, " does not differ significantly from %s in %s", first, unit);
+    else if (ratio >= 2)
+        g_string_append_printf(text, " takes %.1f times as %s %s as %s", ratio,
+                               counted ? "many" : "much", unit, first);
+    else
+        g_string_append_printf(text, " takes %.0f%% %s %s than %s", 100 * fabs(ratio - 1),
+                               ratio > 1 ? "more" : (counted ? "fewer" : "less"), unit, first);
+}
+
+/* "back-end bound falls from 61.0% to 50.1%" */
+static void append_move(GString *text, const TdComparedCore *core, const TdComparedRow *row,
+                        size_t run, int index) {
+    const TdQuantity *quantity = &core->quantities[index];
+    const TdChange *change = &row->cells[run].changes[index];
+    size_t start = text->len;
+    g_string_append(text, quantity->title);
+    bool is_acronym = !*quantity->title || !g_ascii_islower(quantity->title[1]);
+    if (!is_acronym)
+        text->str[start] = g_ascii_tolower(text->str[start]);
+    append_value(text, change->delta < 0 ? " falls from " : " rises from ", quantity,
+                 row->cells[0].changes[index].value.value);
+    append_value(text, " to ", quantity, change->value.value);
+}
+
+static void append_name(GString *text, const char *before, const char *name, const TdRoom *room) {
+    g_autofree char *shortened = room ? td_shorten_name(name, room) : NULL;
+    g_string_append_printf(text, "%s%s", before, shortened ? shortened : name);
+}
+
+static void append_moves(GString *text, const TdComparedCore *core, size_t run,
+                         const TdSummary *summary, const TdRoom *room) {
+    g_string_append(text, "; ");
+    if (summary->moved != &core->total) {
+        append_name(text, "in ", summary->moved->name, room);
+        g_string_append(text, ", ");
+    }
+    if (summary->fell >= 0)
+        append_move(text, core, summary->moved, run, summary->fell);
+    if (summary->fell >= 0 && summary->rose >= 0)
+        g_string_append(text, " and ");
+    if (summary->rose >= 0)
+        append_move(text, core, summary->moved, run, summary->rose);
+}
+
+char *td_summary_text(const TdComparedCore *core, size_t run, const TdRoom *room) {
+    const char *first = core->runs[0].label, *later = core->runs[run].label;
+    TdSummary summary = td_summarise(core, run);
+    if (summary.kind == TD_SUMMARY_NO_CORE)
+        return g_strdup_printf("%s has no such core.", core->cores[0] ? later : first);
+    if (summary.kind == TD_SUMMARY_UNTRUSTED)
+        return g_strdup_printf("The counts are too uncertain to tell %s from %s.", later, first);
+
+    GString *text = g_string_new(later);
+    append_time(text, &summary, core->cores[run], first);
+    if (summary.cause)
+        append_name(text, ", with the largest change in ", summary.cause->name, room);
+    if (summary.moved)
+        append_moves(text, core, run, &summary, room);
+    else if (core->n_nodes > 0)
+        g_string_append(text, "; no top-level category changes significantly");
+    g_string_append_c(text, '.');
+    return g_string_free(text, false);
+}
