@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "base/text.h"
+#include "render/common/wrap.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -67,16 +68,8 @@ void td_print_remedy(const char *remedy, const char *command) {
 /* Wraps on a terminal alone, so that logs keep one line for each notice. */
 static void print_paragraph(const char *text) {
     int columns = MIN(td_terminal_columns(STDERR_FILENO), WIDEST_PARAGRAPH);
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    g_autoptr(GString) paragraph = g_string_new(words[0]);
-    long used = g_utf8_strlen(words[0], -1);
-    for (char **word = words + 1; *word; word++) {
-        long length = g_utf8_strlen(*word, -1);
-        bool fits = columns == 0 || used + 1 + length < columns;
-        g_string_append_printf(paragraph, "%s%s", fits ? " " : "\n  ", *word);
-        used = (fits ? used + 1 : 2) + length;
-    }
-    fprintf(stderr, "%s\n", paragraph->str);
+    g_autofree char *wrapped = columns > 0 ? td_wrap_hanging(text, 0, 2, columns - 1) : NULL;
+    fprintf(stderr, "%s\n", wrapped ? wrapped : text);
 }
 
 void td_print_notices(const GPtrArray *notices, const char *run) {

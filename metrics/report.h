@@ -2,8 +2,8 @@
  *
  * Rows, frames and lanes are worked out when first asked for, so a table of twenty rows pays for
  * twenty. The functions marked "Lazy" therefore write to the `state` of a core that they take as
- * const, and so may any other that takes a core and calls them. Figures already given out never
- * change or move, but two threads must not use one report at the same time.
+ * const, and so may any other that takes a core and calls them. Rows already given out never
+ * move, but two threads must not use one report at the same time.
  *
  * The report owns everything that it gives out. Names are valid UTF-8 without control characters,
  * but are otherwise users' text, which each format must escape. */

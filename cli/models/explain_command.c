@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/models/ingredients.h"
+#include "render/common/wrap.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,24 +29,18 @@ static const char help[] =
     "  --model NAME|CPUID|FILE  the CPU; `tdreport models` lists the names\n"
     "  --list                   the ids alone, one on each line\n";
 
-/* Prints `text` from column `indent`, after `label`, and breaks it at spaces to fit. */
-static void print_wrapped(const char *label, int indent, const char *text) {
+/* Prints `text` from column `indent`, after `label`. Further lines are indented a little more. */
+static void print_labelled(const char *label, int indent, const char *text) {
     int columns = td_terminal_columns(STDOUT_FILENO);
     columns = CLAMP(columns ? columns : USUAL_COLUMNS, FEWEST_COLUMNS, USUAL_COLUMNS);
     int used = printf("%-*s", indent - 1, label);
-    bool fresh = true;
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (char **word = words; *word; word++, fresh = false) {
-        if (!fresh && used + (int)strlen(*word) >= columns)
-            used = printf("\n%*s", indent + 1, "") - 1;
-        used += printf(" %s", *word);
-    }
-    putchar('\n');
+    g_autofree char *wrapped = td_wrap_hanging(text, used + 1, indent + 2, columns);
+    printf("%s%s\n", *wrapped ? " " : "", wrapped);
 }
 
 static void print_field(const char *label, const char *text) {
     if (text && *text)
-        print_wrapped(label, LABEL_WIDTH, text);
+        print_labelled(label, LABEL_WIDTH, text);
 }
 
 static void print_forms(const char *label, const TdDefinition *definition) {
@@ -57,7 +52,7 @@ static void print_forms(const char *label, const TdDefinition *definition) {
                         : is_term ? definition->name
                                   : definition->quantity.id,
                         i ? " " : " = ", form->text, form->caveat ? " (with a notice)" : "", NULL);
-        print_wrapped(i ? "" : label, LABEL_WIDTH + (i ? 2 : 0), text);
+        print_labelled(i ? "" : label, LABEL_WIDTH + (i ? 2 : 0), text);
     }
 }
 
@@ -130,13 +125,13 @@ static void print_overview(const TdModel *model) {
             puts(i < model->n_nodes ? "\nNodes" : "\nMetrics");
         g_autofree char *label =
             g_strdup_printf("%*s%s", 2 * MAX(quantity->level, 1), "", quantity->id);
-        print_wrapped(label, widest + 2, quantity->meaning);
+        print_labelled(label, widest + 2, quantity->meaning);
     }
     for (size_t i = 0; i < model->n_sets; i++) {
         g_autofree char *label = g_strconcat("  ", model->sets[i].name, NULL);
         if (i == 0)
             puts("\nSets for `tdreport record --metrics`");
-        print_wrapped(label, widest + 2, model->sets[i].title);
+        print_labelled(label, widest + 2, model->sets[i].title);
     }
 }
 

@@ -19,9 +19,16 @@ static void test_lists(void) {
     assert_lines("a; one two three; b", "; ", 8, "a|one two|three; b");
 }
 
+static void test_hanging(void) {
+    g_autofree char *text =
+        td_wrap_hanging("see it at https://example.org/a/page or né à", 6, 2, 12);
+    g_assert_cmpstr(text, ==, "see it\n  at\n  https://example.org/a/page\n  or né à");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/wrap/words", test_words);
     g_test_add_func("/wrap/lists", test_lists);
+    g_test_add_func("/wrap/hanging", test_hanging);
     return g_test_run();
 }
