@@ -13,7 +13,21 @@ static int append(const char *bytes, size_t length, void *data) {
     return 0;
 }
 
+static bool needs_escaping(const char *text) {
+    for (const char *at = text; *at; at++)
+        if ((guchar)*at < ' ' || *at == '"' || *at == '\\' || *at == '<')
+            return true;
+    return !g_utf8_validate(text, -1, NULL);
+}
+
+/* Most strings need nothing from jansson, which would copy each of them twice. */
 static void quote(TdJson *json, const char *text) {
+    if (!needs_escaping(text)) {
+        g_string_append_c(json->out, '"');
+        g_string_append(json->out, text);
+        g_string_append_c(json->out, '"');
+        return;
+    }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     json_auto_t *string = json_string_nocheck(valid);
     json_dump_callback(string, append, json, JSON_ENCODE_ANY);

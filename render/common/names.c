@@ -1,4 +1,5 @@
-/* Each byte of a name gets a worth, and the name is cut at the least worth that lets it fit. */
+/* Each byte of a name gets a worth: how much it helps a reader to know the function. Shortening
+ * drops all bytes below some worth, and takes the lowest such limit at which the rest fits. */
 #include "render/common/names.h"
 
 #include <stdbool.h>
@@ -245,6 +246,24 @@ char *td_shorten_name(const char *name, const TdRoom *room) {
         return g_strdup(name);
     g_auto(Name) weighed = name_new(name);
     return fit(&weighed, room);
+}
+
+GStrv td_shorter_names(const char *name, const TdRoom *room) {
+    static const int stages[] = {WORTH_FIRST_SCOPE, WORTH_ARGUMENT_LIST, WORTH_CLASS, WORTH_MIDDLE};
+    GStrv shorter = g_new0(char *, G_N_ELEMENTS(stages) + 2);
+    if (fits(name, room) && !strpbrk(name, "(<:"))
+        return shorter;
+    g_auto(Name) weighed = name_new(name);
+    size_t count = 0;
+    if (!fits(name, room))
+        shorter[count++] = fit(&weighed, room);
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
+        g_autofree char *text = cut(&weighed, stages[i]);
+        const char *last = count > 0 ? shorter[count - 1] : name;
+        if (room->measure(text, room->data) < room->measure(last, room->data))
+            shorter[count++] = g_steal_pointer(&text);
+    }
+    return shorter;
 }
 
 /* Raises the word in which `name` parts from `other`, and the outer brackets around it. */

@@ -26,3 +26,8 @@ char *td_shorten_name(const char *name, const TdRoom *room);
 /* The same for each of the NULL-terminated `names`, but names that would come out alike keep the
  * word in which they differ. The caller frees the result. */
 GStrv td_shorten_names(const char *const *names, const TdRoom *room);
+
+/* For text whose room is not known yet: `name` shortened to `room`, and then without its
+ * parameters, its outer scopes, its template arguments and its class in turn. Each is shorter than
+ * the one before, and than `name`, so there may be none. The caller frees the result. */
+GStrv td_shorter_names(const char *name, const TdRoom *room);

@@ -94,10 +94,10 @@ static void add_margins(const TdRowTable *rows) {
 
 static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options) {
     const TdBindingInfo *info = rows->core->info;
-    int sorted = td_find_quantity(info->quantities, info->n_quantities, options->sort);
+    int sorted = td_find_quantity(info->quantities, info->n_nodes, options->sort);
     int ipc = td_core_quantity(rows->core, "ipc");
     td_add_breakdown(rows);
-    if (sorted >= 0 && sorted != ipc && !td_is_top_node(&info->quantities[sorted]))
+    if (sorted >= 0 && !td_is_top_node(&info->quantities[sorted]))
         td_add_quantity(rows, (size_t)sorted, TD_NEED_ALWAYS);
     add_margins(rows);
     if (ipc >= 0)

@@ -62,7 +62,22 @@ static void write_frame_figures(const Tree *tree) {
     td_json_close(view->json, ']');
 }
 
-/* Names are compared first, since asking for a function's row estimates it. */
+static void write_short_names(TdJson *json, const char *name) {
+    TdRoom room = {NAME_WIDTH, td_measure_cells, NULL};
+    g_auto(GStrv) shorter = td_shorter_names(name, &room);
+    GStrv label = shorter;
+    if (td_measure_cells(name, NULL) > NAME_WIDTH)
+        td_json_string(json, "title", *label++);
+    if (!*label)
+        return;
+    td_json_open(json, "labels", '[');
+    for (; *label; label++)
+        td_json_string(json, NULL, *label);
+    td_json_close(json, ']');
+}
+
+/* A function's row is looked up only if the table has a row of its name, since asking for the row
+ * has it estimated. */
 static void write_functions(const Tree *tree, const GPtrArray *rows) {
     const TdView *view = tree->view;
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -77,15 +92,14 @@ static void write_functions(const Tree *tree, const GPtrArray *rows) {
         uint32_t function = g_array_index(tree->functions, uint32_t, i);
         const char *name = td_core_function_name(view->core, function);
         g_autofree char *whole = td_function_title(view->core, function);
-        g_autofree char *title =
-            td_shorten_name(whole, &(TdRoom){NAME_WIDTH, td_measure_cells, NULL});
         void *place =
             g_hash_table_contains(names, name)
                 ? g_hash_table_lookup(places, td_core_function(view->core, function)->label)
                 : NULL;
         td_json_open(view->json, NULL, '{');
-        td_json_string(view->json, "name", whole);
-        td_json_optional_string(view->json, "title", g_str_equal(whole, title) ? NULL : title);
+        if (!place || !g_str_equal(whole, name))
+            td_json_string(view->json, "name", whole);
+        write_short_names(view->json, whole);
         td_json_number(view->json, "row", td_fixed(GPOINTER_TO_UINT(place) - 1.0, 0));
         td_json_close(view->json, '}');
     }

@@ -16,3 +16,8 @@ typedef struct {
 
 /* `changes` is NULL, or has an entry for each of the compared quantities. */
 void td_write_figures(const TdView *view, const TdRow *row, const TdChange *changes);
+void td_write_share(TdJson *json, const TdRow *row);
+
+/* `size` after the sign of `change`, with a true minus sign. A size that reads as zero gets none.
+ */
+TdNumber td_with_sign(double change, TdNumber size);

@@ -43,7 +43,7 @@ static void write_line(const TdView *view, const char *path, int64_t number, con
     td_json_number(json, "number", td_fixed((double)number, 0));
     td_json_string(json, "text", text);
     if (hot) {
-        td_json_number(json, "share", td_precise(hot->share));
+        td_write_share(json, hot);
         td_json_open(json, "figures", '{');
         td_write_figures(view, hot, NULL);
         td_json_close(json, '}');

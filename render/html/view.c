@@ -22,41 +22,58 @@ static bool lists_event(const TdView *view, size_t event) {
 static void write_row(const TdView *view, const TdRow *row, const char *title,
                       const TdComparedCell *cell) {
     TdJson *json = view->json;
-    td_json_string(json, "name", row->label ? row->name : title);
-    td_json_string(json, "title", title);
+    const char *name = row->label ? row->name : title;
+    td_json_string(json, "name", name);
+    td_json_optional_string(json, "title", g_str_equal(title, name) ? NULL : title);
     td_json_string(json, "place", row->unit ? row->unit : row->dso);
-    td_json_number(json, "share", td_precise(row->share));
+    td_write_share(json, row);
     td_write_figures(view, row, cell ? cell->changes : NULL);
     td_json_open(json, "counts", '[');
     for (size_t i = 0; i < view->report->n_events; i++)
         if (lists_event(view, i))
-            td_json_number(json, NULL, td_whole(row->counts[i]));
+            td_json_string(json, NULL, td_grouped(row->counts[i]).text);
     td_json_close(json, ']');
     if (cell && isfinite(cell->delta_weight)) {
         td_json_number(json, "timeChange", td_fixed(cell->delta_weight, 0));
-        td_json_string(
-            json, "timeChangeSize",
-            td_amount(fabs(cell->delta_weight), view->core->info->weight_name, false).text);
+        TdNumber size = td_amount(fabs(cell->delta_weight), view->core->info->weight_name, false);
+        td_json_string(json, "timeChangeText", td_with_sign(cell->delta_weight, size).text);
         td_json_bool(json, "timeChangeSignificant", cell->weight_significant);
     }
+}
+
+static void write_paint(TdJson *json, TdColour colour) {
+    g_autofree char *hex = g_strdup_printf("#%06x", colour);
+    td_json_string(json, "colour", hex);
+    td_json_bool(json, "dark", td_colour_is_dark(colour));
+}
+
+/* A table and the detail state the first quantity's unit once, and any other beside its title. */
+static void write_titles(TdJson *json, const TdQuantity *quantity, const TdQuantity *first) {
+    const char *mark = quantity->estimate ? td_mark_symbol(TD_MARK_ESTIMATE) : "";
+    g_autofree char *marked = g_strconcat(mark, quantity->title, NULL);
+    g_autofree char *with_unit = g_strdup_printf("%s (%s)", marked, td_unit_words(quantity->unit));
+    g_autofree char *in_unit = g_strconcat("in ", td_unit_name(quantity->unit), NULL);
+    bool percent = td_unit_is_percent(quantity->unit), unusual = quantity->unit != first->unit;
+    td_json_string(json, "title", quantity->title);
+    td_json_string(json, "markedTitle", marked);
+    td_json_string(json, "heading", percent && (unusual || first->level == 0) ? with_unit : marked);
+    if (percent && unusual)
+        td_json_string(json, "unitNote", quantity->unit == TD_UNIT_PERCENT ? "%" : in_unit);
 }
 
 static void write_quantity(const TdView *view, size_t index) {
     TdJson *json = view->json;
     const TdQuantity *quantity = &view->core->info->quantities[index];
-    TdColour colour = td_node_colour(view->core->info->quantities, index);
-    g_autofree char *hex = g_strdup_printf("#%06x", colour);
     td_json_open(json, NULL, '{');
     td_json_string(json, "id", quantity->id);
-    td_json_string(json, "title", quantity->title);
+    write_titles(json, quantity, view->core->info->quantities);
     td_json_string(json, "unit", td_unit_words(quantity->unit));
     td_json_number(json, "level", td_fixed(quantity->level, 0));
     td_json_number(json, "parent", td_fixed(quantity->parent, 0));
     td_json_bool(json, "shown", td_level_shows(quantity, view->options, G_MAXINT));
     td_json_bool(json, "stacks", quantity->stacks);
     td_json_bool(json, "estimate", quantity->estimate);
-    td_json_string(json, "colour", hex);
-    td_json_bool(json, "dark", td_colour_is_dark(colour));
+    write_paint(json, td_node_colour(view->core->info->quantities, index));
     td_json_string(json, "meaning", quantity->meaning);
     td_json_string(json, "advice", quantity->advice);
     td_json_string(json, "formula", quantity->formula);
@@ -114,6 +131,9 @@ void td_write_view(const TdView *view) {
     td_json_string(json, "shareHeading", td_share_heading(view->core));
     td_json_string(json, "weightName", td_weight_title(view->core));
     td_json_bool(json, "children", view->report->children);
+    td_json_open(json, "neutral", '{');
+    write_paint(json, TD_COLOUR_NEUTRAL);
+    td_json_close(json, '}');
     td_json_open(json, "quantities", '[');
     for (size_t i = 0; i < info->n_quantities; i++)
         write_quantity(view, i);

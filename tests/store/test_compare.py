@@ -10,7 +10,9 @@ from fixtures.perfdata import SOFTWARE, Event, Group
 from fixtures.simulator import Method, Program, example, simulate, zipf
 from tests.figures.svg import Figure
 from tests.harness import Json, Word, notices, page_data, rows, shared, tdreport
+from tests.report.scripted import Script
 from tests.store.recordings import PERIOD, Work, record, solver
+from tests.tables.page_values import frames_of, values_of
 
 
 def compare(*arguments: Word) -> Json:
@@ -113,8 +115,24 @@ def test_frames_are_tested_against_the_spread_of_repeats(run: Runs, form: list[s
         assert (figure.frame("solve").fill != plain) == changed
         assert figure.frame("parse").fill == plain
         page = page_data(tdreport("compare", *files, *options, "--format", "html").stdout)
-        values = [value for frame in page["views"][1]["frameFigures"] for value in frame["values"]]
-        assert any(value[5:] == [1] for value in values) == changed
+        view = page["views"][1]
+        frames = [values_of(view, figures) for figures in frames_of(view).values()]
+        assert any(value.significant for frame in frames for value in frame.values()) == changed
+
+
+def test_a_summary_shortens_every_long_name_for_people_alone(tmp_path: Path) -> None:
+    slow, busy = (f"{verb}_{'the_whole_grid_' * 5}" for verb in ("relax", "smooth"))
+    inputs = []
+    for windows, ipcs in ((2000, (2, 2)), (8000, (2.5, 1.5))):
+        (tmp_path / str(windows)).mkdir()
+        script = Script(tmp_path / str(windows), functions=[slow, busy, "idle"])
+        script.spend(busy, 8000, [1000, round(1000 * ipcs[0])])
+        script.spend(slow, windows, [1000, round(1000 * ipcs[1])])
+        inputs.append(script.done())
+    assert compare(*inputs)["summaries"][0]["text"].count("the_whole_grid_" * 5) == 2
+    lines = tdreport("compare", *inputs, "--format", "markdown").stdout.splitlines()
+    (sentence,) = [line for line in lines if "largest change" in line]
+    assert sentence.count("…") == 2
 
 
 def test_time_is_for_one_repeat(tmp_path: Path) -> None:

@@ -12,6 +12,7 @@ import pytest
 from fixtures.elf import write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Recording
 from tests.harness import Word, page_data, perf_record, report, run, tdreport
+from tests.tables.page_values import values_of
 
 Browser = Any
 Opener = Callable[..., Browser]
@@ -93,12 +94,13 @@ def test_one_file_with_no_address_or_directory(recording: Path) -> None:
 
 def test_the_page_holds_the_jsons_numbers(recording: Path) -> None:
     for view, core in zip(data_of(recording)["views"], report(recording)["cores"], strict=True):
-        ids = [quantity["id"] for quantity in view["quantities"]]
         for shown, row in zip(view["rows"], core["rows"], strict=True):
             assert shown["name"] == row["name"]
             for name, node in row["nodes"].items():
-                expected = [node[key] + 0 for key in ("value", "low", "high", "flagged")]
-                assert shown["values"][ids.index(name)] == pytest.approx(expected, abs=0.051)
+                value = values_of(view, shown)[name]
+                expected = [node[key] for key in ("value", "low", "high")]
+                assert [float(text) for text in value[:3]] == pytest.approx(expected, abs=0.051)
+                assert bool(value.flagged) == node["flagged"]
 
 
 def test_source_only_when_asked_for_and_only_near_hot_lines(spinner: Path) -> None:
@@ -136,6 +138,20 @@ def test_sort_search_and_drill_down(open_page: Opener, recordings: dict[str, Pat
     (row,) = [row for row in inclusive if "parse_cells" in row["name"]]
     assert len(texts(page, ".rows tbody tr")) == 1
     assert f"{row['share']:.1f}%" in texts(page, ".found")[0]
+
+
+@pytest.mark.slow
+def test_counts_and_ratios_sort_as_numbers(open_page: Opener, recordings: dict[str, Path]) -> None:
+    page = open_page(recordings["plain"])
+    rows = report(recordings["plain"])["cores"][0]["rows"]
+    keys = {
+        "event 0": lambda row: row["counts"]["cycles"],
+        "ipc": lambda row: (row["quality"] == "ok", row["metrics"]["ipc"]),
+    }
+    for column, key in keys.items():
+        page.find_element(CSS, f"[name='sort {column}']").click()
+        names = [cell.get_attribute("title") for cell in page.find_elements(CSS, ".rows td.name")]
+        assert names[:-1] == [row["name"] for row in sorted(rows, key=key, reverse=True)]
 
 
 @pytest.mark.slow

@@ -36,6 +36,21 @@ static void assert_shortens(const char *name, int width, const char *expected) {
     g_assert_cmpstr(shortened, ==, expected);
 }
 
+static void assert_stages(const char *name, int width, const char *expected) {
+    TdRoom room = cells(width);
+    g_auto(GStrv) shorter = td_shorter_names(name, &room);
+    g_autofree char *joined = g_strjoinv("|", shorter);
+    g_assert_cmpstr(joined, ==, expected);
+}
+
+static void test_stages(void) {
+    assert_stages("void fem::detail::Grid<int>::fill<double>(double*) const", 45,
+                  "fem::detail::Grid<int>::fill<double>(…) const|fem::detail::Grid<…>::fill<…>|"
+                  "Grid<…>::fill<…>|Grid::fill|fill");
+    assert_stages("solve(int)", 40, "solve");
+    assert_stages("solve", 40, "");
+}
+
 static void test_parts_go_in_order(void) {
     const char *name = "void fem::detail::Grid<std::pair<int, int> >::fill<double>(double*) const";
     assert_shortens(name, 100, name);
@@ -106,5 +121,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/names/parts-go-in-order", test_parts_go_in_order);
     g_test_add_func("/names/not-cpp", test_names_that_only_look_like_cpp);
     g_test_add_func("/names/cells", test_cells);
+    g_test_add_func("/names/stages", test_stages);
     return g_test_run();
 }

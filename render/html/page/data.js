@@ -1,37 +1,52 @@
-// The data that render/html/view.c writes, and how its numbers read. Nothing here computes one.
+// The data that render/html/view.c writes. Its figures, short names and colours are ready to show.
 "use strict";
-/* exported page, formatValue, formatChange, formatCount, titleOf, childrenOf, shownQuantities */
+/* exported page, valueAt, numberIn, formatCount, childrenOf, shownQuantities */
+
+/** @typedef {{colour: string, dark: boolean}} Paint */
 
 /**
- * Value, low, high, flagged (0 or 1), and in a comparison the change and whether it is significant.
- * Empty where the counts cannot give it.
- * @typedef {number[]} Value
+ * One quantity of one row. A text is empty where there is nothing to give.
+ * @typedef {object} Value
+ * @property {number} number To sort and draw by.
+ * @property {string} text
+ * @property {string} low
+ * @property {string} high
+ * @property {boolean} flagged
+ * @property {string} change Against the first run.
+ * @property {boolean} significant
  */
 
 /**
  * @typedef {object} Figures
- * @property {number} samples
+ * @property {string} [samples]
  * @property {string} marks Empty if the figures are sound.
  * @property {string} verdict
+ * @property {boolean} [undecided] The figures are too doubtful for a verdict.
  * @property {number} bound Index of a quantity, or -1.
  * @property {number} dominant The quantity that gives its colour, or -1.
- * @property {Value[]} values One for each quantity.
+ * @property {string[]} values One for each quantity, for valueAt().
  */
 
 /**
  * @typedef {Figures & {
- *   name: string, title: string, place: ?string, share: number, counts: number[],
- *   timeChange?: number, timeChangeSize?: string, timeChangeSignificant?: boolean }} Row
+ *   name: string, title?: string, place: ?string, share: number, shareText: string,
+ *   counts: string[], timeChange?: number, timeChangeText?: string,
+ *   timeChangeSignificant?: boolean }} Row
+ */
+
+/**
+ * @typedef {Paint & {
+ *   id: string, title: string, markedTitle: string, heading: string, unit: string,
+ *   unitNote?: string, level: number, parent: number, shown: boolean, stacks: boolean,
+ *   estimate: boolean, meaning: ?string, advice: ?string, formula: ?string, threshold: ?string,
+ *   source: ?string }} Quantity
  */
 
 /**
  * @typedef {{
- *   id: string, title: string, unit: string, level: number, parent: number, shown: boolean,
- *   stacks: boolean, estimate: boolean, colour: string, dark: boolean, meaning: ?string,
- *   advice: ?string, formula: ?string, threshold: ?string, source: ?string }} Quantity
+ *   file: string, number: number, text: ?string, share?: number, shareText?: string,
+ *   figures?: Figures }} Line
  */
-
-/** @typedef {{file: string, number: number, text: ?string, share?: number, figures?: Figures}} Line */
 
 /**
  * One core type of one run.
@@ -43,6 +58,7 @@
  * @property {string} shareHeading
  * @property {string} weightName
  * @property {boolean} children Whether rows include their callees.
+ * @property {Paint} neutral For what has no verdict.
  * @property {Quantity[]} quantities Nodes, each before its descendants; then metrics, at level 0.
  * @property {string[]} events
  * @property {Row} total
@@ -51,7 +67,8 @@
  * @property {number[]} frames Function, depth, weight and index into frameFigures (or -1) for each
  *   frame, which is followed by its descendants.
  * @property {Figures[]} frameFigures
- * @property {{name: string, title?: string, row: number}[]} functions
+ * @property {{name?: string, title?: string, labels?: string[], row: number}[]} functions The name
+ *   is left out where it is the row's. A title stands for a long one, and labels are ever shorter.
  * @property {Line[][]} sources For the first rows.
  */
 
@@ -62,27 +79,26 @@ const page = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 const countFormat = new Intl.NumberFormat("en-GB");
 
-/** @param {number} count */
+/** For what only the page can count, such as the rows that match. @param {number} count */
 function formatCount(count) {
   return countFormat.format(count);
 }
 
-/** @param {number} value @param {Quantity} quantity */
-function formatValue(value, quantity) {
-  if (quantity.unit) return value.toFixed(1);
-  return Math.abs(value) < 100
-    ? value.toFixed(Math.abs(value) < 10 ? 2 : 1)
-    : formatCount(Math.round(value));
+/** @param {string} text A figure as it is shown, with no prefix such as k or G. */
+function numberIn(text) {
+  return Number(text.replaceAll(",", "").replace("−", "-"));
 }
 
-/** @param {number} change @param {string} size Its absolute value, as text. */
-function formatChange(change, size) {
-  return (parseFloat(size) === 0 ? "" : change > 0 ? "+" : "−") + size;
-}
-
-/** @param {Quantity} quantity */
-function titleOf(quantity) {
-  return (quantity.estimate ? page.marks.estimate.symbol : "") + quantity.title;
+/**
+ * Undefined where the counts cannot give it.
+ * @param {Figures} figures @param {number} index @returns {Value | undefined}
+ */
+function valueAt({ values }, index) {
+  if (!values[index]) return undefined;
+  const [text, low = "", high = "", flagged, change = "", significant, exact = text] =
+    values[index].split("|");
+  const number = Number(exact);
+  return { number, text, low, high, flagged: !!flagged, change, significant: !!significant };
 }
 
 /** The indices of the quantities that --level lets show. @param {View} view */

@@ -1,7 +1,7 @@
 // All that is known about one row or frame, with each node's explanation and the hot source lines.
 "use strict";
 /* global page, element, swatch, bar, valueElement, changeElement */
-/* global formatValue, formatCount, titleOf, shownQuantities */
+/* global valueAt, numberIn, shownQuantities */
 /* exported Detail */
 
 /** @param {Quantity} quantity */
@@ -26,12 +26,12 @@ function explanation({ meaning, advice, formula, threshold, source, unit, estima
 }
 
 /** @param {Value} value @param {Quantity} quantity */
-function barWithWhisker([percent, low, high], { colour }) {
-  const made = bar([{ colour, percent }]);
-  if (low !== null) {
+function barWithWhisker({ number, low, high }, { colour }) {
+  const made = bar([{ colour, percent: number }]);
+  if (low) {
     const whisker = made.appendChild(element("span", "whisker"));
     whisker.style.left = `${low}%`;
-    whisker.style.width = `${high - low}%`;
+    whisker.style.width = `${numberIn(high) - numberIn(low)}%`;
   }
   return made;
 }
@@ -40,7 +40,7 @@ function barWithWhisker([percent, low, high], { colour }) {
 function listing(lines, view) {
   const hottest = Math.max(...lines.map((line) => line.share ?? 0));
   const body = element("tbody", "");
-  lines.forEach(({ file, number, text, share, figures }, index) => {
+  lines.forEach(({ file, number, text, share, shareText, figures }, index) => {
     const before = lines[index - 1];
     if (before?.file !== file) {
       const heading = element("th", "", file + (text === null ? " (not at hand)" : ""));
@@ -50,7 +50,7 @@ function listing(lines, view) {
     const line = element(
       "tr",
       before?.file === file && before.number < number - 1 ? "ruled" : "",
-      element("td", "number", share === undefined ? "" : `${share.toFixed(1)}%`),
+      element("td", "number", shareText ? `${shareText}%` : ""),
       element("td", "number faint", String(number)),
       element("td", "code", text ?? ""),
       element("td", "words faint", figures ? figures.verdict + figures.marks : ""),
@@ -79,18 +79,17 @@ class Detail {
     this.sources = element("section", "card sources");
   }
 
-  /** @param {Figures} figures @param {number} index */
-  quantityLine(figures, index) {
+  /** None where there is no value. @param {Figures} figures @param {number} index */
+  quantityLines(figures, index) {
     const quantity = this.view.quantities[index];
-    const value = figures.values[index];
-    const [, low, high, , change, significant] = value;
-    const format = (/** @type {number} */ number) => formatValue(number, quantity);
-    const odd = quantity.unit && quantity.unit !== this.view.quantities[0].unit;
+    const value = valueAt(figures, index);
+    if (!value) return [];
+    const { low, high, change, significant } = value;
     const title = element(
       "span",
       index === figures.bound ? "title strong" : "title",
-      titleOf(quantity),
-      odd ? element("small", "", ` ${quantity.unit.replace("% of ", "in ")}`) : "",
+      quantity.markedTitle,
+      quantity.unitNote ? element("small", "", ` ${quantity.unitNote}`) : "",
     );
     title.style.paddingLeft = `${Math.max(quantity.level - 1, 0)}em`;
     const summary = element(
@@ -98,17 +97,17 @@ class Detail {
       "",
       title,
       quantity.level > 0 ? barWithWhisker(value, quantity) : element("span", ""),
-      element("span", "number", valueElement(value, quantity)),
+      element("span", "number", valueElement(value)),
       this.view.compared
-        ? element("span", "number", changeElement(change, significant, format))
-        : element("span", "number faint", low === null ? "" : `${format(low)}–${format(high)}`),
+        ? element("span", "number", changeElement(change, significant))
+        : element("span", "number faint", low && `${low}–${high}`),
     );
     const line = element("details", "", summary, explanation(quantity));
     line.open = this.explained.has(index);
     line.addEventListener("toggle", () =>
       line.open ? this.explained.add(index) : this.explained.delete(index),
     );
-    return line;
+    return [line];
   }
 
   /** @param {Figures} figures */
@@ -129,19 +128,15 @@ class Detail {
 
   /** @param {string} name @param {string} facts @param {Figures} figures */
   showFigures(name, facts, figures) {
-    const present = shownQuantities(this.view).filter((index) => figures.values[index].length);
-    const samples = figures.samples ? ` · ${formatCount(figures.samples)} samples` : "";
+    const lines = shownQuantities(this.view).flatMap((index) => this.quantityLines(figures, index));
+    const samples = figures.samples ? ` · ${figures.samples} samples` : "";
     const hint = `${this.view.compared ? "Changes are against the first run" : "Ranges are 95% intervals"}. Choose a line for its meaning and formula.`;
     this.root.replaceChildren(
       element("h2", "name", name + figures.marks),
       element("p", "facts", facts + samples),
       this.verdict(figures),
-      element(
-        "div",
-        figures.marks ? "doubted" : "",
-        ...present.map((index) => this.quantityLine(figures, index)),
-      ),
-      element("p", "legend", present.length ? hint : ""),
+      element("div", figures.marks ? "doubted" : "", ...lines),
+      element("p", "legend", lines.length ? hint : ""),
     );
     this.sources.replaceChildren();
   }
@@ -151,16 +146,11 @@ class Detail {
     const { view } = this;
     this.showFigures(
       row.name,
-      `${row.place ? `${row.place} · ` : ""}${row.share.toFixed(1)}% of ${view.weightName}`,
+      `${row.place ? `${row.place} · ` : ""}${row.shareText}% of ${view.weightName}`,
       row,
     );
     const counts = view.events.map((name, event) =>
-      element(
-        "tr",
-        "",
-        element("td", "name", name),
-        element("td", "number", formatCount(row.counts[event])),
-      ),
+      element("tr", "", element("td", "name", name), element("td", "number", row.counts[event])),
     );
     const events = element(
       "details",

@@ -1,6 +1,6 @@
 // Small parts of the page. Names only ever become text nodes.
 "use strict";
-/* global page, formatValue, formatChange */
+/* global page */
 /* exported element, button, swatch, bar, markedNumber, valueElement, changeElement */
 
 /**
@@ -48,17 +48,16 @@ function markedNumber(text, marks = "", classes = "") {
   return element("span", `figure ${classes}`, text, element("span", "marks", marks));
 }
 
-/** @param {Value} value @param {Quantity} quantity */
-function valueElement([value, , , flagged], quantity) {
-  if (value === undefined) return "";
-  const text = formatValue(value, quantity);
+/** @param {Value | undefined} value */
+function valueElement(value) {
+  if (!value) return "";
+  const { text, flagged } = value;
   return flagged ? markedNumber(text, page.marks.flagged.symbol, "strong") : markedNumber(text);
 }
 
-/** @param {number | undefined} change @param {unknown} significant @param {(size: number) => string} format */
-function changeElement(change, significant, format) {
-  if (change === undefined) return "";
-  const text = formatChange(change, format(Math.abs(change)));
+/** @param {string | undefined} text @param {boolean | undefined} significant */
+function changeElement(text, significant) {
+  if (!text) return "";
   return significant
     ? markedNumber(text, "", "change")
     : markedNumber(text, page.marks.insignificant.symbol, "change faint");

@@ -1,6 +1,6 @@
 // The flame graph, root at the top. Only frames that cover part of a pixel are visited.
 "use strict";
-/* global page, Frames, element, button, swatch, formatValue, formatChange, titleOf, shownQuantities */
+/* global page, Frames, element, button, swatch, valueAt, numberIn, shownQuantities */
 /* exported Flame */
 
 const FRAME_HEIGHT = 19;
@@ -8,7 +8,6 @@ const MOST_LEVELS = 250; // browsers limit a canvas's height; zooming reaches de
 const CALLERS_SHOWN = 6; // above a frame that is zoomed into
 const NARROWEST = 0.4;
 const FULL_CHANGE = 20; // points
-const PLAIN = { colour: "#c8ccd0", dark: false };
 // With no top-down events colour means nothing, and only tells neighbours apart.
 const TINTS = ["#c3cfde", "#d5dde8", "#b4c3d6", "#dfe3e8", "#c9cfd8"].map((colour) => ({
   colour,
@@ -121,15 +120,16 @@ class Flame {
     );
   }
 
-  /** @param {number} frame @returns {{colour: string, dark: boolean}} */
+  /** @param {number} frame @returns {Paint} */
   paint(frame) {
     if (this.matches?.[this.frames.functionOf(frame)]) return MATCH;
     const figures = this.figures(frame);
     if (this.nodes.length === 0) return TINTS[(this.frames.functionOf(frame) + 1) % TINTS.length];
-    if (!figures || (figures.marks && figures.bound < 0)) return PLAIN;
-    if (this.changed < 0) return this.view.quantities[figures.dominant] ?? PLAIN;
-    const [, , , , change, significant] = figures.values[this.changed];
-    return significant ? changePaint(change) : PLAIN;
+    const { neutral, quantities } = this.view;
+    if (!figures || figures.undecided) return neutral;
+    if (this.changed < 0) return quantities[figures.dominant] ?? neutral;
+    const value = valueAt(figures, this.changed);
+    return value?.significant ? changePaint(numberIn(value.change)) : neutral;
   }
 
   firstDepth() {
@@ -216,17 +216,17 @@ class Flame {
       this.changed >= 0
         ? [-FULL_CHANGE, -5, 5, FULL_CHANGE].map((change) => [
             changePaint(change).colour,
-            `${formatChange(change, String(Math.abs(change)))} points`,
+            `${change > 0 ? "+" : "−"}${Math.abs(change)} points`,
           ])
         : this.nodes
             .filter((node) => used.has(this.view.quantities[node]))
             .map((node) => [
               this.view.quantities[node].colour,
-              titleOf(this.view.quantities[node]),
+              this.view.quantities[node].markedTitle,
             ]);
     if (this.nodes.length)
       entries.push([
-        PLAIN.colour,
+        this.view.neutral.colour,
         this.changed >= 0 ? "no clear change" : "no verdict, or too narrow for one",
       ]);
     this.key.replaceChildren(
@@ -242,23 +242,21 @@ class Flame {
     return frames.find(this.firstDepth() + Math.floor(event.offsetY / FRAME_HEIGHT), place);
   }
 
-  /** @param {number} weight */
+  /** The page works this out, since a search adds up any set of frames. @param {number} weight */
   shareText(weight) {
     const share = (100 * weight) / this.frames.weight(0);
     return `${share < 0.1 ? share.toPrecision(1) : share.toFixed(1)}% of ${this.view.weightName}`;
   }
 
   /** @param {Figures} figures */
-  figuresText({ verdict, values, dominant, marks }) {
-    const index = this.changed >= 0 ? this.changed : dominant;
-    const [value, , , , change, significant] = values[index] ?? [];
-    if (value === undefined) return "";
-    const node = this.view.quantities[index];
-    const moved =
-      change === undefined
-        ? ""
-        : ` (${formatChange(change, formatValue(Math.abs(change), node))}${significant ? "" : ` ${page.marks.insignificant.symbol}`})`;
-    return ` · ${titleOf(node)} ${formatValue(value, node)}${node.unit}${moved}${marks} · bottleneck: ${verdict}`;
+  figuresText(figures) {
+    const index = this.changed >= 0 ? this.changed : figures.dominant;
+    const value = valueAt(figures, index);
+    if (!value) return "";
+    const { markedTitle, unit } = this.view.quantities[index];
+    const doubt = value.significant ? "" : ` ${page.marks.insignificant.symbol}`;
+    const moved = value.change && ` (${value.change}${doubt})`;
+    return ` · ${markedTitle} ${value.text}${unit}${moved}${figures.marks} · bottleneck: ${figures.verdict}`;
   }
 
   /** @param {number} frame Or -1 for none. */
@@ -334,7 +332,7 @@ class Flame {
   /** @param {string} query In lower case. */
   search(query) {
     this.matches = query
-      ? this.view.functions.map(({ name }) => name.toLowerCase().includes(query))
+      ? this.frames.names.map((name) => name.toLowerCase().includes(query))
       : null;
     this.found.replaceChildren(
       ...(this.matches

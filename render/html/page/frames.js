@@ -9,6 +9,8 @@ class Frames {
   /** @param {View} view */
   constructor(view) {
     this.view = view;
+    /** For each function. */
+    this.names = view.functions.map(({ name, row }) => name ?? view.rows[row].name);
     this.count = view.frames.length / NUMBERS_PER_FRAME;
     this.parents = new Int32Array(this.count);
     /** The first frame that is not a descendant. */
@@ -52,7 +54,7 @@ class Frames {
 
   /** @param {number} frame */
   name(frame) {
-    return this.view.functions[this.functionOf(frame)]?.name ?? "Whole program";
+    return this.names[this.functionOf(frame)] ?? this.view.total.name;
   }
 
   /** @param {number} frame */
@@ -62,9 +64,9 @@ class Frames {
 
   /** Its name in `room` characters. @param {number} frame @param {number} room */
   label(frame, room) {
-    let text = this.name(frame).length <= room ? this.name(frame) : this.title(frame);
-    for (const spare of [/\(…?\)( const)?$/, /^(\w+::)+(?=\w+(<.*>)?::)/, /^\w+(<.*>)?::/])
-      if (text.length > room) text = text.replace(spare, "");
+    const labels = this.view.functions[this.functionOf(frame)]?.labels ?? [];
+    const forms = [this.name(frame), this.title(frame), ...labels];
+    const text = forms.find((form) => form.length <= room) ?? forms[forms.length - 1];
     return text.length <= room ? text : `${text.slice(0, room - 1)}…`;
   }
 

@@ -1,7 +1,7 @@
 // The table of rows: sorting, searching, and opening a node into its children.
 "use strict";
 /* global page, element, button, swatch, bar, markedNumber, valueElement, changeElement */
-/* global formatValue, formatCount, titleOf, childrenOf, shownQuantities */
+/* global valueAt, numberIn, formatCount, childrenOf, shownQuantities */
 /* exported RowTable */
 
 /**
@@ -60,7 +60,7 @@ class RowTable {
       .filter((node) => quantities[node].stacks && (parent >= 0 || quantities[node].level === 1))
       .flatMap((node) => {
         const parts = this.opened.has(node) ? this.barNodes(row, node) : [];
-        return parts.length > 1 && parts.every((part) => row.values[part].length) ? parts : [node];
+        return parts.length > 1 && parts.every((part) => row.values[part]) ? parts : [node];
       });
   }
 
@@ -68,7 +68,7 @@ class RowTable {
   barOf(row) {
     const segments = this.barNodes(row).map((node) => {
       const { colour, title } = this.view.quantities[node];
-      return { colour, title, percent: row.values[node][0] ?? 0 };
+      return { colour, title, percent: valueAt(row, node)?.number ?? 0 };
     });
     const percent = (100 * row.share) / (this.view.rows[0]?.share || 100);
     return bar(segments.length ? segments : [{ colour: "var(--plain)", percent }]);
@@ -77,18 +77,16 @@ class RowTable {
   /** @param {number} index @returns {Column} */
   quantityColumn(index) {
     const quantity = this.view.quantities[index];
-    const usual =
-      this.view.quantities[0].level > 0 && quantity.unit === this.view.quantities[0].unit;
     return {
       id: quantity.id,
-      title: titleOf(quantity) + (usual || !quantity.unit ? "" : ` (${quantity.unit})`),
+      title: quantity.heading,
       classes: quantity.level > 1 ? "number deeper" : "number",
       node: quantity.level > 0 ? index : undefined,
-      key: (row) => row.values[index][0] ?? -Infinity,
-      content: ({ values }) => [
-        valueElement(values[index], quantity),
-        changeElement(values[index][4], values[index][5], (size) => formatValue(size, quantity)),
-      ],
+      key: (row) => valueAt(row, index)?.number ?? -Infinity,
+      content: (row) => {
+        const value = valueAt(row, index);
+        return [valueElement(value), changeElement(value?.change, value?.significant)];
+      },
     };
   }
 
@@ -101,23 +99,21 @@ class RowTable {
         title: this.view.rowHeading,
         classes: "name",
         key: (row) => row.name,
-        content: (row) => [row.title, element("span", "marks", row.marks)],
+        content: (row) => [row.title ?? row.name, element("span", "marks", row.marks)],
       },
       {
         id: "share",
         title: this.view.shareHeading,
         classes: "number",
         key: (row) => row.share,
-        content: (row) => [markedNumber(row.share.toFixed(1))],
+        content: (row) => [markedNumber(row.shareText)],
       },
       {
         id: "time",
         title: `Δ ${this.view.weightName}`,
         classes: "number",
         key: (row) => Math.abs(row.timeChange ?? 0),
-        content: (row) => [
-          changeElement(row.timeChange, row.timeChangeSignificant, () => row.timeChangeSize ?? ""),
-        ],
+        content: (row) => [changeElement(row.timeChangeText, row.timeChangeSignificant)],
       },
       { id: "bar", title: "", classes: "bars", content: (row) => [this.barOf(row)] },
     ];
@@ -147,8 +143,8 @@ class RowTable {
           id: `event ${event}`,
           title,
           classes: "number",
-          key: (row) => row.counts[event],
-          content: (row) => [markedNumber(formatCount(row.counts[event]))],
+          key: (row) => numberIn(row.counts[event]),
+          content: (row) => [markedNumber(row.counts[event])],
         }));
     const [nodeColumns, metricColumns] = [nodes, metrics].map((indices) =>
       indices.map((index) => this.quantityColumn(index)),
@@ -241,15 +237,14 @@ class RowTable {
       `${row.name} ${row.place ?? ""}`.toLowerCase().includes(this.query),
     );
     const key = columns.find((column) => column.id === this.sort.id)?.key;
+    if (!key) return rows;
     const sign = this.sort.falling ? -1 : 1;
     // Unsound figures go last, or any sort by a node would open with rows of one sample.
-    const doubt = (/** @type {Row} */ row) =>
-      Number(row.marks !== "" && this.view.quantities.some(({ id }) => id === this.sort.id));
-    return key
-      ? rows.sort(
-          (a, b) => doubt(a) - doubt(b) || sign * (key(a) < key(b) ? -1 : Number(key(a) > key(b))),
-        )
-      : rows;
+    const byQuantity = this.view.quantities.some(({ id }) => id === this.sort.id);
+    return rows
+      .map((row) => ({ row, key: key(row), doubt: Number(byQuantity && row.marks !== "") }))
+      .sort((a, b) => a.doubt - b.doubt || sign * (a.key < b.key ? -1 : Number(a.key > b.key)))
+      .map(({ row }) => row);
   }
 
   draw() {
