@@ -89,6 +89,12 @@ def test_mistyped_names_get_a_suggestion(words: list[str], hint: str) -> None:
     assert f"did you mean {hint}?" in tdreport(*words, status=2).stderr
 
 
+def test_explain_keeps_a_long_address_whole(tmp_path: Path) -> None:
+    address = "https://example.org/" + "manuals/" * 15
+    (tmp_path / "mine.model").write_text(f"node a = 1\nsource See {address} for more\n")
+    assert address in tdreport("explain", "a", "--model", tmp_path / "mine.model").stdout.split()
+
+
 def test_a_copy_of_a_built_in_model_works_but_claims_no_validation(tmp_path: Path) -> None:
     path = tmp_path / "mine.model"
     path.write_text(tdreport("models", "--source", "zen5").stdout + "constant width = 10\n")
@@ -128,6 +134,11 @@ def test_a_model_file_as_people_save_it(tmp_path: Path, text: str) -> None:
         ("node a = 1\n  under b\nnode b = 1\n  under a", "2:9: a is under itself"),
         ("node a = 1\n  under ipc", "2:9: ipc is not a node"),
         ("node a = 1\n  unit ratio", "2:8: expected one of slots, cycles"),
+        ("node a = 1\n  colour blue", "2:10: expected a colour, such as 0x0072B2"),
+        ("node a = 1\n  colour 0x72B2", "2:10: expected a colour"),
+        ("node a = 1\n  colour 0x0072BG", "2:10: expected a colour"),
+        ("metric a = 1\n  colour 0x0072B2", "2:10: only a node has a colour"),
+        ("node a = 1\n  pattern tartan", "2:11: expected one of plain, solid"),
         ("node a = 1\n  flag cycles > 1", "2:8: a threshold reads nodes and metrics"),
         ("node cycles = 1", "1:6: cycles is already an event"),
         ("title Mine", "1:1: title belongs under a node"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import RAW, Event, Group, Machine
+from fixtures.simulator import Method, example, simulate
 from tests.harness import Json, notices, report, rows, tdreport
 from tests.report.scripted import (
     CYCLES,
@@ -110,3 +111,25 @@ def test_blended_rows_point_to_the_nearest_sound_caller(tmp_path: Path) -> None:
     findings = {finding["name"]: finding["text"] for finding in parsed["cores"][0]["findings"]}
     assert set(findings) == {"phase", "other"}
     assert findings["phase"].startswith("phase with its callees (50% of cycles)")
+
+
+@pytest.mark.parametrize(
+    "code, statements",
+    [
+        (
+            "uop-sources",
+            "metric uop_source_gap = instructions / cycles\n"
+            "unit percent\nadvice Distrust them.\nabove 10",
+        ),
+        ("out-of-range", "node retiring = 3 * cycles / cycles"),
+    ],
+)
+def test_row_notices_look_at_a_hybrids_second_core(
+    tmp_path: Path, code: str, statements: str
+) -> None:
+    path, model = tmp_path / "perf.data", tmp_path / "little.model"
+    simulate(path, example(threads=2), "alderlake", Method(), 1000)
+    model.write_text(f"include gracemont\n{statements}\n")
+    parsed = report(path, "--model", model)
+    assert [core["model"] for core in parsed["cores"]] == ["alderlake", "little"]
+    assert code in notices(parsed) and code not in notices(report(path))
