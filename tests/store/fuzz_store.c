@@ -2,6 +2,7 @@
  * checksum and the compression. In that form each section is MARK, a byte of id, and its content.
  * Whatever loads is saved again, merged, reported and compared. */
 #include "metrics/compare/compare.h"
+#include "metrics/findings.h"
 #include "profile/store/container.h"
 #include "profile/store/store.h"
 #include "render/pprof/pprof.h"
@@ -33,7 +34,7 @@ static TdProfile *loaded(const void *data, size_t size) {
 }
 
 static void read_core(const TdCore *core) {
-    size_t n_frames = 0, n_findings = 0;
+    size_t n_frames = 0;
     for (size_t rank = 0; rank < core->n_rows; rank++)
         td_core_row(core, rank);
     td_core_frames(core, &n_frames);
@@ -41,7 +42,7 @@ static void read_core(const TdCore *core) {
         td_core_frame_row(core, frame);
     for (size_t lane = 0; lane < td_core_n_lanes(core); lane++)
         td_core_lane(core, lane);
-    td_core_findings(core, &n_findings);
+    td_core_findings(core);
 }
 
 static void report_on(TdProfile *profile, const TdReportOptions *options) {
