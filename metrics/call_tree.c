@@ -29,7 +29,7 @@ static uint32_t add_binary(TdCoreState *state, GArray *nodes, TdIndex *binaries,
                            uint32_t function) {
     TdLabels *labels = state->profile->labels;
     TdLabel binary = td_label_as(TD_BY_DSO, td_labels_get(labels, function));
-    /* Named as a function, so that it is not taken for the binary's unknown addresses. */
+    /* Without a symbol, the label would be that of the binary's [unknown] function. */
     binary.symbol = binary.dso ? td_base_name(binary.dso) : NULL;
     uint32_t label = td_labels_intern(labels, &binary);
     uint32_t node = td_index_get(binaries, label);
@@ -143,7 +143,6 @@ const char *td_core_function_name(const TdCore *core, uint32_t function) {
                                  td_labels_get(core->state->profile->labels, function));
 }
 
-/* Siblings are numbered in a row. */
 static size_t count_children(const TdCallTree *tree, uint32_t frame) {
     size_t count = 0;
     for (uint32_t i = tree->frames[frame].first_child; i != TD_NONE;
@@ -158,7 +157,7 @@ bool td_frame_passes_through(const TdFrame *frames, uint32_t frame) {
            frames[child].next_sibling == TD_NONE;
 }
 
-/* The least power of two that few enough frames reach. */
+/* The least power of two that at most MOST_ESTIMATED frames reach, which needs no sorting. */
 uint64_t td_least_estimated_weight(const TdFrame *frames, size_t n_frames) {
     static const size_t MOST_ESTIMATED = 2000;
     size_t by_bits[65] = {0}, wider = 0;
@@ -177,6 +176,7 @@ const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame) {
     if (frame == 0)
         return &core->total;
     if (!tree->rows[frame]) {
+        /* Siblings have consecutive numbers, so a binary's keys lie side by side. */
         bool is_binary = tree->keys[frame] == TD_NONE;
         tree->rows[frame] = td_core_make_row(
             state, tree->set, &tree->keys[is_binary ? tree->frames[frame].first_child : frame],

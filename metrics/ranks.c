@@ -12,9 +12,9 @@
 enum {
     FEWEST_PEERS = 3
 };
-static const double DEVIATIONS = 5;       /* standard ones: of 1,000 ranks, none by chance */
+static const double PEER_SIGMAS = 5; /* of 1,000 normal ranks, none is this far out by chance */
 static const double MAD_TO_SIGMA = 1.483; /* scales a median absolute deviation, if normal */
-static const double NOISE_DEVIATIONS = 4;
+static const double NOISE_SIGMAS = 4;
 static const double LEAST_FACTOR = 0.2; /* of the median, for time and IPC */
 static const double LEAST_POINTS = 5;   /* for nodes */
 static const double WINDOW_POINTS = 25; /* how much a node commonly varies between samples */
@@ -71,11 +71,10 @@ static bool is_node(const TdBindingInfo *info, size_t quantity) {
 static double least_distance(const Peers *peers, const TdRank *rank, size_t quantity,
                              double median) {
     double samples = (double)rank->row.samples;
-    double noise = samples > 0 ? NOISE_DEVIATIONS / sqrt(samples) : 0;
+    double noise = samples > 0 ? NOISE_SIGMAS / sqrt(samples) : 0;
     if (is_node(peers->info, quantity))
         return fmax(LEAST_POINTS, noise * WINDOW_POINTS);
-    /* A rank with the median time would have `median / weight` times this one's samples, and it is
-     * the Poisson noise of that number that the distance must exceed. */
+    /* For time, this is the Poisson noise of a rank at the median, sampled at this one's period. */
     double scale = quantity == WEIGHT ? sqrt(median * figure(rank, WEIGHT)) : median;
     return fmax(LEAST_FACTOR * median, noise * scale);
 }
@@ -94,7 +93,7 @@ static void find_extremes(const Peers *peers, size_t quantity, Extreme *extremes
     double median = spread_of(figures).median;
     for (size_t i = 0; i < figures->len; i++)
         g_array_index(figures, double, i) = fabs(g_array_index(figures, double, i) - median);
-    double usual = DEVIATIONS * MAD_TO_SIGMA * spread_of(figures).median;
+    double usual = PEER_SIGMAS * MAD_TO_SIGMA * spread_of(figures).median;
     for (size_t i = 0; i < peers->ranks->len; i++) {
         const TdRank *rank = peers->ranks->pdata[i];
         double tolerated = fmax(usual, least_distance(peers, rank, quantity, median));

@@ -114,6 +114,12 @@ typedef struct {
     double running, blocked, preempted; /* seconds */
 } TdThreadWait;
 
+/* In percent of the thread's life. */
+static inline double td_waiting_share(const TdThreadWait *wait) {
+    double waited = wait->blocked + wait->preempted;
+    return 100 * waited / (waited + wait->running);
+}
+
 typedef struct {
     TdModelChoice model;
     TdBy by;

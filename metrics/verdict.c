@@ -7,8 +7,8 @@
 static const double tolerance = 5;
 static const double least_lead = 5;
 
-/* In percent. A busy sibling thread can take half of the slots from the four categories, and more
- * for a while, but not this much. */
+/* In percent: the least that the four categories can add up to. A busy sibling thread may take half
+ * of the slots or somewhat more, but never so many. */
 static const double least_level_1 = 20;
 
 /* The vendors' deeper formulas add up guessed latencies, and often pass 100 on sound counts. */

@@ -4,7 +4,8 @@
 #include "metrics/report.h"
 
 /* Sets the row's values from unclamped `intervals`, with their flags and, if the intervals can be
- * `trusted`, the verdict that they support. Its quality and samples must be set. */
+ * `trusted`, the verdict that they support. Its quality and samples must be set. Not for writers.
+ */
 void td_judge(TdBinding *binding, const TdInterval *intervals, bool trusted, TdRow *row);
 
 typedef enum {

@@ -1,9 +1,11 @@
 #include "metrics/weights.h"
 
-/* Times are known only up to each counter's last sample, so this much is as good as all. */
+/* A group that ran for this fraction of the time was not multiplexed: running times are known only
+ * up to each counter's last sample. */
 static const double WHOLE_COVERAGE = 0.97;
 
-/* On a hybrid CPU a group also stands still while another kind of core counts the task. */
+/* Whether the series' running time counts as time that was measured. That of another core type
+ * does, since on a hybrid CPU this core's groups rightly stop while the task runs there. */
 static bool covers_time(const TdProfile *profile, const TdBindingInfo *info,
                         const TdSeries *series) {
     for (uint32_t event = series->first_event; event < series->first_event + series->n_events;

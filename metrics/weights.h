@@ -1,4 +1,5 @@
-/* A row's time: the counts of the events that weigh, scaled up to the whole run. */
+/* A row's time: the counts of cycles, or of the event that stands in for them, scaled up to the
+ * whole run. */
 #pragma once
 
 #include "metrics/engine/binding.h"

@@ -1,4 +1,4 @@
-/* Lines up the rows of the runs, and has their changes tested. */
+/* Matches the rows of the runs, and tests their changes. */
 #include "metrics/compare/significance.h"
 #include "metrics/compare/steps.h"
 
@@ -52,6 +52,7 @@ static GPtrArray *all_keys(Runs *runs) {
 
 void td_find_changes(TdComparedCore *core, const TdMatcher *matcher) {
     g_autoptr(TdLineUp) line_up = td_line_up_new(core, key_rows, (void *)matcher, true);
+    /* The whole program is a family of its own, so that the many tests of rows do not dilute it. */
     td_line_up_test(line_up, &(void *){NULL}, 1, &core->total);
     g_autoptr(GPtrArray) keys = all_keys(&(Runs){line_up, core->n_runs});
     core->n_rows = keys->len;

@@ -37,7 +37,7 @@ typedef struct {
     TdComparedCell *cells; /* for each run */
 } TdComparedRow;
 
-/* One core type of each run. */
+/* One core type, in all runs. */
 typedef struct {
     const TdCore **cores;   /* for each run; NULL if it has no such core */
     TdQuantity *quantities; /* those that the runs share, ordered and linked as in a binding */
@@ -68,7 +68,8 @@ typedef struct {
     TdProfile *profile;
 } TdComparisonInput;
 
-/* Takes the profiles. Inputs that share a label are repeats of one run. */
+/* Takes the profiles. Inputs that share a label are repeats of one run, and the intervals in its
+ * report are widened to their spread. */
 TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs,
                                 const TdReportOptions *options, GError **error);
 void td_comparison_free(TdComparison *comparison);

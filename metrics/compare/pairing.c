@@ -27,7 +27,8 @@ static bool is_busiest(const TdReport *report, const TdCore *core) {
     return core == busiest;
 }
 
-/* Hybrid CPUs pair their cores by PMU. A CPU of one core type pairs with the other's busiest. */
+/* Two hybrid CPUs pair their cores by PMU. Where either CPU has one core type, the busiest core of
+ * each is paired. */
 static void place_core(TdComparison *comparison, size_t run, const TdCore *core) {
     const TdReport *first = comparison->runs[0].report, *report = comparison->runs[run].report;
     const char *pmu = core->info->pmu;

@@ -24,7 +24,8 @@ typedef struct {
     bool widens;
 } RunViews;
 
-/* Whole-program changes are few and are read first, so the rows' many tests do not dilute them. */
+/* One run's tests, corrected for multiple comparisons: those of values, and apart those of times.
+ */
 typedef struct {
     TdTests *values, *times;
 } Family;
@@ -95,7 +96,7 @@ static TdValue *value_in(const View *view, const TdRow *row, size_t quantity) {
     return row && view->quantities[quantity] >= 0 ? &row->values[view->quantities[quantity]] : NULL;
 }
 
-/* A figure of one row in one run. */
+/* One row in one run, and in each of its repeats. */
 typedef struct {
     const RunViews *run;
     const TdRow **rows; /* for each view */
@@ -106,7 +107,7 @@ static double time_of(const TdRow *row) {
     return row ? (double)row->weight : 0;
 }
 
-/* Samples fall on a row as a binomial count, and the last period is cut short. */
+/* A row's number of samples is binomial. The 1 allows for the last period, which gave no sample. */
 static double time_variance(const TdRow *row) {
     if (!row || row->samples == 0)
         return 0;
@@ -145,7 +146,7 @@ static Figures figures_of(const Subject *subject, size_t quantity, double scale)
     return (Figures){
         td_measurement(values[0] * scale, variance * scale * scale, values + 1, run->n_views - 1),
         td_measurement(part * time,
-                       variance / 1e4 * time * time + part * part * subject->time.sampling,
+                       variance / 1e4 * time * time + part * part * subject->time.sampling_variance,
                        cycles + 1, run->n_views - 1),
     };
 }
@@ -166,7 +167,7 @@ static TdValue widen(TdValue *value, const TdQuantity *quantity, const TdMeasure
 
 /* Testing */
 
-static bool is_sound(const TdRow *row) {
+static bool is_trusted(const TdRow *row) {
     return row && row->trusted;
 }
 
@@ -193,8 +194,9 @@ static void compare_times(const TdComparedCore *core, const Subject *subjects, F
         if (run == 0 || !has_same_clock(core, run))
             continue;
         cell->delta_weight = after->value - before->value;
-        /* A function that was made much faster has few samples left, and has still changed. */
-        if (is_sound(cell->delta_weight > 0 ? cell->row : cells[0].row))
+        /* Only the longer run's row need be trusted: a function that was made much faster has few
+         * samples left, and has still changed. */
+        if (is_trusted(cell->delta_weight > 0 ? cell->row : cells[0].row))
             test(families[run].times, before, after, LEAST_FRACTION * before->value,
                  &cell->weight_significant);
     }
@@ -224,7 +226,7 @@ static void compare_quantity(const TdComparedCore *core, const Subject *subjects
         bool timed = index < core->n_nodes && has_same_clock(core, run);
         change->delta = after.value.value - before.value.value;
         change->delta_cycles = timed ? after.cycles.value - before.cycles.value : NAN;
-        if (!is_sound(cells[0].row) || !is_sound(cells[run].row))
+        if (!is_trusted(cells[0].row) || !is_trusted(cells[run].row))
             continue;
         test(families[run].values, &before.value, &after.value,
              in_points ? LEAST_POINTS : LEAST_FRACTION * before.value.value, &change->significant);

@@ -7,11 +7,11 @@
  * the run that the report is, or is a repeat of. */
 typedef GHashTable *TdKeyRows(const TdCore *core, TdProfile *profile, size_t run, void *data);
 
-/* The rows of each run, and of each of its repeats. */
+/* The rows of each run, and of each of its repeats, by key. */
 typedef struct TdLineUp TdLineUp;
 
-/* With `widens`, testing also widens the rows' own intervals to the spread of repeats. That may be
- * done to a row only once. */
+/* With `widens`, testing also widens the rows' own intervals to the spread of repeats. It writes
+ * to the rows that TdKeyRows gave as const, and may be done to a row only once. */
 TdLineUp *td_line_up_new(const TdComparedCore *core, TdKeyRows *key_rows, void *data, bool widens);
 void td_line_up_free(TdLineUp *line_up);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdLineUp, td_line_up_free)

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-static const double RISK = 0.05;
-/* Intervals aim at 95% and are held to covering 90%, so the tests trust them that far. */
+/* Of an interval, and as the false discovery rate of a family of tests. */
+static const double SIGNIFICANCE_LEVEL = 0.05;
+/* The estimator's 95% intervals are only required to cover 90% of true values, so they are read as
+ * 90% intervals: this many standard deviations to each side. */
 static const double DEVIATIONS_FOR_90 = 1.645;
 
 enum {
@@ -41,15 +43,16 @@ static double student_95(double degrees) {
         double low = 0, high = 16;
         for (int i = 0; i < BISECTIONS; i++) {
             double middle = (low + high) / 2;
-            *(td_student_tails(middle, n) > RISK ? &low : &high) = middle;
+            *(td_student_tails(middle, n) > SIGNIFICANCE_LEVEL ? &low : &high) = middle;
         }
         known[n] = high;
     }
     return known[n];
 }
 
-TdMeasurement td_measurement(double value, double sampling, const double *repeats, size_t n) {
-    TdMeasurement measurement = {value, sampling, 0, 0};
+TdMeasurement td_measurement(double value, double sampling_variance, const double *repeats,
+                             size_t n) {
+    TdMeasurement measurement = {value, sampling_variance, 0, 0};
     double mean = 0, squares = 0;
     for (size_t i = 0; i < n; i++) {
         if (!isfinite(repeats[i]))
@@ -59,7 +62,7 @@ TdMeasurement td_measurement(double value, double sampling, const double *repeat
         squares += step * (repeats[i] - mean);
     }
     if (measurement.repeats > 1)
-        measurement.scatter = squares / (measurement.repeats - 1);
+        measurement.repeat_variance = squares / (measurement.repeats - 1);
     measurement.repeats = MAX(measurement.repeats, 1);
     return measurement;
 }
@@ -72,11 +75,11 @@ double td_interval_variance(double value, double low, double high) {
 
 double td_repeats_margin(const TdMeasurement *measurement) {
     /* The spread of repeats holds their sampling noise too, which must not count twice. */
-    double variance = measurement->scatter / measurement->repeats;
-    double excess = variance - measurement->sampling;
+    double variance = measurement->repeat_variance / measurement->repeats;
+    double excess = variance - measurement->sampling_variance;
     if (!(excess > 0))
         return 0;
-    /* Satterthwaite's rule: only the excess was estimated from so few figures. */
+    /* Satterthwaite's degrees of freedom: only the excess was estimated from the few repeats. */
     double degrees = (measurement->repeats - 1) * (variance / excess) * (variance / excess);
     return student_95(degrees) * sqrt(variance);
 }
@@ -89,13 +92,16 @@ static double p_value_of(double distance, double variance, double degrees) {
 
 double td_difference_p_value(const TdMeasurement *a, const TdMeasurement *b) {
     double distance = a->value - b->value;
-    double by_sampling = p_value_of(distance, a->sampling + b->sampling, SAMPLING_DEGREES);
+    double by_sampling =
+        p_value_of(distance, a->sampling_variance + b->sampling_variance, SAMPLING_DEGREES);
     double degrees = a->repeats + b->repeats - 2;
     if (degrees == 0)
         return by_sampling;
-    /* Pooling lends one run's scatter to a run that was made once. */
-    double pooled = (a->scatter * (a->repeats - 1) + b->scatter * (b->repeats - 1)) / degrees;
-    double variance = fmax(a->scatter / a->repeats + b->scatter / b->repeats,
+    /* The larger of Welch's variance and the pooled one. Pooling gives a variance to a run that has
+     * no repeats. */
+    double pooled =
+        (a->repeat_variance * (a->repeats - 1) + b->repeat_variance * (b->repeats - 1)) / degrees;
+    double variance = fmax(a->repeat_variance / a->repeats + b->repeat_variance / b->repeats,
                            pooled / a->repeats + pooled / b->repeats);
     return fmax(by_sampling, p_value_of(distance, variance, degrees));
 }
@@ -121,8 +127,8 @@ static int by_p_value(const void *a, const void *b) {
 void td_tests_decide(TdTests *tests) {
     g_array_sort(tests, by_p_value);
     size_t passed = tests->len;
-    while (passed > 0 &&
-           g_array_index(tests, Test, passed - 1).p_value > RISK * (double)passed / tests->len)
+    while (passed > 0 && g_array_index(tests, Test, passed - 1).p_value >
+                             SIGNIFICANCE_LEVEL * (double)passed / tests->len)
         passed--;
     for (size_t i = 0; i < passed; i++)
         if (g_array_index(tests, Test, i).significant)

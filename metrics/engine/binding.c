@@ -25,8 +25,9 @@ void td_binding_free(TdBinding *binding) {
     g_free(binding);
 }
 
-/* Cycles of user and kernel mode add up, but neither adds to cycles of both. perf stat scales each
- * copy to the whole run, so there one copy from each run is enough. */
+/* cycles:u and cycles:k add up to the time, but are left out if there is plain cycles too. perf
+ * stat scales every cycles event to the whole run, so of its copies only the first in each run
+ * counts. */
 static bool weigh_by_cycles(TdBinding *binding, const TdGrouping *grouping, const TdEvent *events) {
     bool has_whole = false;
     for (size_t i = 0; i < binding->n_events; i++)

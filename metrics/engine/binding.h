@@ -1,6 +1,6 @@
 /* A model applied to a recording's events: which quantities they support, and how to compute them.
  * It matches events by encoding and name, picks each formula's form for the SMT state and the
- * events at hand, and normalises each group by its own cycles before groups meet. */
+ * events at hand, and normalises each group by its own cycles before a formula combines groups. */
 #pragma once
 
 #include "base/event.h"
@@ -24,7 +24,7 @@ typedef struct {
     const char *validation;  /* how far the model was checked, in a few words; NULL likewise */
     bool coarse;             /* the generic model */
     bool oversubscribed;     /* the groups of one run together need more counters than there are */
-    bool multiplexed;        /* and cannot be normalised, so that no verdict is sound */
+    bool multiplexed;        /* oversubscribed, and without a common event to normalise by */
 
     /* Nodes come first, in display order, each followed by its descendants. Then the metrics. */
     const TdQuantity *quantities;
@@ -36,7 +36,7 @@ typedef struct {
     /* For each event. */
     const bool *dead;        /* it cannot be zero and counted nothing, so it is treated as absent */
     const bool *owns;        /* exactly one binding owns it */
-    const bool *weighs;      /* these add up to a row's time */
+    const bool *weighs;      /* its counts are part of a row's weight, or time */
     const char *weight_name; /* "cycles", else the leading event's name */
 } TdBindingInfo;
 

@@ -81,7 +81,8 @@ static char *as_cpuid(const char *spec) {
     return g_strdup(cpuid->str);
 }
 
-/* Arm's architecture fixes the codes of its common events, so they are no other CPU's. */
+/* An unknown Arm CPU has a generic model of its own, since the architecture fixes the codes of its
+ * common events. */
 static TdModel *load_for_cpu(const char *spelled, bool is_arm, GError **error) {
     g_autofree char *cpuid = spelled ? as_cpuid(spelled) : NULL;
     const TdBuiltIn *file = td_built_in_claiming(cpuid);

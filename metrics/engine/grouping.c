@@ -33,7 +33,7 @@ static TdEventGroup *group_for(TdGrouping *grouping, TdEventGroup wanted, const 
     wanted.counts = g_new(uint32_t, grouping->model->n_events);
     for (size_t i = 0; i < grouping->model->n_events; i++)
         wanted.counts[i] = TD_NONE;
-    wanted.part = wanted.chain = wanted.family = TD_NONE;
+    wanted.time_share = wanted.chain = wanted.family = TD_NONE;
     g_array_append_val(grouping->groups, wanted);
     return td_grouping_at(grouping, grouping->groups->len - 1);
 }
@@ -69,7 +69,7 @@ static bool alike(const TdEventGroup *a, const TdEventGroup *b) {
     return a->scope == b->scope && a->run == b->run;
 }
 
-/* The first group of the same run and scope that has its footing already, or NULL. */
+/* The first group of the same run and scope whose share of the time is known, or NULL. */
 static const TdEventGroup *placed_neighbour(const TdGrouping *grouping, const TdEventGroup *group) {
     for (guint i = 0; i < grouping->groups->len; i++)
         if (td_grouping_at(grouping, i)->chain != TD_NONE &&
@@ -78,7 +78,7 @@ static const TdEventGroup *placed_neighbour(const TdGrouping *grouping, const Td
     return NULL;
 }
 
-/* perf stat has scaled its groups already, so there only the runs need a footing. */
+/* perf stat has scaled its groups already, so there only whole runs need a share of the time. */
 static void place_by_cycles(TdGrouping *grouping, unsigned scope) {
     size_t cycles = grouping->model->cycles;
     g_autoptr(GPtrArray) placed = g_ptr_array_new();
@@ -96,7 +96,7 @@ static void place_by_cycles(TdGrouping *grouping, unsigned scope) {
     }
     for (guint i = 0; placed->len > 1 && i < placed->len; i++) {
         TdEventGroup *group = g_ptr_array_index(placed, i);
-        group->part =
+        group->time_share =
             td_program_apply(grouping->program, TD_OP_DIVIDE, group->counts[cycles], total);
     }
 }
@@ -113,16 +113,17 @@ static uint32_t shared_event(const TdModel *model, const TdEventGroup *a, const 
 
 static void place_by_shared_event(TdGrouping *grouping, TdEventGroup *group,
                                   const TdEventGroup *placed, uint32_t event) {
-    group->part = td_program_apply(grouping->program, TD_OP_DIVIDE, group->counts[event],
-                                   placed->counts[event]);
-    if (placed->part != TD_NONE)
-        group->part =
-            td_program_apply(grouping->program, TD_OP_MULTIPLY, group->part, placed->part);
+    group->time_share = td_program_apply(grouping->program, TD_OP_DIVIDE, group->counts[event],
+                                         placed->counts[event]);
+    if (placed->time_share != TD_NONE)
+        group->time_share = td_program_apply(grouping->program, TD_OP_MULTIPLY, group->time_share,
+                                             placed->time_share);
     group->chain = placed->chain;
     group->family = placed->family;
 }
 
-/* Places every group that a series of shared events ties to one in `queue`, and empties it. */
+/* Gives a share of the time to every group that is tied, directly or not, to one in `queue`.
+ * Empties the queue. */
 static void spread(TdGrouping *grouping, GQueue *queue) {
     for (const TdEventGroup *placed; (placed = g_queue_pop_head(queue));) {
         for (guint i = 0; !grouping->counting && i < grouping->groups->len; i++) {
@@ -147,14 +148,14 @@ static void place_groups(TdGrouping *grouping) {
             g_queue_push_tail(&queue, td_grouping_at(grouping, i));
     spread(grouping, &queue);
 
-    /* What nothing ties is taken to have counted as long as its neighbour, which holds unless the
-     * groups took turns. */
+    /* A group that is tied to none is taken to have counted as long as another of its run and
+     * scope. That holds unless they were multiplexed. */
     for (guint i = 0; i < grouping->groups->len; i++) {
         TdEventGroup *group = td_grouping_at(grouping, i);
         if (group->chain != TD_NONE)
             continue;
         const TdEventGroup *neighbour = placed_neighbour(grouping, group);
-        group->part = neighbour ? neighbour->part : TD_NONE;
+        group->time_share = neighbour ? neighbour->time_share : TD_NONE;
         group->family = neighbour ? neighbour->family : i;
         group->chain = i;
         g_queue_push_tail(&queue, group);

@@ -1,21 +1,25 @@
-/* Which of a core's recorded events were counted together, and how to bring counts from different
- * groups to one footing before they meet in a formula. */
+/* Which of a core's recorded events were counted together, and for what share of the time.
+ *
+ * Multiplexed groups and merged runs each cover a part of the time, so a count is divided by its
+ * group's share before a formula combines it with another group's. The share comes from the group's
+ * cycles or, failing that, from an event that it has in common with a group whose share is known.
+ * Such groups are "tied". A "step" is a position in the program that computes all this. */
 #pragma once
 
 #include "metrics/engine/encoding.h"
 
 /* Events that were counted over the same time, with the same privilege levels. */
 typedef struct {
-    unsigned scope;
+    unsigned scope; /* see td_event_scope() */
     uint32_t run;
-    uint32_t leader;  /* of the perf group, or TD_NONE for events that stand alone */
-    uint32_t *counts; /* for each of the model's events: the step that gives it, or TD_NONE */
-    uint32_t part;    /* the step for its share of the time; TD_NONE if that is all of it */
-    uint32_t chain;   /* equal for groups that shared events tie together */
-    uint32_t family;  /* equal for groups that may meet at all */
-    unsigned demand;  /* programmable counters that it takes */
-    uint32_t fixed;   /* a bit for each fixed counter that it takes */
-    unsigned rank;    /* how many of level 1's events it has */
+    uint32_t leader;     /* of the perf group, or TD_NONE for events that stand alone */
+    uint32_t *counts;    /* for each of the model's events: the step that gives it, or TD_NONE */
+    uint32_t time_share; /* its step; TD_NONE if the group has all of the time */
+    uint32_t chain;      /* equal for groups that are tied */
+    uint32_t family;     /* equal for groups that one formula may combine, tied or not */
+    unsigned demand;     /* programmable counters that it takes */
+    uint32_t fixed;      /* a bit for each fixed counter that it takes */
+    unsigned rank;       /* how many of level 1's events it has */
 } TdEventGroup;
 
 typedef struct {

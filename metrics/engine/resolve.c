@@ -168,7 +168,7 @@ uint32_t td_resolve_threshold(const TdModel *model, size_t quantity, const uint3
         } else {
             last = translate(program, step, made);
         }
-        /* TD_NONE is the largest number, so this is the side that is there, if one is. */
+        /* An absent operand is left out. TD_NONE is the largest number, so MIN gives the other. */
         if (last == TD_NONE && (step->op == TD_OP_AND || step->op == TD_OP_OR))
             last = MIN(made[step->operands[0]], made[step->operands[1]]);
         made[at] = last;

@@ -99,13 +99,14 @@ static uint32_t normalised_count(const TdViews *views, uint32_t event) {
     g_autoptr(GPtrArray) homes = home_groups(views, event);
     uint32_t parts = TD_NONE;
     for (guint i = 0; i < homes->len; i++) {
-        uint32_t part = ((const TdEventGroup *)g_ptr_array_index(homes, i))->part;
+        uint32_t part = ((const TdEventGroup *)g_ptr_array_index(homes, i))->time_share;
         parts = plus(program, parts, part == TD_NONE ? td_program_number(program, 1) : part);
     }
     return td_program_apply(program, TD_OP_DIVIDE, summed_count(program, homes, event), parts);
 }
 
-/* False if the events may not meet. Events that stand alone took their turns one by one. */
+/* False if one formula may not combine the events. Ungrouped events count as untied, since the
+ * kernel multiplexes each of them on its own. */
 static bool check_ties(const TdViews *views, const GPtrArray *complete, const GArray *events,
                        bool *untied) {
     const TdEventGroup *first = NULL;
@@ -165,7 +166,7 @@ uint32_t td_views_compile(TdViews *views, size_t quantity, bool *untied) {
         return TD_NONE;
     g_autoptr(GPtrArray) complete =
         groups_with(views, (const void *)events->data, events->len, described->level > 0);
-    /* A count is of the whole time, and not of one group's turns. */
+    /* Unlike a ratio, a count must be scaled up from its group's share to the whole time. */
     if (described->unit == TD_UNIT_COUNT)
         g_ptr_array_set_size(complete, 0);
     if (!check_ties(views, complete, events, untied))

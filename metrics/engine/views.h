@@ -1,9 +1,10 @@
 /* Chooses the groups that a formula reads, and copies the formula into the binding's program.
  *
  * A formula whose events all lie in one group reads that group alone, since those counts cover the
- * same time. Any other reads each event from its home group, divided by that group's share of the
- * time. Where several groups would do, nodes prefer those with the most events of level 1, which
- * keeps level 1 consistent with itself, and equals are summed. */
+ * same time. Any other reads each event from a group that has it (its "home"), divided by that
+ * group's share of the time. Where several groups would do, nodes prefer those with the most events
+ * of level 1, which keeps level 1 consistent with itself; groups that are equally good are summed.
+ * A view is one such choice of groups. */
 #pragma once
 
 #include "metrics/engine/grouping.h"

@@ -15,7 +15,7 @@ enum {
     SCREEN_DPI = 96,
     PAGE_DPI = 144,
     PRINT_DPI = 300,
-    /* Wider figures are for screens and posters, where text should grow with them. */
+    /* Wider figures are for screens and posters. They are scaled up, text and all. */
     WIDEST_LAYOUT = 620,
 };
 

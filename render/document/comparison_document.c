@@ -6,7 +6,7 @@
 #include "render/document/columns.h"
 #include "render/document/comparison_tables.h"
 
-/* A paper has only its caption for the sentences, which many runs would swamp. */
+/* In a paper the summaries go into this table's caption, unless there are too many. */
 static void add_whole_program(const TdComparedSection *section) {
     TdTable *table = td_add_change_table(section, &section->core->total, TD_WHOLE_PROGRAM);
     if (section->document->purpose != TD_FOR_PAPER || td_has_many_runs(section))

@@ -57,7 +57,7 @@ static TdRowTable begin_table(const Hotspots *hotspots, const char *title, const
     return rows;
 }
 
-/* Only where they differ. A title then needs no binary of its own, if there is room for these. */
+/* A column of binaries, if they differ. Where it finds room, names need not repeat their binary. */
 static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
     g_autofree const char **binaries = g_new0(const char *, hotspots->n_chosen + 1);
     bool differ = false;
@@ -105,7 +105,7 @@ static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options)
     td_add_verdicts(rows);
 }
 
-/* With `weighing`, the events that only restate the share; else the others. */
+/* With `weighing`, the events that measure time, which the share repeats; else the others. */
 static void add_counts(const TdRowTable *rows, const TdCoreSection *section, bool weighing,
                        TdNeed need) {
     bool exact = section->document->purpose == TD_FOR_MARKDOWN;
@@ -145,7 +145,7 @@ static char *main_title(const TdCoreSection *section) {
     const char *callees = section->report->children ? ", with their callees" : "";
     const char *sort = section->document->options->sort;
     int sorted = td_core_quantity(section->core, sort);
-    /* A page's bar chart has the usual title. */
+    /* In a figure, "Hottest ..." heads the bar chart already. */
     if (section->document->purpose == TD_FOR_FIGURE)
         return g_strconcat("Hotspots", callees, NULL);
     if (sorted < 0)

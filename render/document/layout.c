@@ -8,7 +8,7 @@ enum {
     HEADING_LINES = 3,
     LONGEST_WORD = 28,
     SHORT_HEADING = 7,  /* stays on one line where there is room */
-    FIGURES_WIDTH = 70, /* names have first call on any more */
+    FIGURES_WIDTH = 70, /* any width beyond this goes to names first */
 };
 
 /* A column's width when room is short, when it is enough, and when it is ample. */

@@ -220,11 +220,10 @@ void td_add_wait_table(TdDocument *document, const TdReport *report) {
     TdColumn *waiting = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "Waiting %");
     for (size_t i = 0; i < n_shown; i++) {
         const TdThreadWait *wait = &report->waits[i];
-        double waited = wait->blocked + wait->preempted;
         td_cell_set(&names->cells[i], wait->name);
         td_cell_set(&running->cells[i], td_duration(wait->running).text);
         td_cell_set(&blocked->cells[i], td_duration(wait->blocked).text);
         td_cell_set(&preempted->cells[i], td_duration(wait->preempted).text);
-        td_cell_set(&waiting->cells[i], td_fixed(100 * waited / (waited + wait->running), 1).text);
+        td_cell_set(&waiting->cells[i], td_fixed(td_waiting_share(wait), 1).text);
     }
 }

@@ -11,9 +11,9 @@ typedef enum {
     TD_COLUMN_BARS,
 } TdColumnKind;
 
-/* Where width is short, columns go in the reverse of this order. */
+/* Where width is short, columns are left out from the last of these upwards. */
 typedef enum {
-    TD_NEED_ALWAYS, /* moves to a further panel rather than go */
+    TD_NEED_ALWAYS, /* never left out: it moves to a further panel */
     TD_NEED_HIGH,   /* stays even if names must be very short */
     TD_NEED_MEDIUM,
     TD_NEED_LOW,
@@ -32,13 +32,13 @@ typedef enum {
 
 typedef struct {
     char *text; /* never NULL */
-    char
-        *brief; /* for where the text would not fit on a line, or NULL; of a name, see `binaries` */
+    /* A shorter text for a narrow column, or NULL. Of a name: the name without its binary. */
+    char *brief;
     TdMarks marks;
     TdTone tone;
     TdSwatch swatch; /* of the node that it is about, if any */
     int indent;
-    bool prose;       /* in a column of names, but not one */
+    bool prose;       /* words in a column of names, such as "Whole program" */
     GArray *segments; /* of TdBarPart, or NULL */
 } TdCell;
 

@@ -10,7 +10,7 @@ enum {
     DEFAULT_POINTS = 343, /* the text of a one-column article */
     COLUMN_POINTS = 260,  /* anything wider spans a two-column page */
     LINES_PER_FLOAT = 48,
-    FLOATS_IN_WAITING = 12, /* older LaTeX gives up at 18 */
+    FLOATS_IN_WAITING = 12, /* older LaTeX fails with 18 unplaced floats */
 };
 
 static const double digit_points = 4.25; /* in \footnotesize of a 10 pt document */

@@ -96,10 +96,10 @@ def test_blended_rows_point_to_the_nearest_sound_caller(tmp_path: Path) -> None:
     functions = ["main", "phase", "other", "wrapper", "f", "g"]
     script = Script(tmp_path, [topdown_group()], SAPPHIRE_RAPIDS, functions)
     mixed = topdown_counts(*((a + b) / 2 for a, b in zip(MEMORY_BOUND, RETIRING)))
-    chance = random.Random(1)
+    draw = random.Random(1)
     for _ in range(20):
         for _ in range(200):
-            script.spend("main;phase;" + chance.choice(["wrapper;f", "g"]), 1, mixed)
+            script.spend("main;phase;" + draw.choice(["wrapper;f", "g"]), 1, mixed)
         script.spend("main;other", 200, topdown_counts(30, 50, 10, 10, 2, 48, 5, 5))
     parsed = report(script.done())
     for name in "f", "g":

@@ -13,7 +13,8 @@ static bool fail_untimed(GError **error) {
                    "intervals (perf stat -I), and there are none");
 }
 
-/* perf stat's intervals are whole slices, and a filter may end the slices before the run. */
+/* Where the run ends within its last slice, or 0 to draw that slice whole: perf stat's intervals
+ * are whole, and with a filter the slices may end before the run does. */
 static double seconds_of(const TdReport *report) {
     return report->samples > 0 && !report->filters ? report->seconds : 0;
 }

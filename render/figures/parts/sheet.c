@@ -134,7 +134,7 @@ double td_sheet_run_on(TdSheet *sheet, TdPen pen, double x, double top, double w
     indent += *text == ' ' ? td_text_width(pen.font, " ") : 0;
     text += strspn(text, " ");
     g_auto(GStrv) lines = break_lines(pen.font, width - indent, text, " ");
-    /* A first word that had to be shortened is better off on the next line. */
+    /* A first word that would have to be shortened moves to the next line instead. */
     const char *first = *lines && g_str_has_prefix(text, *lines) ? *lines : "";
     double pitch = pen.font.size * TD_LEADING;
     td_scene_text(sheet->scene, pen, x + indent, top + pitch / 2, first);
@@ -147,7 +147,8 @@ void td_sheet_paragraph(TdSheet *sheet, TdFont font, TdColour colour, const char
                               td_sheet_width(sheet), text);
 }
 
-/* Text can be marked and then find no room. */
+/* The legend explains only marks that show, and marked text may have been left out for lack of
+ * room. */
 static TdMarks drawn_marks(const TdSheet *sheet) {
     TdMarks drawn = 0;
     for (guint i = 0; i < sheet->scene->items->len; i++) {

@@ -173,7 +173,7 @@ static uint32_t choose_rows(const GArray *tiles, uint32_t most_rows, bool *whole
     return rows;
 }
 
-/* The child of tile `parent` that is a frame of at least `width`, or 0. */
+/* The callee that takes over nearly all of tile `parent`: a frame of at least `width`. Or 0. */
 static size_t heir_of(const GArray *tiles, size_t parent, double width) {
     uint32_t depth = tile_at(tiles, parent)->depth;
     for (size_t i = parent + 1; i < tiles->len && tile_at(tiles, i)->depth > depth; i++)
@@ -182,7 +182,8 @@ static size_t heir_of(const GArray *tiles, size_t parent, double width) {
     return 0;
 }
 
-/* Copies tile `index` and its descendants to `depth` and beyond. Gives the index after them. */
+/* Copies tile `index` and its descendants to `depth` and beyond, with each long chain of frames
+ * that only pass their time on as one tile. Gives the index after them. */
 static size_t fold(const GArray *tiles, size_t index, uint32_t depth, GArray *folded) {
     TdTile tile = *tile_at(tiles, index);
     uint32_t own_depth = tile.depth, length = 0;

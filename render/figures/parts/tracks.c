@@ -6,7 +6,7 @@
 
 /* Viewers leave a seam between boxes that only touch. */
 #define SEAM_COVER 0.3
-/* Of a whole one. The rate in less would be noise. */
+/* As a fraction of a whole slice. The rate in a shorter one would be noise. */
 #define LEAST_LAST_SLICE 0.125
 
 typedef struct {

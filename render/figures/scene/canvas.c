@@ -67,7 +67,7 @@ static void append_png_bytes(png_structp png, png_bytep bytes, size_t length) {
     g_string_append_len(png_get_io_ptr(png), (const char *)bytes, (gssize)length);
 }
 
-/* Without one, libpng would take the string for a FILE. */
+/* Without a flush function, libpng would call fflush() on our GString. */
 static void flush_nothing(G_GNUC_UNUSED png_structp png) {
 }
 
@@ -135,7 +135,7 @@ bool td_scene_pdf(const TdScene *scene, GString *out, GError **error) {
         append_pdf_bytes, out, scene->size.width * zoom, scene->height * zoom);
     /* pdfLaTeX warns of included files that are newer than its own output. */
     cairo_pdf_surface_restrict_to_version(pdf, CAIRO_PDF_VERSION_1_5);
-    /* Anything that is not a date takes the place of the present time, and is then left out. */
+    /* cairo leaves out an invalid date, where by default it would write the present time. */
     cairo_pdf_surface_set_metadata(pdf, CAIRO_PDF_METADATA_CREATE_DATE, "");
     cairo_pdf_surface_set_metadata(pdf, CAIRO_PDF_METADATA_CREATOR, "tdreport");
     cairo_status_t status = paint(pdf, scene, zoom);
