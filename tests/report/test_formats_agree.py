@@ -189,3 +189,5 @@ def test_flame_graphs_agree_on_significance(runs: list[Word], seed: int) -> None
         expected[WHOLE, node],
         *(bool(values_of(view, frame)[node].significant) for frame in frames.values()),
     ]
+    # `solve` has one frame, and a change too clear for the family to matter.
+    assert coloured(["solve"]) == [expected["solve", node]]
