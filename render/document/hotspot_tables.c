@@ -57,7 +57,7 @@ static TdRowTable begin_table(const Hotspots *hotspots, const char *title, const
     return rows;
 }
 
-/* Only where they differ. A title then needs no binary of its own, if there is room for these. */
+/* A column of binaries, if they differ. Where it finds room, names need not repeat their binary. */
 static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
     g_autofree const char **binaries = g_new0(const char *, hotspots->n_chosen + 1);
     bool differ = false;
@@ -94,10 +94,10 @@ static void add_margins(const TdRowTable *rows) {
 
 static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options) {
     const TdBindingInfo *info = rows->core->info;
-    int sorted = td_find_quantity(info->quantities, info->n_quantities, options->sort);
+    int sorted = td_find_quantity(info->quantities, info->n_nodes, options->sort);
     int ipc = td_core_quantity(rows->core, "ipc");
     td_add_breakdown(rows);
-    if (sorted >= 0 && sorted != ipc && !td_is_top_node(&info->quantities[sorted]))
+    if (sorted >= 0 && !td_is_top_node(&info->quantities[sorted]))
         td_add_quantity(rows, (size_t)sorted, TD_NEED_ALWAYS);
     add_margins(rows);
     if (ipc >= 0)
@@ -105,7 +105,7 @@ static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options)
     td_add_verdicts(rows);
 }
 
-/* With `weighing`, the events that only restate the share; else the others. */
+/* With `weighing`, the events that measure time, which the share repeats; else the others. */
 static void add_counts(const TdRowTable *rows, const TdCoreSection *section, bool weighing,
                        TdNeed need) {
     bool exact = section->document->purpose == TD_FOR_MARKDOWN;
@@ -131,7 +131,7 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
     TdNeed need = drops ? TD_NEED_HIGH : TD_NEED_ALWAYS;
     TdColumn *bars = td_table_add(rows->table, TD_COLUMN_BARS, TD_NEED_HIGH, NULL);
     for (size_t i = 0; i < hotspots->n_chosen; i++)
-        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, "time"},
+        td_cell_add_segment(&bars->cells[i], (TdSwatch){0x5F87AF, TD_PATTERN_SOLID},
                             100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)
@@ -145,7 +145,7 @@ static char *main_title(const TdCoreSection *section) {
     const char *callees = section->report->children ? ", with their callees" : "";
     const char *sort = section->document->options->sort;
     int sorted = td_core_quantity(section->core, sort);
-    /* A page's bar chart has the usual title. */
+    /* In a figure, "Hottest ..." heads the bar chart already. */
     if (section->document->purpose == TD_FOR_FIGURE)
         return g_strconcat("Hotspots", callees, NULL);
     if (sorted < 0)

@@ -8,7 +8,7 @@ enum {
     HEADING_LINES = 3,
     LONGEST_WORD = 28,
     SHORT_HEADING = 7,  /* stays on one line where there is room */
-    FIGURES_WIDTH = 70, /* names have first call on any more */
+    FIGURES_WIDTH = 70, /* any width beyond this goes to names first */
 };
 
 /* A column's width when room is short, when it is enough, and when it is ample. */
@@ -72,7 +72,7 @@ static TdMeasure *measure_for(const TdColumn *column, const TdMedium *medium) {
 static int cell_margin(const TdColumn *column, const TdCell *cell, const TdMedium *medium) {
     return cell->indent * TD_INDENT_WIDTH +
            (column->kind == TD_COLUMN_NUMBERS ? 0 : marks_width(cell->marks, medium)) +
-           (column->kind == TD_COLUMN_WORDS && cell->swatch.category ? medium->swatch_width : 0);
+           (column->kind == TD_COLUMN_WORDS && cell->swatch.pattern ? medium->swatch_width : 0);
 }
 
 /* With `brief`, names are in their brief form. */
