@@ -3,7 +3,7 @@
 #include "cli/node_names.h"
 #include "cli/remedies.h"
 #include "cli/request.h"
-#include "metrics/mergeable.h"
+#include "metrics/inputs.h"
 #include "profile/store/store.h"
 
 #include <stdlib.h>

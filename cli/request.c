@@ -95,10 +95,10 @@ static bool read_presentation(const Typed *typed, TdRequest *request, GError **e
     return td_check_figure_options(render, error);
 }
 
-static bool read_kind_of_row(const char *word, TdBy *by, GError **error) {
-    const char *names[TD_N_BY + 1] = {NULL};
-    TdBy kinds[TD_N_BY];
-    for (TdBy kind = 0, n_kinds = 0; kind < TD_N_BY; kind++) {
+static bool read_kind_of_row(const char *word, TdDimension *by, GError **error) {
+    const char *names[TD_N_DIMENSIONS + 1] = {NULL};
+    TdDimension kinds[TD_N_DIMENSIONS];
+    for (TdDimension kind = 0, n_kinds = 0; kind < TD_N_DIMENSIONS; kind++) {
         if (td_dimensions[kind].is_row) {
             names[n_kinds] = td_dimensions[kind].name;
             kinds[n_kinds++] = kind;

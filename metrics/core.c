@@ -117,7 +117,7 @@ void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row) {
     finish_row(state, intervals, row);
 }
 
-TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees) {
+TdRowSet *td_core_row_set(TdCoreState *state, TdDimension by, bool with_callees) {
     TdRowSet **set = &state->sets[by][with_callees];
     if (!*set) {
         TdTally *tally =
@@ -191,7 +191,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
 
 void td_core_clear(TdCore *core) {
     TdCoreState *state = core->state;
-    for (TdBy by = 0; by < TD_N_BY; by++) {
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         for (size_t i = 0; i < G_N_ELEMENTS(state->sets[by]); i++) {
             if (state->sets[by][i]) {
                 td_groups_free(state->sets[by][i]->groups);

@@ -7,7 +7,7 @@
 /* Rows of one kind from one tally, each made when first asked for. A group is the keys of the
  * tally that make up one row. */
 typedef struct {
-    TdBy by;
+    TdDimension by;
     TdGroups *groups;
     TdEstimator *estimator;
     TdRow **rows; /* by group */
@@ -27,9 +27,9 @@ struct TdCoreState {
     GPtrArray *allocated; /* blocks to free */
     uint64_t *scratch;    /* room for each event and each series */
 
-    TdRowSet *sets[TD_N_BY][2]; /* without and with callees; made when first needed */
-    TdRowSet *shown;            /* NULL where the total is the only row */
-    uint32_t *ranked;           /* its groups, by falling weight */
+    TdRowSet *sets[TD_N_DIMENSIONS][2]; /* without and with callees; made when first needed */
+    TdRowSet *shown;                    /* NULL where the total is the only row */
+    uint32_t *ranked;                   /* its groups, by falling weight */
 
     TdCallTree *tree;
     TdLanes *lanes;
@@ -48,7 +48,7 @@ void td_core_clear(TdCore *core);
 void *td_core_allocate(TdCoreState *state, size_t count, size_t size);
 
 /* Both make what they give on the first call. The profile must have the tally. */
-TdRowSet *td_core_row_set(TdCoreState *state, TdBy by, bool with_callees);
+TdRowSet *td_core_row_set(TdCoreState *state, TdDimension by, bool with_callees);
 TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group);
 
 /* The samples and weight that this core has in `keys` and everything below them, and their counts

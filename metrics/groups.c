@@ -6,7 +6,7 @@ static uint32_t *nones_new(size_t count) {
     return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
 }
 
-static uint32_t group_label(TdLabels *labels, uint32_t number, TdBy by) {
+static uint32_t group_label(TdLabels *labels, uint32_t number, TdDimension by) {
     const TdLabel *label = td_labels_get(labels, number);
     TdLabel group = td_label_as(by, label);
     /* A line of a header or a template is one row, whichever functions it went into. */
@@ -17,7 +17,7 @@ static uint32_t group_label(TdLabels *labels, uint32_t number, TdBy by) {
     return same ? number : td_labels_intern(labels, &group);
 }
 
-TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdBy by) {
+TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by) {
     uint32_t n_keys = td_tally_n_keys(tally);
     TdGroups *groups = g_new(TdGroups, 1);
     groups->tally = tally;

@@ -12,7 +12,7 @@ typedef struct {
 } TdGroups;
 
 /* Borrows `tally`, and may add to `labels`. */
-TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdBy by);
+TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by);
 void td_groups_free(TdGroups *groups);
 
 /* Appends the group's keys to an array of uint32_t. Those below another of them are left out, so

@@ -30,7 +30,7 @@ static bool adds_callees(const TdProfile *profile, const TdReportOptions *option
 }
 
 static bool check_parts(const TdProfile *profile, const TdReportOptions *options, GError **error) {
-    TdBy by = options->by;
+    TdDimension by = options->by;
     if (by == TD_BY_FUNCTION || by == TD_BY_TOTAL)
         return true;
     if (td_profile_is_counting(profile))

@@ -122,7 +122,7 @@ static inline double td_waiting_share(const TdThreadWait *wait) {
 
 typedef struct {
     TdModelChoice model;
-    TdBy by;
+    TdDimension by;
     bool children;
     bool raw;
 } TdReportOptions;
@@ -134,7 +134,7 @@ typedef struct {
     char *filters;      /* or NULL */
     bool simulated;     /* every output must say so */
     bool has_stacks;    /* the call tree is made of them */
-    TdBy by;
+    TdDimension by;
     bool children;
     bool raw;
     uint64_t samples;      /* in the recording */

@@ -124,7 +124,7 @@ const char *td_row_names_function(TdRowNames *names, const TdLabel *label) {
     return g_hash_table_lookup(names->functions, symbol);
 }
 
-static char *row_name(TdRowNames *names, TdBy by, const TdLabel *label) {
+static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
     switch (by) {
     case TD_BY_DSO:
         return g_strdup(label->dso ? td_base_name(label->dso) : TD_UNKNOWN_NAME);
@@ -144,7 +144,7 @@ static char *row_name(TdRowNames *names, TdBy by, const TdLabel *label) {
     }
 }
 
-void td_row_names_fill(TdRowNames *names, TdBy by, const TdLabel *label, TdRow *row) {
+void td_row_names_fill(TdRowNames *names, TdDimension by, const TdLabel *label, TdRow *row) {
     g_autofree char *name = row_name(names, by, label);
     row->name = td_row_names_keep(names, name);
     row->dso = label->dso ? td_row_names_keep(names, td_base_name(label->dso)) : NULL;

@@ -16,4 +16,4 @@ const char *td_row_names_keep(TdRowNames *names, const char *bytes);
 const char *td_row_names_function(TdRowNames *names, const TdLabel *label);
 
 /* Sets the fields of `row` that name it. */
-void td_row_names_fill(TdRowNames *names, TdBy by, const TdLabel *label, TdRow *row);
+void td_row_names_fill(TdRowNames *names, TdDimension by, const TdLabel *label, TdRow *row);

@@ -190,10 +190,11 @@ static void notice_uop_sources(TdReport *report) {
     for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
         int gap = td_core_quantity(core, "uop_source_gap");
         if (gap >= 0 && core->total.values[gap].flagged) {
+            const char *advice = core->info->quantities[gap].advice;
             td_notices_add(
                 report->notices, "uop-sources",
                 "The uops counted from each source differ from those issued by %.0f%%. %s",
-                core->total.values[gap].value, core->info->quantities[gap].advice);
+                core->total.values[gap].value, advice ? advice : "");
             return;
         }
     }

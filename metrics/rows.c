@@ -18,7 +18,7 @@ static int by_falling_size(const void *left, const void *right) {
     return td_label_compare(a->label, b->label);
 }
 
-void td_core_list_rows(TdCore *core, TdBy by, bool with_callees) {
+void td_core_list_rows(TdCore *core, TdDimension by, bool with_callees) {
     TdCoreState *state = core->state;
     if (by == TD_BY_TOTAL || td_profile_is_counting(state->profile)) {
         core->n_rows = by == TD_BY_TOTAL;

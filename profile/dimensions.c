@@ -6,7 +6,7 @@
 #define LINE (FUNCTION | TD_LABEL_FILE | TD_LABEL_NUMBER)
 #define TASK (TD_LABEL_COMM | TD_LABEL_ORIGIN | TD_LABEL_NUMBER)
 
-const TdDimensionInfo td_dimensions[TD_N_BY] = {
+const TdDimensionInfo td_dimensions[TD_N_DIMENSIONS] = {
     [TD_BY_FUNCTION] = {"function", TD_FROM_CODE, FUNCTION, true},
     [TD_BY_DSO] = {"dso", TD_FROM_CODE, TD_LABEL_DSO, true},
     [TD_BY_PROCESS] = {"process", TD_FROM_SAMPLE, TASK, true},
@@ -23,7 +23,7 @@ const TdDimensionInfo td_dimensions[TD_N_BY] = {
     [TD_BY_TOTAL] = {"total", TD_FROM_NOTHING, 0, true},
 };
 
-TdLabel td_label_as(TdBy by, const TdLabel *label) {
+TdLabel td_label_as(TdDimension by, const TdLabel *label) {
     return td_label_part(label, td_dimensions[by].fields);
 }
 
@@ -32,7 +32,7 @@ bool td_same_dimensions(TdShape a, TdShape b) {
            memcmp(a.dimensions, b.dimensions, a.n_dimensions * sizeof *a.dimensions) == 0;
 }
 
-bool td_shape_has(TdShape shape, TdBy by) {
+bool td_shape_has(TdShape shape, TdDimension by) {
     for (uint32_t level = 0; level < shape.n_dimensions; level++)
         if (shape.dimensions[level] == by)
             return true;

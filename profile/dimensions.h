@@ -22,11 +22,11 @@ typedef enum {
     TD_BY_STACK,    /* a node of the call tree */
     TD_BY_SLICE,    /* of time */
     TD_BY_TOTAL,    /* tells nothing apart */
-    TD_N_BY,
+    TD_N_DIMENSIONS,
 
     TD_FIRST_SAMPLE_DIMENSION = TD_BY_PROCESS,
     TD_N_SAMPLE_DIMENSIONS = TD_BY_DATA_SOURCE + 1 - TD_FIRST_SAMPLE_DIMENSION,
-} TdBy;
+} TdDimension;
 
 typedef enum {
     TD_FROM_CODE,   /* the sampled address */
@@ -43,10 +43,10 @@ typedef struct {
     bool is_row; /* --by offers it */
 } TdDimensionInfo;
 
-extern const TdDimensionInfo td_dimensions[TD_N_BY];
+extern const TdDimensionInfo td_dimensions[TD_N_DIMENSIONS];
 
 /* The part of `label` that the dimension looks at. */
-TdLabel td_label_as(TdBy by, const TdLabel *label);
+TdLabel td_label_as(TdDimension by, const TdLabel *label);
 
 /* What a tally sums besides the samples of each series and the counts of each event. */
 typedef enum {
@@ -64,12 +64,12 @@ enum {
  * so must come last. */
 typedef struct {
     uint32_t n_dimensions;
-    TdBy dimensions[TD_MOST_DIMENSIONS];
+    TdDimension dimensions[TD_MOST_DIMENSIONS];
     TdSums sums;
 } TdShape;
 
 /* Of the tally that gives rows of one kind, with their intervals. */
-static inline TdShape td_rows_shape(TdBy by) {
+static inline TdShape td_rows_shape(TdDimension by) {
     return (TdShape){1, {by}, TD_SUM_ESTIMATES};
 }
 
@@ -83,7 +83,7 @@ static inline TdShape td_rows_shape(TdBy by) {
 
 /* A profile has one tally at most for each list of dimensions, so sums are not compared. */
 bool td_same_dimensions(TdShape a, TdShape b);
-bool td_shape_has(TdShape shape, TdBy by);
+bool td_shape_has(TdShape shape, TdDimension by);
 
 /* "thread/slice", for the caller to free. */
 char *td_shape_name(TdShape shape);

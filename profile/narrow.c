@@ -29,7 +29,7 @@ static Fate *decide_fates(const TdProfile *profile, const TdTally *tasks, const 
 
 /* Rows by one of the tasks' dimensions. */
 static void project(TdTally *rows, const TdTally *tasks, const Fate *fates) {
-    TdBy by = td_tally_shape(rows).dimensions[0];
+    TdDimension by = td_tally_shape(rows).dimensions[0];
     g_autofree uint32_t *row_of = g_new0(uint32_t, td_tally_n_keys(tasks));
     for (uint32_t key = 0; key < td_tally_n_keys(tasks); key++) {
         if (key != TD_TALLY_ROOT && fates[key].kept)

@@ -28,7 +28,7 @@ TdProfileParts td_choose_parts(const TdNeeds *needs) {
         .stacks = shown ? TD_STACKS_SHOWN : otherwise,
         .stack_lines = needs->children && td_dimensions[needs->by].fields & TD_LABEL_FILE,
     };
-    for (TdBy by = 0; by < TD_N_BY; by++)
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (td_dimensions[by].is_row && by != TD_BY_TOTAL && (by == needs->by || needs->saving))
             td_parts_add(&parts, td_rows_shape(by));
     if (needs->lines)

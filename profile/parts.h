@@ -13,7 +13,7 @@ typedef enum {
 
 /* What a run's outputs ask of a profile. */
 typedef struct {
-    TdBy by;
+    TdDimension by;
     bool children;
     TdStackUse stacks; /* the greatest of the outputs' */
     bool lines;        /* beside the rows */

@@ -67,7 +67,7 @@ TdTally *td_profile_tally(const TdProfile *profile, TdShape shape) {
     return NULL;
 }
 
-TdTally *td_profile_rows(const TdProfile *profile, TdBy by) {
+TdTally *td_profile_rows(const TdProfile *profile, TdDimension by) {
     return td_profile_tally(profile, td_rows_shape(by));
 }
 
@@ -85,27 +85,27 @@ void td_profile_drop_tally(TdProfile *profile, TdShape shape) {
     g_ptr_array_remove(profile->tallies, td_profile_tally(profile, shape));
 }
 
-void td_profile_drop_dimension(TdProfile *profile, TdBy by) {
+void td_profile_drop_dimension(TdProfile *profile, TdDimension by) {
     for (size_t i = profile->tallies->len; i-- > 0;)
         if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
             g_ptr_array_remove_index(profile->tallies, i);
 }
 
-bool td_profile_has(const TdProfile *profile, TdBy by) {
+bool td_profile_has(const TdProfile *profile, TdDimension by) {
     for (size_t i = 0; i < profile->tallies->len; i++)
         if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
             return true;
     return false;
 }
 
-void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdBy by,
+void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdDimension by,
                               const uint32_t *label_map) {
     guint index = 0;
     if (g_ptr_array_find(profile->tallies, td_profile_tally(profile, shape), &index))
         td_tally_relabel((TdTally **)&profile->tallies->pdata[index], by, label_map);
 }
 
-void td_profile_relabel(TdProfile *profile, TdBy by, const uint32_t *label_map) {
+void td_profile_relabel(TdProfile *profile, TdDimension by, const uint32_t *label_map) {
     for (size_t i = 0; i < profile->tallies->len; i++)
         if (td_shape_has(td_tally_shape(profile->tallies->pdata[i]), by))
             td_tally_relabel((TdTally **)&profile->tallies->pdata[i], by, label_map);

@@ -105,7 +105,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdProfile, td_profile_free)
 /* The tally with the dimensions of `shape`, or NULL if none was kept. */
 TdTally *td_profile_tally(const TdProfile *profile, TdShape shape);
 /* The same for rows of one kind, and for the call tree, which has the outermost caller first. */
-TdTally *td_profile_rows(const TdProfile *profile, TdBy by);
+TdTally *td_profile_rows(const TdProfile *profile, TdDimension by);
 TdTally *td_profile_stacks(const TdProfile *profile);
 
 /* The tally with those dimensions, made if new. */
@@ -113,13 +113,13 @@ TdTally *td_profile_open_tally(TdProfile *profile, TdShape shape);
 /* Frees the tally with those dimensions, if there is one. */
 void td_profile_drop_tally(TdProfile *profile, TdShape shape);
 /* Frees all that have the dimension. */
-void td_profile_drop_dimension(TdProfile *profile, TdBy by);
+void td_profile_drop_dimension(TdProfile *profile, TdDimension by);
 
 /* Each label of the dimension becomes `label_map`'s, in one tally or in all, which are made anew.
  */
-void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdBy by,
+void td_profile_relabel_tally(TdProfile *profile, TdShape shape, TdDimension by,
                               const uint32_t *label_map);
-void td_profile_relabel(TdProfile *profile, TdBy by, const uint32_t *label_map);
+void td_profile_relabel(TdProfile *profile, TdDimension by, const uint32_t *label_map);
 
 /* The thread of counts that belong to none. */
 #define TD_NO_THREAD (&(const TdLabel){0})
@@ -131,7 +131,7 @@ static inline bool td_label_is_thread(const TdLabel *label) {
 bool td_profile_is_counting(const TdProfile *profile);
 
 /* Whether any of its tallies has the dimension. */
-bool td_profile_has(const TdProfile *profile, TdBy by);
+bool td_profile_has(const TdProfile *profile, TdDimension by);
 
 /* Appends a source with zeroed sums. It moves at the next call. */
 TdSource *td_profile_add_source(TdProfile *profile, const char *name);

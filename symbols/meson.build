@@ -2,18 +2,6 @@ symbols_sources = files(
   'binary.c',
   'clones.c',
   'demangle.c',
-  'dwarf/debug_info.c',
-  'dwarf/relocate.c',
-  'dwarf/scopes.c',
-  'elf/decompress.c',
-  'elf/file.c',
-  'elf/fit.c',
-  'elf/functions.c',
-  'elf/layout.c',
-  'elf/plt.c',
-  'elf/references.c',
-  'elf/symtab.c',
-  'elf/units.c',
   'image.c',
   'jit_map.c',
   'kernel/kallsyms.c',
@@ -36,6 +24,8 @@ symbols_needs = [
   dependency('zlib', include_type: 'system'),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
+subdir('dwarf')
+subdir('elf')
 
 symbols_dep = declare_dependency(
   link_with: static_library('symbols', symbols_sources, dependencies: symbols_needs),

@@ -12,7 +12,7 @@ typedef enum {
 } Detail;
 
 struct TdMatcher {
-    TdBy by;
+    TdDimension by;
     TdBinaryMatch *binaries;
     GHashTable *ambiguous; /* a set of keys */
     GHashTable *tasks;     /* from task_id() to keys */
@@ -40,7 +40,7 @@ static char *task_id(size_t profile, const TdLabel *label) {
                            text(label->comm));
 }
 
-static bool is_task(TdBy by) {
+static bool is_task(TdDimension by) {
     return by == TD_BY_PROCESS || by == TD_BY_THREAD;
 }
 
@@ -61,7 +61,7 @@ static GHashTable *text_set_new(void) {
 }
 
 /* The labels of the tally's rows of one kind, each once. */
-static GPtrArray *labels_of(TdLabels *labels, const TdTally *tally, TdBy by) {
+static GPtrArray *labels_of(TdLabels *labels, const TdTally *tally, TdDimension by) {
     GPtrArray *found = g_ptr_array_new();
     g_autofree bool *seen = g_new0(bool, td_labels_count(labels) + 1);
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
@@ -130,7 +130,8 @@ static void order_tasks(TdMatcher *matcher, GPtrArray *const *labels, size_t n_p
     }
 }
 
-TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdBy by, bool frames) {
+TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdDimension by,
+                          bool frames) {
     TdMatcher *matcher = g_new(TdMatcher, 1);
     *matcher = (TdMatcher){
         .by = by,

@@ -8,7 +8,8 @@ typedef struct TdMatcher TdMatcher;
 
 /* For rows of one kind; with `frames`, for all those in call stacks, sampled or not. It may add to
  * the profiles' labels. */
-TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdBy by, bool frames);
+TdMatcher *td_matcher_new(TdProfile *const *profiles, size_t n_profiles, TdDimension by,
+                          bool frames);
 void td_matcher_free(TdMatcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdMatcher, td_matcher_free)
 

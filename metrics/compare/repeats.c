@@ -1,7 +1,7 @@
 #include "metrics/compare/repeats.h"
 
 #include "metrics/compare/matcher.h"
-#include "metrics/mergeable.h"
+#include "metrics/inputs.h"
 #include "profile/store/merge.h"
 
 TdRepeats *td_repeats_new(void) {
@@ -39,7 +39,7 @@ static void relabel(TdProfile *profile, size_t index, const TdTally *tally,
 }
 
 /* Gives what matches the same label in every repeat, so that merging makes one row of it. */
-static void share_labels(const GPtrArray *profiles, TdBy by, bool frames) {
+static void share_labels(const GPtrArray *profiles, TdDimension by, bool frames) {
     g_autoptr(TdMatcher) matcher =
         td_matcher_new((TdProfile **)profiles->pdata, profiles->len, by, frames);
     g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -55,7 +55,7 @@ static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, Td
                           GError **error) {
     /* Stacks may have been kept with their lines. */
     share_labels(repeats->profiles, TD_BY_LINE, true);
-    for (TdBy by = 0; by < TD_N_BY; by++)
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (td_dimensions[by].is_row)
             share_labels(repeats->profiles, by, false);
     for (size_t i = 0; i < repeats->profiles->len; i++) {

@@ -101,7 +101,7 @@ static bool lists_binary(char *const *names, const char *path) {
     return false;
 }
 
-bool td_filter_keeps_label(const TdFilter *filter, TdBy by, const TdLabel *label) {
+bool td_filter_keeps_label(const TdFilter *filter, TdDimension by, const TdLabel *label) {
     switch (by) {
     case TD_BY_PROCESS:
         return allows(filter->pids, label->number);

@@ -20,4 +20,4 @@ bool td_filter_applies(const TdFilter *filter, const TdRecord *sample, GError **
 
 bool td_filter_keeps_sample(const TdFilter *filter, const TdRecord *sample, const char *comm);
 /* By the filters on that dimension: a process, thread, command or function. */
-bool td_filter_keeps_label(const TdFilter *filter, TdBy by, const TdLabel *label);
+bool td_filter_keeps_label(const TdFilter *filter, TdDimension by, const TdLabel *label);

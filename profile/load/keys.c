@@ -134,7 +134,7 @@ static uint32_t graft(TdKeyFinder *finder, TdTally *tally, uint32_t key, uint32_
     return key;
 }
 
-static uint32_t label_of(const TdKeyFinder *finder, TdBy by, const TdWindowMessage *window) {
+static uint32_t label_of(const TdKeyFinder *finder, TdDimension by, const TdWindowMessage *window) {
     switch (td_dimensions[by].source) {
     case TD_FROM_CODE:
         return window->leaf.place->labels[by];
@@ -162,7 +162,7 @@ static uint32_t find_key(TdKeyFinder *finder, TdTally *tally, const TdShape *sha
 void td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys) {
     TdTally *tally = finder->profile->tallies->pdata[index];
     TdShape shape = td_tally_shape(tally);
-    TdBy first = shape.dimensions[0];
+    TdDimension first = shape.dimensions[0];
     bool place_decides = shape.n_dimensions == 1 && td_dimensions[first].source == TD_FROM_CODE;
     for (size_t i = 0; i < batch->n_windows; i++) {
         const TdWindowMessage *window = batch->windows[i];

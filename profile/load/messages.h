@@ -5,8 +5,10 @@
 
 /* What a location is called. Locations that are called alike share one. */
 typedef struct {
-    uint32_t labels[TD_N_BY]; /* a leaf's, in the dimensions that its address decides; or TD_NONE */
-    uint32_t keys[TD_N_BY];   /* the summing thread's note of those rows; TD_NONE until then */
+    uint32_t labels[TD_N_DIMENSIONS]; /* a leaf's, in the dimensions that its address decides; or
+                                         TD_NONE */
+    uint32_t
+        keys[TD_N_DIMENSIONS]; /* the summing thread's note of those rows; TD_NONE until then */
     uint32_t n_frames;
     uint32_t frames[]; /* labels for the call tree, outermost first */
 } TdNamedPlace;

@@ -11,7 +11,7 @@ struct TdNaming {
     const TdLoadOptions *options;
     const TdFilter *filter;
     bool filters_frames, filters_leaves;
-    bool wanted[TD_N_BY];
+    bool wanted[TD_N_DIMENSIONS];
     bool leaf_lines;
     GPtrArray *all; /* of TdNamedPlace */
     /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
@@ -39,7 +39,7 @@ TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const 
     bool filters_code = td_filters_choose_code(&options->filters);
     naming->filters_frames = filters_code && options->filters.any_frame;
     naming->filters_leaves = filters_code && !options->filters.any_frame;
-    for (TdBy by = 0; by < TD_N_BY; by++) {
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         naming->wanted[by] = td_profile_has(profile, by);
         naming->leaf_lines |= naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE &&
                               td_dimensions[by].fields & TD_LABEL_FILE;
@@ -92,7 +92,7 @@ static uint64_t hash_names(const Named *named, bool is_leaf) {
     return hash;
 }
 
-static TdLabel label_as(TdBy by, const Named *named, size_t depth) {
+static TdLabel label_as(TdDimension by, const Named *named, size_t depth) {
     const TdSourceFrame *frame = &named->frames[depth];
     TdLabel whole = {frame->symbol,
                      frame->unit,
@@ -104,7 +104,7 @@ static TdLabel label_as(TdBy by, const Named *named, size_t depth) {
     return td_label_as(by, &whole);
 }
 
-static uint32_t intern_as(TdNaming *naming, TdBy by, const Named *named, size_t depth) {
+static uint32_t intern_as(TdNaming *naming, TdDimension by, const Named *named, size_t depth) {
     TdLabel label = label_as(by, named, depth);
     return td_labels_intern(naming->profile->labels, &label);
 }
@@ -124,7 +124,7 @@ static void list_unnamed(TdNaming *naming, const Named *named) {
 }
 
 static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place) {
-    for (TdBy by = 0; by < TD_N_BY; by++)
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE)
             place->labels[by] = intern_as(naming, by, named, 0);
     if (!named->frames[0].symbol)
@@ -133,12 +133,12 @@ static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place)
 
 static TdNamedPlace *place_new(TdNaming *naming, const Named *named, bool is_leaf) {
     TdNamedPlace *place = g_malloc0(sizeof *place + named->n_frames * sizeof *place->frames);
-    for (TdBy by = 0; by < TD_N_BY; by++)
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         place->labels[by] = place->keys[by] = TD_NONE;
     if (is_leaf && (!naming->filters_leaves || passes_filter(naming, named, 0)))
         find_rows(naming, named, place);
 
-    TdBy frame_kind = naming->options->parts.stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
+    TdDimension frame_kind = naming->options->parts.stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
     for (size_t depth = named->n_frames; depth-- > 0;)
         if (!naming->filters_frames || passes_filter(naming, named, depth))
             place->frames[place->n_frames++] = intern_as(naming, frame_kind, named, depth);
@@ -173,7 +173,7 @@ static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
     site->place = naming->all->pdata[number];
 }
 
-static uint32_t name_value(TdNaming *naming, TdBy by, TdSampleValue value) {
+static uint32_t name_value(TdNaming *naming, TdDimension by, TdSampleValue value) {
     if (by == TD_BY_DATA_SOURCE && value.raw == 0)
         return TD_NONE;
     TdIndex *known = &naming->by_value[by - TD_FIRST_SAMPLE_DIMENSION];

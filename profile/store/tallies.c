@@ -128,7 +128,7 @@ void td_load_key(TdTally *tally, const TdLabels *labels, uint64_t distance_to_pa
         !td_fields_expect(section, td_tally_key(tally, key - distance_to_parent, label) == key,
                           misplaced))
         return;
-    TdBy by = td_tally_dimension(tally, key);
+    TdDimension by = td_tally_dimension(tally, key);
     if (by != TD_BY_STACK)
         td_fields_expect(section, td_tally_dimension(tally, key - distance_to_parent) != by,
                          "a row lies within another");

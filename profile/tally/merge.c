@@ -20,14 +20,14 @@ void td_tally_merge_key(TdTally *into, uint32_t into_key, const TdTally *from, u
     }
 }
 
-/* Maps the labels of `by`, or of all dimensions for TD_N_BY. */
-static void merge(TdTally *into, const TdTally *from, TdBy by, const uint32_t *label_map,
+/* Maps the labels of `by`, or of all dimensions for TD_N_DIMENSIONS. */
+static void merge(TdTally *into, const TdTally *from, TdDimension by, const uint32_t *label_map,
                   const uint32_t *series_map) {
     g_autofree uint32_t *key_map = g_new0(uint32_t, from->keys->len);
     td_tally_merge_key(into, TD_TALLY_ROOT, from, TD_TALLY_ROOT, series_map);
     for (uint32_t key = 1; key < from->keys->len; key++) {
         const TdKey *source = td_key_at(from, key);
-        bool maps = label_map && (by == TD_N_BY || td_tally_dimension(from, key) == by);
+        bool maps = label_map && (by == TD_N_DIMENSIONS || td_tally_dimension(from, key) == by);
         key_map[key] = td_tally_key(into, key_map[source->parent],
                                     maps ? label_map[source->label] : source->label);
         td_tally_merge_key(into, key_map[key], from, key, series_map);
@@ -36,10 +36,10 @@ static void merge(TdTally *into, const TdTally *from, TdBy by, const uint32_t *l
 
 void td_tally_merge(TdTally *into, const TdTally *from, const uint32_t *label_map,
                     const uint32_t *series_map) {
-    merge(into, from, TD_N_BY, label_map, series_map);
+    merge(into, from, TD_N_DIMENSIONS, label_map, series_map);
 }
 
-void td_tally_relabel(TdTally **tally, TdBy by, const uint32_t *label_map) {
+void td_tally_relabel(TdTally **tally, TdDimension by, const uint32_t *label_map) {
     g_autoptr(TdTally) original = *tally;
     *tally = td_tally_new_like(original, original->shape);
     merge(*tally, original, by, label_map, NULL);

@@ -12,7 +12,7 @@
 
 enum {
     TD_N_BLOCKS = 32, /* stretches of the stream are dealt out among these in turn */
-    TD_FEW_BLOCKS = 4,
+    TD_FEW_BLOCKS = 8,
     TD_UNSOUND_BLOCK = TD_N_BLOCKS, /* one more, whose first class holds the unsound windows */
 };
 

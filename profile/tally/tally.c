@@ -97,7 +97,7 @@ uint32_t td_tally_label(const TdTally *tally, uint32_t key) {
     return td_key_at(tally, key)->label;
 }
 
-TdBy td_tally_dimension(const TdTally *tally, uint32_t key) {
+TdDimension td_tally_dimension(const TdTally *tally, uint32_t key) {
     uint32_t depth = 0;
     for (; key != TD_TALLY_ROOT && depth < tally->shape.n_dimensions; depth++)
         key = td_tally_parent(tally, key);

@@ -50,7 +50,7 @@ uint32_t td_tally_parent(const TdTally *tally, uint32_t key); /* TD_NONE for the
 uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the root */
 
 /* What the key's label stands for; TD_BY_TOTAL for the root. */
-TdBy td_tally_dimension(const TdTally *tally, uint32_t key);
+TdDimension td_tally_dimension(const TdTally *tally, uint32_t key);
 
 /* Adds a window that ended in `key`. TD_NONE is for one that a filter dropped: it adds to no plain
  * count, but still tells what the keys before it were mixed with. */
@@ -72,7 +72,7 @@ void td_tally_merge_key(TdTally *into, uint32_t into_key, const TdTally *from, u
                         const uint32_t *series_map);
 
 /* Replaces `*tally` by one in which each label of one dimension has become `label_map`'s. */
-void td_tally_relabel(TdTally **tally, TdBy by, const uint32_t *label_map);
+void td_tally_relabel(TdTally **tally, TdDimension by, const uint32_t *label_map);
 
 /* Reading comes after the last window or merge. The first read indexes the tally, so none takes it
  * as const. */

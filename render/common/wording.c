@@ -26,7 +26,7 @@ static const struct {
 
 static const struct {
     const char *heading, *plural;
-} row_kinds[TD_N_BY] = {
+} row_kinds[TD_N_DIMENSIONS] = {
     [TD_BY_FUNCTION] = {"Function", "functions"},
     [TD_BY_DSO] = {"Binary", "binaries"},
     [TD_BY_PROCESS] = {"Process", "processes"},
@@ -75,11 +75,11 @@ char *td_mark_legend(TdMarks marks) {
     return g_string_free(legend, false);
 }
 
-const char *td_row_heading(TdBy by) {
+const char *td_row_heading(TdDimension by) {
     return row_kinds[by].heading;
 }
 
-const char *td_row_plural(TdBy by) {
+const char *td_row_plural(TdDimension by) {
     return row_kinds[by].plural;
 }
 
@@ -141,10 +141,10 @@ const char *td_unit_name(TdUnit unit) {
     return names[unit];
 }
 
-const char *td_row_number_name(TdBy by) {
-    static const char *const names[TD_N_BY] = {[TD_BY_PROCESS] = "pid",
-                                               [TD_BY_THREAD] = "tid",
-                                               [TD_BY_CPU] = "cpu",
-                                               [TD_BY_LINE] = "line"};
+const char *td_row_number_name(TdDimension by) {
+    static const char *const names[TD_N_DIMENSIONS] = {[TD_BY_PROCESS] = "pid",
+                                                       [TD_BY_THREAD] = "tid",
+                                                       [TD_BY_CPU] = "cpu",
+                                                       [TD_BY_LINE] = "line"};
     return names[by];
 }

@@ -39,8 +39,8 @@ char *td_mark_symbols(TdMarks marks);
 char *td_mark_legend(TdMarks marks);
 
 /* What a row is, for a column's heading ("Function") or in a sentence ("functions"). */
-const char *td_row_heading(TdBy by);
-const char *td_row_plural(TdBy by);
+const char *td_row_heading(TdDimension by);
+const char *td_row_plural(TdDimension by);
 
 /* "% of slots", "% of cycles", "%" or "". */
 const char *td_unit_words(TdUnit unit);
@@ -65,4 +65,4 @@ const char *td_share_heading(const TdCore *core);
 
 /* For programs to read: "slots", "ratio"; and "pid", "line", or NULL if rows have no number. */
 const char *td_unit_name(TdUnit unit);
-const char *td_row_number_name(TdBy by);
+const char *td_row_number_name(TdDimension by);

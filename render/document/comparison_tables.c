@@ -251,7 +251,7 @@ void td_add_time_table(const TdComparedSection *section) {
         td_select_compared_rows(section->core, section->document->options, LISTED_ROWS);
     if (chosen->len == 0 || td_has_many_runs(section))
         return;
-    TdBy by = section->core->runs[0].report->by;
+    TdDimension by = section->core->runs[0].report->by;
     g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_autofree char *title = g_strconcat("Hottest ", td_row_plural(by), NULL);
     g_autofree char *units =

@@ -116,7 +116,7 @@ static void figure_fields(const Sheet *sheet, const TdRow *row, bool intervals) 
 
 static void put_row(const Sheet *sheet, const TdRow *row) {
     Csv *csv = sheet->csv;
-    TdBy by = sheet->report->by;
+    TdDimension by = sheet->report->by;
     text_field(csv, "name", row->name);
     text_field(csv, "dso", row->dso);
     text_field(csv, "unit", row->unit);

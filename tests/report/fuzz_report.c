@@ -25,7 +25,8 @@ static void report_on(const char *path, size_t choice) {
         .symbols = {.symfs = "/proc/self/fdinfo", .buildid_dir = "/proc/self/fdinfo"},
     };
     TdReportOptions options = {
-        .by = td_dimensions[choice % TD_N_BY].is_row ? choice % TD_N_BY : TD_BY_FUNCTION,
+        .by = td_dimensions[choice % TD_N_DIMENSIONS].is_row ? choice % TD_N_DIMENSIONS
+                                                             : TD_BY_FUNCTION,
         .children = choice % 3 == 0,
         .raw = choice % 7 == 0,
         .model.model = choice % 11 ? NULL : "zen4",

@@ -94,7 +94,7 @@ static void try_file(const void *data, size_t size, const TdReportOptions *optio
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    TdBy by = size % TD_N_BY;
+    TdDimension by = size % TD_N_DIMENSIONS;
     bool is_row = td_dimensions[by].is_row;
     TdReportOptions options = {.by = is_row ? by : TD_BY_FUNCTION, .children = !is_row};
     try_file(data, size, &options);

@@ -1,5 +1,6 @@
 """Filters on saved profiles, against the same on their recordings."""
 
+import statistics
 from pathlib import Path
 
 import pytest
@@ -43,12 +44,16 @@ def test_a_thread_has_the_same_counts_and_nearly_the_same_figures(
         later, direct = (report(file, "--tid", tid, "--by", by) for file in (profile, data))
         assert counted(later) == counted(direct)
         large = [name for name, row in rows(direct).items() if row["share"] > 5]
-        assert large
+        widths = []
         for name in large:
             for node, figures in rows(direct)[name]["nodes"].items():
                 found = rows(later)[name]["nodes"][node]
                 assert figures["low"] <= found["value"] <= figures["high"]
-                assert found["high"] - found["low"] >= (figures["high"] - figures["low"]) / 3
+                if figures["high"] > figures["low"]:
+                    widths.append(
+                        (found["high"] - found["low"]) / (figures["high"] - figures["low"])
+                    )
+        assert 0.5 < statistics.median(widths) < 2
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ static TdProfileParts all_parts(void) {
 
 /* Sums away all but the tally's last dimension, and checks that its own tally results. */
 static void check_last_dimension(const TdProfile *profile, TdShape shape) {
-    TdBy last = shape.dimensions[shape.n_dimensions - 1];
+    TdDimension last = shape.dimensions[shape.n_dimensions - 1];
     TdTally *wide = td_profile_tally(profile, shape), *narrow = td_profile_rows(profile, last);
     uint32_t n_keys = td_tally_n_keys(narrow);
     size_t width = profile->n_events + profile->n_series;

@@ -168,12 +168,12 @@ static void read_thread_times(Reader *reader) {
 }
 
 static void read_tallies(Reader *reader, TdContainer *container, const TdProfileParts *parts) {
-    static const char *const sections[TD_N_BY] = {
+    static const char *const sections[TD_N_DIMENSIONS] = {
         [TD_BY_STACK] = "7",   [TD_BY_FUNCTION] = "16", [TD_BY_DSO] = "17",  [TD_BY_PROCESS] = "18",
         [TD_BY_THREAD] = "19", [TD_BY_CPU] = "20",      [TD_BY_FILE] = "21", [TD_BY_LINE] = "22",
     };
     uint32_t n_labels = td_labels_count(reader->profile->labels);
-    for (TdBy by = 0; by < TD_N_BY; by++)
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (sections[by] && td_parts_have(parts, td_rows_shape(by)) &&
             (by == TD_BY_FUNCTION || td_container_has(container, sections[by])))
             td_read_tally_1(reader->profile, td_rows_shape(by),

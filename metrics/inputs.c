@@ -1,4 +1,4 @@
-#include "metrics/mergeable.h"
+#include "metrics/inputs.h"
 
 #include "base/error.h"
 #include "metrics/engine/model.h"

@@ -1,4 +1,4 @@
-/* The one reason not to merge that profiles cannot know, since they know no models. */
+/* Several files as one profile. It is here because profiles know no models, which have a say. */
 #pragma once
 
 #include "profile/input.h"

@@ -1,0 +1,5 @@
+symbols_sources += files(
+  'debug_info.c',
+  'relocate.c',
+  'scopes.c',
+)
