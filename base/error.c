@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-G_DEFINE_QUARK(tdreport, td_error)
+/* Not G_DEFINE_QUARK, whose cache threads would race to fill. */
+GQuark td_error_quark(void) {
+    return g_quark_from_static_string("tdreport-error");
+}
 
 static size_t edit_distance(const char *a, const char *b) {
     size_t length = strlen(b);

@@ -14,6 +14,11 @@ cli_sources = files(
 subdir('models')
 subdir('record')
 
+# No part of an ordinary build.
+if get_option('b_sanitize') == 'thread'
+  cli_sources += files('../tests/threads/glib_order.c')
+endif
+
 tdreport = executable(
   'tdreport',
   cli_sources,

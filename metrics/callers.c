@@ -59,9 +59,11 @@ const TdRow *td_find_sound_caller(TdCoreState *state, uint32_t function) {
         climb(state, groups, paths);
         if (paths->len == 0)
             break;
-        const TdRow *caller =
-            td_row_set_row(state, inclusive, g_array_index(paths, Path, 0).caller);
-        if (caller->label->symbol && caller->quality == TD_QUALITY_OK)
+        uint32_t group = g_array_index(paths, Path, 0).caller;
+        if (!td_labels_get(state->profile->labels, group)->symbol)
+            continue;
+        const TdRow *caller = td_row_set_row(state, inclusive, group);
+        if (caller->quality == TD_QUALITY_OK)
             return caller;
     }
     return NULL;

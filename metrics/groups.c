@@ -17,6 +17,31 @@ static uint32_t group_label(TdLabels *labels, uint32_t number, TdDimension by) {
     return same ? number : td_labels_intern(labels, &group);
 }
 
+/* One walk, depth first, which counts the keys of each group on the way down. */
+static bool *find_nested(const TdGroups *groups, uint32_t n_keys) {
+    bool *nested = g_new0(bool, n_keys);
+    g_autofree uint32_t *first_child = g_new0(uint32_t, n_keys);
+    g_autofree uint32_t *next_sibling = g_new0(uint32_t, n_keys);
+    g_autofree uint32_t *above = g_new0(uint32_t, groups->n_labels + 1);
+    for (uint32_t key = n_keys - 1; key > 0; key--) {
+        uint32_t parent = td_tally_parent(groups->tally, key);
+        next_sibling[key] = first_child[parent];
+        first_child[parent] = key;
+    }
+    for (uint32_t key = TD_TALLY_ROOT; key != TD_TALLY_ROOT || first_child[key];) {
+        uint32_t child = first_child[key];
+        if (child) {
+            first_child[key] = next_sibling[child];
+            nested[child] = above[groups->group_of[child]]++ > 0;
+            key = child;
+        } else {
+            above[groups->group_of[key]]--;
+            key = td_tally_parent(groups->tally, key);
+        }
+    }
+    return nested;
+}
+
 TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by) {
     uint32_t n_keys = td_tally_n_keys(tally);
     TdGroups *groups = g_new(TdGroups, 1);
@@ -37,6 +62,7 @@ TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by) {
         groups->next_key[key] = groups->first_key[groups->group_of[key]];
         groups->first_key[groups->group_of[key]] = key;
     }
+    groups->nested = find_nested(groups, n_keys);
     return groups;
 }
 
@@ -44,21 +70,14 @@ void td_groups_free(TdGroups *groups) {
     g_free(groups->group_of);
     g_free(groups->first_key);
     g_free(groups->next_key);
+    g_free(groups->nested);
     g_free(groups);
-}
-
-static bool is_outermost(const TdGroups *groups, uint32_t key) {
-    uint32_t group = groups->group_of[key];
-    do
-        key = td_tally_parent(groups->tally, key);
-    while (key != TD_TALLY_ROOT && groups->group_of[key] != group);
-    return key == TD_TALLY_ROOT;
 }
 
 void td_groups_append_keys(const TdGroups *groups, uint32_t group, GArray *keys) {
     uint32_t key = group < groups->n_labels ? groups->first_key[group] : TD_NONE;
     for (; key != TD_NONE; key = groups->next_key[key])
-        if (is_outermost(groups, key))
+        if (!groups->nested[key])
             g_array_append_val(keys, key);
 }
 

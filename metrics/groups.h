@@ -9,6 +9,7 @@ typedef struct {
     uint32_t *group_of;  /* by key; TD_NONE for the root */
     uint32_t *first_key; /* by group; TD_NONE if it has none */
     uint32_t *next_key;  /* by key */
+    bool *nested;        /* by key: it lies below another of its group */
 } TdGroups;
 
 /* Borrows `tally`, and may add to `labels`. */

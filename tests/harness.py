@@ -63,7 +63,7 @@ def notices(parsed: Json) -> dict[str, str]:
 def shared(path: str) -> Path:
     """A reference file from outside the project; skips the test where those are absent."""
     folder = SOURCE.parent / "shared"
-    if not (folder / "corpus").is_dir():
+    if not folder.is_dir():
         pytest.skip("needs the reference files in ../shared")
     return folder / path
 
