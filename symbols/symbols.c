@@ -88,15 +88,8 @@ TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error) {
         return NULL;
     TdSymbols *symbols = g_new0(TdSymbols, 1);
     symbols->strings = g_string_chunk_new(4096);
-    symbols->context.options = (TdSymbolOptions){
-        .symfs = keep(symbols, options->symfs),
-        .buildid_dir = cache_folder(symbols, options),
-        .kallsyms = keep(symbols, options->kallsyms),
-        .vmlinux = keep(symbols, options->vmlinux),
-        .kcore_dir = keep(symbols, options->kcore_dir),
-        .arch = keep(symbols, options->arch),
-        .kernel_release = keep(symbols, options->kernel_release),
-    };
+    symbols->context.options = *options;
+    symbols->context.options.buildid_dir = cache_folder(symbols, options);
     symbols->context.pool =
         g_thread_pool_new(load_in_background, NULL, LOADING_THREADS, false, NULL);
     symbols->binaries =

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "symbols/options.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -11,17 +12,6 @@
 typedef struct TdSymbols TdSymbols;
 typedef struct TdBinary TdBinary;
 typedef struct TdAddressSpace TdAddressSpace;
-
-/* Strings may be NULL, and are copied. */
-typedef struct {
-    const char *symfs;
-    const char *buildid_dir;
-    const char *kallsyms;
-    const char *vmlinux;
-    const char *kcore_dir;
-    const char *arch;           /* of the recording */
-    const char *kernel_release; /* of the recording */
-} TdSymbolOptions;
 
 /* Owns every binary, address space and string that the functions below give out. */
 TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error);

@@ -6,6 +6,7 @@ profile_sources += files(
   'intervals.c',
   'keys.c',
   'load.c',
+  'mappings.c',
   'naming.c',
   'queue.c',
   'sampling.c',

@@ -1,6 +1,7 @@
 #include "profile/load/sampling.h"
 
 #include "profile/load/accumulator.h"
+#include "profile/load/mappings.h"
 #include "profile/load/naming.h"
 #include "profile/load/stacks.h"
 #include "profile/load/tasks.h"
@@ -19,6 +20,7 @@ typedef struct {
     const TdLoadOptions *options;
     const TdFilter *filter; /* NULL if there is nothing to filter */
     TdQueue *queue;
+    TdSymbols *symbols;
     TdStacks *chains;
     TdTasks *tasks;
     TdWindows *windows;
@@ -41,6 +43,14 @@ static bool follows_closely(TdTask *task, uint64_t time) {
     uint64_t gap = time - task->last_skidded;
     task->last_skidded = time;
     return gap >= SHORTEST_CLOSE_GAP && gap <= LONGEST_CLOSE_GAP;
+}
+
+static uint64_t fingerprint(const TdRecord *record) {
+    const TdSample *sample = &record->sample;
+    uint64_t counted = sample->period;
+    for (uint32_t i = 0; i < sample->n_readings; i++)
+        counted = counted * 31 + sample->readings[i].value;
+    return td_hash_mix(record->time ^ ((uint64_t)record->tid << 32), sample->ip ^ (counted << 1));
 }
 
 static void send_sample(Pass *pass, const TdRecord *sample) {
@@ -73,7 +83,7 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
     pass->knows_data_sources |= sample->sample.data_source != 0;
     pass->knows_cpus |= sample->cpu >= 0;
     window->time = elapsed(pass, sample->time);
-    pass->identity = td_hash_mix(pass->identity ^ sample->time, sample->sample.ip);
+    pass->identity = td_hash_mix(pass->identity, fingerprint(sample));
 }
 
 static bool read_records(Pass *pass, TdReader *reader, const char *path, GError **error) {
@@ -81,6 +91,7 @@ static bool read_records(Pass *pass, TdReader *reader, const char *path, GError 
     uint64_t n_records = 0;
     for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
         if (record->type != TD_RECORD_SAMPLE) {
+            td_observe_mappings(pass->symbols, record);
             td_tasks_observe(pass->tasks, record);
             td_windows_observe(pass->windows, record);
         } else if (pass->filter && !td_filter_applies(pass->filter, record, error)) {
@@ -145,6 +156,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .options = options,
         .filter = td_filters_any(&profile->filters) ? filter : NULL,
         .queue = td_queue_new(stages, G_N_ELEMENTS(stages)),
+        .symbols = symbols,
         .tasks = td_tasks_new(symbols),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,

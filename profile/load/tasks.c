@@ -109,16 +109,6 @@ static void observe_fork(TdTasks *tasks, const TdRecord *record) {
         td_symbols_fork(tasks->symbols, record->task.parent_pid, record->pid);
 }
 
-static void observe_mapping(TdTasks *tasks, const TdRecord *record) {
-    if (!record->mmap.executable || record->mode == TD_MODE_GUEST_KERNEL ||
-        record->mode == TD_MODE_GUEST_USER)
-        return;
-    TdMapping mapping = {record->mmap.start, record->mmap.length, record->mmap.offset,
-                         record->mmap.path, record->mmap.build_id};
-    td_symbols_map(tasks->symbols, record->mode == TD_MODE_KERNEL ? TD_KERNEL_PID : record->pid,
-                   &mapping);
-}
-
 void td_tasks_observe(TdTasks *tasks, const TdRecord *record) {
     switch (record->type) {
     case TD_RECORD_COMM:
@@ -135,18 +125,6 @@ void td_tasks_observe(TdTasks *tasks, const TdRecord *record) {
         break;
     case TD_RECORD_SWITCH:
         observe_switch(tasks, record);
-        break;
-    case TD_RECORD_MMAP:
-        observe_mapping(tasks, record);
-        break;
-    case TD_RECORD_BUILD_ID:
-        if (record->mode != TD_MODE_GUEST_KERNEL && record->mode != TD_MODE_GUEST_USER)
-            td_symbols_expect_build_id(tasks->symbols, record->build_id.path, &record->build_id.id);
-        break;
-    case TD_RECORD_KERNEL_SYMBOL:
-        if (!record->kernel_symbol.removed)
-            td_symbols_add_kernel_symbol(tasks->symbols, record->kernel_symbol.start,
-                                         record->kernel_symbol.length, record->kernel_symbol.name);
         break;
     default:
         break;

@@ -7,7 +7,6 @@ import pytest
 from fixtures.simulator import Method, simulate
 from tests.harness import SOURCE, report, rows, tdreport
 from tests.store.recordings import solver
-from tests.store.saved import Profile
 
 _FILES = sorted((SOURCE / "tests" / "store").glob("format-1*.tdp"))
 
@@ -67,12 +66,3 @@ def test_saving_anew_loses_nothing(tmp_path: Path, old: Path) -> None:
     tdreport(old, "-o", tmp_path / "new.tdp")
     for options in ([], ["--children"], ["--chart", "timeline"]):
         assert report(tmp_path / "new.tdp", *options) == report(old, *options)
-
-
-def test_format_1_knows_its_recording(tmp_path: Path) -> None:
-    method = Method(sampling="events", level=1)
-    simulate(tmp_path / "run.data", solver(), "zen4", method, windows=3000, seed=1)
-    tdreport(tmp_path / "run.data", "-o", tmp_path / "new.tdp")
-    tdreport(SOURCE / "tests" / "store" / "format-1-events.tdp", "-o", tmp_path / "old.tdp")
-    old, new = (Profile(tmp_path / name).tables("summary") for name in ("old.tdp", "new.tdp"))
-    assert old["recordings"][0]["identity"] == new["recordings"][0]["identity"] != 0

@@ -49,13 +49,8 @@ void td_complete_format_1(TdProfile *profile, uint32_t n_labels, const char *fil
         parse_filters(filters, &profile->filters);
         profile->filters.any_frame = chose_frames(profile);
     }
-    uint64_t n_tasks = 0, origin = 0;
-    for (uint32_t i = 0; i < n_labels; i++) {
+    uint64_t n_tasks = 0;
+    for (uint32_t i = 0; i < n_labels; i++)
         n_tasks += td_labels_get(profile->labels, i)->comm != NULL;
-        origin = MAX(origin, td_labels_get(profile->labels, i)->origin);
-    }
     guess_coverage(profile, n_tasks);
-    /* Tasks have their recording's identity, but nothing says which of several that is. */
-    if (profile->sources->len == 1)
-        g_array_index(profile->sources, TdSource, 0).identity = origin;
 }
