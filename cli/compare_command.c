@@ -79,7 +79,7 @@ static TdComparison *compare_inputs(const TdRequest *request, GError **error) {
             return NULL;
         }
     }
-    return td_comparison_new(inputs, labels->len, &request->report, error);
+    return td_comparison_new(inputs, labels->len, &request->report, false, error);
 }
 
 static bool render(const TdComparison *comparison, TdRequest *request, GError **error) {

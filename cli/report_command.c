@@ -21,8 +21,9 @@ static bool render(const TdReport *report, const TdRequest *request, GError **er
 
 int td_report_command(char **argv, GError **error) {
     g_autoptr(TdRequest) request = td_request_parse(argv, false, error);
+    g_autoptr(GPtrArray) notices = td_notices_new();
     g_autoptr(TdProfile) profile =
-        request ? td_merge_inputs(request->inputs, &request->load, error) : NULL;
+        request ? td_merge_inputs(request->inputs, &request->load, notices, error) : NULL;
     if (!profile)
         return EXIT_FAILURE;
     /* Before the report, which adds labels of its own. */
@@ -35,6 +36,7 @@ int td_report_command(char **argv, GError **error) {
     g_autoptr(TdReport) report = td_report_new(profile, &request->report, error);
     if (!report)
         return EXIT_FAILURE;
+    g_ptr_array_extend_and_steal(report->notices, g_steal_pointer(&notices));
     td_add_remedies(report, &profile->machine, request->report.model.model);
     if (!td_resolve_node_names(report, &request->render, error) ||
         !render(report, request, error) || !td_write_outputs(request->outputs, error))

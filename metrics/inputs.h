@@ -7,5 +7,8 @@
  * formulas of their own. `into` may be NULL. */
 bool td_check_formulas_agree(const TdProfile *into, const TdProfile *from, GError **error);
 
-/* All the files as one profile. */
-TdProfile *td_merge_inputs(char *const *paths, const TdLoadOptions *options, GError **error);
+/* A recording counts once, however many of the files hold it. Notices are TdNotice. */
+TdProfile *td_merge_inputs(char *const *paths, const TdLoadOptions *options, GPtrArray *notices,
+                           GError **error);
+
+void td_notice_redundant(GPtrArray *notices, size_t n_files);

@@ -1,6 +1,7 @@
 #include "metrics/ranks.h"
 
 #include "base/text.h"
+#include "metrics/rank_names.h"
 #include "metrics/verdict.h"
 #include "metrics/weights.h"
 #include "profile/store/order.h"
@@ -161,11 +162,12 @@ static void evaluate(const TdSource *source, size_t n_events, TdBinding *binding
     td_judge(binding, intervals, true, row);
 }
 
-static TdRank rank_of(const TdProfile *profile, const TdSource *source, TdBinding *binding) {
+static TdRank rank_of(const TdProfile *profile, const TdSource *source, size_t place,
+                      TdBinding *binding) {
     size_t n_events = profile->n_events;
     const TdBindingInfo *info = td_binding_info(binding);
     TdRow row = {
-        .name = td_printable(source->name),
+        .name = td_public_name(source->name, place),
         .samples = source->samples,
         .counts = g_new(uint64_t, n_events),
     };
@@ -174,7 +176,8 @@ static TdRank rank_of(const TdProfile *profile, const TdSource *source, TdBindin
     g_autofree double *weights = td_event_weights(profile, info, source);
     row.weight = td_weigh(weights, source->totals, n_events);
     evaluate(source, n_events, binding, &row);
-    return (TdRank){.row = row, .seconds = (double)source->duration / 1e9};
+    return (TdRank){
+        .row = row, .file = td_printable(source->name), .seconds = (double)source->duration / 1e9};
 }
 
 static void summarise(TdRanks *ranks, const TdBindingInfo *info) {
@@ -200,7 +203,7 @@ TdRanks *td_ranks_new(const TdProfile *profile, TdBinding *binding) {
     ranks->n_ranks = sources->len;
     ranks->ranks = g_new(TdRank, sources->len);
     for (size_t i = 0; i < sources->len; i++)
-        ranks->ranks[i] = rank_of(profile, sources->pdata[i], binding);
+        ranks->ranks[i] = rank_of(profile, sources->pdata[i], i, binding);
     summarise(ranks, td_binding_info(binding));
     judge_all(ranks, sources, td_binding_info(binding));
     return ranks;
@@ -212,6 +215,7 @@ void td_ranks_free(TdRanks *ranks) {
     for (size_t i = 0; i < ranks->n_ranks; i++) {
         TdRank *rank = &ranks->ranks[i];
         g_free((char *)rank->row.name);
+        g_free(rank->file);
         g_free(rank->row.counts);
         g_free(rank->row.values);
     }

@@ -76,7 +76,8 @@ typedef struct {
 
 /* One recording of a merged report, such as that of an MPI rank. */
 typedef struct {
-    TdRow row; /* named after the file, with samples, weight, share and values */
+    TdRow row;  /* with samples, weight, share, values and a name that is fit to publish */
+    char *file; /* its base name, which may name a host */
     double seconds;
     size_t n_deviations;       /* 0 unless it is an outlier */
     TdDeviation deviations[2]; /* its weight, if that deviates, and the quantity that does most */
@@ -88,7 +89,7 @@ typedef struct {
 
 typedef struct {
     size_t n_ranks;
-    TdRank *ranks; /* by name */
+    TdRank *ranks; /* by file name */
     TdSpread weight;
     TdSpread *values; /* for each quantity */
 } TdRanks;

@@ -27,7 +27,7 @@ static bool analyse_runs(TdComparison *comparison, const TdReportOptions *option
                        "a comparison needs two different labels; name the runs with --labels");
     for (size_t i = 0; i < comparison->n_runs; i++) {
         TdRun *run = &comparison->runs[i];
-        if (!td_repeats_analyse(options, run, error)) {
+        if (!td_repeats_analyse(options, run, comparison->notices, error)) {
             g_prefix_error(error, "%s: ", run->label);
             return false;
         }
@@ -35,25 +35,27 @@ static bool analyse_runs(TdComparison *comparison, const TdReportOptions *option
     return true;
 }
 
-static void compare_cores(TdComparison *comparison, const TdReportOptions *options) {
+static void compare_cores(TdComparison *comparison, const TdReportOptions *options,
+                          bool merges_are_jobs) {
     g_autofree TdProfile **profiles = g_new(TdProfile *, comparison->n_runs);
     for (size_t run = 0; run < comparison->n_runs; run++)
         profiles[run] = comparison->runs[run].profile;
     g_autoptr(TdMatcher) matcher = td_matcher_new(profiles, comparison->n_runs, options->by,
                                                   comparison->runs->report->children);
-    td_pair_cores(comparison);
+    td_pair_cores(comparison, merges_are_jobs);
     for (size_t i = 0; i < comparison->n_cores; i++)
         td_find_changes(&comparison->cores[i], matcher);
 }
 
 TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs,
-                                const TdReportOptions *options, GError **error) {
+                                const TdReportOptions *options, bool merges_are_jobs,
+                                GError **error) {
     g_autoptr(TdComparison) comparison = g_new0(TdComparison, 1);
     comparison->notices = td_notices_new();
     group_inputs(comparison, inputs, n_inputs);
     if (!analyse_runs(comparison, options, error))
         return NULL;
-    compare_cores(comparison, options);
+    compare_cores(comparison, options, merges_are_jobs);
     return g_steal_pointer(&comparison);
 }
 
@@ -63,6 +65,7 @@ static void core_clear(TdComparedCore *core) {
         td_compared_row_clear(&core->rows[i], core->n_runs);
     g_free(core->rows);
     g_free(core->quantities);
+    g_free(core->unlikeness);
     g_free(core->cores);
 }
 

@@ -7,11 +7,17 @@ typedef struct TdRepeats TdRepeats;
 
 typedef struct {
     char *label;
-    size_t repeats;     /* files that shared the label */
+    size_t repeats;     /* recordings, or merged jobs, that shared the label */
     TdReport *report;   /* of all its repeats */
     TdProfile *profile; /* the report's */
     TdRepeats *apart;   /* its repeats one by one */
 } TdRun;
+
+/* Whether the noise from run to run was measured, so that a change from `a` to `b` can be tested
+ * against it. */
+static inline bool td_runs_show_noise(const TdRun *a, const TdRun *b) {
+    return a->repeats + b->repeats > 2;
+}
 
 /* One quantity of one row in one run. */
 typedef struct {
@@ -37,10 +43,23 @@ typedef struct {
     TdComparedCell *cells; /* for each run */
 } TdComparedRow;
 
+/* Why a run's time cannot be set against the first's. */
+typedef enum {
+    TD_ALIKE,
+    TD_UNLIKE_CORES, /* one of them lacks the core type */
+    TD_UNLIKE_CLOCK,
+    TD_UNLIKE_PRIVILEGE,
+    TD_UNLIKE_FILTERS,
+    TD_UNLIKE_TASKS,
+    TD_UNLIKE_MERGES,
+    TD_UNLIKE_INCOMPLETE,
+} TdUnlikeness;
+
 /* One core type, in all runs. */
 typedef struct {
-    const TdCore **cores;   /* for each run; NULL if it has no such core */
-    TdQuantity *quantities; /* those that the runs share, ordered and linked as in a binding */
+    const TdCore **cores;     /* for each run; NULL if it has no such core */
+    TdUnlikeness *unlikeness; /* for each run */
+    TdQuantity *quantities;   /* those that the runs share, ordered and linked as in a binding */
     size_t n_nodes;
     size_t n_quantities;
     TdComparedRow total;
@@ -69,9 +88,11 @@ typedef struct {
 } TdComparisonInput;
 
 /* Takes the profiles. Inputs that share a label are repeats of one run, and the intervals in its
- * report are widened to their spread. */
+ * report are widened to their spread. `merges_are_jobs` vouches that each input's recordings ran
+ * together, as ranks do. */
 TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs,
-                                const TdReportOptions *options, GError **error);
+                                const TdReportOptions *options, bool merges_are_jobs,
+                                GError **error);
 void td_comparison_free(TdComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdComparison, td_comparison_free)
 

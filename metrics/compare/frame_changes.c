@@ -77,6 +77,7 @@ static void test_frames(TdFrameChanges *changes) {
     TdComparedCore pair = *core;
     pair.n_runs = 2;
     pair.cores = (const TdCore *[]){core->cores[0], core->cores[changes->run]};
+    pair.unlikeness = (TdUnlikeness[]){TD_ALIKE, core->unlikeness[changes->run]};
     pair.runs = (TdRun[]){core->runs[0], core->runs[changes->run]};
     g_autoptr(TdLineUp) line_up = td_line_up_new(&pair, key_rows, changes, false);
     guint n_keys = 0;

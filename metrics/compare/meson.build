@@ -1,9 +1,11 @@
 metrics_sources += files(
+  '../rank_names.c',
   'binaries.c',
   'changes.c',
   'compare.c',
   'frame_changes.c',
   'frames.c',
+  'likeness.c',
   'matcher.c',
   'pairing.c',
   'repeats.c',

@@ -1,8 +1,6 @@
 /* Decides which core of each run is compared with which, and on what quantities. */
-#include "base/clock.h"
+#include "metrics/compare/likeness.h"
 #include "metrics/compare/steps.h"
-
-#include <string.h>
 
 static TdComparedCore *add_core(TdComparison *comparison) {
     TdComparedCore *core = &comparison->cores[comparison->n_cores++];
@@ -74,31 +72,10 @@ static void share_quantities(TdComparedCore *core) {
     }
 }
 
-static bool is_user_only(const char *event_name) {
-    const char *modifiers = strchr(event_name, ':');
-    return modifiers && strchr(modifiers, 'u') && !strchr(modifiers, 'k');
-}
-
-bool td_weighs_alike(const TdCore *a, const TdCore *b) {
-    const char *one = a->info->weight_name, *other = b->info->weight_name;
-    /* perf falls back to either clock, under several spellings, but :u leaves the kernel out. */
-    return g_str_equal(one, other) ||
-           (td_is_clock(one) && td_is_clock(other) && is_user_only(one) == is_user_only(other));
-}
-
 /* Notices */
 
 static const char *model_of(const TdCore *core) {
     return core->info->model_title ? core->info->model_title : "no model";
-}
-
-/* The first of the events that measure the core's time. They all count the same privilege levels.
- */
-static const TdEvent *clock_of(const TdRun *run, const TdCore *core) {
-    size_t event = 0;
-    while (event + 1 < run->profile->n_events && !core->info->weighs[event])
-        event++;
-    return &run->profile->events[event];
 }
 
 static void note_differences(TdComparison *comparison, const TdComparedCore *core, size_t run) {
@@ -119,22 +96,10 @@ static void note_differences(TdComparison *comparison, const TdComparedCore *cor
                        "%s and %s were recorded with different events, so only the nodes that all "
                        "runs have are compared. Record each run with the same command.",
                        first->label, other->label);
-    if (td_notices_have(comparison->notices, "different-clocks"))
-        return;
-    const TdEvent *x = clock_of(first, a), *y = clock_of(other, b);
-    if (x->exclude_kernel != y->exclude_kernel || x->exclude_user != y->exclude_user)
-        td_notices_add(notices, "different-clocks",
-                       "%s and %s differ in whether kernel or user code was counted, which changes "
-                       "the whole program's figures. Record each run with the same command.",
-                       first->label, other->label);
-    else if (!td_weighs_alike(a, b))
-        td_notices_add(notices, "different-clocks",
-                       "%s measures time in %s and %s in %s, so no change in time is given. Record "
-                       "each run with the same command.",
-                       first->label, a->info->weight_name, other->label, b->info->weight_name);
+    td_notice_unlikeness(core, run, notices);
 }
 
-void td_pair_cores(TdComparison *comparison) {
+void td_pair_cores(TdComparison *comparison, bool merges_are_jobs) {
     size_t most = 0;
     for (size_t run = 0; run < comparison->n_runs; run++)
         most += comparison->runs[run].report->n_cores;
@@ -147,8 +112,11 @@ void td_pair_cores(TdComparison *comparison) {
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *core = &comparison->cores[i];
         share_quantities(core);
-        for (size_t run = 1; core->cores[0] && run < comparison->n_runs; run++)
-            if (core->cores[run])
+        core->unlikeness = g_new0(TdUnlikeness, core->n_runs);
+        for (size_t run = 1; run < core->n_runs; run++) {
+            core->unlikeness[run] = td_find_unlikeness(core, run, merges_are_jobs);
+            if (core->unlikeness[run] != TD_UNLIKE_CORES)
                 note_differences(comparison, core, run);
+        }
     }
 }

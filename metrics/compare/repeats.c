@@ -2,7 +2,9 @@
 
 #include "metrics/compare/matcher.h"
 #include "metrics/inputs.h"
+#include "profile/store/held.h"
 #include "profile/store/merge.h"
+#include "profile/store/split.h"
 
 TdRepeats *td_repeats_new(void) {
     TdRepeats *repeats = g_new(TdRepeats, 1);
@@ -74,8 +76,39 @@ static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, Td
     return true;
 }
 
-bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GError **error) {
+static void split_appended_runs(GPtrArray *profiles) {
+    for (guint i = profiles->len; i-- > 0;) {
+        GPtrArray *runs = td_split_appended_runs(profiles->pdata[i]);
+        if (runs) {
+            g_ptr_array_remove_index(profiles, i);
+            g_ptr_array_extend_and_steal(profiles, runs);
+        }
+    }
+}
+
+static bool drop_redundant(GPtrArray *profiles, GPtrArray *notices, GError **error) {
+    g_autoptr(TdHeld) held = td_held_new();
+    for (guint i = 0; i < profiles->len; i++)
+        if (!td_held_add(held, profiles->pdata[i], error))
+            return false;
+    for (guint i = profiles->len; i-- > 0;)
+        if (td_held_is_redundant(held, i))
+            g_ptr_array_remove_index(profiles, i);
+    if (!td_notices_have(notices, "duplicate-input"))
+        td_notice_redundant(notices, td_held_n_redundant(held));
+    return true;
+}
+
+const TdProfile *td_repeat(const TdRun *run, size_t index) {
+    return run->repeats == 1 ? run->profile : run->apart->profiles->pdata[index];
+}
+
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GPtrArray *notices,
+                        GError **error) {
     TdRepeats *repeats = run->apart;
+    split_appended_runs(repeats->profiles);
+    if (!drop_redundant(repeats->profiles, notices, error))
+        return false;
     run->repeats = repeats->profiles->len;
     if (run->repeats == 1)
         run->profile = g_ptr_array_steal_index(repeats->profiles, 0);

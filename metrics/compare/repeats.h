@@ -11,5 +11,9 @@ struct TdRepeats {
 TdRepeats *td_repeats_new(void);
 void td_repeats_free(TdRepeats *repeats);
 
-/* Fills in the rest of `run` from its label and its repeats. */
-bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GError **error);
+/* Fills in the rest of `run` from its label and its repeats. A recording is no repeat of itself. */
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GPtrArray *notices,
+                        GError **error);
+
+/* One of an analysed run's repeats. */
+const TdProfile *td_repeat(const TdRun *run, size_t index);

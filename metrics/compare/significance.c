@@ -1,13 +1,20 @@
 #include "metrics/compare/significance.h"
 
 #include "metrics/compare/statistics.h"
-#include "metrics/compare/steps.h"
 
 #include <math.h>
 
 /* Smaller changes come from the state of the machine alone, and are never significant. */
-static const double LEAST_POINTS = 1;
-static const double LEAST_FRACTION = 0.02; /* of times, counts and ratios */
+typedef struct {
+    double points;
+    double fraction; /* of the larger time, count or ratio */
+} LeastChange;
+
+/* Without repeats it stands in for the noise from run to run, and is set for a shared machine. */
+static LeastChange least_change(const TdComparedCore *core, size_t run) {
+    return td_runs_show_noise(&core->runs[0], &core->runs[run]) ? (LeastChange){1, 0.02}
+                                                                : (LeastChange){3, 0.25};
+}
 
 /* One core of one report, with its rows by key. */
 typedef struct {
@@ -179,10 +186,6 @@ static void test(TdTests *tests, const TdMeasurement *before, const TdMeasuremen
                      distance > least ? significant : NULL);
 }
 
-static bool has_same_clock(const TdComparedCore *core, size_t run) {
-    return core->cores[0] && core->cores[run] && td_weighs_alike(core->cores[0], core->cores[run]);
-}
-
 static void compare_times(const TdComparedCore *core, const Subject *subjects, Family *families,
                           TdComparedCell *cells) {
     for (size_t run = 0; run < core->n_runs; run++) {
@@ -191,13 +194,14 @@ static void compare_times(const TdComparedCore *core, const Subject *subjects, F
         cell->row = subjects[run].rows[0];
         cell->weight = after->value;
         cell->delta_weight = NAN;
-        if (run == 0 || !has_same_clock(core, run))
+        if (run == 0 || core->unlikeness[run])
             continue;
         cell->delta_weight = after->value - before->value;
         /* Only the longer run's row need be trusted: a function that was made much faster has few
          * samples left, and has still changed. */
         if (is_trusted(cell->delta_weight > 0 ? cell->row : cells[0].row))
-            test(families[run].times, before, after, LEAST_FRACTION * before->value,
+            test(families[run].times, before, after,
+                 least_change(core, run).fraction * fmax(before->value, after->value),
                  &cell->weight_significant);
     }
 }
@@ -223,15 +227,18 @@ static void compare_quantity(const TdComparedCore *core, const Subject *subjects
             before = after;
             continue;
         }
-        bool timed = index < core->n_nodes && has_same_clock(core, run);
+        bool timed = index < core->n_nodes && !core->unlikeness[run];
         change->delta = after.value.value - before.value.value;
         change->delta_cycles = timed ? after.cycles.value - before.cycles.value : NAN;
         if (!is_trusted(cells[0].row) || !is_trusted(cells[run].row))
             continue;
+        LeastChange least = least_change(core, run);
         test(families[run].values, &before.value, &after.value,
-             in_points ? LEAST_POINTS : LEAST_FRACTION * before.value.value, &change->significant);
-        double least_cycles =
-            fmax(LEAST_FRACTION * before.cycles.value, LEAST_POINTS / 100 * subjects[0].time.value);
+             in_points ? least.points
+                       : least.fraction * fmax(before.value.value, after.value.value),
+             &change->significant);
+        double least_cycles = fmax(least.fraction * fmax(before.cycles.value, after.cycles.value),
+                                   least.points / 100 * subjects[0].time.value);
         if (timed)
             test(families[run].times, &before.cycles, &after.cycles, least_cycles,
                  &change->cycles_significant);

@@ -5,10 +5,7 @@
 #include "metrics/compare/repeats.h"
 
 /* pairing.c: makes the compared cores with their quantities, and the notices about them. */
-void td_pair_cores(TdComparison *comparison);
-
-/* Whether two runs' cores measure time in the same unit. */
-bool td_weighs_alike(const TdCore *a, const TdCore *b);
+void td_pair_cores(TdComparison *comparison, bool merges_are_jobs);
 
 /* changes.c: fills in the core's rows. */
 void td_find_changes(TdComparedCore *core, const TdMatcher *matcher);

@@ -53,7 +53,8 @@ TdSummary td_summarise(const TdComparedCore *core, size_t run) {
         return (TdSummary){.kind = TD_SUMMARY_UNTRUSTED};
 
     const TdComparedCell *whole = &core->total.cells[run];
-    TdSummary summary = {.time_ratio = whole->weight / core->total.cells[0].weight};
+    TdSummary summary = {.shows_noise = td_runs_show_noise(&core->runs[0], &core->runs[run]),
+                         .time_ratio = whole->weight / core->total.cells[0].weight};
     if (!isfinite(summary.time_ratio) || isnan(whole->delta_weight))
         summary.kind = TD_SUMMARY_UNTIMED;
     else

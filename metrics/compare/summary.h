@@ -6,7 +6,7 @@
 typedef enum {
     TD_SUMMARY_NO_CORE,   /* one of the two runs lacks this core type */
     TD_SUMMARY_UNTRUSTED, /* the counts of one are too uncertain to test */
-    TD_SUMMARY_UNTIMED,   /* they have no measure of time in common */
+    TD_SUMMARY_UNTIMED,   /* their times are not of the same thing */
     TD_SUMMARY_SAME_TIME,
     TD_SUMMARY_OTHER_TIME,
 } TdSummaryKind;
@@ -14,6 +14,7 @@ typedef enum {
 /* The first two kinds have nothing more to tell. */
 typedef struct {
     TdSummaryKind kind;
+    bool shows_noise;           /* as td_runs_show_noise() */
     double time_ratio;          /* to the first run */
     const TdComparedRow *cause; /* the row that adds most to the change in time, or NULL */
 

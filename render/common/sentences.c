@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "metrics/compare/summary.h"
 #include "metrics/verdict.h"
+#include "render/common/numbers.h"
 #include "render/common/wording.h"
 
 #include <math.h>
@@ -115,13 +116,27 @@ char *td_outlier_text(const TdCore *core, const TdRank *rank) {
 }
 
 /* " takes 23% fewer cycles than x1", " takes 2.4 times as many cycles as x1" */
-static void append_time(GString *text, const TdSummary *summary, const TdCore *core,
-                        const char *first) {
+static void append_time(GString *text, const TdSummary *summary, const TdComparedCore *compared,
+                        size_t run) {
+    static const char *const obstacles[] = {
+        [TD_UNLIKE_CLOCK] = ", as different events measured it",
+        [TD_UNLIKE_PRIVILEGE] = ", as only one counted the kernel or user code",
+        [TD_UNLIKE_FILTERS] = ", as their filters differ",
+        [TD_UNLIKE_TASKS] = ", as only one recorded the whole machine",
+        [TD_UNLIKE_MERGES] = ", as they merge different numbers of recordings",
+        [TD_UNLIKE_INCOMPLETE] = ", as a recording is incomplete",
+    };
+    const TdCore *core = compared->cores[run];
+    const char *first = compared->runs[0].label, *obstacle = obstacles[compared->unlikeness[run]];
     bool counted = !td_is_clock(core->info->weight_name);
     const char *unit = td_weight_title(core);
     double ratio = summary->time_ratio;
     if (summary->kind == TD_SUMMARY_UNTIMED)
-        g_string_append_printf(text, " cannot be compared with %s in time", first);
+        g_string_append_printf(text, " cannot be compared with %s in time%s", first,
+                               obstacle ? obstacle : "");
+    else if (summary->kind == TD_SUMMARY_SAME_TIME && !summary->shows_noise)
+        g_string_append_printf(text, " cannot be told from %s in %s (%s%%)", first, unit,
+                               td_signed(100 * (ratio - 1), 0).text);
     else if (summary->kind == TD_SUMMARY_SAME_TIME)
         g_string_append_printf(text, " does not differ significantly from %s in %s", first, unit);
     else if (ratio >= 2)
@@ -176,13 +191,15 @@ char *td_summary_text(const TdComparedCore *core, size_t run, const TdRoom *room
         return g_strdup_printf("The counts are too uncertain to tell %s from %s.", later, first);
 
     GString *text = g_string_new(later);
-    append_time(text, &summary, core->cores[run], first);
+    append_time(text, &summary, core, run);
     if (summary.cause)
         append_name(text, ", with the largest change in ", summary.cause->name, room);
     if (summary.moved)
         append_moves(text, core, run, &summary, room);
     else if (core->n_nodes > 0)
-        g_string_append(text, "; no top-level category changes significantly");
+        g_string_append(text, "; no top-level category changes clearly");
+    if (!summary.shows_noise && (summary.kind != TD_SUMMARY_UNTIMED || core->n_nodes > 0))
+        g_string_append(text, " (" TD_NOISE_UNKNOWN ")");
     g_string_append_c(text, '.');
     return g_string_free(text, false);
 }

@@ -119,6 +119,8 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
         g_ptr_array_add(parts, g_strconcat(core->info->model_title, " model", NULL));
     if (report->method)
         g_ptr_array_add(parts, g_strdup(report->method));
+    if (report->filters)
+        g_ptr_array_add(parts, g_strconcat("only ", report->filters, NULL));
     if (core->total.samples > 0)
         g_ptr_array_add(parts,
                         g_strconcat(td_grouped(core->total.samples).text,

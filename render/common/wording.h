@@ -6,6 +6,7 @@
 #define TD_WHOLE_PROGRAM "Whole program"
 /* Between the items of a legend, and between the facts under a title. */
 #define TD_LEGEND_SEPARATOR "; "
+#define TD_NOISE_UNKNOWN "one recording each, so run-to-run noise is unknown"
 #define TD_FACT_SEPARATOR " · "
 
 /* Marks are characters, so that they survive print and pipes. */

@@ -12,8 +12,6 @@ static char *describe_run(const TdCoreSection *section, const char *separator) {
     GString *facts = g_string_new(provenance);
     if (report->seconds > 0)
         g_string_append_printf(facts, "%s%s", separator, td_duration(report->seconds).text);
-    if (report->filters)
-        g_string_append_printf(facts, "%sonly %s", separator, report->filters);
     if (td_excludes_much(report))
         g_string_append_printf(facts, "%sratios leave out %s%% of the time", separator,
                                td_fixed(report->excluded_share, 1).text);

@@ -191,7 +191,10 @@ static void add_outliers(const TdCoreSection *section, const TdRanks *ranks) {
         if (n_outliers++ == 0)
             td_document_add(section->document, TD_BLOCK_HEADING, "Outliers");
         if (n_outliers <= limit)
-            td_document_add(section->document, TD_BLOCK_ITEM, "%s: %s", rank->row.name, reason);
+            td_document_add(section->document, TD_BLOCK_ITEM, "%s: %s",
+                            section->document->purpose == TD_FOR_TERMINAL ? rank->file
+                                                                          : rank->row.name,
+                            reason);
     }
     if (n_outliers > limit)
         td_document_add(section->document, TD_BLOCK_ITEM, "%zu more, which the JSON lists",

@@ -199,6 +199,9 @@ static void encode(const TdReport *report, GString *profile) {
         add_comment(&encoder, "Simulated counts");
     if (report->cpu)
         add_comment(&encoder, report->cpu);
+    g_autofree char *filters = report->filters ? g_strconcat("Only ", report->filters, NULL) : NULL;
+    if (filters)
+        add_comment(&encoder, filters);
     add_comment(&encoder, "Plain counts: each window goes to the stack that was sampled");
     for (size_t i = 0; i < report->notices->len; i++)
         add_comment(&encoder, ((const TdNotice *)report->notices->pdata[i])->text);

@@ -83,6 +83,12 @@ static void verdict_fields(Csv *csv, const TdCore *core, const TdRow *row) {
     text_field(csv, "sound_caller", row->sound_caller ? row->sound_caller->name : NULL);
 }
 
+/* A cell that began with the option's dashes would need an apostrophe. */
+static void filter_field(Csv *csv, const TdReport *report) {
+    g_autofree char *text = report->filters ? g_strconcat("only ", report->filters, NULL) : NULL;
+    text_field(csv, "filters", text);
+}
+
 /* The lines of one core. The columns are those of all cores, which on a hybrid CPU differ. */
 typedef struct {
     Csv *csv;
@@ -111,6 +117,8 @@ static void figure_fields(const Sheet *sheet, const TdRow *row, bool intervals) 
     text_field(csv, "model", sheet->core->info->model);
     if (sheet->report->simulated)
         text_field(csv, "simulated", "true");
+    if (sheet->report->filters)
+        filter_field(csv, sheet->report);
     end_line(csv);
 }
 
@@ -217,6 +225,8 @@ static void put_change(Csv *csv, const Compared *at, const TdQuantity *quantity,
                row && row->bound >= 0 ? at->core->info->quantities[row->bound].id : NULL);
     text_field(csv, "pmu", at->core->info->pmu);
     truth_field(csv, "simulated", "", at->run->report->simulated, 0);
+    number_field(csv, "repeats", "", td_whole(at->run->repeats));
+    filter_field(csv, at->run->report);
     end_line(csv);
 }
 

@@ -62,6 +62,10 @@ static bool visit_stacks(const TdReport *report, const TdRenderOptions *options,
             return td_fail(error, TD_ERROR_UNSUPPORTED,
                            "folded stacks need samples, and this input has none");
         g_autoptr(GString) stack = g_string_new(simulated ? "[simulated]" : "");
+        g_autofree char *filters =
+            report->filters ? g_strdup_printf("[only %s]", report->filters) : NULL;
+        if (filters)
+            append_frame(stack, filters);
         if (report->n_cores > 1)
             append_frame(stack, core->info->pmu);
         if (n_frames > 0 && (tree.node >= 0 || !options->weight))

@@ -162,7 +162,7 @@ static void write_ranks(const Writer *writer, const TdRanks *ranks) {
     td_json_open(json, "ranks", '[');
     for (const TdRank *rank = ranks->ranks; rank < ranks->ranks + ranks->n_ranks; rank++) {
         td_json_open_flat(json, NULL, '{');
-        td_json_string(json, "name", rank->row.name);
+        td_json_string(json, "name", rank->file);
         td_json_number(json, "samples", td_whole(rank->row.samples));
         td_json_number(json, "weight", td_whole(rank->row.weight));
         td_json_number(json, "share", td_precise(rank->row.share));

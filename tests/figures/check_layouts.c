@@ -83,7 +83,7 @@ static int check_compared(char **paths) {
         inputs[i] = (TdComparisonInput){td_base_name(paths[i]), load(paths[i])};
     g_autoptr(GError) error = NULL;
     g_autoptr(TdComparison) comparison =
-        td_comparison_new(inputs, count, &(TdReportOptions){0}, &error);
+        td_comparison_new(inputs, count, &(TdReportOptions){0}, false, &error);
     g_assert_no_error(error);
     return check_all(NULL, comparison, false);
 }

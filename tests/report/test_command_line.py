@@ -54,8 +54,8 @@ def test_a_name_with_a_line_break_stays_on_the_errors_line(tmp_path: Path) -> No
 
 def test_files_may_follow_two_dashes(data: Path) -> None:
     os.link(data, data.parent / "-odd.data")
-    merged = tdreport("--format", "json", data, "--", "-odd.data", cwd=data.parent)
-    assert json.loads(merged.stdout)["samples"] == 200
+    odd = tdreport("--format", "json", "--", "-odd.data", cwd=data.parent)
+    assert json.loads(odd.stdout)["samples"] == 100
 
 
 @pytest.mark.parametrize(

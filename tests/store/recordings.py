@@ -1,6 +1,7 @@
 """Small recordings whose every count is chosen by the test."""
 
 import dataclasses
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ PERIOD = 100_000
 CYCLES = Event("cycles", HARDWARE, 0, period=PERIOD)
 INSTRUCTIONS = Event("instructions", HARDWARE, 1)
 XEON = Machine(cpuid="GenuineIntel,6,143,8")
+_PIDS = itertools.count(1001, 7)
 
 # For each binary's path, below the recording's folder: each function's samples.
 Work = Mapping[str, Mapping[str, int]]
@@ -23,12 +25,15 @@ def record(
     work: Work | None = None,
     groups: Sequence[Group] = (Group([CYCLES, INSTRUCTIONS]),),
     ipc: float = 2,
-    pid: int = 1000,
+    pid: int | None = None,
+    command: Sequence[str] = (),
     **machine: Any,
 ) -> Path:
     """A group's members count `ipc` times its leader. The first binary is the program."""
+    # Recordings with the same samples are the same recording.
+    pid = pid or next(_PIDS)
     work = work or {"app": {"solve": 300, "parse": 100}}
-    recording = Recording(groups, dataclasses.replace(XEON, **machine))
+    recording = Recording(groups, dataclasses.replace(XEON, **machine), command)
     recording.comm(Path(next(iter(work))).name, exec=True, pid=pid)
     for index, (name, functions) in enumerate(work.items()):
         file = path.with_suffix(".files") / name

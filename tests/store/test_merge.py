@@ -80,8 +80,10 @@ def test_one_binary_in_several_folders_is_one_row(tmp_path: Path) -> None:
 
 
 def test_two_binaries_of_one_name_stay_apart(tmp_path: Path) -> None:
-    data = record(tmp_path / "a.data", {"old/libz.so": {"crc": 300}, "new/libz.so": {"crc": 100}})
-    assert [row["samples"] for row in report(data, data)["cores"][0]["rows"]] == [600, 200]
+    work = {"old/libz.so": {"crc": 300}, "new/libz.so": {"crc": 100}}
+    first = save(tmp_path / "a.tdp", record(tmp_path / "a.data", work))
+    second = record(tmp_path / "a.data", work)
+    assert [row["samples"] for row in report(first, second)["cores"][0]["rows"]] == [600, 200]
 
 
 def test_a_rank_that_never_ran_takes_nothing_away(tmp_path: Path) -> None:
@@ -127,10 +129,12 @@ def test_refusals(
     assert not (tmp_path / "out.json").exists()
 
 
-def test_counting_merges_with_counting_alone() -> None:
+def test_counting_merges_with_counting_alone(tmp_path: Path) -> None:
     counted, sampled = shared("emulated/n1-stat.data"), shared("emulated/n1-leader.data")
     assert "perf stat" in tdreport(counted, sampled, status=1).stderr
-    assert report(counted, counted)["events"][0]["total"] == 2 * 804383944
+    (tmp_path / "a.csv").write_text("1000,,cycles,1000,100.00,,\n")
+    (tmp_path / "b.csv").write_text("1200,,cycles,1000,100.00,,\n")
+    assert report(tmp_path / "a.csv", tmp_path / "b.csv")["events"][0]["total"] == 2200
 
 
 def test_counts_share_a_timeline_only_at_one_interval(tmp_path: Path) -> None:

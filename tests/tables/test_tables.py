@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from fixtures.simulator import Method, example, simulate
 from tests.harness import Word, report, tdreport
 
 
@@ -122,12 +123,15 @@ def test_estimates_are_labelled(tmp_path: Path, form: str, label: str) -> None:
     assert label in text and "estimate" in text
 
 
-def test_merged_recordings_show_their_spread_and_outliers(recordings: dict[str, Path]) -> None:
-    files = [recordings["example"]] * 5 + [recordings["tuned"]]
+def test_merged_recordings_show_their_spread_and_outliers(tmp_path: Path) -> None:
+    files = [tmp_path / f"{name}.data" for name in [*"abcde", "tuned"]]
+    for seed, file in enumerate(files):
+        program = example(pressure=0.05) if file.stem == "tuned" else example()
+        simulate(file, program, "sapphirerapids", Method(level=2), 2000, seed)
     core = report(*files)["cores"][0]
     assert [rank["name"] for rank in core["ranks"] if rank["outlier"]] == ["tuned.data"]
     text = tdreport(*files, "--format", "md").stdout
     lines = {line["Measure"]: line for line in markdown_table(text, "Spread across 6")}
     shown = [float(lines["Back-end bound"][end]) for end in ("Least", "Median", "Most")]
     assert shown == pytest.approx(list(core["spread"]["backend_bound"].values()), abs=0.051)
-    assert "- tuned.data: " in text
+    assert "- recording 6: " in text

@@ -179,11 +179,12 @@ bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError *
                        sheet->options->weight);
     if (node < 0 && !isfinite(core->total.cells[core->n_runs - 1].delta_weight))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
-                       "the runs share no top-down node and no measure of time to compare");
+                       "the runs share no top-down node, and their times cannot be compared; "
+                       "tdreport compare without -o says why");
 
     td_sheet_heading(sheet, "Differential flame graph", NULL);
     td_sheet_note(sheet, "A frame's width is its time in the later run. It is coloured where its "
-                         "change is significant.");
+                         "change is clear.");
     /* A page has room for the last run alone. */
     size_t first = sheet->page ? core->n_runs - 1 : 1;
     for (size_t run = first; run < core->n_runs; run++) {

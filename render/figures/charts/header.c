@@ -48,7 +48,7 @@ static const char *join(TdSheet *sheet, GPtrArray *values, const char *separator
 
 /* Each is "" where unknown. What the runs have in common stands once. */
 typedef struct {
-    const char *cpu, *model, *method, *filters;
+    const char *cpu, *model, *method, *filters, *repeats;
     TdNumber samples;
 } Facts;
 
@@ -58,10 +58,18 @@ static const char *model_text(TdSheet *sheet, const TdBindingInfo *info) {
     return td_scene_printf(sheet->scene, "%s (%s)", info->model_title, info->validation);
 }
 
+static bool filtered_alike(const TdOrigin *origin) {
+    for (size_t run = 1; run < origin->n_runs; run++)
+        if (g_strcmp0(origin->runs[run].report->filters, origin->runs->report->filters) != 0)
+            return false;
+    return true;
+}
+
 static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
     GPtrArray *cpus = g_ptr_array_new(), *models = g_ptr_array_new();
     GPtrArray *methods = g_ptr_array_new(), *filters = g_ptr_array_new();
     uint64_t samples = 0;
+    const char *repeats = "";
     for (size_t run = 0; run < origin->n_runs; run++) {
         const TdReport *report = origin->runs[run].report;
         if (report->cpu)
@@ -69,11 +77,21 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
         for (size_t core = 0; core < report->n_cores; core++)
             add_distinct(models, model_text(sheet, report->cores[core].info));
         add_distinct(methods, report->method);
-        add_distinct(filters, report->filters);
+        if (report->filters)
+            add_distinct(filters, filtered_alike(origin)
+                                      ? report->filters
+                                      : td_scene_printf(sheet->scene, "%s in %s", report->filters,
+                                                        origin->runs[run].label));
+        if (run > 0 && !td_runs_show_noise(origin->runs, &origin->runs[run]))
+            repeats = TD_NOISE_UNKNOWN;
         samples += report->kept_samples;
     }
-    return (Facts){join(sheet, cpus, " / "), join(sheet, models, " / "), join(sheet, methods, "; "),
-                   join(sheet, filters, "; "), samples ? td_grouped(samples) : (TdNumber){""}};
+    return (Facts){join(sheet, cpus, " / "),
+                   join(sheet, models, " / "),
+                   join(sheet, methods, "; "),
+                   join(sheet, filters, "; "),
+                   repeats,
+                   samples ? td_grouped(samples) : (TdNumber){""}};
 }
 
 static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subject) {
@@ -98,6 +116,7 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
                      td_scene_printf(sheet->scene, "%s%% of the time",
                                      td_fixed(only->excluded_share, 1).text));
     td_flow_fact(&flow, "Filters", sheet->body, facts.filters);
+    td_flow_fact(&flow, "Repeats", sheet->body, facts.repeats);
     td_flow_end_line(&flow);
     sheet->y -= 4;
 }
@@ -161,6 +180,7 @@ void td_note_origin(TdSheet *sheet, const TdOrigin *origin) {
         {"", origin->runs->report->raw ? facts.method : "", ""},
         {"", facts.samples.text, " samples"},
         {"filters: ", facts.filters, ""},
+        {"", facts.repeats, ""},
         {"notices: ", join(sheet, codes, ", "), ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -1,0 +1,105 @@
+#include "metrics/compare/likeness.h"
+
+#include "base/clock.h"
+#include "metrics/compare/repeats.h"
+#include "metrics/rank_names.h"
+
+#include <string.h>
+
+/* The part of its samples that a run may lose before its time is too low to compare. */
+static const double MOST_LOST = 0.02;
+
+static bool is_user_only(const char *event_name) {
+    const char *modifiers = strchr(event_name, ':');
+    return modifiers && strchr(modifiers, 'u') && !strchr(modifiers, 'k');
+}
+
+static bool weighs_alike(const TdCore *a, const TdCore *b) {
+    const char *one = a->info->weight_name, *other = b->info->weight_name;
+    /* perf falls back to either clock, under several spellings, but :u leaves the kernel out. */
+    return g_str_equal(one, other) ||
+           (td_is_clock(one) && td_is_clock(other) && is_user_only(one) == is_user_only(other));
+}
+
+/* The first of the events that measure the core's time. They all count the same privilege levels.
+ */
+static const TdEvent *clock_of(const TdComparedCore *core, size_t run) {
+    const TdProfile *profile = core->runs[run].profile;
+    size_t event = 0;
+    while (event + 1 < profile->n_events && !core->cores[run]->info->weighs[event])
+        event++;
+    return &profile->events[event];
+}
+
+/* A group's next reading makes up for those that were lost. */
+static bool is_incomplete(const TdComparedCore *core, size_t run) {
+    const uint64_t *health = core->runs[run].profile->health;
+    return health[TD_HEALTH_TRUNCATED] ||
+           (clock_of(core, run)->method == TD_METHOD_EVENTS &&
+            (double)health[TD_HEALTH_LOST] > MOST_LOST * (double)health[TD_HEALTH_SAMPLES]);
+}
+
+static bool holds_all_tasks(const TdProfile *profile) {
+    char *const *lists = profile->filters.lists;
+    return profile->machine.system_wide && !lists[TD_FILTER_COMMS] && !lists[TD_FILTER_PIDS] &&
+           !lists[TD_FILTER_TIDS];
+}
+
+/* Merged recordings may be the ranks of one job, whose times add up, or repeats, whose times do
+ * not. Where all files merge equally many, the ratio is the same either way. */
+static bool merge_alike(const TdRun *a, const TdRun *b, bool merges_are_jobs) {
+    bool all_jobs = true, equal = true;
+    size_t count = td_repeat(a, 0)->sources->len;
+    for (size_t i = 0; i < a->repeats + b->repeats; i++) {
+        const TdProfile *file = i < a->repeats ? td_repeat(a, i) : td_repeat(b, i - a->repeats);
+        all_jobs &= td_is_one_job(file);
+        equal &= file->sources->len == count;
+    }
+    return merges_are_jobs || all_jobs || equal;
+}
+
+TdUnlikeness td_find_unlikeness(const TdComparedCore *core, size_t run, bool merges_are_jobs) {
+    if (!core->cores[0] || !core->cores[run])
+        return TD_UNLIKE_CORES;
+    const TdProfile *a = core->runs[0].profile, *b = core->runs[run].profile;
+    const TdEvent *x = clock_of(core, 0), *y = clock_of(core, run);
+    if (x->method != TD_METHOD_COUNTING && y->method != TD_METHOD_COUNTING &&
+        (x->exclude_kernel != y->exclude_kernel || x->exclude_user != y->exclude_user))
+        return TD_UNLIKE_PRIVILEGE;
+    if (!weighs_alike(core->cores[0], core->cores[run]))
+        return TD_UNLIKE_CLOCK;
+    if (a->filters.mixed || !td_filters_agree(&a->filters, &b->filters))
+        return TD_UNLIKE_FILTERS;
+    if (holds_all_tasks(a) != holds_all_tasks(b))
+        return TD_UNLIKE_TASKS;
+    if (!merge_alike(&core->runs[0], &core->runs[run], merges_are_jobs))
+        return TD_UNLIKE_MERGES;
+    return is_incomplete(core, 0) || is_incomplete(core, run) ? TD_UNLIKE_INCOMPLETE : TD_ALIKE;
+}
+
+void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *notices) {
+    static const char same_command[] = "Record each run with the same command.";
+    static const char *const reasons[][2] = {
+        [TD_UNLIKE_CLOCK] = {"measure time with different events", same_command},
+        [TD_UNLIKE_PRIVILEGE] = {"differ in whether kernel or user code was counted", same_command},
+        [TD_UNLIKE_FILTERS] = {"have different filters",
+                               "Give compare the filter, and it applies to both."},
+        [TD_UNLIKE_TASKS] = {"differ in whether the whole machine was recorded (-a)",
+                             "Choose the program in both with --comms."},
+        [TD_UNLIKE_MERGES] =
+            {"merge different numbers of recordings",
+             "Give repeats as files under one label. For the ranks of a job, add --ranks."},
+        [TD_UNLIKE_INCOMPLETE] = {"are not both whole",
+                                  "Record again the one that was cut short or lost samples."},
+    };
+    TdUnlikeness reason = core->unlikeness[run];
+    if (!reasons[reason][0])
+        return;
+    g_autofree char *text =
+        g_strdup_printf("%s and %s %s, so no change in time is given. %s", core->runs[0].label,
+                        core->runs[run].label, reasons[reason][0], reasons[reason][1]);
+    if (reasons[reason][1] == same_command && !td_notices_have(notices, "different-clocks"))
+        td_notices_add(notices, "different-clocks", "%s", text);
+    else if (reasons[reason][1] != same_command && !td_notices_have(notices, "unlike-runs"))
+        td_notices_add(notices, "unlike-runs", "%s", text);
+}

@@ -1,0 +1,10 @@
+/* Whether two runs' times measure the same thing. */
+#pragma once
+
+#include "metrics/compare/compare.h"
+
+/* Of a run against the first. */
+TdUnlikeness td_find_unlikeness(const TdComparedCore *core, size_t run, bool merges_are_jobs);
+
+/* Says why not, and what to do. */
+void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *notices);
