@@ -63,10 +63,16 @@ static GArray *share_time(const TdProfile *profile, const GArray *records) {
     return types;
 }
 
-/* Takes the records of one interval, and appends it to `intervals` unless its `end` is 0. */
-static void add_interval(TdProfile *profile, GArray *records, uint64_t end, GArray *intervals) {
-    if (end) {
-        g_array_append_val(intervals, end);
+static TdSource *last_source(const TdProfile *profile) {
+    return &g_array_index(profile->sources, TdSource, profile->sources->len - 1);
+}
+
+/* Takes the records of the interval that ends at the last source's duration, and appends it to
+ * `intervals` unless that is 0. */
+static void add_interval(TdProfile *profile, GArray *records, GArray *intervals) {
+    TdSource *source = last_source(profile);
+    if (source->duration) {
+        g_array_append_val(intervals, source->duration);
         g_array_set_size(intervals, intervals->len + profile->n_events);
     }
     g_autoptr(GArray) types = share_time(profile, records);
@@ -76,17 +82,48 @@ static void add_interval(TdProfile *profile, GArray *records, uint64_t end, GArr
         double share = type ? type->coverage : 1;
         uint64_t value =
             share < 1 ? (uint64_t)(share * (double)record->count.value) : record->count.value;
-        TdEventSums *sums = &profile->sums[record->count.event];
-        sums->total += value;
-        sums->time.enabled += (uint64_t)(share * TD_NOMINAL_INTERVAL);
-        sums->time.running +=
+        uint32_t event = record->count.event;
+        source->totals[event] += value;
+        source->times[event].enabled += (uint64_t)(share * TD_NOMINAL_INTERVAL);
+        source->times[event].running +=
             (uint64_t)(CLAMP(record->count.coverage, 0, share) * TD_NOMINAL_INTERVAL);
-        sums->readings++;
+        profile->sums[event].readings++;
         if (record->time != TD_NO_TIME && record->time != 0)
-            g_array_index(intervals, uint64_t,
-                          intervals->len - profile->n_events + record->count.event) += value;
+            g_array_index(intervals, uint64_t, intervals->len - profile->n_events + event) += value;
     }
     g_array_set_size(records, 0);
+}
+
+/* Reads the counts of one run, from `record` on, into the last source. Gives the record after. */
+static const TdRecord *load_run(TdReader *reader, const TdRecord *record, TdProfile *profile,
+                                GArray *intervals, GError **error) {
+    TdSource *source = last_source(profile);
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(TdRecord));
+    for (; record && record->type != TD_RECORD_RUN_END; record = td_reader_next(reader, error)) {
+        if (record->type != TD_RECORD_COUNT)
+            continue;
+        if (record->time != TD_NO_TIME && record->time > source->duration) {
+            add_interval(profile, records, intervals);
+            source->duration = record->time;
+        }
+        g_array_append_val(records, *record);
+        source->identity =
+            td_hash_mix(td_hash_mix(source->identity ^ record->time, record->count.running),
+                        record->count.value);
+    }
+    add_interval(profile, records, intervals);
+    for (size_t event = 0; event < profile->n_events; event++) {
+        TdEventSums *sums = &profile->sums[event];
+        sums->total += source->sound[event] = source->totals[event];
+        sums->time.enabled += source->times[event].enabled;
+        sums->time.running += source->times[event].running;
+    }
+    if (!record)
+        return NULL;
+    source->run = record->run_end.first_event;
+    source->duration = MAX(source->duration, record->run_end.elapsed);
+    source->identity = td_hash_mix(source->identity, source->duration);
+    return td_reader_next(reader, error);
 }
 
 bool td_load_counts(TdReader *reader, TdProfile *profile, GError **error) {
@@ -96,24 +133,16 @@ bool td_load_counts(TdReader *reader, TdProfile *profile, GError **error) {
                        "perf stat takes no samples, so there are none to choose with %s", filters);
     td_profile_open_tally(profile, td_rows_shape(TD_BY_FUNCTION));
 
-    TdSource *source = &g_array_index(profile->sources, TdSource, 0);
-    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(TdRecord));
-    g_autoptr(GArray) intervals = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     GError *fault = NULL;
-    for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
-        if (record->type != TD_RECORD_COUNT)
-            continue;
-        if (record->time != TD_NO_TIME && record->time > source->duration) {
-            add_interval(profile, records, source->duration, intervals);
-            source->duration = record->time;
-        }
-        g_array_append_val(records, *record);
-        source->identity =
-            td_hash_mix(td_hash_mix(source->identity ^ record->time, record->count.running),
-                        record->count.value);
+    for (const TdRecord *record = td_reader_next(reader, &fault); record;) {
+        if (runs->len)
+            td_profile_add_source(profile, last_source(profile)->name);
+        GArray *intervals = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+        g_ptr_array_add(runs, intervals);
+        record = load_run(reader, record, profile, intervals, &fault);
     }
-    add_interval(profile, records, source->duration, intervals);
-    td_place_intervals(profile, intervals);
+    td_place_intervals(profile, runs);
     if (fault)
         g_propagate_error(error, fault);
     return fault == NULL;

@@ -3,5 +3,6 @@
 
 #include "profile/profile.h"
 
-/* `intervals` holds, for each, the time of its end and then each event's count. */
-void td_place_intervals(TdProfile *profile, const GArray *intervals /* of uint64_t */);
+/* Each of `runs` is a GArray of uint64_t that holds, for each interval, the time of its end and
+ * then each event's count. Runs start together, as merged recordings do. */
+void td_place_intervals(TdProfile *profile, const GPtrArray *runs);

@@ -35,3 +35,14 @@ static inline TdRecord td_count_record(uint32_t event, int32_t cpu, uint64_t tim
         .count = {.event = event, .value = value, .coverage = coverage, .running = running},
     };
 }
+
+static inline TdRecord td_run_end_record(uint32_t first_event, uint64_t elapsed) {
+    return (TdRecord){
+        .type = TD_RECORD_RUN_END,
+        .pid = -1,
+        .tid = -1,
+        .cpu = -1,
+        .time = TD_NO_TIME,
+        .run_end = {.first_event = first_event, .elapsed = elapsed},
+    };
+}

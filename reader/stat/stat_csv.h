@@ -1,4 +1,4 @@
-/* The lines of `perf stat -x`. perf quotes nothing, so the separator may also be a decimal comma or
+/* The lines of `perf stat -x`. perf quotes nothing, so the separator may also be a decimal mark or
  * part of an event's name. Fields are therefore found by their shape, outwards from the event:
  *
  *     [time] [place [CPUs]] value unit event [cgroup] [variance%] [run-time percent] [metric unit]
@@ -12,5 +12,6 @@ typedef struct TdStatCsv TdStatCsv;
 TdStatCsv *td_stat_csv_new(void);
 void td_stat_csv_free(TdStatCsv *csv);
 
-/* False if the line is something else: a comment, a metric or the program's own output. */
-bool td_stat_csv_split(TdStatCsv *csv, const char *line, TdStatFields *fields);
+/* False if the line is something else: a comment, a metric or the program's own output. Unless
+ * `may_be_short`, a count needs its running time. */
+bool td_stat_csv_split(TdStatCsv *csv, const char *line, bool may_be_short, TdStatFields *fields);

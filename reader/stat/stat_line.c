@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 void td_stat_fields_clear(TdStatFields *fields) {
     g_free(fields->time);
     g_free(fields->place);
@@ -23,12 +21,21 @@ bool td_is_stat_absence(const char *text) {
            g_ascii_strcasecmp(text, "<not supported>") == 0;
 }
 
+bool td_is_stat_unit(const char *text) {
+    static const char *const units[] = {"msec",  "ns",  "us",  "Joules", "mJ", "Watts", "mWatts",
+                                        "Bytes", "KiB", "MiB", "MB",     "GB", "MHz",   "GHz"};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (g_ascii_strcasecmp(text, units[i]) == 0)
+            return true;
+    return false;
+}
+
 /* Digits with an optional fraction, times ten to the power of `scale`, rounded. It is exact where a
  * double would not be. */
 static bool parse_decimal(const char *text, unsigned scale, uint64_t *number) {
-    size_t n_whole = strspn(text, DIGITS);
+    size_t n_whole = strspn(text, TD_DIGITS);
     const char *fraction = text + n_whole + (text[n_whole] == '.' || text[n_whole] == ',');
-    size_t n_fraction = strspn(fraction, DIGITS);
+    size_t n_fraction = strspn(fraction, TD_DIGITS);
     if (n_whole + n_fraction == 0 || fraction[n_fraction])
         return false;
     *number = 0;
@@ -46,7 +53,8 @@ static bool parse_decimal(const char *text, unsigned scale, uint64_t *number) {
 static char *ungroup(const char *text, GError **error) {
     if (g_regex_match_simple("^[1-9][0-9]{0,2}[.,][0-9]{3}$", text, G_REGEX_RAW, 0)) {
         g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED,
-                    "the count %s may have decimals or a thousands separator; write it without "
+                    "the count %s is ambiguous: it may have decimals or a thousands separator; "
+                    "write it without "
                     "the separator, or use the file as perf wrote it",
                     text);
         return NULL;
@@ -64,16 +72,41 @@ static char *ungroup(const char *text, GError **error) {
     return g_string_free(plain, false);
 }
 
-static bool parse_count(const TdStatFields *fields, uint64_t *value, GError **error) {
+/* Until Linux 4.19 the clocks had no unit, and six decimals of a millisecond. */
+static bool is_in_milliseconds(const TdStatFields *fields) {
+    if (fields->unit && *fields->unit)
+        return g_ascii_strcasecmp(fields->unit, "msec") == 0;
+    const char *fraction = fields->value + strspn(fields->value, TD_DIGITS);
+    bool is_clock = g_str_has_prefix(fields->event, "task-clock") ||
+                    g_str_has_prefix(fields->event, "cpu-clock");
+    /* JSON gives whole nanoseconds six decimals too. */
+    return is_clock && strlen(fraction) == strlen(".000000") &&
+           strspn(fraction + 1, TD_DIGITS) == 6 && strspn(fraction + 1, "0") < 6;
+}
+
+static bool parse_plain(const char *text, unsigned scale, TdStatNumbers *numbers) {
+    if (!parse_decimal(text, scale, &numbers->value))
+        return false;
+    uint64_t millionths;
+    if (scale == 0 && parse_decimal(text + strspn(text, TD_DIGITS), 6, &millionths))
+        numbers->rounding = (double)millionths / 1e6 - (millionths >= 500000);
+    return true;
+}
+
+static bool parse_count(const TdStatFields *fields, TdStatNumbers *numbers, GError **error) {
     const char *text = fields->value;
-    unsigned scale = fields->unit && g_ascii_strcasecmp(fields->unit, "msec") == 0 ? 6 : 0;
-    bool three_decimals = strlen(text) == strspn(text, DIGITS) + strlen(".000");
-    if (!three_decimals && parse_decimal(text, scale, value))
+    unsigned scale = is_in_milliseconds(fields) ? 6 : 0;
+    if (!*text)
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "an empty field is not a count; if %.40s has none, write <not counted>",
+                       fields->event);
+    bool three_decimals = strlen(text) == strspn(text, TD_DIGITS) + strlen(".000");
+    if (!three_decimals && parse_plain(text, scale, numbers))
         return true;
     g_autofree char *plain = ungroup(text, error);
     if (!plain)
         return false;
-    if (parse_decimal(plain, scale, value))
+    if (parse_plain(plain, scale, numbers))
         return true;
     if (g_regex_match_simple("^[0-9.,]+[eE]\\+?[0-9]+$", text, G_REGEX_RAW, 0))
         return td_fail(
@@ -85,14 +118,19 @@ static bool parse_count(const TdStatFields *fields, uint64_t *value, GError **er
                    text);
 }
 
+bool td_parse_stat_seconds(const char *text, uint64_t *nanoseconds, GError **error) {
+    return (parse_decimal(text, 9, nanoseconds) && *nanoseconds != UINT64_MAX) ||
+           td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a time in seconds", text);
+}
+
 bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, GError **error) {
     const char *time = fields->time ? fields->time : "summary";
     *numbers = (TdStatNumbers){
         .counted = !td_is_stat_absence(fields->value),
         .timed = g_ascii_strcasecmp(time, "summary") != 0,
     };
-    if (numbers->timed && !parse_decimal(time, 9, &numbers->time))
-        return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a time in seconds", time);
+    if (numbers->timed && !td_parse_stat_seconds(time, &numbers->time, error))
+        return false;
     if (fields->run_time && !parse_decimal(fields->run_time, 0, &numbers->running))
         numbers->running = 0;
     uint64_t hundredths = 10000;
@@ -100,5 +138,5 @@ bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, G
         return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a percentage", fields->percent);
     /* perf rounds down, so a counter that ran at all may show 0. */
     numbers->coverage = (double)CLAMP(hundredths, 1, 10000) / 10000;
-    return !numbers->counted || parse_count(fields, &numbers->value, error);
+    return !numbers->counted || parse_count(fields, numbers, error);
 }

@@ -11,12 +11,18 @@ void td_stat_table_free(TdStatTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdStatTable, td_stat_table_free)
 
 bool td_stat_table_add(TdStatTable *table, const TdStatFields *fields, GError **error);
+bool td_stat_table_is_empty(const TdStatTable *table);
 
-/* `perf stat --append` puts several runs in a file. Those with the same events add up. */
-void td_stat_table_end_run(TdStatTable *table);
+/* What only the default table says about the current run. */
+void td_stat_table_set_system_wide(TdStatTable *table);
+void td_stat_table_set_command(TdStatTable *table, const char *command);
+bool td_stat_table_set_elapsed(TdStatTable *table, const char *seconds, GError **error);
 
-/* After the last count: hands the events over, and sets what else the text says. */
-void td_stat_table_finish(TdStatTable *table, TdRecordingInfo *info);
+/* Where the text shows that a run is over. Runs with the same events share them. */
+bool td_stat_table_end_run(TdStatTable *table, GError **error);
+
+/* After the last run's end: hands the events over, and sets what else the text says. */
+bool td_stat_table_finish(TdStatTable *table, TdRecordingInfo *info, GError **error);
 
 /* After that, as td_reader_next(). */
 const TdRecord *td_stat_table_next(TdStatTable *table);

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "reader/format.h"
+#include "reader/stat/other_text.h"
+#include "reader/stat/stat_columns.h"
 #include "reader/stat/stat_csv.h"
 #include "reader/stat/stat_json.h"
 
@@ -13,27 +15,35 @@
 #define MAX_LINE_LENGTH (16 * TD_MIB)
 #define MAX_PREAMBLE (16 * TD_MIB) /* of the program's own output, before the first count */
 
+/* How much of a text is kept to tell what it is, should it have no counts. */
+enum {
+    KEPT_LINES = 2000,
+    KEPT_BYTES = 1024,
+};
+
 typedef struct {
     TdStatTable *table;
     TdStatCsv *csv;
+    TdStatColumns *columns;
     TdStatFields object; /* of JSON, which may span lines */
     uint64_t line;
-    uint64_t n_counts;
+    GPtrArray *first_lines;
     bool has_running_times; /* all counts have them, or none */
     uint64_t short_line;    /* the first without, or 0 */
-    bool for_people;        /* perf's default output was seen */
     bool truncated;
 } Parser;
 
 static void clear_parser(Parser *parser) {
     td_stat_csv_free(parser->csv);
+    td_stat_columns_free(parser->columns);
+    g_ptr_array_unref(parser->first_lines);
     td_stat_fields_clear(&parser->object);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parser, clear_parser)
 
 static bool add_count(Parser *parser, TdStatFields *fields, GError **error) {
-    parser->n_counts++;
-    bool added = td_stat_table_add(parser->table, fields, error);
+    bool added = td_stat_columns_close(parser->columns, error) &&
+                 td_stat_table_add(parser->table, fields, error);
     td_stat_fields_clear(fields);
     return added;
 }
@@ -45,23 +55,36 @@ static bool read_json(Parser *parser, const char *line, GError **error) {
     return true;
 }
 
+static bool end_run(Parser *parser, GError **error) {
+    return td_stat_columns_close(parser->columns, error) &&
+           td_stat_table_end_run(parser->table, error);
+}
+
 /* `ended` says whether the line has its line end. */
 static bool read_line(Parser *parser, const char *line, bool ended, GError **error) {
     line += td_byte_order_mark(line);
+    /* Pashto's decimal mark, the only one that is neither a point nor a comma. */
+    g_autoptr(GString) pointed = strstr(line, "\u066b") ? g_string_new(line) : NULL;
+    if (pointed && g_string_replace(pointed, "\u066b", ".", 0))
+        line = pointed->str;
+    if (parser->first_lines->len < KEPT_LINES)
+        g_ptr_array_add(parser->first_lines, g_strndup(line, strnlen(line, KEPT_BYTES)));
     const char *start = line + strspn(line, " \t\"");
     if (g_str_has_prefix(start, "# started on"))
-        td_stat_table_end_run(parser->table);
-    parser->for_people |= g_str_has_prefix(start, "Performance counter stats") ||
-                          g_str_has_prefix(start, "#           time ");
-    if (g_str_has_prefix(start, "# "))
-        return true;
+        return end_run(parser, error);
+    if (g_str_has_prefix(start, "# ") || td_is_stat_title(line))
+        return td_stat_columns_read(parser->columns, line, error);
     if (strstr(line, "\" :") || strstr(line, "\":") || *start == '{' || *start == '}')
         return read_json(parser, line, error);
 
     g_auto(TdStatFields) fields = {0};
-    if (!td_stat_csv_split(parser->csv, line, &fields)) {
-        parser->truncated |= !ended && g_ascii_isdigit(*start);
-        return true;
+    bool in_table = td_stat_columns_within(parser->columns);
+    if (!td_stat_csv_split(parser->csv, line, !in_table, &fields)) {
+        /* A table that was pasted often lacks its last line end. */
+        parser->truncated |= !ended && g_ascii_isdigit(*start) &&
+                             (parser->has_running_times || parser->short_line ||
+                              (in_table && !strpbrk(start, "abcdefghijklmnopqrstuvwxyz")));
+        return td_stat_columns_read(parser->columns, line, error);
     }
     if (!fields.run_time && parser->has_running_times && !ended) {
         parser->truncated = true;
@@ -99,7 +122,8 @@ static bool read_lines(Parser *parser, GString *text, size_t from, GError **erro
 static bool read_all(Parser *parser, TdInput *input, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
     char bytes[STEP];
-    for (uint64_t offset = 0; parser->n_counts || offset < MAX_PREAMBLE; offset += STEP) {
+    for (uint64_t offset = 0; !td_stat_table_is_empty(parser->table) || offset < MAX_PREAMBLE;
+         offset += STEP) {
         gssize got = td_input_read(input, offset, bytes, STEP, error);
         if (got <= 0)
             return got == 0 && read_line(parser, text->str, false, error);
@@ -111,8 +135,9 @@ static bool read_all(Parser *parser, TdInput *input, GError **error) {
         if (!read_lines(parser, g_string_append_len(text, bytes, got), from, error))
             return false;
     }
-    return td_fail(error, TD_ERROR_LIMIT,
-                   "not a perf.data file, and no count of perf stat -x or -j comes within the "
+    return td_other_text_advice(parser->first_lines) ||
+           td_fail(error, TD_ERROR_LIMIT,
+                   "not a perf.data file, and no count of perf stat comes within the "
                    "limit of %d MiB; keep counts apart from other output with perf stat -o FILE",
                    (int)(MAX_PREAMBLE / TD_MIB));
 }
@@ -126,23 +151,30 @@ static bool end_json(Parser *parser, GError **error) {
     return true;
 }
 
+static bool end_text(Parser *parser, GError **error) {
+    return end_json(parser, error) && end_run(parser, error) &&
+           (!td_stat_table_is_empty(parser->table) ||
+            td_stat_columns_take_strays(parser->columns, error));
+}
+
 TdStatTable *td_read_stat_text(TdInput *input, TdRecordingInfo *info, GError **error) {
     g_autoptr(TdStatTable) table = td_stat_table_new();
-    g_auto(Parser) parser = {.table = table, .csv = td_stat_csv_new(), .line = 1};
+    g_auto(Parser) parser = {.table = table,
+                             .csv = td_stat_csv_new(),
+                             .first_lines = g_ptr_array_new_with_free_func(g_free),
+                             .line = 1};
+    parser.columns = td_stat_columns_new(table, &parser.line);
     td_input_stop_keeping(input);
-    if (!read_all(&parser, input, error) || !end_json(&parser, error)) {
+    if (!read_all(&parser, input, error) || !end_text(&parser, error)) {
         g_prefix_error(error, "line %" PRIu64 ": ", parser.line);
         return NULL;
     }
-    if (parser.n_counts == 0) {
+    if (td_stat_table_is_empty(table)) {
+        const char *advice = td_other_text_advice(parser.first_lines);
         g_set_error_literal(error, TD_ERROR, TD_ERROR_MALFORMED,
-                            parser.for_people
-                                ? "this is perf stat's output for people to read; run perf stat "
-                                  "again with -x, or -j"
-                                : "not a perf.data file, nor the counts of perf stat -x or -j");
+                            advice ? advice : "not a perf.data file, nor the counts of perf stat");
         return NULL;
     }
     info->truncated = parser.truncated;
-    td_stat_table_finish(table, info);
-    return g_steal_pointer(&table);
+    return td_stat_table_finish(table, info, error) ? g_steal_pointer(&table) : NULL;
 }

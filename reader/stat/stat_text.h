@@ -1,5 +1,4 @@
-/* Reads what `perf stat -x` or `perf stat -j` printed, among whatever else went to the same file.
- */
+/* Reads what perf stat printed, in any form, among whatever else went to the same file. */
 #pragma once
 
 #include "reader/bytes/input.h"

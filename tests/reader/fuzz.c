@@ -37,6 +37,9 @@ static void touch(const TdRecord *record, const TdRecordingInfo *info) {
         sink += strlen(record->build_id.path);
     else if (record->type == TD_RECORD_COUNT)
         g_assert_true(record->count.event < info->n_events && record->count.coverage <= 1);
+    else if (record->type == TD_RECORD_RUN_END)
+        g_assert_cmpuint(info->events[record->run_end.first_event].run, ==,
+                         record->run_end.first_event);
 }
 
 static void read_whole(const char *path) {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import perf_records, report, run
+from tests.harness import perf_record, perf_records, report, run
 from tests.reader.reading import column, piped, read, refusal, saved, summary
 
 RAW_NAME = "cpu/event=0x9c,umask=0x1/u"
@@ -28,7 +28,9 @@ def csv(separator: str = ",", before: tuple = (), after_event: tuple = (), mark:
 
 
 @pytest.mark.parametrize("mark", ".,")
-@pytest.mark.parametrize("separator", [",", ";", "\t", " ", "|", ":", "::", ", ", "@"])
+@pytest.mark.parametrize(
+    "separator", [",", ";", "\t", " ", "|", ":", "::", ", ", "@", "-", ".", "_"]
+)
 def test_separators_locales_and_columns(tmp_path: Path, separator: str, mark: str) -> None:
     time = "     1.000512345"
     for before, after_event in [
@@ -140,12 +142,54 @@ def test_endless_other_text_is_refused(tmp_path: Path) -> None:
     assert "limit of 16 MiB" in refusal(saved(tmp_path, ("word " * 2000 + "\n") * 1700))
 
 
-def test_the_output_for_people_gets_the_remedy(tmp_path: Path) -> None:
-    text = "\n Performance counter stats for 'true':\n\n     1,234,567      cycles\n"
-    assert "-x" in refusal(saved(tmp_path, text))
+@pytest.mark.parametrize("separator", ":-._/=")
+def test_separators_that_names_hold(tmp_path: Path, separator: str) -> None:
+    names = ["sched:sched_switch", "L1-dcache-loads:u", "uops_dispatched.port_0", "a.0", "cpu/x=1/"]
+    rows = [["1.000000001", "7", "", name, "1000", "100.00", "0.125", "K/sec"] for name in names]
+    parsed = summary(saved(tmp_path, "".join(separator.join(row) + "\n" for row in rows)))
+    assert (column(parsed["events"], "name"), parsed["totals"]) == (names, [7] * 5)
 
 
-@pytest.mark.parametrize("form", ["-x,", "-x;", "-x\t", "-j"])
+@pytest.mark.parametrize("separator", ",;\t -")
+@pytest.mark.parametrize("value", ["", "n/a", "NaN"])
+def test_an_interval_without_a_count_is_named(tmp_path: Path, separator: str, value: str) -> None:
+    good = separator.join(["1.000000001", "5", "", "branches", "1000", "100.00\n"])
+    for place in [], ["CPU0"]:
+        for event in ["", "cycles"], ["msec", "task-clock"]:
+            bad = separator.join(["1.000000001", *place, value, *event, "1000", "100.00\n"])
+            for text, line in (good + bad, 2), (bad + good, 1):
+                assert re.search(
+                    f"line {line}: .*not a count", refusal(saved(tmp_path, text))
+                ), text
+
+
+def test_small_counts_and_old_clocks_keep_their_fractions(tmp_path: Path) -> None:
+    rows = [
+        f"{second}.5,{row}"
+        for second in range(100)
+        for row in ("0.43,Joules,power/energy-pkg/", "0.521234,,task-clock")
+    ]
+    assert summary(saved(tmp_path, lines(*rows)))["totals"] == [43, 52_123_400]
+
+
+def test_a_cgroup_inside_another_counts_once(tmp_path: Path) -> None:
+    text = lines("1,,cycles,jobs/7", "10,,cycles,jobs", "100,,cycles,jobs2")
+    assert summary(saved(tmp_path, text))["totals"] == [110]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["script", "script -G", "script --header", "script -F ip,sym,dso", "report --stdio"],
+)
+def test_text_of_other_commands_gets_the_remedy(tmp_path: Path, command: str) -> None:
+    busy = ["sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done"]
+    data = perf_record(tmp_path / "perf.data", "-g", "-e", "cpu-clock:u", *busy)
+    text = run("perf", *command.split(), "-i", data).stdout
+    message = refusal(saved(tmp_path, text))
+    assert f"text of perf {command.split()[0]}; pass the perf.data" in message
+
+
+@pytest.mark.parametrize("form", ["-x,", "-x;", "-x\t", "-x:", "-x-", "-x.", "-j"])
 @pytest.mark.parametrize("options", ["", "-I 10 --summary", "-r 2"])
 def test_real_perf(tmp_path: Path, form: str, options: str) -> None:
     if not perf_records():
@@ -155,5 +199,5 @@ def test_real_perf(tmp_path: Path, form: str, options: str) -> None:
     text = run("perf", "stat", form, *options.split(), "-e", ",".join(events), *program).stderr
     parsed = report(saved(tmp_path, text))
     assert column(parsed["events"], "name") == events
-    last = re.findall(r'(\d+)(?:[,;\t]{2}|\.0+", "unit" : "", "event" : ")page-faults', text)[-1]
+    last = re.findall(r'(\d+)(?:[-,;:.\t]{2}|\.0+", "unit" : "", "event" : ")page-faults', text)[-1]
     assert column(parsed["events"], "total")[1:] == [int(last)] * 2

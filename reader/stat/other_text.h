@@ -1,0 +1,8 @@
+/* Recognises text that perf prints and that holds no counts. */
+#pragma once
+
+#include <glib.h>
+
+/* What a text with these first lines is and what to pass instead, or NULL if it is nothing known.
+ */
+const char *td_other_text_advice(const GPtrArray *lines);
