@@ -97,7 +97,7 @@ void td_stat_records_finish(TdStatRecords *stat, bool whole) {
     stat->ready = whole;
 }
 
-/* False if the counter did not run. */
+/* False if the counter did not run, unless it waited through an interval. */
 static bool make_count(Slot *slot, uint64_t time, TdRecord *record) {
     Totals now = slot->latest;
     Totals before = slot->reported;
@@ -109,11 +109,11 @@ static bool make_count(Slot *slot, uint64_t time, TdRecord *record) {
     uint64_t value = now.value - before.value;
     uint64_t running = now.running - before.running;
     uint64_t enabled = MAX(now.enabled - before.enabled, running);
-    if (running == 0 && (enabled || value == 0))
+    if (running == 0 && (enabled ? time == TD_NO_TIME : value == 0))
         return false;
     *record = td_count_record(slot->event, slot->cpu, time, value, 1, running);
     if (running < enabled) {
-        __uint128_t scaled = (__uint128_t)value * enabled / running;
+        __uint128_t scaled = running ? (__uint128_t)value * enabled / running : 0;
         record->count.value = MIN(scaled, UINT64_MAX);
         record->count.coverage = (double)running / (double)enabled;
     }

@@ -72,15 +72,17 @@ static char *ungroup(const char *text, GError **error) {
     return g_string_free(plain, false);
 }
 
-/* Until Linux 4.19 the clocks had no unit, and six decimals of a millisecond. */
+static bool is_clock(const char *event) {
+    return g_str_has_prefix(event, "task-clock") || g_str_has_prefix(event, "cpu-clock");
+}
+
+/* Old versions of perf gave the clocks no unit, and six decimals of a millisecond. */
 static bool is_in_milliseconds(const TdStatFields *fields) {
     if (fields->unit && *fields->unit)
         return g_ascii_strcasecmp(fields->unit, "msec") == 0;
     const char *fraction = fields->value + strspn(fields->value, TD_DIGITS);
-    bool is_clock = g_str_has_prefix(fields->event, "task-clock") ||
-                    g_str_has_prefix(fields->event, "cpu-clock");
     /* JSON gives whole nanoseconds six decimals too. */
-    return is_clock && strlen(fraction) == strlen(".000000") &&
+    return is_clock(fields->event) && strlen(fraction) == strlen(".000000") &&
            strspn(fraction + 1, TD_DIGITS) == 6 && strspn(fraction + 1, "0") < 6;
 }
 
@@ -96,6 +98,10 @@ static bool parse_plain(const char *text, unsigned scale, TdStatNumbers *numbers
 static bool parse_count(const TdStatFields *fields, TdStatNumbers *numbers, GError **error) {
     const char *text = fields->value;
     unsigned scale = is_in_milliseconds(fields) ? 6 : 0;
+    if (!scale && is_clock(fields->event) && fields->unit && *fields->unit &&
+        g_ascii_strcasecmp(fields->unit, "ns") != 0)
+        return td_fail(error, TD_ERROR_MALFORMED,
+                       "\"%.40s\" is not a clock's unit, which is msec or ns", fields->unit);
     if (!*text)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "an empty field is not a count; if %.40s has none, write <not counted>",
@@ -138,5 +144,6 @@ bool td_parse_stat_numbers(const TdStatFields *fields, TdStatNumbers *numbers, G
         return td_fail(error, TD_ERROR_MALFORMED, "\"%.40s\" is not a percentage", fields->percent);
     /* perf rounds down, so a counter that ran at all may show 0. */
     numbers->coverage = (double)CLAMP(hundredths, 1, 10000) / 10000;
+    numbers->starved = !numbers->counted && hundredths == 0;
     return !numbers->counted || parse_count(fields, numbers, error);
 }

@@ -24,6 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStatFields, td_stat_fields_clear)
 
 typedef struct {
     bool counted;
+    bool starved; /* enabled, but it never had a counter */
     bool timed;
     uint64_t time;   /* nanoseconds */
     uint64_t value;  /* milliseconds become nanoseconds; other units are rounded */

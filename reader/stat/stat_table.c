@@ -179,16 +179,16 @@ static bool add_line(TdStatTable *table, const TdStatLine *line, GError **error)
     run->interval_lines++;
     TdStatCount count = {
         .time = numbers->timed ? numbers->time : TD_NO_TIME,
-        .coverage = numbers->counted ? numbers->coverage : 1,
+        .coverage = numbers->counted ? numbers->coverage : 0,
         .running = numbers->running,
         .cgroup = line->cgroup,
         .cpu = note_place(table, line->place),
     };
     if (!find_event(table, line, &count, error))
         return false;
-    if (!numbers->counted)
+    if (!numbers->counted && !(numbers->starved && numbers->timed))
         return true;
-    count.value = carry_rounding(table, count.event, numbers);
+    count.value = numbers->counted ? carry_rounding(table, count.event, numbers) : 0;
     g_array_append_val(table->counts, count);
     if (!numbers->timed && g_str_has_prefix(line->event, "duration_time"))
         run->elapsed = MAX(run->elapsed, count.value);

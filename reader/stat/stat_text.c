@@ -30,6 +30,7 @@ typedef struct {
     GPtrArray *first_lines;
     bool has_running_times; /* all counts have them, or none */
     uint64_t short_line;    /* the first without, or 0 */
+    bool binary;
     bool truncated;
 } Parser;
 
@@ -127,7 +128,8 @@ static bool read_all(Parser *parser, TdInput *input, GError **error) {
         gssize got = td_input_read(input, offset, bytes, STEP, error);
         if (got <= 0)
             return got == 0 && read_line(parser, text->str, false, error);
-        if (offset == 0 && memchr(bytes, '\0', got))
+        parser->binary = offset == 0 && memchr(bytes, '\0', got);
+        if (parser->binary)
             return true;
         for (char *nul = bytes; (nul = memchr(nul, '\0', bytes + got - nul));)
             *nul = '\r';
@@ -170,7 +172,9 @@ TdStatTable *td_read_stat_text(TdInput *input, TdRecordingInfo *info, GError **e
         return NULL;
     }
     if (td_stat_table_is_empty(table)) {
-        const char *advice = td_other_text_advice(parser.first_lines);
+        const char *advice =
+            parser.binary ? "not a perf.data file, nor the counts of perf stat: it holds NUL bytes"
+                          : td_other_text_advice(parser.first_lines);
         g_set_error_literal(error, TD_ERROR, TD_ERROR_MALFORMED,
                             advice ? advice : "not a perf.data file, nor the counts of perf stat");
         return NULL;

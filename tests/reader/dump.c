@@ -178,7 +178,9 @@ static void dump(TdReader *reader, bool with_records, GError **error) {
     g_autoptr(GArray) last_values = g_array_new(false, true, sizeof(uint64_t));
     Sums sums = {.totals = totals, .last_values = last_values};
     for (const TdRecord *record; (record = td_reader_next(reader, error));) {
-        if (with_records && record->type != TD_RECORD_RUN_END)
+        bool counts_nothing = record->type == TD_RECORD_RUN_END ||
+                              (record->type == TD_RECORD_COUNT && record->count.coverage == 0);
+        if (with_records && !counts_nothing)
             print_record(record);
         if (record->type == TD_RECORD_SAMPLE)
             add_sample(&sums, record);

@@ -130,6 +130,7 @@ def test_a_cut_interval_is_left_out(tmp_path: Path, tail: str) -> None:
         ("99999999999999999999,,cycles,1000,100.00", "not a count"),
         ("#N/A,,cycles,1000,100.00", "not a count"),
         (",msec,task-clock,1000,100.00", "not a count"),
+        ("1.50,msec.,task-clock,1000,100.00", "not a clock's unit"),
         ("1234,,cycles", "lacks a running time"),
     ],
 )
@@ -170,6 +171,26 @@ def test_small_counts_and_old_clocks_keep_their_fractions(tmp_path: Path) -> Non
         for row in ("0.43,Joules,power/energy-pkg/", "0.521234,,task-clock")
     ]
     assert summary(saved(tmp_path, lines(*rows)))["totals"] == [43, 52_123_400]
+
+
+@pytest.mark.parametrize(
+    "event, percent, total",
+    [
+        ("instructions", "0.00", 800),
+        ("instructions", "100.00", 400),
+        ("cpu_atom/cycles/", "0.00", 400),
+    ],
+)
+def test_intervals_spent_waiting_for_a_counter(
+    tmp_path: Path, event: str, percent: str, total: int
+) -> None:
+    """The task runs for 1, 4 and 3 ms, and the event counts 100 in each ms."""
+    text = ""
+    for second, busy in enumerate([1, 4, 3], 1):
+        text += f"{second}.0,{busy}.00,msec,task-clock,{busy}000000,100.00\n"
+        counted = f"{busy}00,,{event},{busy}000000,100.00"
+        text += f"{second}.0,{f'<not counted>,,{event},0,{percent}' if second == 2 else counted}\n"
+    assert report(saved(tmp_path, text))["events"][1]["total"] == total
 
 
 def test_a_cgroup_inside_another_counts_once(tmp_path: Path) -> None:
