@@ -69,7 +69,7 @@ static size_t find_period(const TdStatLine *lines, size_t n) {
         border[i] = length += lines[i].key == lines[length].key;
     }
     size_t period = n - border[n - 1];
-    return n % period ? n : period;
+    return period > 0 && n % period == 0 ? period : n;
 }
 
 /* Nobody lists several events twice in the same order, but `-e cycles,cycles` tests a counter. */

@@ -92,11 +92,11 @@ const char *td_stat_row_find_time(const char *line) {
 }
 
 static const char *take_time(const char *text, TdStatFields *fields) {
-    if (td_stat_row_find_time(text) != text)
+    g_autoptr(GMatchInfo) time = find(TIME, text);
+    if (!time || start_of(time) > 0)
         return text;
-    size_t length = strcspn(text, " ");
-    fields->time = g_strndup(text, length);
-    return text + length + strspn(text + length, " ");
+    fields->time = g_strndup(text, strcspn(text, " "));
+    return text + end_of(time);
 }
 
 static const char *take_place(const char *text, TdStatFields *fields) {

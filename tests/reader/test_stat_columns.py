@@ -14,7 +14,7 @@ TABLE = """
 
           1,234.50 msec task-clock:u              #    0.998 CPUs utilized     ( +-  0.12% )
              8,353      page-faults               #    6.766 K/sec             ( +-  1.00% )
-     4,120,361,644      cycles                    #    3.338 GHz               ( +-  0.10% )  (50.00%)
+     4,120,361,644      cycles                    #    3.338 GHz       ( +-  0.10% )  (50.00%)
      6,030,902,081      instructions              #    1.46  insn per cycle
                                                   #    0.06  stalled cycles per insn  (75.00%)
                 17      cpu/event=0x9c,umask=0x1/
@@ -67,9 +67,9 @@ FORMS = {
     "tabs": re.sub("  +", "\t", TABLE),
     "colours": TABLE.replace("20.1", "\033[31m20.1\033[m").replace("1.46", "\033[32m1.46\033[m"),
     "Windows": "\ufeff" + TABLE.replace("\n", "\r\n"),
-    "wrapped": TABLE.replace("#    3.338 GHz               ", "#\n3.338 GHz "),
+    "wrapped": TABLE.replace("#    3.338 GHz       ", "#\n3.338 GHz "),
     "arrow": TABLE.replace("0x1/", "0x1/   <---- this one"),
-    "session": f"me@box:~$ perf stat -r 5 ./bin/app\n  1000  cycles\n5 big dogs\n{TABLE}\n2 more\n$",
+    "session": f"me@box:~$ perf stat ./bin/app\n  1000  cycles\n5 big dogs\n{TABLE}\n2 more\n$",
     "no title": TABLE.split(":\n", 1)[1],
 }
 
