@@ -67,7 +67,7 @@ void td_binding_notify(TdBinding *binding, const TdMachine *machine, bool chosen
         say_unknown(binding, machine, core, notices);
     g_autofree char *missing = missing_events(binding, machine);
     /* Advice to record events is no use where they were recorded, and are dead. */
-    if (*missing && memchr(binding->dead, true, binding->n_events))
+    if (*missing && binding->n_events && memchr(binding->dead, true, binding->n_events))
         binding->info.incomplete = binding->info.n_nodes > 0;
     else
         say_missing(binding, missing, core, notices);
