@@ -80,6 +80,7 @@ typedef enum {
     TD_RECORD_KERNEL_SYMBOL,
     TD_RECORD_BUILD_ID, /* before the mappings that it is for, wherever the file allows */
     TD_RECORD_COUNT,    /* from perf stat */
+    TD_RECORD_RUN_END,  /* follows the counts of each run in perf stat's text */
 } TdRecordType;
 
 typedef struct {
@@ -126,12 +127,17 @@ typedef struct {
             TdBuildId id;
         } build_id;
         /* What one counter added in the interval that ends at `time`, since the run began. Events
-         * that were not counted have no such record. */
+         * that were not counted have no such record, unless they waited all the interval for a
+         * counter: then the coverage is 0. */
         struct {
             uint32_t event;
             uint64_t value;   /* already scaled up for multiplexing */
             double coverage;  /* the part of its enabled time that it ran, from 0 to 1 */
             uint64_t running; /* those nanoseconds; 0 if unknown */
         } count;
+        struct {
+            uint32_t first_event;
+            uint64_t elapsed; /* nanoseconds; 0 if unknown */
+        } run_end;
     };
 } TdRecord;

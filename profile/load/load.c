@@ -64,6 +64,7 @@ TdProfile *td_profile_load(const char *path, const TdLoadOptions *options, GErro
             : !td_load_samples(reader, path, options, filter, profile, error))
         return NULL;
     profile->health[TD_HEALTH_TRUNCATED] = td_reader_info(reader)->truncated;
-    total_the_source(profile);
+    if (!td_profile_is_counting(profile))
+        total_the_source(profile);
     return g_steal_pointer(&profile);
 }
