@@ -15,6 +15,7 @@ enum {
     MOST_TURNS = 3,
     LEADER_PERIOD = 700000,
     DWARF_FACTOR = 8,
+    DWARF_CLOCK_RATE = 1999, /* in Hz, for the usual copy; about that of the events */
 };
 
 /* Twice the fastest clock, so that a period chosen from it stays clear of throttling. */
@@ -24,11 +25,31 @@ static bool wants_call_graph(const TdCommandOptions *options, const char *kind) 
     return options->call_graph && g_str_has_prefix(options->call_graph, kind);
 }
 
+bool td_passes_option(const TdCommandOptions *options, const char *pattern) {
+    for (char *const *word = options->extra; word && *word; word++)
+        if (g_regex_match_simple(pattern, *word, G_REGEX_RAW, 0))
+            return true;
+    return false;
+}
+
+uint64_t td_stack_copy_size(const TdCommandOptions *options) {
+    if (!wants_call_graph(options, "dwarf"))
+        return 0;
+    const char *comma = strchr(options->call_graph, ',');
+    uint64_t size = comma ? g_ascii_strtoull(comma + 1, NULL, 0) : TD_USUAL_STACK_COPY;
+    return CLAMP(size, 1, UINT16_MAX);
+}
+
+/* Larger copies are taken less often, so that the file grows no faster. */
+static uint64_t usual_copies(const TdCommandOptions *options) {
+    return (td_stack_copy_size(options) + TD_USUAL_STACK_COPY - 1) / TD_USUAL_STACK_COPY;
+}
+
 static uint64_t cycles_period(uint64_t period, const TdHost *host,
                               const TdCommandOptions *options) {
     if (options->period)
         return options->period;
-    period *= wants_call_graph(options, "dwarf") ? DWARF_FACTOR : 1;
+    period *= MAX(DWARF_FACTOR * usual_copies(options), 1);
     return MAX(period, most_cycles_per_second / host->max_sample_rate);
 }
 
@@ -117,6 +138,16 @@ static void add_groups(GStrvBuilder *words, const TdPlan *plan, const TdHost *ho
         g_strv_builder_add(words, "--running-time");
 }
 
+static void add_clock(GStrvBuilder *words, const TdHost *host, const TdCommandOptions *options) {
+    g_strv_builder_add_many(words, "-e", host->may_count_kernel ? "cpu-clock" : "cpu-clock:u",
+                            NULL);
+    if (!usual_copies(options) || td_passes_option(options, "^(-[cF]|--count|--freq)"))
+        return;
+    g_autofree char *rate =
+        g_strdup_printf("%u", (unsigned)(DWARF_CLOCK_RATE / usual_copies(options)));
+    g_strv_builder_add_many(words, "-F", rate, NULL);
+}
+
 static void add_all(GStrvBuilder *words, char *const *more) {
     for (; more && *more; more++)
         g_strv_builder_add(words, *more);
@@ -125,7 +156,7 @@ static void add_all(GStrvBuilder *words, char *const *more) {
 char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOptions *options,
                        GPtrArray *notices) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, options->perf ? options->perf : "perf", "record", NULL);
+    g_strv_builder_add_many(words, td_perf_program(options), "record", NULL);
     /* Without -o, perf writes to standard output when that is a pipe, as under mpirun. */
     g_strv_builder_add_many(words, "-o", options->output ? options->output : "perf.data", NULL);
     /* Not -g, which a user's perfconfig can turn into something else. */
@@ -134,6 +165,8 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
                                 options->call_graph ? options->call_graph : "fp", NULL);
     if (!host->may_ask_kernel_stacks)
         g_strv_builder_add(words, "--user-callchains");
+    if (options->maps_build_ids)
+        g_strv_builder_add(words, "--buildid-mmap");
     if (options->all_cpus)
         g_strv_builder_add(words, "-a");
     if (options->pids)
@@ -141,8 +174,7 @@ char **td_perf_command(const TdPlan *plan, const TdHost *host, const TdCommandOp
     if (plan)
         add_groups(words, plan, host, options, notices);
     else
-        g_strv_builder_add_many(words, "-e", host->may_count_kernel ? "cpu-clock" : "cpu-clock:u",
-                                NULL);
+        add_clock(words, host, options);
     add_all(words, options->extra);
     if (options->workload && options->workload[0])
         g_strv_builder_add(words, "--");

@@ -3,16 +3,31 @@
 
 #include "record/plan.h"
 
+enum {
+    TD_USUAL_STACK_COPY = 8192 /* perf's default for DWARF, in bytes */
+};
+
 typedef struct {
     const char *perf;       /* the program; NULL for "perf" */
     const char *output;     /* NULL for perf.data */
     const char *call_graph; /* perf's value, or "none"; NULL for frame pointers */
     const char *pids;       /* -p, or NULL */
     bool all_cpus;
+    bool maps_build_ids;
     uint64_t period;       /* in cycles; 0 for the default */
     char *const *extra;    /* for perf; NULL-terminated, or NULL */
     char *const *workload; /* likewise */
 } TdCommandOptions;
+
+static inline const char *td_perf_program(const TdCommandOptions *options) {
+    return options->perf ? options->perf : "perf";
+}
+
+/* Whether one of the extra words for perf matches the regular expression. */
+bool td_passes_option(const TdCommandOptions *options, const char *pattern);
+
+/* The bytes of stack that each sample copies; 0 unless the call graph is DWARF's. */
+uint64_t td_stack_copy_size(const TdCommandOptions *options);
 
 /* The words of the command, which begin "perf record -o FILE", for the caller to free. A NULL
  * `plan` gives a plain time profile. Adds to `notices` what the recording will lack. */

@@ -1,1 +1,1 @@
-cli_sources += files('options.c', 'preflight.c', 'record_command.c')
+cli_sources += files('options.c', 'preflight.c', 'record_command.c', 'supervise.c')

@@ -16,7 +16,7 @@ static const char help[] =
     "  --level N               depth of the top-down tree (2)\n"
     "  --metrics A,B           further sets or metrics, such as uop-sources\n"
     "  --method events|leader  each event samples itself (default), or a :S group\n"
-    "  --call-graph fp|dwarf|lbr|none\n"
+    "  --call-graph fp|dwarf|lbr|none    chosen to suit the program by default\n"
     "  -o, --output FILE       %h is the host, %p the process, %r the MPI rank\n"
     "  -p, --pid PID           record a running process\n"
     "  -a, --all-cpus          record the whole system\n"

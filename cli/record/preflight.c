@@ -2,6 +2,7 @@
 
 #include "base/notice.h"
 #include "cli/messages.h"
+#include "record/call_graph.h"
 
 #include <stdarg.h>
 
@@ -45,6 +46,8 @@ static bool refuse_without_counters(const TdRecordOptions *options, const TdHost
     TdCommandOptions plain = options->command;
     plain.output = NULL;
     g_autoptr(GPtrArray) none = td_notices_new();
+    g_autofree char *chosen = plain.call_graph ? NULL : td_choose_call_graph(&plain, none);
+    plain.call_graph = chosen ? chosen : plain.call_graph;
     g_auto(GStrv) words = td_perf_command(NULL, host, &plain, none);
     g_autofree char *line = td_shell_line(words);
     return refuse(
@@ -67,7 +70,7 @@ static bool refuse_without_permission(const char *what, int most_paranoia) {
 }
 
 bool td_can_record(const TdRecordOptions *options, const TdHost *host) {
-    if (!check_perf(options->command.perf ? options->command.perf : "perf"))
+    if (!check_perf(td_perf_program(&options->command)))
         return false;
     if (host->access == TD_ACCESS_NONE)
         return refuse_without_permission("use performance events", OWN_PARANOIA);

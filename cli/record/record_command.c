@@ -1,16 +1,17 @@
-#include "base/error.h"
 #include "base/notice.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/record/preflight.h"
+#include "cli/record/supervise.h"
+#include "record/build_ids.h"
+#include "record/call_graph.h"
+#include "record/output_guard.h"
 #include "record/output_name.h"
 #include "record/probe.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static TdHost *describe_host(const TdRecordOptions *options) {
     /* A dry run for a named model is for a job script, and so for some other machine. */
@@ -23,8 +24,17 @@ static TdHost *describe_host(const TdRecordOptions *options) {
     return host;
 }
 
-static char **build_command(const TdRecordOptions *options, const TdHost *host, const char *output,
-                            GError **error) {
+/* Settles what the user has left open. */
+static void complete_options(TdRecordOptions *options, const TdHost *host, GPtrArray *notices) {
+    TdCommandOptions *command = &options->command;
+    if (!command->call_graph && !td_passes_option(command, "^(-g$|--call-graph)")) {
+        command->call_graph = td_choose_call_graph(command, notices);
+        g_ptr_array_add(options->strings, (char *)command->call_graph);
+    }
+    command->maps_build_ids = host->access != TD_ACCESS_ASSUMED && td_can_map_build_ids(command);
+}
+
+static char **build_command(TdRecordOptions *options, const TdHost *host, GError **error) {
     g_autoptr(TdPlan) plan = NULL;
     if (!options->time_only) {
         g_autofree char *probe = host->access == TD_ACCESS_COUNTERS ? td_probe_path() : NULL;
@@ -34,20 +44,21 @@ static char **build_command(const TdRecordOptions *options, const TdHost *host, 
         if (!(plan = td_plan_new(host, &planning, error)))
             return NULL;
     }
-    TdCommandOptions command = options->command;
-    command.output = output;
     g_autoptr(GPtrArray) notices = td_notices_new();
-    char **words = td_perf_command(plan, host, &command, notices);
+    complete_options(options, host, notices);
+    char **words = td_perf_command(plan, host, &options->command, notices);
     td_print_notices(notices, NULL);
     return words;
 }
 
-static bool print_command(const TdRecordOptions *options, const TdHost *host, GError **error) {
+static bool print_command(TdRecordOptions *options, const TdHost *host, GError **error) {
     const char *pattern = options->command.output;
     g_autofree char *word = NULL;
     if (pattern && strchr(pattern, '%') && !(word = td_output_shell_word(pattern, error)))
         return false;
-    g_auto(GStrv) words = build_command(options, host, pattern, error);
+    if (!word && host->access != TD_ACCESS_ASSUMED && pattern && !td_check_output(pattern, error))
+        return false;
+    g_auto(GStrv) words = build_command(options, host, error);
     if (!words)
         return false;
     /* The shell's own expansions must stay out of the quoting. */
@@ -58,19 +69,40 @@ static bool print_command(const TdRecordOptions *options, const TdHost *host, GE
     return true;
 }
 
-/* perf takes this process's place. It then passes on the program's status, finishes the file on
- * Ctrl-C, and keeps an earlier recording as FILE.old. */
-static bool become_perf(const TdRecordOptions *options, const TdHost *host, GError **error) {
-    g_autofree char *output = NULL;
-    if (options->command.output && !(output = td_expand_output(options->command.output, error)))
-        return false;
-    if (!td_can_record(options, host))
-        return false;
-    g_auto(GStrv) words = build_command(options, host, output, error);
-    if (!words)
-        return false;
-    execvp(words[0], words);
-    return td_fail(error, TD_ERROR_SYSTEM, "cannot run %s: %s", words[0], g_strerror(errno));
+/* The last -o among perf's own options overrides ours. */
+static const char *final_output(const TdCommandOptions *command) {
+    const char *output = command->output ? command->output : "perf.data";
+    for (char *const *word = command->extra; word && *word; word++) {
+        if (g_str_equal(*word, "-o") || g_str_equal(*word, "--output"))
+            output = word[1] ? word[1] : output;
+        else if (g_str_has_prefix(*word, "--output="))
+            output = strchr(*word, '=') + 1;
+        else if (g_str_has_prefix(*word, "-o"))
+            output = *word + 2;
+    }
+    return output;
+}
+
+/* perf passes on the program's status, finishes the file on Ctrl-C, and keeps an earlier recording
+ * as FILE.old. */
+static int run_perf(TdRecordOptions *options, const TdHost *host, GError **error) {
+    TdCommandOptions *command = &options->command;
+    if (command->output) {
+        if (!(command->output = td_expand_output(command->output, error)))
+            return EXIT_FAILURE;
+        g_ptr_array_add(options->strings, (char *)command->output);
+    }
+    if (!td_check_output(final_output(command), error) || !td_can_record(options, host))
+        return EXIT_FAILURE;
+    g_auto(GStrv) words = build_command(options, host, error);
+    int status = 0;
+    if (!words || !td_supervise(words, &status, error))
+        return EXIT_FAILURE;
+    command->output = final_output(command);
+    if (command->maps_build_ids &&
+        g_file_test(command->output, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        td_cache_binaries(command);
+    return td_pass_on_status(status);
 }
 
 int td_record_command(char **argv, GError **error) {
@@ -78,7 +110,7 @@ int td_record_command(char **argv, GError **error) {
     if (!options)
         return EXIT_FAILURE;
     g_autoptr(TdHost) host = describe_host(options);
-    bool done =
-        options->dry_run ? print_command(options, host, error) : become_perf(options, host, error);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (options->dry_run)
+        return print_command(options, host, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_perf(options, host, error);
 }

@@ -33,9 +33,9 @@ def test_arguments_and_status_pass_through(tmp_path: Path) -> None:
 
 
 def test_an_earlier_recording_is_kept(tmp_path: Path) -> None:
-    (tmp_path / "perf.data").write_text("earlier")
+    (tmp_path / "perf.data").write_text("PERFILE2 earlier")
     tdreport(*RECORD, TIGHT, 0.1, cwd=tmp_path)
-    assert (tmp_path / "perf.data.old").read_text() == "earlier"
+    assert (tmp_path / "perf.data.old").read_text() == "PERFILE2 earlier"
     assert report(cwd=tmp_path)["cores"][0]["rows"][0]["dso"] == "tight"
 
 
@@ -106,3 +106,14 @@ def test_the_probe_tells_whether_a_group_runs(events: list[str], status: int) ->
     if not PROBE.exists():
         pytest.skip("built without libperf")
     run(PROBE, -1, *events, status=status)
+
+
+def test_a_signal_to_tdreport_alone_reaches_perf(tmp_path: Path) -> None:
+    script = f"touch started; exec '{TIGHT}' 60"
+    command = [str(PROGRAM), *RECORD, "-X", "--no-bpf-event", "sh", "-c", script]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while not (tmp_path / "started").exists() and process.poll() is None:
+            time.sleep(0.02)
+        process.terminate()
+    assert process.returncode == -signal.SIGTERM
+    assert "truncated" not in notices(report(cwd=tmp_path))
