@@ -21,6 +21,10 @@ typedef struct {
     TdSmt smt;
     bool system_wide; /* counters followed CPUs and not tasks (-a, -C) */
     bool simulated;   /* the perf version begins with TD_SIMULATED_VERSION */
+
+    /* Saved profiles do not keep these. */
+    bool attached;      /* to tasks that perf did not start: -p, -t, -u */
+    bool branch_stacks; /* call stacks come from Intel's LBR */
 } TdMachine;
 
 #define TD_SIMULATED_VERSION "simulated"

@@ -60,10 +60,11 @@ const TdRow *td_find_sound_caller(TdCoreState *state, uint32_t function) {
         if (paths->len == 0)
             break;
         uint32_t group = g_array_index(paths, Path, 0).caller;
-        if (!td_labels_get(state->profile->labels, group)->symbol)
+        const TdLabel *label = td_labels_get(state->profile->labels, group);
+        if (!label->symbol || td_label_is_broken_stack(label))
             continue;
         const TdRow *caller = td_row_set_row(state, inclusive, group);
-        if (caller->quality == TD_QUALITY_OK)
+        if (caller->quality == TD_QUALITY_OK || caller->quality == TD_QUALITY_BROKEN_STACKS)
             return caller;
     }
     return NULL;

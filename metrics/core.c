@@ -1,5 +1,6 @@
 #include "metrics/core.h"
 
+#include "metrics/broken_stacks.h"
 #include "metrics/verdict.h"
 #include "metrics/weights.h"
 #include "profile/gaps.h"
@@ -22,6 +23,7 @@ const char *td_quality_name(TdQuality quality) {
         [TD_QUALITY_LOST] = "lost-samples",
         [TD_QUALITY_MULTIPLEXED] = "multiplexed",
         [TD_QUALITY_NOT_COUNTED] = "not-counted",
+        [TD_QUALITY_BROKEN_STACKS] = "broken-stacks",
     };
     G_STATIC_ASSERT(G_N_ELEMENTS(names) == TD_N_QUALITIES);
     return names[quality];
@@ -124,6 +126,7 @@ TdRowSet *td_core_row_set(TdCoreState *state, TdDimension by, bool with_callees)
             with_callees ? td_profile_stacks(state->profile) : td_profile_rows(state->profile, by);
         *set = td_core_allocate(state, 1, sizeof **set);
         (*set)->by = by;
+        (*set)->with_callees = with_callees;
         (*set)->groups = td_groups_new(tally, state->profile->labels, by);
         (*set)->estimator = td_estimator_new(state->profile, tally, state->binding, state->raw);
         (*set)->rows = td_core_allocate(state, (*set)->groups->n_labels, sizeof(TdRow *));
@@ -138,6 +141,9 @@ TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group) {
         g_autoptr(GArray) keys = td_groups_keys(set->groups, group);
         row = td_core_make_row(state, set, (const uint32_t *)keys->data, keys->len);
         td_row_names_fill(state->names, set->by, label, row);
+        if (set->with_callees && row->quality == TD_QUALITY_OK &&
+            td_may_lack_callees(state, row, keys))
+            row->quality = TD_QUALITY_BROKEN_STACKS;
         if (group < set->groups->n_labels)
             set->rows[group] = row;
     }
@@ -161,6 +167,21 @@ static void make_total(TdCoreState *state, TdRow *total) {
         *total = *td_core_make_row(state, td_core_row_set(state, TD_BY_FUNCTION, false), &root, 1);
     }
     total->name = "total";
+}
+
+static const TdRow *make_idle(TdCoreState *state) {
+    const TdProfile *profile = state->profile;
+    if (!td_profile_idle_samples(profile) || !td_binding_info(state->binding)->owns[0])
+        return NULL;
+    TdRow *idle = td_core_allocate(state, 1, sizeof *idle);
+    uint64_t *counts = td_core_allocate(state, profile->n_events, sizeof *counts);
+    for (size_t event = 0; event < profile->n_events; event++)
+        counts[event] = profile->sums[event].idle;
+    td_core_evaluate_row(state, counts, idle);
+    idle->name = "[idle]";
+    idle->samples = td_profile_idle_samples(profile);
+    idle->share = 0;
+    return idle;
 }
 
 static TdQuality find_fault(const TdProfile *profile, const TdBindingInfo *info) {
@@ -187,6 +208,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
     core->state->scratch =
         td_core_allocate(core->state, profile->n_events + profile->n_series, sizeof(uint64_t));
     make_total(core->state, &core->total);
+    core->idle = make_idle(core->state);
 }
 
 void td_core_clear(TdCore *core) {

@@ -8,6 +8,7 @@
  * tally that make up one row. */
 typedef struct {
     TdDimension by;
+    bool with_callees;
     TdGroups *groups;
     TdEstimator *estimator;
     TdRow **rows; /* by group */
@@ -31,6 +32,7 @@ struct TdCoreState {
     TdRowSet *shown;                    /* NULL where the total is the only row */
     uint32_t *ranked;                   /* its groups, by falling weight */
 
+    uint32_t broken_key; /* in the call tree; 0 until it is sought, TD_NONE if there is none */
     TdCallTree *tree;
     TdLanes *lanes;
 };

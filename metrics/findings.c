@@ -26,6 +26,8 @@ TdFindings td_core_findings(const TdCore *core) {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     for (size_t rank = 0; rank < MIN(core->n_rows, ROWS_CONSIDERED); rank++) {
         const TdRow *row = td_core_row(core, rank);
+        if (row->label && td_label_is_broken_stack(row->label))
+            continue;
         /* Functions that are too short to tell apart may still be judged together. */
         if (row->bound < 0 && row->sound_caller) {
             row = row->sound_caller;

@@ -1,4 +1,5 @@
 metrics_sources = files(
+  'broken_stacks.c',
   'call_tree.c',
   'callers.c',
   'core.c',

@@ -54,6 +54,8 @@ static char *left_out(const TdReport *report, const TdProfile *profile, TdFlaw f
 static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
     if (report->kept_samples || td_profile_is_counting(profile))
         return false;
+    if (td_profile_idle_samples(profile))
+        return true;
     td_notices_add(report->notices, "no-samples", "%s",
                    report->samples
                        ? "No sample passes the filters, so there is nothing to show. "
@@ -61,6 +63,15 @@ static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
                        : "The recording holds no samples. Record a longer run, or a "
                          "smaller group: one that does not fit the counters never runs.");
     return true;
+}
+
+static void notice_idle_cpus(TdReport *report, const TdProfile *profile) {
+    const TdEventSums *clock = &profile->sums[0];
+    if (td_profile_idle_samples(profile))
+        td_notices_add(report->notices, "idle",
+                       "The CPUs were idle for %.1f%% of the time. Shares and the whole are of the "
+                       "rest.",
+                       percent(clock->idle, clock->idle + clock->total));
 }
 
 static const char *pmu_of(const TdEvent *event) {
@@ -139,9 +150,8 @@ static void notice_missing_data(TdReport *report, const TdProfile *profile) {
     if (health[TD_HEALTH_TRUNCATED])
         td_notices_add(report->notices, "truncated",
                        "The recording was killed or cut short. The report covers the %" PRIu64
-                       " samples that are whole, and the CPU, event names and build-ids at the "
-                       "file's end may be missing. Name the CPU with --model, or record again and "
-                       "let perf finish.",
+                       " samples that are whole. If the CPU, which a file names at its end, is "
+                       "missing, pass --model; or record again and let perf finish.",
                        report->samples);
     if (health[TD_HEALTH_TASKS_MISSED])
         td_notices_add(report->notices, "threads-missing",
@@ -300,6 +310,7 @@ void td_add_recording_notices(TdReport *report, const TdProfile *profile,
         report->excluded_share += flawed_share(report, profile, flaw);
     if (!notice_emptiness(report, profile))
         notice_idle_events(report, profile, activity);
+    notice_idle_cpus(report, profile);
     notice_dead_events(report);
     notice_short_tasks(report, profile);
     notice_missing_data(report, profile);

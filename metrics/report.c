@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "metrics/broken_stacks.h"
 #include "metrics/counted.h"
 #include "metrics/notices.h"
 #include "metrics/ranks.h"
@@ -72,8 +73,9 @@ static void name_events(TdReport *report, const TdProfile *profile) {
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++) {
         char *name = unused_name(uses, profile->events[i].name);
-        report->events[i] =
-            (TdReportEvent){name, profile->sums[i].total, !td_is_bookkeeping(&profile->events[i])};
+        uint64_t idle = td_profile_idle_samples(profile) ? profile->sums[i].idle : 0;
+        report->events[i] = (TdReportEvent){name, profile->sums[i].total + idle,
+                                            !td_is_bookkeeping(&profile->events[i])};
     }
 }
 
@@ -162,6 +164,8 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     analyse_cores(report, profile);
     td_add_recording_notices(report, profile, activity);
     td_add_row_notices(report, profile);
+    if (report->children || options->shows_stacks)
+        td_add_stack_notices(report, profile);
     if (options->children && !td_profile_stacks(profile))
         td_notices_add(report->notices, "no-call-stacks",
                        "There are no call stacks, so rows cannot include their callees. Record "

@@ -98,7 +98,8 @@ typedef struct {
     const TdBindingInfo *info;
     TdRow total;
     size_t n_rows;
-    TdRanks *ranks; /* NULL unless several recordings were merged */
+    const TdRow *idle; /* what idle CPUs counted, which is no part of the total; or NULL */
+    TdRanks *ranks;    /* NULL unless several recordings were merged */
     TdCoreState *state;
 } TdCore;
 
@@ -124,6 +125,7 @@ typedef struct {
     TdModelChoice model;
     TdDimension by;
     bool children;
+    bool shows_stacks; /* some output draws or lists the call tree */
     bool raw;
 } TdReportOptions;
 

@@ -4,12 +4,16 @@
 #include "base/file.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct TdLabels TdLabels;
 
 /* Stands for a function or a binary that has no name. */
 #define TD_UNKNOWN_NAME "[unknown]"
+
+/* The outermost frame of each stack that does not reach its thread's start; also its binary. */
+#define TD_BROKEN_STACK "[broken stack]"
 
 /* Fields that a label's dimension does not look at are NULL or 0. */
 typedef struct {
@@ -37,6 +41,10 @@ typedef enum {
 } TdLabelFields;
 
 TdLabel td_label_part(const TdLabel *label, TdLabelFields fields);
+
+static inline bool td_label_is_broken_stack(const TdLabel *label) {
+    return g_strcmp0(label->dso, TD_BROKEN_STACK) == 0;
+}
 
 TdLabels *td_labels_new(void);
 void td_labels_free(TdLabels *labels);

@@ -115,6 +115,13 @@ bool td_profile_is_counting(const TdProfile *profile) {
     return profile->n_events > 0 && profile->events[0].method == TD_METHOD_COUNTING;
 }
 
+uint64_t td_profile_idle_samples(const TdProfile *profile) {
+    for (TdFilterKind kind = 0; kind < TD_N_FILTERS; kind++)
+        if (profile->filters.lists[kind] && kind != TD_FILTER_CPUS && kind != TD_FILTER_TIME)
+            return 0;
+    return profile->health[TD_HEALTH_IDLE];
+}
+
 TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
     TdSource source = {
         .name = g_strdup(name),

@@ -30,6 +30,15 @@ typedef enum {
     TD_HEALTH_ACTIVE,        /* nanoseconds for which self-sampling events ran or were paused */
     TD_HEALTH_PAUSED,        /* the part of that in which throttling hid their counts */
     TD_HEALTH_GUESSED_WAITS, /* waits whose end was not recorded */
+    TD_HEALTH_IDLE,          /* samples of idle CPUs, which no tally holds */
+    /* Samples whose stacks were kept and checked; then the broken ones, by cause. */
+    TD_HEALTH_STACKS_CHECKED,
+    TD_HEALTH_STACKS_WITHOUT_POINTERS, /* a function has no frame pointer */
+    TD_HEALTH_STACKS_TOO_DEEP,         /* for the kernel's limit on frames */
+    TD_HEALTH_STACKS_PAST_COPY,        /* perf copied too little of the stack */
+    TD_HEALTH_STACKS_WITHOUT_RULES,    /* a function has no unwinding rules, or no file */
+    TD_HEALTH_STACKS_PAST_BRANCHES,    /* the LBR holds too few calls */
+    TD_HEALTH_STACKS_WITH_GAPS,        /* not broken, but a caller is missing; an estimate */
     TD_N_HEALTH,
 } TdHealth;
 
@@ -46,6 +55,7 @@ typedef struct {
 typedef struct {
     uint64_t total;              /* after filters */
     uint64_t flawed[TD_N_FLAWS]; /* the part of it in windows that ratios leave out */
+    uint64_t idle;               /* what idle CPUs counted besides, where a clock sampled them */
     TdRunningTime time;
     uint64_t readings; /* samples or intervals that hold it; 0 if it never counted */
     uint64_t copies;   /* of its counter, one for each task on each CPU that it ran on */
@@ -129,6 +139,9 @@ static inline bool td_label_is_thread(const TdLabel *label) {
 
 /* Whether it came from perf stat, and so has no samples. */
 bool td_profile_is_counting(const TdProfile *profile);
+
+/* The samples of idle CPUs that were set aside and that the filters would keep. */
+uint64_t td_profile_idle_samples(const TdProfile *profile);
 
 /* Whether any of its tallies has the dimension. */
 bool td_profile_has(const TdProfile *profile, TdDimension by);

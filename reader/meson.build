@@ -22,6 +22,7 @@ reader_sources = files(
   'records/sideband.c',
   'records/sorter.c',
   'records/stat_records.c',
+      'records/stream_end.c',
   'stat/stat_csv.c',
   'stat/stat_json.c',
   'stat/stat_line.c',

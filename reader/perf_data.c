@@ -2,10 +2,12 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "reader/metadata/command_line.h"
 #include "reader/metadata/describe.h"
 #include "reader/metadata/header.h"
 #include "reader/metadata/survey.h"
 #include "reader/records/decoder.h"
+#include "reader/records/stream_end.h"
 
 #include <sys/resource.h>
 
@@ -21,6 +23,8 @@ struct TdPerfData {
     TdReadBlockPool *pool;
     TdSorter *sorter;
     TdDecoder *decoder;
+    bool awaits_exit;
+    TdStreamEnd end;
 };
 
 static void clear_section(void *data) {
@@ -101,6 +105,14 @@ static bool open_other_files(TdPerfData *data, const char *path, bool in_directo
     return true;
 }
 
+/* Whether it is a stream that must hold the exit of perf's command. */
+static bool awaits_exit(const TdRecordSpan *section, const TdRecordingInfo *info) {
+    char **workload = NULL;
+    TdTarget target = td_parse_command_line(info->command_line, &workload);
+    return section->end == TD_UNKNOWN_END && workload && !info->machine.simulated &&
+           (target == TD_TARGET_COMMAND || target == TD_TARGET_CPUS);
+}
+
 static bool open_stages(TdPerfData *data, GError **error) {
     const TdRecordSpan *sections = (TdRecordSpan *)data->sections->data;
     size_t n_sections = data->sections->len;
@@ -113,6 +125,8 @@ static bool open_stages(TdPerfData *data, GError **error) {
     if (!td_describe(&data->metadata, tracepoints, data->info, error))
         return false;
     data->info->truncated = data->metadata.truncated || sections->unfinished;
+    data->awaits_exit = awaits_exit(sections, data->info);
+    data->end.any_task = data->info->machine.system_wide;
     data->sorter = td_sorter_new(sections, n_sections, &data->layouts, data->pool);
     data->decoder = td_decoder_new(data->sorter, &data->layouts, data->info, tracepoints);
     return true;
@@ -148,7 +162,10 @@ void td_perf_data_free(TdPerfData *data) {
 const TdRecord *td_perf_data_next(TdPerfData *data, GError **error) {
     const TdRecord *record = td_decoder_next(data->decoder, error);
     if (!record)
-        data->info->truncated |= td_sorter_truncated(data->sorter);
+        data->info->truncated |=
+            td_sorter_truncated(data->sorter) || td_stream_ended_early(&data->end);
+    else if (data->awaits_exit)
+        td_stream_end_observe(&data->end, record);
     return record;
 }
 

@@ -30,6 +30,13 @@ static void add_to_sums(TdAccumulator *accumulator, const TdWindowMessage *windo
     accumulator->source->samples++;
 }
 
+static void add_to_idle(TdProfile *profile, const TdWindowMessage *window) {
+    const TdSeries *series = &profile->series[window->series];
+    for (uint32_t i = 0; i < series->n_events; i++)
+        profile->sums[series->first_event + i].idle += window->counts[i];
+    profile->health[TD_HEALTH_IDLE]++;
+}
+
 void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
     TdAccumulator *accumulator = receiver;
     TdProfile *profile = accumulator->profile;
@@ -41,6 +48,8 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         const TdWindowMessage *window = batch.windows[i];
         if (batch.nodes[i] != TD_NONE)
             add_to_sums(accumulator, window);
+        else if (window->idle)
+            add_to_idle(profile, window);
         accumulator->windows[window->series]++;
         windows[i] =
             (TdWindow){window->counts,  window->series,           window->track, window->task,

@@ -80,7 +80,9 @@ static bool lists(char *const *names, const char *name) {
 
 bool td_filter_keeps_sample(const TdFilter *filter, const TdRecord *sample, const char *comm) {
     return allows(filter->pids, sample->pid) && allows(filter->tids, sample->tid) &&
-           allows(filter->cpus, sample->cpu) && allows(filter->times, sample->time) &&
+           allows(filter->cpus, sample->cpu) &&
+           (!filter->times ||
+            (sample->time != TD_NO_TIME && td_ranges_hold(filter->times, sample->time))) &&
            (!filter->comms || lists(filter->comms, comm));
 }
 

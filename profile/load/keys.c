@@ -13,8 +13,10 @@ struct TdKeyFinder {
     TdTally *stacks;
     uint32_t slices[TD_N_SLICES]; /* their labels */
     uint32_t *doubling;           /* a map of those; NULL if no tally has slices */
-    GArray *path;                 /* of Step, from the root */
-    GArray *branch;               /* of uint32_t: scratch for the labels of one stack */
+    uint32_t broken_label;
+    uint32_t broken_key; /* TD_TALLY_ROOT until a stack is broken */
+    GArray *path;        /* of Step, from the root */
+    GArray *branch;      /* of uint32_t: scratch for the labels of one stack */
     uint32_t chain_keys[TD_N_CHAINS];
 };
 
@@ -27,6 +29,9 @@ TdKeyFinder *td_key_finder_new(TdProfile *profile) {
         for (uint32_t slice = 0; slice < TD_N_SLICES; slice++)
             finder->slices[slice] = td_slice_label(profile->labels, slice);
     }
+    if (finder->stacks && !profile->machine.simulated)
+        finder->broken_label = td_labels_intern(
+            profile->labels, &(TdLabel){.symbol = TD_BROKEN_STACK, .dso = TD_BROKEN_STACK});
     finder->path = g_array_new(FALSE, TRUE, sizeof(Step));
     finder->branch = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return finder;
@@ -61,10 +66,22 @@ static uint32_t descend(TdTally *stacks, uint32_t key, const TdNamedPlace *place
     return key;
 }
 
+static void choose_root(TdKeyFinder *finder, bool broken) {
+    if (broken && finder->broken_key == TD_TALLY_ROOT)
+        finder->broken_key = td_tally_key(finder->stacks, TD_TALLY_ROOT, finder->broken_label);
+    Step *root = (Step *)finder->path->data;
+    uint32_t key = broken ? finder->broken_key : TD_TALLY_ROOT;
+    if (root->key != key) {
+        root->key = key;
+        root[1].place = NULL;
+    }
+}
+
 static void follow_callers(TdKeyFinder *finder, const TdCallersMessage *callers) {
     size_t depth = callers->n_shared + callers->n_fresh;
     if (depth + 2 > finder->path->len)
         g_array_set_size(finder->path, depth + 2);
+    choose_root(finder, callers->broken);
     Step *step = &g_array_index(finder->path, Step, callers->n_shared);
     for (uint32_t i = 0; i < callers->n_fresh; i++, step++) {
         const TdNamedPlace *place = callers->fresh[i].place;
@@ -83,7 +100,7 @@ static uint32_t callers_key(const TdKeyFinder *finder, const TdWindowMessage *wi
         return TD_NONE;
     uint32_t key = window->callers == TD_NONE ? TD_TALLY_ROOT : finder->chain_keys[window->callers];
     if (window->leaf.place->n_frames == 0)
-        return key == TD_TALLY_ROOT ? TD_NONE : key;
+        return key == TD_TALLY_ROOT || key == finder->broken_key ? TD_NONE : key;
     if (finder->stacks)
         td_tally_prefetch_key(finder->stacks, key, window->leaf.place->frames[0]);
     return key;

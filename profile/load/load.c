@@ -28,12 +28,18 @@ static bool find_span(const char *path, TdFilter *filter, GError **error) {
     return true;
 }
 
+/* Beside -p or -a, a command may only set the duration. */
+static bool runs_the_program(const TdRecordingInfo *info) {
+    return info->workload && info->workload[0] && !info->machine.attached &&
+           !(info->machine.system_wide && g_str_equal(td_base_name(info->workload[0]), "sleep"));
+}
+
 static TdProfile *begin_profile(const char *path, const TdRecordingInfo *info,
                                 const TdLoadOptions *options) {
     TdProfile *profile = td_profile_new(&info->machine, info->events, info->n_events);
     profile->inlined = options->inlined;
     td_filters_add(&profile->filters, &options->filters);
-    if (info->workload && info->workload[0])
+    if (runs_the_program(info))
         profile->program = g_path_get_basename(info->workload[0]);
     g_autofree char *name = g_path_get_basename(path);
     td_profile_add_source(profile, name);

@@ -10,6 +10,7 @@ profile_sources += files(
   'naming.c',
   'queue.c',
   'sampling.c',
+  'stack_check.c',
   'stacks.c',
   'tasks.c',
   'tracks.c',

@@ -45,6 +45,7 @@ typedef struct {
     uint32_t number;   /* below TD_N_CHAINS */
     uint32_t n_shared; /* outer callers that are those of the message before */
     uint32_t n_fresh;
+    bool broken;    /* its outermost callers are missing; shares none with a chain that is not */
     TdSite fresh[]; /* the rest, going inwards */
 } TdCallersMessage;
 
@@ -57,6 +58,7 @@ typedef struct {
     TdFlaw flaw : 8; /* TD_SOUND if it has none */
     bool close;      /* as in TdWindow */
     bool kept;       /* by the filters so far; the leaf and the callers mean nothing otherwise */
+    bool idle;       /* set aside as a CPU's idle time, and then not kept */
     TdSite leaf;
     uint64_t time;
     TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];

@@ -1,5 +1,6 @@
 #include "profile/load/sampling.h"
 
+#include "base/clock.h"
 #include "profile/load/accumulator.h"
 #include "profile/load/mappings.h"
 #include "profile/load/naming.h"
@@ -22,12 +23,13 @@ typedef struct {
     TdQueue *queue;
     TdSymbols *symbols;
     TdStacks *chains;
+    TdStackCheck *check; /* NULL if stacks are not kept, or are made up */
     TdTasks *tasks;
     TdWindows *windows;
     uint64_t samples, stacks;
     uint64_t first_time, last_time;
     uint64_t identity;
-    bool keeps_stacks, knows_cpus, knows_data_sources;
+    bool keeps_stacks, sets_idle_aside, knows_cpus, knows_data_sources;
 } Pass;
 
 static uint64_t elapsed(Pass *pass, uint64_t time) {
@@ -56,6 +58,9 @@ static uint64_t fingerprint(const TdRecord *record) {
 static void send_sample(Pass *pass, const TdRecord *sample) {
     TdTask *task = td_tasks_sample(pass->tasks, sample);
     bool kept = !pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm);
+    /* Tasks outside perf's PID namespace have the idle task's number too. */
+    bool idle = kept && pass->sets_idle_aside && sample->tid == 0 && sample->mode == TD_MODE_KERNEL;
+    kept &= !idle;
     TdLocation leaf = TD_BEFORE_SWITCH;
     uint32_t callers = TD_NONE;
     if (kept && !td_windows_is_remainder(pass->windows, &sample->sample)) {
@@ -69,6 +74,7 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
     window->kept = kept;
+    window->idle = idle;
     window->task = task->number;
     window->close =
         pass->profile->series[window->series].skids && follows_closely(task, sample->time);
@@ -92,9 +98,12 @@ static bool read_records(Pass *pass, TdReader *reader, const char *path, GError 
     for (const TdRecord *record; (record = td_reader_next(reader, &fault));) {
         if (record->type != TD_RECORD_SAMPLE) {
             td_observe_mappings(pass->symbols, record);
+            if (pass->check)
+                td_stack_check_observe(pass->check, record);
             td_tasks_observe(pass->tasks, record);
             td_windows_observe(pass->windows, record);
-        } else if (pass->filter && !td_filter_applies(pass->filter, record, error)) {
+        } else if (pass->filter && pass->first_time == TD_NO_TIME &&
+                   !td_filter_applies(pass->filter, record, error)) {
             return false;
         } else {
             send_sample(pass, record);
@@ -118,8 +127,13 @@ static void complete_profile(const Pass *pass, TdProfile *profile) {
     td_tasks_finish(pass->tasks, pass->identity, profile);
     profile->health[TD_HEALTH_SAMPLES] = pass->samples;
     profile->health[TD_HEALTH_STACKS] = pass->stacks;
+    if (pass->check)
+        td_stack_check_finish(pass->check, profile);
     if (td_windows_miss_new_tasks(pass->windows))
         profile->health[TD_HEALTH_TASKS_MISSED] = td_tasks_never_read(pass->tasks);
+    /* A command that does next to nothing only set the duration. */
+    if (profile->program && profile->machine.system_wide && td_tasks_command_is_minor(pass->tasks))
+        g_clear_pointer(&profile->program, g_free);
     if (!profile->program && !profile->machine.system_wide)
         profile->program = g_strdup(td_tasks_busiest(pass->tasks));
 
@@ -133,6 +147,13 @@ static void complete_profile(const Pass *pass, TdProfile *profile) {
         source->duration = pass->last_time - pass->first_time;
     else
         td_profile_drop_dimension(profile, TD_BY_SLICE);
+}
+
+/* A clock runs on while a CPU sleeps, which cycles do not. A filter may ask for the idle task. */
+static bool sets_idle_aside(const TdProfile *profile) {
+    char *const *lists = profile->filters.lists;
+    return profile->n_events > 0 && td_is_clock(profile->events[0].name) &&
+           !lists[TD_FILTER_COMMS] && !lists[TD_FILTER_PIDS] && !lists[TD_FILTER_TIDS];
 }
 
 bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *options,
@@ -160,9 +181,12 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .tasks = td_tasks_new(symbols),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
+        .sets_idle_aside = sets_idle_aside(profile),
         .keeps_stacks = td_profile_stacks(profile) != NULL,
     };
-    pass.chains = td_stacks_new(symbols, pass.queue);
+    if (pass.keeps_stacks && !profile->machine.simulated)
+        pass.check = td_stack_check_new(&profile->machine);
+    pass.chains = td_stacks_new(symbols, pass.queue, pass.check);
     bool whole = read_records(&pass, reader, path, error);
     td_queue_finish(pass.queue);
     td_accumulator_finish(accumulator);
@@ -170,6 +194,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     complete_profile(&pass, profile);
 
     td_stacks_free(pass.chains);
+    g_clear_pointer(&pass.check, td_stack_check_free);
     td_tasks_free(pass.tasks);
     td_windows_free(pass.windows);
     return whole;

@@ -4,11 +4,13 @@
 
 enum {
     MOST_UNWOUND = 1024,
+    ARM64_LINK_REGISTER = 30, /* x86-64 has none of that number */
 };
 
 typedef struct {
     const TdUnaligned64 *entries;
     size_t length;
+    bool unwound;
 } Chain;
 
 typedef struct {
@@ -19,20 +21,23 @@ typedef struct {
 struct TdStacks {
     TdSymbols *symbols;
     TdQueue *queue;
+    TdStackCheck *check;
     TdAddressSpace *kernel;
     GArray *completed; /* of uint64_t: a call chain with what the user registers add */
     GArray *callers;   /* of Caller, innermost first */
     GArray *sent;      /* the same for the chain that was sent last */
     uint64_t sent_versions;
+    bool sent_broken;
     /* The hash of the chain that has each number: a million chains collide once in 30 million
      * runs. A new one displaces the old, since JITs and short processes would fill any table. */
     uint64_t hashes[TD_N_CHAINS];
 };
 
-TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue) {
+TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue, TdStackCheck *check) {
     TdStacks *stacks = g_new0(TdStacks, 1);
     stacks->symbols = symbols;
     stacks->queue = queue;
+    stacks->check = check;
     stacks->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
     stacks->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     stacks->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
@@ -115,7 +120,8 @@ static Chain complete_chain(TdStacks *stacks, TdAddressSpace *space, const TdSam
     while (user < chain->len && sample->callchain[user] != PERF_CONTEXT_USER)
         user++;
 
-    if (user + 1 < chain->len) {
+    bool has_user_part = user + 1 < chain->len;
+    if (has_user_part) {
         uint64_t caller =
             td_symbols_leaf_caller(stacks->symbols, space, sample->callchain[user + 1], &state);
         if (caller && (user + 2 == chain->len || sample->callchain[user + 2] != caller))
@@ -123,7 +129,31 @@ static Chain complete_chain(TdStacks *stacks, TdAddressSpace *space, const TdSam
     } else if (state.stack_size && !sample->user_regs_32bit) {
         append_unwound(stacks, space, &state);
     }
-    return (Chain){(const TdUnaligned64 *)chain->data, chain->len};
+    return (Chain){(const TdUnaligned64 *)chain->data, chain->len, !has_user_part && state.stack};
+}
+
+/* Kernel threads have no user part, and the kernel's own unwinder can be trusted. */
+static bool is_broken(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample,
+                      Chain chain) {
+    size_t start = 0;
+    size_t n_markers = 0;
+    for (bool found = false; start < chain.length && !found; start++) {
+        n_markers += is_marker(chain.entries[start]);
+        found = chain.entries[start] == PERF_CONTEXT_USER;
+    }
+    /* Where unwinding follows, the kernel's chain may end in a marker of its own. */
+    for (; start < chain.length && is_marker(chain.entries[start]); start++)
+        n_markers++;
+    TdUserStack stack = {
+        .space = space,
+        .addresses = chain.entries + start,
+        .length = chain.length - start,
+        .depth = chain.length - n_markers,
+        .unwound = chain.unwound,
+        .leaf_has_caller = sample->sample.user_regs_mask >> ARM64_LINK_REGISTER & 1,
+        .main_thread = sample->pid == sample->tid,
+    };
+    return td_stack_check_add(stacks->check, &stack);
 }
 
 /* The chain's first address is the sampled one, or with precise events a little past it. Sets
@@ -135,7 +165,8 @@ static bool drop_leaf(Chain *chain, TdCpuMode *mode) {
         context = marker_mode(chain->entries[at]);
     if (at == chain->length || (context != *mode && *mode != TD_MODE_UNKNOWN))
         return false;
-    *chain = (Chain){chain->entries + at + 1, chain->length - at - 1};
+    chain->entries += at + 1;
+    chain->length -= at + 1;
     *mode = context;
     return true;
 }
@@ -176,16 +207,18 @@ static size_t count_shared_outer(const GArray *left, const GArray *right) {
 
 /* A new stack mostly differs from the last one in a few inner frames, and only those are sent. */
 static void send_callers(TdStacks *stacks, TdAddressSpace *space, uint32_t number,
-                         uint64_t versions) {
+                         uint64_t versions, bool broken) {
     GArray *callers = stacks->callers;
-    size_t n_shared =
-        versions == stacks->sent_versions ? count_shared_outer(callers, stacks->sent) : 0;
+    size_t n_shared = versions == stacks->sent_versions && broken == stacks->sent_broken
+                          ? count_shared_outer(callers, stacks->sent)
+                          : 0;
     size_t n_fresh = callers->len - n_shared;
     TdCallersMessage *message =
         td_queue_add(stacks->queue, TD_MESSAGE_CALLERS, sizeof *message + n_fresh * sizeof(TdSite));
     message->number = number;
     message->n_shared = n_shared;
     message->n_fresh = n_fresh;
+    message->broken = broken;
     for (size_t i = 0; i < n_fresh; i++) {
         const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
         message->fresh[i].location = locate(stacks, space, caller->mode, caller->address);
@@ -193,25 +226,27 @@ static void send_callers(TdStacks *stacks, TdAddressSpace *space, uint32_t numbe
     stacks->callers = stacks->sent;
     stacks->sent = callers;
     stacks->sent_versions = versions;
+    stacks->sent_broken = broken;
 }
 
 uint32_t td_stacks_callers(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample) {
-    Chain chain = {sample->sample.callchain, sample->sample.n_callchain};
+    Chain chain = {sample->sample.callchain, sample->sample.n_callchain, false};
     if (sample->sample.user_regs_mask)
         chain = complete_chain(stacks, space, &sample->sample);
-    if (chain.length == 0)
+    if (chain.length == 0 && !chain.unwound)
         return TD_NONE;
 
+    bool broken = stacks->check && is_broken(stacks, space, sample, chain);
     TdCpuMode mode = sample->mode;
     bool returns = drop_leaf(&chain, &mode);
     uint64_t versions =
         td_hash_mix(td_address_space_version(space), td_address_space_version(stacks->kernel));
-    uint64_t hash = hash_chain(td_hash_mix(versions, mode), chain);
+    uint64_t hash = hash_chain(td_hash_mix(versions, mode << 1 | broken), chain);
     uint32_t number = hash / 2 % TD_N_CHAINS;
     if (stacks->hashes[number] != hash) {
         stacks->hashes[number] = hash;
         list_callers(stacks->callers, chain, mode, returns);
-        send_callers(stacks, space, number, versions);
+        send_callers(stacks, space, number, versions, broken);
     }
     return number;
 }

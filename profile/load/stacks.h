@@ -3,12 +3,12 @@
 #pragma once
 
 #include "profile/load/queue.h"
-#include "reader/record.h"
+#include "profile/load/stack_check.h"
 
 typedef struct TdStacks TdStacks;
 
-/* Borrows both. */
-TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue);
+/* Borrows all. Without `check`, every stack passes for whole. */
+TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue, TdStackCheck *check);
 void td_stacks_free(TdStacks *stacks);
 
 TdLocation td_stacks_leaf(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample);

@@ -1,16 +1,22 @@
 #include "profile/load/tasks.h"
 
+enum {
+    LEAST_COMMAND_PART = 10 /* one sample in so many */
+};
+
 struct TdTasks {
     TdSymbols *symbols;
     GArray *all; /* of TdTask */
     TdIndex by_tid;
     GStringChunk *names;
     uint64_t guessed_waits;
+    uint64_t start, end; /* of the recording, as far as its samples and switches show */
 };
 
 TdTasks *td_tasks_new(TdSymbols *symbols) {
     TdTasks *tasks = g_new0(TdTasks, 1);
     tasks->symbols = symbols;
+    tasks->start = TD_NO_TIME;
     tasks->all = g_array_new(FALSE, FALSE, sizeof(TdTask));
     tasks->names = g_string_chunk_new(1 << 10);
     return tasks;
@@ -54,9 +60,26 @@ static bool waits(const TdTask *task) {
     return task->state == TD_TASK_BLOCKED || task->state == TD_TASK_PREEMPTED;
 }
 
-static void enter(TdTask *task, TdTaskState state, uint64_t time) {
-    if (!task || time == TD_NO_TIME)
+static void note_time(TdTasks *tasks, uint64_t time) {
+    if (time == TD_NO_TIME)
         return;
+    tasks->start = MIN(tasks->start, time);
+    tasks->end = MAX(tasks->end, time);
+}
+
+/* What a task that is older than the recording did until its first switch. Nothing tells why it
+ * waited, but a long wait is seldom for a CPU. */
+static TdTaskState state_before(const TdTask *task, TdTaskState next) {
+    return next == TD_TASK_RUNNING && task->samples == 0 ? TD_TASK_BLOCKED : TD_TASK_RUNNING;
+}
+
+static void enter(const TdTasks *tasks, TdTask *task, TdTaskState state, uint64_t time) {
+    if (!task || task->exited || time == TD_NO_TIME)
+        return;
+    if (task->since == 0) {
+        task->state = state_before(task, state);
+        task->since = tasks->start;
+    }
     if (time > task->since)
         task->time_in[task->state] += time - task->since;
     task->state = state;
@@ -67,20 +90,21 @@ static void follow_switch(TdTasks *tasks, const TdRecord *record) {
     const TdSample *sample = &record->sample;
     TdTaskState state = sample->prev_runnable ? TD_TASK_PREEMPTED : TD_TASK_BLOCKED;
     /* The tracepoint's own numbers are the host's, which differ inside a PID namespace. */
-    enter(known_task(tasks, record->tid), sample->prev_exited ? TD_TASK_UNSEEN : state,
+    enter(tasks, known_task(tasks, record->tid), sample->prev_exited ? TD_TASK_UNSEEN : state,
           record->time);
     if (sample->prev_tid == record->tid)
-        enter(known_task(tasks, sample->next_tid), TD_TASK_RUNNING, record->time);
+        enter(tasks, known_task(tasks, sample->next_tid), TD_TASK_RUNNING, record->time);
 }
 
 TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample) {
     TdTask *task = find_task(tasks, sample->pid, sample->tid);
+    note_time(tasks, sample->time);
     task->samples++;
     task->was_read |= sample->sample.n_readings > 0;
-    if (waits(task) && task->tid > 0) {
+    if (waits(task) && task->tid > 0 && sample->time != TD_NO_TIME) {
         /* It came back unseen, at some time before this sample. */
         tasks->guessed_waits++;
-        enter(task, TD_TASK_RUNNING, sample->time);
+        enter(tasks, task, TD_TASK_RUNNING, sample->time);
     }
     if (sample->sample.is_switch)
         follow_switch(tasks, sample);
@@ -89,39 +113,61 @@ TdTask *td_tasks_sample(TdTasks *tasks, const TdRecord *sample) {
 
 static void observe_switch(TdTasks *tasks, const TdRecord *record) {
     TdTask *task = find_task(tasks, record->pid, record->tid);
+    note_time(tasks, record->time);
     if (!record->context_switch.out)
-        enter(task, TD_TASK_RUNNING, record->time);
+        enter(tasks, task, TD_TASK_RUNNING, record->time);
     else if (!waits(task))
-        enter(task, record->context_switch.preempted ? TD_TASK_PREEMPTED : TD_TASK_BLOCKED,
+        enter(tasks, task, record->context_switch.preempted ? TD_TASK_PREEMPTED : TD_TASK_BLOCKED,
               record->time);
 }
 
 static void observe_fork(TdTasks *tasks, const TdRecord *record) {
-    const char *inherited = known_name(tasks, record->task.parent_tid);
+    const TdTask *parent = known_task(tasks, record->task.parent_tid);
+    const char *inherited = parent ? parent->comm : NULL;
+    bool of_command = parent && parent->of_command;
     TdTask *task = find_task(tasks, record->pid, record->tid);
     if (record->task.synthesized)
         return;
     task->comm = inherited;
     task->forked = true;
+    task->exited = false;
+    task->of_command = of_command;
     task->state = TD_TASK_UNSEEN;
+    task->since = record->time;
     bool is_process = record->pid == record->tid && record->pid != record->task.parent_pid;
     if (is_process && record->pid != TD_KERNEL_PID)
         td_symbols_fork(tasks->symbols, record->task.parent_pid, record->pid);
 }
 
+static void observe_name(TdTasks *tasks, const TdRecord *record) {
+    TdTask *task = find_task(tasks, record->pid, record->tid);
+    task->comm = g_string_chunk_insert_const(tasks->names, record->comm.name);
+    task->of_command |= g_str_equal(task->comm, "perf-exec");
+    /* A thread that calls exec takes the number of the main thread, which has exited. */
+    task->exited &= !record->comm.exec;
+    if (record->comm.exec && record->pid != TD_KERNEL_PID)
+        td_symbols_exec(tasks->symbols, record->pid);
+}
+
+/* Its last switch comes later, and begins no wait. */
+static void observe_exit(TdTasks *tasks, const TdRecord *record) {
+    TdTask *task = known_task(tasks, record->tid);
+    note_time(tasks, record->time);
+    enter(tasks, task, TD_TASK_UNSEEN, record->time);
+    if (task)
+        task->exited = true;
+}
+
 void td_tasks_observe(TdTasks *tasks, const TdRecord *record) {
     switch (record->type) {
     case TD_RECORD_COMM:
-        find_task(tasks, record->pid, record->tid)->comm =
-            g_string_chunk_insert_const(tasks->names, record->comm.name);
-        if (record->comm.exec && record->pid != TD_KERNEL_PID)
-            td_symbols_exec(tasks->symbols, record->pid);
+        observe_name(tasks, record);
         break;
     case TD_RECORD_FORK:
         observe_fork(tasks, record);
         break;
     case TD_RECORD_EXIT:
-        enter(known_task(tasks, record->tid), TD_TASK_UNSEEN, record->time);
+        observe_exit(tasks, record);
         break;
     case TD_RECORD_SWITCH:
         observe_switch(tasks, record);
@@ -158,9 +204,23 @@ const char *td_tasks_busiest(const TdTasks *tasks) {
     return busiest ? known_name(tasks, busiest->pid) : NULL;
 }
 
-void td_tasks_finish(const TdTasks *tasks, uint64_t origin, TdProfile *profile) {
+bool td_tasks_command_is_minor(const TdTasks *tasks) {
+    bool known = false;
+    uint64_t own = 0;
+    uint64_t all = 0;
     for (size_t i = 0; i < tasks->all->len; i++) {
         const TdTask *task = &g_array_index(tasks->all, TdTask, i);
+        known |= task->of_command;
+        own += task->of_command ? task->samples : 0;
+        all += task->tid ? task->samples : 0;
+    }
+    return known && own * LEAST_COMMAND_PART < all;
+}
+
+void td_tasks_finish(TdTasks *tasks, uint64_t origin, TdProfile *profile) {
+    for (size_t i = 0; i < tasks->all->len; i++) {
+        TdTask *task = &g_array_index(tasks->all, TdTask, i);
+        enter(tasks, task, TD_TASK_UNSEEN, tasks->end);
         const uint64_t *time_in = task->time_in;
         if (!task->kept_samples || task->tid <= 0 ||
             time_in[TD_TASK_BLOCKED] + time_in[TD_TASK_PREEMPTED] == 0)

@@ -24,8 +24,10 @@ typedef struct {
     uint64_t last_skidded; /* the caller notes the time of its last sample of a series that skids */
     bool was_read;         /* some sample of it has a group's readings */
     bool forked;           /* while the recording ran */
+    bool exited;
+    bool of_command; /* perf started it, or one of its ancestors */
     TdTaskState state;
-    uint64_t since;
+    uint64_t since; /* 0 until a switch or its birth tells */
     uint64_t time_in[TD_N_TASK_STATES];
 } TdTask;
 
@@ -47,5 +49,8 @@ uint64_t td_tasks_never_read(const TdTasks *tasks);
 /* The name of the process whose busiest thread has the most samples, or NULL. */
 const char *td_tasks_busiest(const TdTasks *tasks);
 
+/* Whether perf's own command is known, and took a small part of the samples. */
+bool td_tasks_command_is_minor(const TdTasks *tasks);
+
 /* Gives the threads' and processes' labels their last names, and writes the waiting times. */
-void td_tasks_finish(const TdTasks *tasks, uint64_t origin, TdProfile *profile);
+void td_tasks_finish(TdTasks *tasks, uint64_t origin, TdProfile *profile);

@@ -41,6 +41,14 @@ static const TdMember RUN_MEMBERS[] = {
     OF_RUN("time active", NUMBER, health[TD_HEALTH_ACTIVE], NULL),
     OF_RUN("time paused", NUMBER, health[TD_HEALTH_PAUSED], NULL),
     OF_RUN("guessed waits", NUMBER, health[TD_HEALTH_GUESSED_WAITS], NULL),
+    OF_RUN("idle samples", NUMBER, health[TD_HEALTH_IDLE], NULL),
+    OF_RUN("stacks checked", NUMBER, health[TD_HEALTH_STACKS_CHECKED], NULL),
+    OF_RUN("stacks without pointers", NUMBER, health[TD_HEALTH_STACKS_WITHOUT_POINTERS], NULL),
+    OF_RUN("stacks too deep", NUMBER, health[TD_HEALTH_STACKS_TOO_DEEP], NULL),
+    OF_RUN("stacks past copy", NUMBER, health[TD_HEALTH_STACKS_PAST_COPY], NULL),
+    OF_RUN("stacks without rules", NUMBER, health[TD_HEALTH_STACKS_WITHOUT_RULES], NULL),
+    OF_RUN("stacks past branches", NUMBER, health[TD_HEALTH_STACKS_PAST_BRANCHES], NULL),
+    OF_RUN("stacks with gaps", NUMBER, health[TD_HEALTH_STACKS_WITH_GAPS], NULL),
 };
 static const TdSchema RUN = {"run", sizeof(TdProfile), TD_MEMBERS(RUN_MEMBERS)};
 
@@ -82,6 +90,7 @@ static const TdSchema EVENTS = {"events", sizeof(TdEvent), TD_MEMBERS(EVENT_MEMB
 #define OF_SUMS(name, member) TD_MEMBER(name, NUMBER, TdEventSums, member, NULL)
 static const TdMember SUM_MEMBERS[] = {
     OF_SUMS("total", total),
+    OF_SUMS("idle", idle),
     OF_SUMS("enabled", time.enabled),
     OF_SUMS("running", time.running),
     OF_SUMS("readings", readings),

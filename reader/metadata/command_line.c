@@ -40,6 +40,7 @@ typedef struct {
     const Syntax *syntax;
     bool cpus;
     bool tasks;
+    bool some_cpus;
 } Parser;
 
 /* Both give the number of further words that the option takes. */
@@ -47,7 +48,8 @@ typedef struct {
 static int parse_letters(Parser *parser, const char *letters) {
     for (; *letters && !strchr(parser->syntax->optional_letters, *letters); letters++) {
         parser->cpus |= *letters == 'a' || *letters == 'C';
-        parser->tasks |= *letters == 'p' || *letters == 't';
+        parser->tasks |= *letters == 'p' || *letters == 't' || *letters == 'u';
+        parser->some_cpus |= *letters == 'C';
         if (strchr(parser->syntax->letters, *letters))
             return letters[1] == '\0';
     }
@@ -57,9 +59,9 @@ static int parse_letters(Parser *parser, const char *letters) {
 static int parse_name(Parser *parser, const char *option) {
     size_t length = strcspn(option, "=");
     g_autofree char *name = g_strdup_printf(" %.*s ", (int)length, option);
-    parser->cpus |= g_str_equal(name, " all-cpus ") ||
-                    (g_str_equal(name, " cpu ") && parser->syntax != &simpleperf_syntax);
-    parser->tasks |= strstr(" pid tid app ", name) != NULL;
+    parser->some_cpus |= g_str_equal(name, " cpu ") && parser->syntax != &simpleperf_syntax;
+    parser->cpus |= g_str_equal(name, " all-cpus ") || parser->some_cpus;
+    parser->tasks |= strstr(" pid tid uid app ", name) != NULL;
     if (option[length])
         return 0;
     if (strstr(parser->syntax->names, name))
@@ -105,6 +107,6 @@ TdTarget td_parse_command_line(char **words, char ***workload) {
     if (parser.tasks)
         return TD_TARGET_TASKS;
     if (parser.cpus)
-        return TD_TARGET_CPUS;
-    return *workload ? TD_TARGET_TASKS : TD_TARGET_UNKNOWN;
+        return parser.some_cpus ? TD_TARGET_SOME_CPUS : TD_TARGET_CPUS;
+    return *workload ? TD_TARGET_COMMAND : TD_TARGET_UNKNOWN;
 }

@@ -3,8 +3,10 @@
 
 typedef enum {
     TD_TARGET_UNKNOWN,
-    TD_TARGET_TASKS,
-    TD_TARGET_CPUS,
+    TD_TARGET_COMMAND,   /* the one that perf started */
+    TD_TARGET_TASKS,     /* -p, -t, -u */
+    TD_TARGET_CPUS,      /* -a */
+    TD_TARGET_SOME_CPUS, /* -C */
 } TdTarget;
 
 /* `words` may be NULL. Sets `workload` to the words of the program that perf ran, which are the

@@ -103,8 +103,9 @@ static void describe_command(const TdMetadata *metadata, TdRecordingInfo *info) 
     TdTarget target = td_parse_command_line(info->command_line, &info->workload);
     bool simpleperf_says =
         g_strcmp0(td_simpleperf_property(metadata, "system_wide_collection"), "true") == 0;
+    info->machine.attached = target == TD_TARGET_TASKS;
     info->machine.system_wide =
-        target == TD_TARGET_CPUS ||
+        target == TD_TARGET_CPUS || target == TD_TARGET_SOME_CPUS ||
         (target == TD_TARGET_UNKNOWN && (metadata->any_task || simpleperf_says));
 }
 
@@ -116,6 +117,8 @@ static void describe_events(const TdMetadata *metadata, TdRecordingInfo *info) {
     for (uint32_t i = 0; i < info->n_events; i++) {
         const TdAttr *attr = td_attr(metadata, i);
         TdEvent *event = &info->events[i];
+        info->machine.branch_stacks |=
+            (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
         event->config1 = attr->config1;
         event->period = attr->period;
         event->by_frequency = td_attr_has(attr, TD_ATTR_FREQ);

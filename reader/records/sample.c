@@ -7,6 +7,8 @@
 #define MAX_WORDS (TD_MAX_RECORD_SIZE / sizeof(uint64_t) + 1)
 /* A group loses members only as it is taken apart. Each costs memory, though the file omits it. */
 #define MOST_ABSENT_MEMBERS 64
+/* perf record --off-cpu appends its sums with times from here up, so that they sort last. */
+#define OFF_CPU_TIME (UINT64_MAX << 32)
 #define BRANCH_SIZE (3 * sizeof(uint64_t))
 #define BOTH_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 #define AFTER_BRANCHES (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_DATA_SRC)
@@ -353,6 +355,8 @@ bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *
     record->type = TD_RECORD_SAMPLE;
     record->mode = td_cpu_mode(td_record_misc(bytes, swap));
     td_decode_common(bytes, &layout->sample, 1, swap, record);
+    if (G_UNLIKELY(record->time >= OFF_CPU_TIME))
+        record->time = TD_NO_TIME;
     record->sample = empty;
     record->sample.ip = layout->ip ? td_load64(bytes + layout->ip, swap) : 0;
     record->sample.period = layout->period ? td_load64(bytes + layout->period, swap) : plan->period;
