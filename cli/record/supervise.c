@@ -1,15 +1,27 @@
 #include "cli/record/supervise.h"
 
+#include "base/error.h"
+
+#include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
-static void prepare_child(void *mask) {
+/* g_spawn would stop ignoring signals, and so undo nohup. */
+static pid_t start(char **words, const sigset_t *mask) {
+    pid_t child = fork();
+    if (child != 0)
+        return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(words[0], words);
+    perror(words[0]);
+    _exit(EXIT_FAILURE);
 }
 
 bool td_supervise(char **words, int *status, GError **error) {
@@ -22,11 +34,9 @@ bool td_supervise(char **words, int *status, GError **error) {
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &before);
 
-    /* MPI launchers talk to their ranks through inherited descriptors. */
-    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-                        G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    GPid child = 0;
-    bool started = g_spawn_async(NULL, words, NULL, flags, prepare_child, &before, &child, error);
+    pid_t child = start(words, &before);
+    bool started = child > 0 || td_fail(error, TD_ERROR_SYSTEM, "cannot run %s: %s", words[0],
+                                        g_strerror(errno));
     while (started && waitpid(child, status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(&awaited, &info);

@@ -74,6 +74,25 @@ static bool allows(const GArray *ranges, uint64_t value) {
     return !ranges || td_ranges_hold(ranges, value);
 }
 
+uint64_t td_filter_time_kept(const TdFilter *filter, uint64_t from, uint64_t to) {
+    if (!filter || !filter->times)
+        return to - from;
+    uint64_t kept = 0;
+    /* Ranges may overlap, so step from each to the next that reaches further. */
+    while (from < to) {
+        TdNumberRange next = {to, to};
+        for (size_t i = 0; i < filter->times->len; i++) {
+            TdNumberRange range = g_array_index(filter->times, TdNumberRange, i);
+            if (range.last > from && range.first < next.first)
+                next = range;
+        }
+        uint64_t end = MIN(next.last, to);
+        kept += end - MIN(end, MAX(from, next.first));
+        from = end;
+    }
+    return kept;
+}
+
 static bool lists(char *const *names, const char *name) {
     return name && g_strv_contains((const char *const *)names, name);
 }

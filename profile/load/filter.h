@@ -21,3 +21,6 @@ bool td_filter_applies(const TdFilter *filter, const TdRecord *sample, GError **
 bool td_filter_keeps_sample(const TdFilter *filter, const TdRecord *sample, const char *comm);
 /* By the filters on that dimension: a process, thread, command or function. */
 bool td_filter_keeps_label(const TdFilter *filter, TdDimension by, const TdLabel *label);
+
+/* The nanoseconds between two times that --time keeps. `filter` may be NULL. */
+uint64_t td_filter_time_kept(const TdFilter *filter, uint64_t from, uint64_t to);

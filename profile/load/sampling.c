@@ -178,7 +178,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .filter = td_filters_any(&profile->filters) ? filter : NULL,
         .queue = td_queue_new(stages, G_N_ELEMENTS(stages)),
         .symbols = symbols,
-        .tasks = td_tasks_new(symbols),
+        .tasks = td_tasks_new(symbols, filter),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
         .sets_idle_aside = sets_idle_aside(profile),

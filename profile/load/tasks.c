@@ -6,6 +6,7 @@ enum {
 
 struct TdTasks {
     TdSymbols *symbols;
+    const TdFilter *filter;
     GArray *all; /* of TdTask */
     TdIndex by_tid;
     GStringChunk *names;
@@ -13,9 +14,10 @@ struct TdTasks {
     uint64_t start, end; /* of the recording, as far as its samples and switches show */
 };
 
-TdTasks *td_tasks_new(TdSymbols *symbols) {
+TdTasks *td_tasks_new(TdSymbols *symbols, const TdFilter *filter) {
     TdTasks *tasks = g_new0(TdTasks, 1);
     tasks->symbols = symbols;
+    tasks->filter = filter;
     tasks->start = TD_NO_TIME;
     tasks->all = g_array_new(FALSE, FALSE, sizeof(TdTask));
     tasks->names = g_string_chunk_new(1 << 10);
@@ -81,7 +83,7 @@ static void enter(const TdTasks *tasks, TdTask *task, TdTaskState state, uint64_
         task->since = tasks->start;
     }
     if (time > task->since)
-        task->time_in[task->state] += time - task->since;
+        task->time_in[task->state] += td_filter_time_kept(tasks->filter, task->since, time);
     task->state = state;
     task->since = time;
 }

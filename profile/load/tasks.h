@@ -1,6 +1,7 @@
 /* Threads through time: their names, their address spaces, and how long they waited. */
 #pragma once
 
+#include "profile/load/filter.h"
 #include "profile/profile.h"
 #include "reader/record.h"
 
@@ -31,8 +32,8 @@ typedef struct {
     uint64_t time_in[TD_N_TASK_STATES];
 } TdTask;
 
-/* Borrows `symbols`, and keeps its address spaces current. */
-TdTasks *td_tasks_new(TdSymbols *symbols);
+/* Borrows both, and keeps the address spaces of `symbols` current. `filter` may be NULL. */
+TdTasks *td_tasks_new(TdSymbols *symbols, const TdFilter *filter);
 void td_tasks_free(TdTasks *tasks);
 
 /* The task that `sample` was taken in. It moves at the next call. */

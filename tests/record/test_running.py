@@ -117,3 +117,9 @@ def test_a_signal_to_tdreport_alone_reaches_perf(tmp_path: Path) -> None:
         process.terminate()
     assert process.returncode == -signal.SIGTERM
     assert "truncated" not in notices(report(cwd=tmp_path))
+
+
+def test_nohup_reaches_the_program(tmp_path: Path) -> None:
+    script = "kill -HUP $$; echo alive"
+    command = [*RECORD, "-X", "--no-bpf-event", "sh", "-c", script]
+    assert run("nohup", PROGRAM, *command, cwd=tmp_path).stdout == "alive\n"

@@ -32,6 +32,8 @@ def test_waits_reach_the_ends_of_the_recording(tmp_path: Path) -> None:
     waits = report(script.done())["waits"]
     times = {w["tid"]: (w["running"], w["blocked"], w["preempted"]) for w in waits}
     assert times == {1000: (2, 8, 0), 7: (1, 2, 7), 8: (2, 1, 0)}
+    waits = report(script.path, "--time", "2.5,3.5 3,5")["waits"]
+    assert [(w["running"], w["blocked"], w["preempted"]) for w in waits] == [(1, 0.5, 1)]
 
 
 def test_off_cpu_sums_have_no_time(tmp_path: Path) -> None:
@@ -96,7 +98,17 @@ def test_a_stream_tells_whether_perf_was_killed(
     if not perf_records():
         pytest.skip("needs a perf that may record")
     script = f"'{BUILD}/fixtures/workloads/tight' 0.1 >/dev/null; sleep 0.1; {ending}"
-    perf = ["perf", "record", "-q", "--no-bpf-event", "--no-buffering", "-e", "cpu-clock:u", "-F", "500"]
+    perf = [
+        "perf",
+        "record",
+        "-q",
+        "--no-bpf-event",
+        "--no-buffering",
+        "-e",
+        "cpu-clock:u",
+        "-F",
+        "500",
+    ]
     with open(tmp_path / "stream", "wb") as stream:
         subprocess.run([*perf, "-o", "-", "sh", "-c", script], stdout=stream, timeout=60)
     assert ("truncated" in notices(report(tmp_path / "stream"))) == truncated
