@@ -33,7 +33,7 @@ bool td_passes_option(const TdCommandOptions *options, const char *pattern) {
 }
 
 uint64_t td_stack_copy_size(const TdCommandOptions *options) {
-    if (!wants_call_graph(options, "dwarf"))
+    if (!options->call_graph || !wants_call_graph(options, "dwarf"))
         return 0;
     const char *comma = strchr(options->call_graph, ',');
     uint64_t size = comma ? g_ascii_strtoull(comma + 1, NULL, 0) : TD_USUAL_STACK_COPY;

@@ -11,7 +11,7 @@ enum {
     USUAL_MAX_STACK = 127, /* kernel.perf_event_max_stack */
     /* Reading the rules of every frame is slow. So this many stacks are searched for gaps, then as
      * many at twice the distance, and so on. */
-    SEARCHES_PER_STRIDE = 512,
+    SEARCHES_PER_STRIDE = 256,
 };
 
 #define WHOLE TD_N_HEALTH
@@ -248,7 +248,8 @@ static bool has_gap(TdStackCheck *check, const TdUserStack *stack, size_t end) {
 static void search_now_and_then(TdStackCheck *check, const TdUserStack *stack, size_t end) {
     if (check->until_search-- > 0)
         return;
-    uint64_t stride = UINT64_C(1) << MIN(check->searches++ / SEARCHES_PER_STRIDE, 16);
+    uint64_t stride = UINT64_C(1) << MIN(check->searches / SEARCHES_PER_STRIDE, 16);
+    check->searches++;
     /* Events take turns, so an even stride could meet the same one each time. */
     check->until_search = (stride | 1) - 1;
     if (has_gap(check, stack, end))

@@ -4,7 +4,11 @@
 #include <string.h>
 #include <time.h>
 
+#if __has_attribute(noipa)
 #define KEEP __attribute__((noipa))
+#else
+#define KEEP __attribute__((noinline))
+#endif
 #define NO_TAIL_CALL __asm__ volatile("")
 
 KEEP static void nothing(void) {
