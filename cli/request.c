@@ -174,6 +174,10 @@ TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
         return NULL;
     TdNeeds needs = gather_needs(request);
     request->load.parts = td_choose_parts(&needs);
+    for (size_t i = 0; i < request->outputs->len; i++) {
+        const TdFormat *format = g_array_index(request->outputs, TdOutput, i).format;
+        request->report.shows_stacks |= format->write && format->stacks == TD_STACKS_SHOWN;
+    }
     if (td_outputs_have(request->outputs, TD_FORMAT_FIGURE))
         td_figures_warm_up();
     return g_steal_pointer(&request);

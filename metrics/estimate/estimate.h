@@ -14,14 +14,15 @@ typedef struct TdEstimator TdEstimator;
 /* Whether a row's figures are sound, and else the chief cause. */
 typedef enum {
     TD_QUALITY_OK,
-    TD_QUALITY_THIN,        /* too few samples */
-    TD_QUALITY_BLENDED,     /* windows or skid mix it with other code */
-    TD_QUALITY_IN_STEP,     /* it may be part of a loop that keeps step with the period */
-    TD_QUALITY_SHORT_TASKS, /* tasks ended or moved with counts that no sample holds */
-    TD_QUALITY_THROTTLED,   /* the kernel paused sampling */
-    TD_QUALITY_LOST,        /* the kernel dropped records, or a counter was reset */
-    TD_QUALITY_MULTIPLEXED, /* events took turns, and nothing tells how long each ran */
-    TD_QUALITY_NOT_COUNTED, /* part of level 1 counted nothing */
+    TD_QUALITY_THIN,          /* too few samples */
+    TD_QUALITY_BLENDED,       /* windows or skid mix it with other code */
+    TD_QUALITY_IN_STEP,       /* it may be part of a loop that keeps step with the period */
+    TD_QUALITY_SHORT_TASKS,   /* tasks ended or moved with counts that no sample holds */
+    TD_QUALITY_THROTTLED,     /* the kernel paused sampling */
+    TD_QUALITY_LOST,          /* the kernel dropped records, or a counter was reset */
+    TD_QUALITY_MULTIPLEXED,   /* events took turns, and nothing tells how long each ran */
+    TD_QUALITY_NOT_COUNTED,   /* part of level 1 counted nothing */
+    TD_QUALITY_BROKEN_STACKS, /* with its callees, it may have more time than stacks show */
     TD_N_QUALITIES,
 } TdQuality;
 

@@ -73,6 +73,7 @@ static void add_summary(TdProfile *into, const TdProfile *from, const Maps *maps
         sums->time.enabled += from->sums[i].time.enabled;
         sums->time.running += from->sums[i].time.running;
         sums->readings += from->sums[i].readings;
+        sums->idle += from->sums[i].idle;
         sums->copies += from->sums[i].copies;
         add_numbers(sums->flawed, from->sums[i].flawed, TD_N_FLAWS);
     }

@@ -19,6 +19,8 @@ static const struct {
     [TD_QUALITY_MULTIPLEXED] = {"^", "multiplexed: events were counted at different times",
                                 "multiplexed"},
     [TD_QUALITY_NOT_COUNTED] = {"?", "events of level 1 counted nothing", "not counted"},
+    [TD_QUALITY_BROKEN_STACKS] = {"↑", "at least this share: call stacks lack callers",
+                                  "broken stacks"},
     [TD_MARK_OUT_OF_RANGE] = {"!", "out of range: the counts disagree", "out of range"},
     [TD_MARK_ESTIMATE] = {"≈", "an estimate, not a measurement", NULL},
     [TD_MARK_INSIGNIFICANT] = {"~", "not significant", NULL},
@@ -55,7 +57,7 @@ TdMarks td_row_marks(const TdRow *row) {
 }
 
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios) {
-    return n_ratios > 0 ? td_row_marks(row) : 0;
+    return n_ratios > 0 || row->quality == TD_QUALITY_BROKEN_STACKS ? td_row_marks(row) : 0;
 }
 
 char *td_mark_symbols(TdMarks marks) {

@@ -166,6 +166,8 @@ static void put_core(const Sheet *sheet, const TdRenderOptions *options) {
         put_row(sheet, td_core_row(core, g_array_index(ranks, size_t, i)));
     if (ranks->len == 0)
         put_row(sheet, &core->total);
+    if (core->idle && ranks->len == core->n_rows)
+        put_row(sheet, core->idle);
 }
 
 static void csv_clear(Csv *csv) {

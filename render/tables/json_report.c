@@ -107,6 +107,11 @@ static void write_rows(const Writer *writer) {
         write_row(writer, td_core_row(writer->core, g_array_index(ranks, size_t, i)));
         td_json_close(json, '}');
     }
+    if (writer->core->idle && ranks->len == writer->core->n_rows) {
+        td_json_open_flat(json, NULL, '{');
+        write_row(writer, writer->core->idle);
+        td_json_close(json, '}');
+    }
     td_json_close(json, ']');
 }
 

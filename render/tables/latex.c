@@ -34,6 +34,7 @@ static void put_marks(GString *out, TdMarks marks, bool hanging) {
         [TD_QUALITY_LOST] = "$^{\\circ}$",
         [TD_QUALITY_MULTIPLEXED] = "$^{\\wedge}$",
         [TD_QUALITY_NOT_COUNTED] = "$^{?}$",
+        [TD_QUALITY_BROKEN_STACKS] = "$^{\\uparrow}$",
         [TD_MARK_OUT_OF_RANGE] = "$^{!}$",
         [TD_MARK_ESTIMATE] = "$\\approx$",
         [TD_MARK_INSIGNIFICANT] = "$^{\\mathrm{ns}}$",
