@@ -22,6 +22,7 @@ reader_sources = files(
   'records/sideband.c',
   'records/sorter.c',
   'records/stat_records.c',
+  'records/stream_end.c',
   'stat/other_text.c',
   'stat/stat_appended.c',
   'stat/stat_columns.c',

@@ -1,6 +1,7 @@
 /* Threads through time: their names, their address spaces, and how long they waited. */
 #pragma once
 
+#include "profile/load/filter.h"
 #include "profile/profile.h"
 #include "reader/record.h"
 
@@ -24,13 +25,15 @@ typedef struct {
     uint64_t last_skidded; /* the caller notes the time of its last sample of a series that skids */
     bool was_read;         /* some sample of it has a group's readings */
     bool forked;           /* while the recording ran */
+    bool exited;
+    bool of_command; /* perf started it, or one of its ancestors */
     TdTaskState state;
-    uint64_t since;
+    uint64_t since; /* 0 until a switch or its birth tells */
     uint64_t time_in[TD_N_TASK_STATES];
 } TdTask;
 
-/* Borrows `symbols`, and keeps its address spaces current. */
-TdTasks *td_tasks_new(TdSymbols *symbols);
+/* Borrows both, and keeps the address spaces of `symbols` current. `filter` may be NULL. */
+TdTasks *td_tasks_new(TdSymbols *symbols, const TdFilter *filter);
 void td_tasks_free(TdTasks *tasks);
 
 /* The task that `sample` was taken in. It moves at the next call. */
@@ -47,5 +50,8 @@ uint64_t td_tasks_never_read(const TdTasks *tasks);
 /* The name of the process whose busiest thread has the most samples, or NULL. */
 const char *td_tasks_busiest(const TdTasks *tasks);
 
+/* Whether perf's own command is known, and took a small part of the samples. */
+bool td_tasks_command_is_minor(const TdTasks *tasks);
+
 /* Gives the threads' and processes' labels their last names, and writes the waiting times. */
-void td_tasks_finish(const TdTasks *tasks, uint64_t origin, TdProfile *profile);
+void td_tasks_finish(TdTasks *tasks, uint64_t origin, TdProfile *profile);
