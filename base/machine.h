@@ -19,12 +19,10 @@ typedef struct {
     uint32_t cpus;
     uint32_t pipeline_slots; /* Arm's `slots` PMU capability; 0 if unknown */
     TdSmt smt;
-    bool system_wide; /* counters followed CPUs and not tasks (-a, -C) */
-    bool simulated;   /* the perf version begins with TD_SIMULATED_VERSION */
-
-    /* Saved profiles do not keep these. */
+    bool system_wide;   /* counters followed CPUs and not tasks (-a, -C) */
+    bool simulated;     /* the perf version begins with TD_SIMULATED_VERSION */
     bool attached;      /* to tasks that perf did not start: -p, -t, -u */
-    bool branch_stacks; /* call stacks come from Intel's LBR */
+    bool branch_stacks; /* call stacks come from Intel's LBR; not saved */
 } TdMachine;
 
 #define TD_SIMULATED_VERSION "simulated"

@@ -9,6 +9,7 @@ metrics_sources = files(
   'inputs.c',
   'lanes.c',
   'loss.c',
+  'rank_names.c',
   'ranks.c',
   'recording_notices.c',
   'report.c',

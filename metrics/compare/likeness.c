@@ -8,6 +8,7 @@
 
 /* The part of its samples that a run may lose before its time is too low to compare. */
 static const double MOST_LOST = 0.02;
+static const double MOST_SPAN_DIFFERENCE = 0.02;
 
 static bool is_user_only(const char *event_name) {
     const char *modifiers = strchr(event_name, ':');
@@ -45,6 +46,17 @@ static bool holds_all_tasks(const TdProfile *profile) {
            !lists[TD_FILTER_TIDS];
 }
 
+/* Such a recording lasts as long as its user chose, and not as long as the work. */
+static bool watches_a_while(const TdProfile *profile) {
+    return profile->machine.attached || (holds_all_tasks(profile) && !profile->program);
+}
+
+static bool span_alike(const TdRun *a, const TdRun *b) {
+    double x = a->report->seconds, y = b->report->seconds;
+    return !(watches_a_while(a->profile) || watches_a_while(b->profile)) ||
+           MAX(x, y) - MIN(x, y) <= MOST_SPAN_DIFFERENCE * MAX(x, y);
+}
+
 /* Merged recordings may be the ranks of one job, whose times add up, or repeats, whose times do
  * not. Where all files merge equally many, the ratio is the same either way. */
 static bool merge_alike(const TdRun *a, const TdRun *b, bool merges_are_jobs) {
@@ -72,6 +84,8 @@ TdUnlikeness td_find_unlikeness(const TdComparedCore *core, size_t run, bool mer
         return TD_UNLIKE_FILTERS;
     if (holds_all_tasks(a) != holds_all_tasks(b))
         return TD_UNLIKE_TASKS;
+    if (!span_alike(&core->runs[0], &core->runs[run]))
+        return TD_UNLIKE_SPANS;
     if (!merge_alike(&core->runs[0], &core->runs[run], merges_are_jobs))
         return TD_UNLIKE_MERGES;
     return is_incomplete(core, 0) || is_incomplete(core, run) ? TD_UNLIKE_INCOMPLETE : TD_ALIKE;
@@ -86,6 +100,8 @@ void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *not
                                "Give compare the filter, and it applies to both."},
         [TD_UNLIKE_TASKS] = {"differ in whether the whole machine was recorded (-a)",
                              "Choose the program in both with --comms."},
+        [TD_UNLIKE_SPANS] = {"watched running tasks (-p, -a) for different lengths of time",
+                             "Let perf start the program, or record both for equally long."},
         [TD_UNLIKE_MERGES] =
             {"merge different numbers of recordings",
              "Give repeats as files under one label. For the ranks of a job, add --ranks."},

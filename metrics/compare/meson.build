@@ -1,5 +1,4 @@
 metrics_sources += files(
-  '../rank_names.c',
   'binaries.c',
   'changes.c',
   'compare.c',

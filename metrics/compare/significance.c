@@ -178,6 +178,10 @@ static bool is_trusted(const TdRow *row) {
     return row && row->trusted;
 }
 
+static bool may_lack_time(const TdRow *row) {
+    return row && row->quality == TD_QUALITY_BROKEN_STACKS;
+}
+
 static void test(TdTests *tests, const TdMeasurement *before, const TdMeasurement *after,
                  double least, bool *significant) {
     double distance = fabs(after->value - before->value);
@@ -199,7 +203,8 @@ static void compare_times(const TdComparedCore *core, const Subject *subjects, F
         cell->delta_weight = after->value - before->value;
         /* Only the longer run's row need be trusted: a function that was made much faster has few
          * samples left, and has still changed. */
-        if (is_trusted(cell->delta_weight > 0 ? cell->row : cells[0].row))
+        if (is_trusted(cell->delta_weight > 0 ? cell->row : cells[0].row) &&
+            !may_lack_time(cell->row) && !may_lack_time(cells[0].row))
             test(families[run].times, before, after,
                  least_change(core, run).fraction * fmax(before->value, after->value),
                  &cell->weight_significant);

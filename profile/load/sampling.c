@@ -47,6 +47,16 @@ static bool follows_closely(TdTask *task, uint64_t time) {
     return gap >= SHORTEST_CLOSE_GAP && gap <= LONGEST_CLOSE_GAP;
 }
 
+/* Made-up recordings can have the same samples, and differ only in what those are of. */
+static uint64_t hash_setup(const TdProfile *profile) {
+    const TdMachine *machine = &profile->machine;
+    uint64_t hash = td_hash_mix(g_str_hash(machine->cpuid ? machine->cpuid : ""),
+                                (uint64_t)machine->smt << 1 | machine->simulated);
+    for (size_t i = 0; i < profile->n_events; i++)
+        hash = td_hash_mix(hash ^ profile->events[i].config, profile->events[i].exclude_kernel);
+    return hash;
+}
+
 static uint64_t fingerprint(const TdRecord *record) {
     const TdSample *sample = &record->sample;
     uint64_t counted = sample->period;
@@ -123,8 +133,8 @@ static bool read_records(Pass *pass, TdReader *reader, const char *path, GError 
 static void complete_profile(const Pass *pass, TdProfile *profile) {
     td_windows_finish(pass->windows, td_tasks_never_sampled(pass->tasks), profile);
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
-    source->identity = pass->identity;
-    td_tasks_finish(pass->tasks, pass->identity, profile);
+    source->identity = pass->samples ? pass->identity : 0;
+    td_tasks_finish(pass->tasks, source->identity, profile);
     profile->health[TD_HEALTH_SAMPLES] = pass->samples;
     profile->health[TD_HEALTH_STACKS] = pass->stacks;
     if (pass->check)
@@ -181,6 +191,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .tasks = td_tasks_new(symbols, filter),
         .windows = td_windows_new(profile),
         .first_time = TD_NO_TIME,
+        .identity = hash_setup(profile),
         .sets_idle_aside = sets_idle_aside(profile),
         .keeps_stacks = td_profile_stacks(profile) != NULL,
     };

@@ -66,5 +66,6 @@ void td_machine_merge(TdMachine *into, const TdMachine *from) {
     into->cpus = MAX(into->cpus, from->cpus);
     into->pipeline_slots = MAX(into->pipeline_slots, from->pipeline_slots);
     into->smt = MAX(into->smt, from->smt);
+    into->attached |= from->attached;
     into->system_wide = into->system_wide && from->system_wide;
 }

@@ -18,6 +18,7 @@ static const TdMember RUN_MEMBERS[] = {
     OF_RUN("pipeline slots", NUMBER, machine.pipeline_slots, NULL),
     OF_RUN("smt", CHOICE, machine.smt, SMT),
     OF_RUN("system-wide", FLAG, machine.system_wide, NULL),
+    OF_RUN("attached", FLAG, machine.attached, NULL),
     OF_RUN("simulated", FLAG, machine.simulated, NULL),
     OF_RUN("program", TEXT, program, NULL),
     OF_RUN("inline", FLAG, inlined, NULL),

@@ -123,6 +123,7 @@ static void append_time(GString *text, const TdSummary *summary, const TdCompare
         [TD_UNLIKE_PRIVILEGE] = ", as only one counted the kernel or user code",
         [TD_UNLIKE_FILTERS] = ", as their filters differ",
         [TD_UNLIKE_TASKS] = ", as only one recorded the whole machine",
+        [TD_UNLIKE_SPANS] = ", as they were watched for different lengths of time",
         [TD_UNLIKE_MERGES] = ", as they merge different numbers of recordings",
         [TD_UNLIKE_INCOMPLETE] = ", as a recording is incomplete",
     };

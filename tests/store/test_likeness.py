@@ -64,7 +64,7 @@ def test_a_recording_is_no_repeat_of_itself(tmp_path: Path) -> None:
     assert not any(change["significant"] for change in parsed["time_changes"])
 
 
-@pytest.mark.parametrize("reason", ["merge", "filters", "whole machine", "incomplete"])
+@pytest.mark.parametrize("reason", ["merge", "filters", "whole machine", "watched", "incomplete"])
 def test_unlike_runs_get_no_change_in_time(tmp_path: Path, reason: str) -> None:
     one, *others = runs(tmp_path, 300, 300, 300, 300)
     if reason == "merge":
@@ -73,6 +73,10 @@ def test_unlike_runs_get_no_change_in_time(tmp_path: Path, reason: str) -> None:
         other = save(tmp_path / "part.tdp", others[0], "--symbols", "parse")
     elif reason == "whole machine":
         other = record(tmp_path / "all.data", command=["perf", "record", "-a"])
+    elif reason == "watched":
+        other = record(
+            tmp_path / "p.data", {"app": {"solve": 900}}, command=["perf", "record", "-p", "7"]
+        )
     else:
         other = others[0]
         other.write_bytes(other.read_bytes()[: other.stat().st_size // 2])
