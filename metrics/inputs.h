@@ -1,6 +1,7 @@
 /* Several files as one profile. It is here because profiles know no models, which have a say. */
 #pragma once
 
+#include "base/notice.h"
 #include "profile/input.h"
 
 /* Call it before td_profile_merge(), which takes steppings of one CPU for alike although a few have
