@@ -6,11 +6,33 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum {
     READ_SIZE = 1 << 16
 };
+
+/* Limited to a range in which sums of times cannot overflow. */
+static int64_t nanoseconds(struct statx_timestamp time) {
+    return CLAMP(time.tv_sec, 0, (int64_t)UINT32_MAX) * 1000000000 + time.tv_nsec;
+}
+
+bool td_file_status(const char *path, TdFileStatus *status) {
+    struct statx found;
+    if (statx(path ? AT_FDCWD : STDIN_FILENO, path ? path : "", path ? 0 : AT_EMPTY_PATH,
+              STATX_BASIC_STATS | STATX_BTIME, &found) != 0 ||
+        !S_ISREG(found.stx_mode))
+        return false;
+    *status = (TdFileStatus){
+        .inode = {makedev(found.stx_dev_major, found.stx_dev_minor), found.stx_ino, 0},
+        .born = found.stx_mask & STATX_BTIME ? nanoseconds(found.stx_btime) : 0,
+        .modified = nanoseconds(found.stx_mtime),
+        .changed = nanoseconds(found.stx_ctime),
+        .links = found.stx_nlink,
+    };
+    return true;
+}
 
 int td_open_regular(const char *path, GError **error) {
     /* Looked at first, because merely opening a device can have effects. */

@@ -62,11 +62,20 @@ static const char *remedy(const Unnamed *binary) {
     if (strcmp(binary->name, TD_UNKNOWN_NAME) == 0)
         return "Addresses outside every mapping come from lost records or from a hidden kernel; "
                "record user space alone (:u).";
-    if (g_str_has_prefix(binary->name, "perf-"))
+    bool generated = g_str_has_prefix(binary->name, "perf-");
+    if (generated && binary->status == TD_BINARY_MISMATCH)
+        return "That JIT file is another process's: record again, or pass --symfs / if it is not.";
+    if (generated && binary->status == TD_BINARY_OK)
+        return "For generated code that a map omits or names twice, have the runtime write a "
+               "jitdump (node --perf-prof).";
+    if (generated)
         return "For generated code, have the runtime write a perf map (node --perf-basic-prof).";
     if (binary->status == TD_BINARY_RESTRICTED || binary->name[0] == '[')
         return "For the kernel, pass the recorded machine's --kallsyms or --vmlinux.";
-    if (binary->status == TD_BINARY_MISSING || binary->status == TD_BINARY_MISMATCH)
+    if (binary->status == TD_BINARY_MISMATCH)
+        return "Record again, or point --symfs at a copy of the recorded build (--symfs / if the "
+               "file was only copied or touched).";
+    if (binary->status == TD_BINARY_MISSING)
         return "Bring the recorded binaries with perf archive, or point --symfs at a copy.";
     return "Install the debug symbols of stripped binaries, or build without stripping.";
 }
@@ -100,8 +109,8 @@ static void notice_names(TdReport *report, const TdProfile *profile) {
     g_autofree char *rebuilt = list_binaries(unnamed, true, &share, remedies);
     if (*rebuilt)
         td_notices_add(report->notices, "build-id-mismatch",
-                       "Only another build than the recorded one was found of %s, so no names are "
-                       "taken from it.%s",
+                       "The file found for %s is not the recorded one, so no names are taken "
+                       "from it.%s",
                        rebuilt, remedies->str);
 
     share = 0;

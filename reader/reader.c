@@ -42,6 +42,7 @@ static bool open_file(TdReader *reader, const char *path, bool in_directory, GEr
     if (got == 0)
         return td_fail(error, TD_ERROR_MALFORMED, "it is empty: nothing was recorded");
     if (td_is_perf_magic(start, got)) {
+        td_file_status(g_str_equal(path, "-") ? NULL : path, &reader->info.provenance.file);
         reader->perf_data =
             td_perf_data_open(g_steal_pointer(&input), path, in_directory, &reader->info, error);
         return reader->perf_data;

@@ -3,6 +3,7 @@
 
 #include "base/event.h"
 #include "base/machine.h"
+#include "base/provenance.h"
 #include "reader/record.h"
 
 #include <glib.h>
@@ -12,6 +13,7 @@ typedef struct TdReader TdReader;
 /* What the file says about itself. */
 typedef struct {
     TdMachine machine;
+    TdProvenance provenance;
     TdEvent *events; /* in file order, with each group's members together */
     size_t n_events;
     char **command_line; /* perf's own, NULL-terminated; NULL if unknown */

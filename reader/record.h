@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/file.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -94,7 +95,8 @@ typedef struct {
         struct {
             uint64_t start, length, offset;
             const char *path;
-            TdBuildId build_id;
+            TdBuildId build_id; /* a record has this or the inode, if either */
+            TdInode inode;
             bool executable;
         } mmap;
         struct {

@@ -2,9 +2,12 @@
 
 #include "base/index.h"
 #include "symbols/image.h"
-#include "symbols/jit_map.h"
+#include "symbols/jit/map.h"
+#include "symbols/jit/names.h"
+#include "symbols/jit/search.h"
 #include "symbols/ranges.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 struct TdBinary {
@@ -12,7 +15,11 @@ struct TdBinary {
     TdBinaryKind kind;
     const char *path;
     uint64_t start; /* of its mapping, for a module */
-    const char *jit_dump;
+    struct {
+        uint64_t began;
+        TdBinaryStatus dump_status;
+        bool is_first;
+    } jit;
     bool prefetched;
     TdIndex rule_numbers; /* by offset */
     GPtrArray *rules;
@@ -21,7 +28,8 @@ struct TdBinary {
     TdWanted wanted;
     TdResolver *resolver;
     TdResolver *discarded;
-    char *build_id; /* NULL until it is asked for */
+    TdJitNames *injected_names; /* NULL for other binaries */
+    char *build_id;             /* NULL until it is asked for */
 };
 
 typedef struct {
@@ -34,13 +42,30 @@ TdBinary *td_binary_new(TdBinaryContext *context, TdBinaryKind kind, const char 
     TdBinary *binary = g_new(TdBinary, 1);
     *binary = (TdBinary){.context = context, .kind = kind, .path = path, .wanted = *wanted};
     binary->rules = g_ptr_array_new_with_free_func(g_free);
+    binary->jit.dump_status = TD_BINARY_MISSING;
+    if (td_is_injected_path(path)) {
+        binary->injected_names = td_jit_names_new();
+        binary->wanted.seen = (TdSighting){0};
+    }
     g_mutex_init(&binary->lock);
     return binary;
+}
+
+TdBinary *td_binary_of_jit_dump(TdBinaryContext *context, const char *path, TdResolver *resolver) {
+    TdBinary *binary = td_binary_new(context, TD_BINARY_KIND_JIT_DUMP, path, &(TdWanted){0});
+    binary->resolver = resolver;
+    binary->prefetched = true;
+    return binary;
+}
+
+bool td_is_injected_path(const char *path) {
+    return fnmatch("jitted-*.so", td_base_name(path), 0) == 0;
 }
 
 void td_binary_free(TdBinary *binary) {
     td_resolver_free(binary->resolver);
     td_resolver_free(binary->discarded);
+    td_jit_names_free(binary->injected_names);
     td_index_clear(&binary->rule_numbers);
     g_ptr_array_unref(binary->rules);
     g_free(binary->build_id);
@@ -71,15 +96,21 @@ void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping) {
     binary->start = mapping->start;
 }
 
-void td_binary_note_jit_dump(TdBinary *binary, const char *path) {
+void td_binary_note_process_start(TdBinary *binary, uint64_t time) {
     if (!binary->prefetched)
-        binary->jit_dump = path;
+        binary->jit.began = time;
+}
+
+void td_binary_note_jit_dump(TdBinary *binary, TdBinaryStatus status) {
+    if (!binary->prefetched)
+        binary->jit.dump_status = status;
 }
 
 void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&binary->lock);
-    if (binary->wanted.id.size)
+    if (binary->wanted.id.size || binary->wanted.id_is_listed)
         return;
+    binary->wanted.id_is_listed = true;
     binary->wanted.id = *id;
     binary->discarded = g_steal_pointer(&binary->resolver);
 }
@@ -89,6 +120,12 @@ void td_binary_prefetch(TdBinary *binary) {
         return;
     binary->prefetched = true;
     binary->wanted.from_loader = binary->context->has_loader_mappings;
+    if (!binary->wanted.seen.time)
+        binary->wanted.seen.time = binary->context->now;
+    if (binary->kind == TD_BINARY_KIND_JIT) {
+        binary->jit.is_first = !binary->context->has_run_jit;
+        binary->context->has_run_jit = true;
+    }
     if (binary->kind != TD_BINARY_KIND_FUNCTION)
         g_thread_pool_push(binary->context->pool, binary, NULL);
 }
@@ -106,15 +143,26 @@ static TdResolver *function_resolver(const char *name) {
     return &function->resolver;
 }
 
-static TdResolver *open_resolver(const TdBinary *binary) {
+static TdResolver *open_jit_map(const TdBinary *binary) {
+    const TdSighting *seen = &binary->wanted.seen;
+    TdProcess process = {seen->provenance, seen->pid, binary->jit.began, seen->time};
+    bool stale = false;
+    g_autofree char *path = td_search_jit_map(&binary->context->options, &process, binary->path,
+                                              binary->jit.is_first, &stale);
+    return path ? td_jit_map_open(path)
+                : td_resolver_none(stale ? TD_BINARY_MISMATCH : binary->jit.dump_status);
+}
+
+static TdResolver *open_resolver(TdBinary *binary) {
     const TdBinaryContext *context = binary->context;
     switch (binary->kind) {
     case TD_BINARY_KIND_FILE:
+        td_search_check_listed_id(&context->options, &binary->wanted);
         return td_image_of_binary(&context->options, &binary->wanted);
     case TD_BINARY_KIND_VDSO:
         return td_image_of_vdso(&context->options, &binary->wanted);
     case TD_BINARY_KIND_JIT:
-        return td_jit_map_open(&context->options, binary->path, binary->jit_dump);
+        return open_jit_map(binary);
     case TD_BINARY_KIND_KERNEL:
         return td_kernel_resolver(context->kernel);
     case TD_BINARY_KIND_MODULE: {
@@ -160,12 +208,15 @@ size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdS
     TdResolver *resolver = lock_resolver(binary);
     size_t count =
         resolver->resolve ? resolver->resolve(resolver, offset, detail, frames, limit) : 1;
+    for (size_t i = 0; binary->injected_names && i < count; i++)
+        td_jit_names_fill(binary->injected_names, frames[i].symbol, &frames[i]);
     g_mutex_unlock(&binary->lock);
     return count;
 }
 
 const TdFrameRule *td_binary_frame_rule(TdBinary *binary, uint64_t offset) {
-    if (binary->kind != TD_BINARY_KIND_FILE && binary->kind != TD_BINARY_KIND_VDSO)
+    if (binary->kind != TD_BINARY_KIND_FILE && binary->kind != TD_BINARY_KIND_VDSO &&
+        binary->kind != TD_BINARY_KIND_JIT_DUMP)
         return NULL;
     uint32_t number = td_index_get(&binary->rule_numbers, offset);
     if (number == TD_NONE) {

@@ -8,7 +8,8 @@
 typedef enum {
     TD_BINARY_KIND_FILE,
     TD_BINARY_KIND_VDSO,
-    TD_BINARY_KIND_JIT,
+    TD_BINARY_KIND_JIT, /* anonymous memory, named by a map */
+    TD_BINARY_KIND_JIT_DUMP,
     TD_BINARY_KIND_KERNEL,
     TD_BINARY_KIND_MODULE,
     TD_BINARY_KIND_FUNCTION, /* one function, named by its path: BPF */
@@ -20,18 +21,28 @@ typedef struct {
     TdKernel *kernel;
     GThreadPool *pool; /* runs td_binary_load */
     bool has_loader_mappings;
+    bool has_run_jit;
+    TdProvenance provenance;
+    uint64_t now; /* the latest time in the recording so far, or 0 */
 } TdBinaryContext;
 
 /* `path` is what td_binary_path gives. Strings are not copied. */
 TdBinary *td_binary_new(TdBinaryContext *context, TdBinaryKind kind, const char *path,
                         const TdWanted *wanted);
+/* Takes `resolver`. */
+TdBinary *td_binary_of_jit_dump(TdBinaryContext *context, const char *path, TdResolver *resolver);
 void td_binary_free(TdBinary *binary);
 
 TdBinaryKind td_binary_kind(const TdBinary *binary);
 
+/* Whether `perf inject --jit` made the file, after the recording, for one function. */
+bool td_is_injected_path(const char *path);
+
 /* These count until the binary is prefetched. */
 void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping);
-void td_binary_note_jit_dump(TdBinary *binary, const char *path);
+void td_binary_note_process_start(TdBinary *binary, uint64_t time);
+/* `status` is what came of looking for the process's jitdump. */
+void td_binary_note_jit_dump(TdBinary *binary, TdBinaryStatus status);
 
 /* Names given out before stay valid, but a build that turns out wrong is not used again. */
 void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id);

@@ -16,6 +16,10 @@ bool td_is_host_release(const TdSymbolOptions *options) {
     return uname(&host) == 0 && g_strcmp0(options->kernel_release, host.release) == 0;
 }
 
+bool td_trusts_paths(const TdSymbolOptions *options) {
+    return g_strcmp0(options->symfs, "/") == 0;
+}
+
 static GPtrArray *new_paths(void) {
     return g_ptr_array_new_with_free_func(g_free);
 }
@@ -74,20 +78,12 @@ static TdElfFile *open_with_id(const GPtrArray *paths, const TdBuildId *id, bool
     return NULL;
 }
 
-/* Every machine has its own files in these places. Modules' paths hold their kernel's release. */
-static bool is_system_path(const char *path) {
-    static const char *const PLACES[] = {"/bin/",     "/sbin/",     "/lib",
-                                         "/usr/bin/", "/usr/sbin/", "/usr/lib"};
-    for (size_t i = 0; i < G_N_ELEMENTS(PLACES); i++)
-        if (g_str_has_prefix(path, PLACES[i]))
-            return !strstr(path, "/lib/modules/");
-    return false;
-}
-
 static bool is_plausible(const TdSymbolOptions *options, const TdWanted *wanted,
                          const TdElfFile *file) {
-    bool system = !options->symfs && is_system_path(wanted->path);
-    if (wanted->deleted || (system && options->kernel_release && !td_is_host_release(options)))
+    bool system = !options->symfs && td_is_system_path(wanted->path);
+    if (wanted->deleted || wanted->ambiguous ||
+        (system && options->kernel_release && !td_is_host_release(options)) ||
+        (wanted->wrong_id.size && td_build_id_equal(&file->id, &wanted->wrong_id)))
         return false;
     if (!system && !wanted->from_loader)
         return true;
@@ -95,33 +91,87 @@ static bool is_plausible(const TdSymbolOptions *options, const TdWanted *wanted,
            (!wanted->from_loader || td_elf_fits(file, wanted->mapped_from, wanted->mapped_to));
 }
 
+/* A process that still runs leads to its container's files, and to its program even if deleted. */
+static void add_process_paths(GPtrArray *paths, const TdWanted *wanted) {
+    g_ptr_array_add(paths, g_strdup_printf("/proc/%d/root%s", wanted->seen.pid, wanted->path));
+    g_ptr_array_add(paths, g_strdup_printf("/proc/%d/exe", wanted->seen.pid));
+}
+
+static TdElfFile *open_mapped_inode(const TdSymbolOptions *options, const TdWanted *wanted) {
+    g_autoptr(GPtrArray) paths = new_paths();
+    add_path(paths, wanted->path);
+    add_process_paths(paths, wanted);
+    for (guint i = 0; i < paths->len; i++) {
+        if (td_judge_file(&wanted->seen, paths->pdata[i]) != TD_FILE_SAME)
+            continue;
+        g_autoptr(TdElfFile) file = td_elf_file_open(paths->pdata[i]);
+        if (file && td_elf_runs_on(file, options->arch) &&
+            (!wanted->from_loader || td_elf_fits(file, wanted->mapped_from, wanted->mapped_to)))
+            return g_steal_pointer(&file);
+    }
+    return NULL;
+}
+
 static TdElfFile *search_without_id(const TdSymbolOptions *options, const TdWanted *wanted,
                                     bool *mismatch) {
+    if (wanted->path[0] == '[')
+        return NULL;
+    g_autoptr(TdElfFile) file = options->symfs ? NULL : open_mapped_inode(options, wanted);
+    if (file)
+        return g_steal_pointer(&file);
     g_autofree char *path =
         g_build_filename(options->symfs ? options->symfs : "", wanted->path, NULL);
-    g_autoptr(TdElfFile) file = wanted->path[0] == '[' ? NULL : td_elf_file_open(path);
-    if (!file || is_plausible(options, wanted, file))
+    file = td_elf_file_open(path);
+    /* What lies under --symfs is a copy, whose inode and times say nothing. */
+    if (file && is_plausible(options, wanted, file) &&
+        (options->symfs || td_judge_file(&wanted->seen, path) == TD_FILE_UNKNOWN))
         return g_steal_pointer(&file);
-    *mismatch = true;
+    *mismatch |= file || wanted->ambiguous || wanted->wrong_id.size;
     return NULL;
+}
+
+/* The cache keeps a hard link to what perf read, which outlasts further rebuilds. */
+static TdFileVerdict judge_listed_file(const TdSymbolOptions *options, const TdWanted *wanted) {
+    TdFileVerdict verdict = td_judge_file(&wanted->seen, wanted->path);
+    if (verdict == TD_FILE_SAME)
+        return verdict;
+    g_autoptr(TdElfFile) file = td_elf_file_open(wanted->path);
+    if (file && td_build_id_equal(&file->id, &wanted->id))
+        return td_predates_end(wanted->seen.provenance, file->path) ? verdict : TD_FILE_UNKNOWN;
+    g_autoptr(GPtrArray) paths = new_paths();
+    add_cache_entries(paths, options, &wanted->id, "elf");
+    g_autoptr(TdElfFile) cached = open_with_id(paths, &wanted->id, NULL);
+    return cached && td_was_built_meanwhile(&wanted->seen, cached->path) ? TD_FILE_NEWER
+                                                                         : TD_FILE_UNKNOWN;
+}
+
+void td_search_check_listed_id(const TdSymbolOptions *options, TdWanted *wanted) {
+    if (!wanted->id_is_listed || wanted->ambiguous || !wanted->seen.inode.number ||
+        td_trusts_paths(options))
+        return;
+    TdFileVerdict verdict = judge_listed_file(options, wanted);
+    if (verdict == TD_FILE_NEWER)
+        wanted->wrong_id = wanted->id;
+    /* The host's file in place of a container's may yet be the same build. */
+    if (verdict == TD_FILE_NEWER || verdict == TD_FILE_OTHER)
+        wanted->id = (TdBuildId){0};
 }
 
 TdElfFile *td_search_binary(const TdSymbolOptions *options, const TdWanted *wanted,
                             bool *mismatch) {
-    if (wanted->ambiguous) {
-        *mismatch = true;
-        return NULL;
-    }
-    if (wanted->id.size == 0)
+    if (wanted->id.size == 0 || wanted->ambiguous)
         return search_without_id(options, wanted, mismatch);
     g_autoptr(GPtrArray) paths = new_paths();
     add_path(paths, options->symfs ? options->symfs : "", wanted->path);
     add_cache_entries(paths, options, &wanted->id, "elf");
     if (options->symfs)
         add_path(paths, options->symfs, td_base_name(wanted->path));
-    else /* a container that is still running */
-        g_ptr_array_add(paths, g_strdup_printf("/proc/%d/root%s", wanted->pid, wanted->path));
-    return open_with_id(paths, &wanted->id, mismatch);
+    TdElfFile *file = open_with_id(paths, &wanted->id, mismatch);
+    if (file || options->symfs)
+        return file;
+    g_ptr_array_set_size(paths, 0);
+    add_process_paths(paths, wanted);
+    return open_with_id(paths, &wanted->id, NULL);
 }
 
 static TdElfFile *host_vdso(void) {

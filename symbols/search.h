@@ -4,20 +4,26 @@
 
 #include "base/file.h"
 #include "symbols/elf/file.h"
+#include "symbols/evidence/files.h"
 #include "symbols/symbols.h"
 
 /* What the recording says of a binary. */
 typedef struct {
     const char *path;
     TdBuildId id;
-    int32_t pid;    /* of the first process that mapped it */
-    bool ambiguous; /* the recording lists several builds under this path */
-    bool deleted;   /* the file was gone, or replaced, while it ran */
+    bool id_is_listed;  /* perf read the id from the path afterwards, and not from the mapping */
+    TdBuildId wrong_id; /* a listed id that turned out to be a later build's */
+    TdSighting seen;    /* by the first process that mapped it */
+    bool ambiguous;     /* the recording lists several builds under this path */
+    bool deleted;       /* the file was gone, or replaced, while it ran */
     /* The part of the file that its mappings span. They say something of the file only if a real
      * loader made them, and not a converter or a simulator. */
     uint64_t mapped_from, mapped_to;
     bool from_loader;
 } TdWanted;
+
+/* Drops a listed build-id if the file that perf read it from was not the mapped one. */
+void td_search_check_listed_id(const TdSymbolOptions *options, TdWanted *wanted);
 
 /* The following give NULL if they find nothing, and set `mismatch` if they refused something. */
 TdElfFile *td_search_binary(const TdSymbolOptions *options, const TdWanted *wanted, bool *mismatch);
@@ -36,6 +42,9 @@ TdElfFile *td_search_shared_debug_file(const TdSymbolOptions *options, const TdE
 
 /* Where the build-id cache may hold a kernel's symbol table, as strings. */
 GPtrArray *td_search_kallsyms_paths(const TdSymbolOptions *options, const TdBuildId *id);
+
+/* --symfs / vouches for the files at the recorded paths, whatever their inodes and times. */
+bool td_trusts_paths(const TdSymbolOptions *options);
 
 /* Whether the recording names the release of the kernel that runs here. */
 bool td_is_host_release(const TdSymbolOptions *options);

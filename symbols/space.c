@@ -2,7 +2,6 @@
 
 #include "symbols/binary.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -24,6 +23,7 @@ void td_address_space_free(TdAddressSpace *space) {
 void td_address_space_reset(TdAddressSpace *space) {
     td_ranges_free(space->lasting);
     td_ranges_free(space->ordinary);
+    td_ranges_free(space->compiled);
     *space = (TdAddressSpace){.last_version = space->last_version};
 }
 
@@ -32,6 +32,7 @@ void td_address_space_inherit(TdAddressSpace *space, TdAddressSpace *parent) {
     TdAddressSpace copy = *parent;
     td_ranges_copy(copy.lasting);
     td_ranges_copy(copy.ordinary);
+    td_ranges_copy(copy.compiled);
     td_address_space_reset(space);
     *space = copy;
 }
@@ -105,7 +106,7 @@ void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
     TdRange whole = *range;
     whole.start = start_with_moved_text(space, range);
     /* `perf inject --jit` lays a file over each function of a JIT's anonymous memory. */
-    if (range->value == space->program || fnmatch("jitted-*.so", name, 0) == 0) {
+    if (range->value == space->program || td_is_injected_path(name)) {
         set(space, &space->lasting, &whole);
         return;
     }
@@ -122,12 +123,21 @@ void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range)
         set(space, &space->ordinary, range);
 }
 
+void td_address_space_map_compiled(TdAddressSpace *space, const TdRange *range) {
+    if (range->start < range->end)
+        set(space, &space->compiled, range);
+}
+
 TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
     uint64_t page = address >> PAGE_BITS;
     space->located[page % TD_PAGE_MARKS / 64] |= UINT64_C(1) << page % 64;
     const TdRange *range = find(space, address);
     if (!range)
         return (TdLocation){.offset = address};
+    const TdRange *function =
+        space->compiled && is_anonymous(range) ? td_ranges_find(space->compiled, address) : NULL;
+    if (function)
+        range = function;
     td_binary_prefetch(range->value);
     return (TdLocation){range->value, address - range->bias};
 }

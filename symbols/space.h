@@ -11,7 +11,9 @@ struct TdAddressSpace {
     /* Code that cannot have been unloaded, so that anonymous memory over it is a copy of it. */
     TdRanges *lasting;
     TdRanges *ordinary;
-    TdBinary *program; /* the first file mapped since exec, unless that is a library */
+    TdRanges *compiled; /* a jitdump's functions, which count where the memory is anonymous */
+    uint64_t began;     /* the time of the fork or exec, or 0 */
+    TdBinary *program;  /* the first file mapped since exec, unless that is a library */
     bool has_files;
 
     /* Callers cache by version, so it changes only when something cached may have become wrong. */
@@ -30,3 +32,4 @@ void td_address_space_inherit(TdAddressSpace *space, TdAddressSpace *parent);
 void td_address_space_map(TdAddressSpace *space, const TdRange *range);
 void td_address_space_map_file(TdAddressSpace *space, const TdRange *range);
 void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range);
+void td_address_space_map_compiled(TdAddressSpace *space, const TdRange *range);

@@ -6,6 +6,8 @@
 #include "base/index.h"
 #include "symbols/binary.h"
 #include "symbols/elf/fit.h"
+#include "symbols/jit/replay.h"
+#include "symbols/jit/search.h"
 #include "symbols/space.h"
 #include "symbols/unwind/unwinder.h"
 
@@ -33,6 +35,7 @@ struct TdSymbols {
     GPtrArray *spaces;
     uint64_t last_version;
     TdUnwinder *unwinder;
+    TdJitReplays replays;
 };
 
 static const char *keep(TdSymbols *symbols, const char *text) {
@@ -106,6 +109,7 @@ void td_symbols_free(TdSymbols *symbols) {
     if (!symbols)
         return;
     g_thread_pool_free(symbols->context.pool, true, true);
+    td_jit_replays_clear(&symbols->replays);
     td_unwinder_free(symbols->unwinder);
     g_ptr_array_unref(symbols->spaces);
     td_index_clear(&symbols->space_numbers);
@@ -118,6 +122,18 @@ void td_symbols_free(TdSymbols *symbols) {
     g_free(symbols);
 }
 
+void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance) {
+    symbols->context.provenance = *provenance;
+}
+
+void td_symbols_advance(TdSymbols *symbols, uint64_t time) {
+    TdBinaryContext *context = &symbols->context;
+    if (time != UINT64_MAX)
+        context->now = MAX(context->now, time);
+    if (G_UNLIKELY(context->now >= symbols->replays.due))
+        td_jit_replays_advance(&symbols->replays, &context->provenance, context->now);
+}
+
 TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
     uint32_t number = td_index_get(&symbols->space_numbers, (uint32_t)pid);
     if (number == TD_NONE) {
@@ -128,17 +144,26 @@ TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
     return symbols->spaces->pdata[number];
 }
 
+/* `parent` is NULL for a space that begins empty. */
+static void begin_process(TdSymbols *symbols, int32_t pid, TdAddressSpace *parent) {
+    if (pid == TD_KERNEL_PID)
+        return;
+    TdAddressSpace *space = td_symbols_space(symbols, pid);
+    td_jit_replays_forget(&symbols->replays, space);
+    if (parent)
+        td_address_space_inherit(space, parent);
+    else
+        td_address_space_reset(space);
+    space->began = symbols->context.now;
+}
+
 void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
-    if (parent_pid == TD_KERNEL_PID)
-        td_symbols_exec(symbols, pid);
-    else if (pid != TD_KERNEL_PID)
-        td_address_space_inherit(td_symbols_space(symbols, pid),
-                                 td_symbols_space(symbols, parent_pid));
+    begin_process(symbols, pid,
+                  parent_pid == TD_KERNEL_PID ? NULL : td_symbols_space(symbols, parent_pid));
 }
 
 void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
-    if (pid != TD_KERNEL_PID)
-        td_address_space_reset(td_symbols_space(symbols, pid));
+    begin_process(symbols, pid, NULL);
 }
 
 /* perf lists the kernel under the path of its image if it found one. */
@@ -162,8 +187,9 @@ void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBu
     if (known)
         known->ambiguous |= !td_build_id_equal(&known->id, id);
     else
-        g_hash_table_insert(symbols->expected, (char *)keep(symbols, path),
-                            g_memdup2(&(TdWanted){.id = *id}, sizeof(TdWanted)));
+        g_hash_table_insert(
+            symbols->expected, (char *)keep(symbols, path),
+            g_memdup2(&(TdWanted){.id = *id, .id_is_listed = true}, sizeof(TdWanted)));
 }
 
 static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId *id) {
@@ -179,10 +205,16 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
 static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name, int32_t pid,
                             const TdMapping *mapping) {
     TdWanted wanted = wanted_for(symbols, mapping->path, &mapping->build_id);
-    wanted.pid = pid;
+    wanted.seen =
+        (TdSighting){&symbols->context.provenance, mapping->inode, symbols->context.now, pid};
     g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
-    g_autofree char *key =
-        g_strdup_printf("%d %d %s %s", kind, wanted.ambiguous, id, mapping->path);
+    /* One path may hold several files in turn, and one inode several builds. */
+    const TdInode *inode = &mapping->inode;
+    uint64_t era = kind == TD_BINARY_KIND_JIT ? td_symbols_space(symbols, pid)->began
+                                              : td_was_overwritten(&wanted.seen, wanted.path);
+    g_autofree char *key = g_strdup_printf(
+        "%d %d %s %" PRIx64 " %" PRIx64 " %" PRIx32 " %" PRIx64 " %s", kind, wanted.ambiguous, id,
+        inode->device, inode->number, inode->generation, era, mapping->path);
     TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
     if (!binary) {
         binary = td_binary_new(&symbols->context, kind, name ? keep(symbols, name) : wanted.path,
@@ -252,8 +284,35 @@ static bool is_anonymous(const char *path) {
 /* `path` may name the map itself, as converters have it. */
 static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
     g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
-    return binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
-                      &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
+    TdBinary *jit =
+        binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
+                   &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
+    td_binary_note_process_start(jit, td_symbols_space(symbols, pid)->began);
+    return jit;
+}
+
+/* A JIT maps its dump only to have it recorded. Its functions join the map's in one binary's rows.
+ */
+static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    TdBinaryContext *context = &symbols->context;
+    TdAddressSpace *space = td_symbols_space(symbols, pid);
+    g_autofree char *key =
+        g_strdup_printf("dump %" PRId32 " %" PRIx64 " %s", pid, space->began, mapping->path);
+    if (g_hash_table_contains(symbols->binaries, key))
+        return;
+    TdProcess process = {&context->provenance, pid, space->began, context->now};
+    bool stale = false;
+    g_autofree char *path = td_search_jit_dump(&context->options, &process, mapping, &stale);
+    TdBinary *jit = jit_of(symbols, pid, mapping->path);
+    TdJitDump dump;
+    if (!path || !td_jit_dump_read(path, &dump)) {
+        td_binary_note_jit_dump(jit, stale ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
+        return;
+    }
+    td_binary_note_jit_dump(jit, TD_BINARY_OK);
+    TdBinary *binary = td_binary_of_jit_dump(context, td_binary_path(jit), dump.resolver);
+    g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+    td_jit_replays_add(&symbols->replays, space, binary, &dump, context->now);
 }
 
 static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
@@ -283,7 +342,7 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
         map_anonymous(symbols, pid, mapping);
     } else if (fnmatch("*/jit-*.dump", mapping->path, 0) == 0) {
-        td_binary_note_jit_dump(jit_of(symbols, pid, mapping->path), keep(symbols, mapping->path));
+        map_jit_dump(symbols, pid, mapping);
     } else {
         TdRange range =
             range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, pid, mapping));

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/provenance.h"
 #include "symbols/options.h"
 
 #include <glib.h>
@@ -24,7 +25,14 @@ typedef struct {
     uint64_t start, length, offset;
     const char *path;
     TdBuildId build_id;
+    TdInode inode;
 } TdMapping;
+
+/* Comes before any mapping. Without it, files are not checked against the recording's time. */
+void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance);
+
+/* Gives the time of the calls that follow. UINT64_MAX, for a record with none, changes nothing. */
+void td_symbols_advance(TdSymbols *symbols, uint64_t time);
 
 #define TD_KERNEL_PID (-1)
 
@@ -100,7 +108,7 @@ const char *td_binary_build_id(TdBinary *binary);
 typedef enum {
     TD_BINARY_OK,
     TD_BINARY_MISSING,    /* no file, kernel symbol table or JIT map was found */
-    TD_BINARY_MISMATCH,   /* only another build was found, and it was not used */
+    TD_BINARY_MISMATCH,   /* only another build, or process's map, was found, and not used */
     TD_BINARY_STRIPPED,   /* found, without a full symbol table */
     TD_BINARY_RESTRICTED, /* the kernel hid its addresses */
 } TdBinaryStatus;

@@ -4,12 +4,13 @@ static void observe_mapping(TdSymbols *symbols, const TdRecord *record) {
     if (!record->mmap.executable || record->mode == TD_MODE_GUEST_KERNEL ||
         record->mode == TD_MODE_GUEST_USER)
         return;
-    TdMapping mapping = {record->mmap.start, record->mmap.length, record->mmap.offset,
-                         record->mmap.path, record->mmap.build_id};
+    TdMapping mapping = {record->mmap.start, record->mmap.length,   record->mmap.offset,
+                         record->mmap.path,  record->mmap.build_id, record->mmap.inode};
     td_symbols_map(symbols, record->mode == TD_MODE_KERNEL ? TD_KERNEL_PID : record->pid, &mapping);
 }
 
 void td_observe_mappings(TdSymbols *symbols, const TdRecord *record) {
+    td_symbols_advance(symbols, record->time);
     switch (record->type) {
     case TD_RECORD_MMAP:
         observe_mapping(symbols, record);

@@ -51,6 +51,8 @@ static TdAttr parse_attr(TdCursor cursor) {
     td_take64(&cursor); /* config2 */
     attr.branch_sample_type = td_take64(&cursor);
     attr.user_regs_mask = td_take64(&cursor);
+    td_take32(&cursor); /* size of the stack copy */
+    attr.clock_id = (int32_t)td_take32(&cursor);
     return attr;
 }
 

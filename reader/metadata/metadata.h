@@ -15,6 +15,7 @@ typedef enum {
     TD_ATTR_PRECISE_LOW = 15,
     TD_ATTR_PRECISE_HIGH = 16,
     TD_ATTR_SAMPLE_ID_ALL = 18,
+    TD_ATTR_USE_CLOCKID = 25,
 } TdAttrFlag;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     uint64_t flags;
     uint64_t branch_sample_type;
     uint64_t user_regs_mask;
+    int32_t clock_id;
 
     char *name;          /* NULL if the file gives none */
     uint32_t group_size; /* of the group that it is known to lead, else 0 */

@@ -4,6 +4,7 @@
 #include "reader/records/sample.h"
 
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #define KSYMBOL_UNREGISTER 1
 #define BUILD_ID_FIELD_SIZE 24
@@ -48,6 +49,14 @@ static TdBuildId make_build_id(const uint8_t *bytes, size_t size) {
     return id;
 }
 
+static TdInode make_inode(TdCursor fields) {
+    uint32_t major_number = td_take32(&fields);
+    uint32_t minor_number = td_take32(&fields);
+    TdInode inode = {.device = makedev(major_number, minor_number), .number = td_take64(&fields)};
+    inode.generation = (uint32_t)td_take64(&fields);
+    return inode;
+}
+
 static void take_mmap(TdCursor *body, bool extended, uint16_t misc, TdRecord *record) {
     record->type = TD_RECORD_MMAP;
     take_task(body, record);
@@ -60,6 +69,8 @@ static void take_mmap(TdCursor *body, bool extended, uint16_t misc, TdRecord *re
         const uint8_t *identity = td_take(body, BUILD_ID_FIELD_SIZE, 1);
         if (identity && (misc & TD_MISC_BUILD_ID))
             record->mmap.build_id = make_build_id(identity + sizeof(uint32_t), identity[0]);
+        else if (identity)
+            record->mmap.inode = make_inode(td_cursor(identity, BUILD_ID_FIELD_SIZE, body->swap));
         /* perf leaves this 0 for the kernel and its modules. */
         uint32_t protection = td_take32(body);
         if (protection)

@@ -4,7 +4,7 @@ foreach name : ['expressions', 'names', 'spaces']
   ]
 endforeach
 
-foreach name : ['elf', 'expression', 'jit-map', 'kallsyms', 'names']
+foreach name : ['elf', 'expression', 'jit-dump', 'jit-map', 'kallsyms', 'names']
   fuzzers += [
     {
       'name': name,
