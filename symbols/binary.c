@@ -145,7 +145,8 @@ static TdResolver *function_resolver(const char *name) {
 
 static TdResolver *open_jit_map(const TdBinary *binary) {
     const TdSighting *seen = &binary->wanted.seen;
-    TdProcess process = {seen->provenance, seen->pid, binary->jit.began, seen->time};
+    TdProcess process = {seen->provenance, binary->context->outcome, seen->pid, binary->jit.began,
+                         seen->time};
     bool stale = false;
     g_autofree char *path = td_search_jit_map(&binary->context->options, &process, binary->path,
                                               binary->jit.is_first, &stale);

@@ -23,6 +23,7 @@ typedef struct {
     bool has_loader_mappings;
     bool has_run_jit;
     TdProvenance provenance;
+    TdOutcome *outcome;
     uint64_t now; /* the latest time in the recording so far, or 0 */
 } TdBinaryContext;
 

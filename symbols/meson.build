@@ -4,6 +4,7 @@ symbols_sources = files(
   'demangle.c',
   'evidence/clocks.c',
   'evidence/files.c',
+  'evidence/outcome.c',
   'evidence/process.c',
   'image.c',
   'jit/claims.c',

@@ -112,6 +112,14 @@ static TdElfFile *open_mapped_inode(const TdSymbolOptions *options, const TdWant
     return NULL;
 }
 
+/* Of several files that one path held in turn, a copy is at most one. A program's builds are rarely
+ * in system folders, which do not earn a second pass. */
+static TdTurn turn_of(const TdSymbolOptions *options, const TdWanted *wanted) {
+    return td_trusts_paths(options) || td_is_system_path(wanted->path)
+               ? TD_TURN_ONLY
+               : td_outcome_turn(wanted->outcome, wanted->path, &wanted->seen.inode);
+}
+
 static TdElfFile *search_without_id(const TdSymbolOptions *options, const TdWanted *wanted,
                                     bool *mismatch) {
     if (wanted->path[0] == '[')
@@ -124,25 +132,33 @@ static TdElfFile *search_without_id(const TdSymbolOptions *options, const TdWant
     file = td_elf_file_open(path);
     /* What lies under --symfs is a copy, whose inode and times say nothing. */
     if (file && is_plausible(options, wanted, file) &&
-        (options->symfs || td_judge_file(&wanted->seen, path) == TD_FILE_UNKNOWN))
+        (options->symfs || td_judge_file(&wanted->seen, path) == TD_FILE_UNKNOWN) &&
+        (wanted->wrong_id.size || turn_of(options, wanted) == TD_TURN_ONLY))
         return g_steal_pointer(&file);
     *mismatch |= file || wanted->ambiguous || wanted->wrong_id.size;
     return NULL;
 }
 
-/* The cache keeps a hard link to what perf read, which outlasts further rebuilds. */
+/* Judges the file from which perf read the id. The cache keeps a hard link to that, which outlasts
+ * further rebuilds. Where neither is left, the recording's later mappings may tell. */
 static TdFileVerdict judge_listed_file(const TdSymbolOptions *options, const TdWanted *wanted) {
-    TdFileVerdict verdict = td_judge_file(&wanted->seen, wanted->path);
+    const TdSighting *seen = &wanted->seen;
+    TdFileVerdict verdict = td_judge_file(seen, wanted->path);
     if (verdict == TD_FILE_SAME)
         return verdict;
     g_autoptr(TdElfFile) file = td_elf_file_open(wanted->path);
-    if (file && td_build_id_equal(&file->id, &wanted->id))
-        return td_predates_end(wanted->seen.provenance, file->path) ? verdict : TD_FILE_UNKNOWN;
+    bool at_path = file && td_build_id_equal(&file->id, &wanted->id);
+    if (at_path && verdict != TD_FILE_UNKNOWN && td_predates_end(seen->provenance, file->path))
+        return verdict;
     g_autoptr(GPtrArray) paths = new_paths();
     add_cache_entries(paths, options, &wanted->id, "elf");
     g_autoptr(TdElfFile) cached = open_with_id(paths, &wanted->id, NULL);
-    return cached && td_was_built_meanwhile(&wanted->seen, cached->path) ? TD_FILE_NEWER
-                                                                         : TD_FILE_UNKNOWN;
+    if (cached && td_judge_file(seen, cached->path) == TD_FILE_SAME)
+        return TD_FILE_SAME;
+    bool rebuilt =
+        (cached && td_was_built_meanwhile(seen, cached->path)) ||
+        ((at_path || cached || options->symfs) && turn_of(options, wanted) == TD_TURN_EARLIER);
+    return rebuilt ? TD_FILE_NEWER : TD_FILE_UNKNOWN;
 }
 
 void td_search_check_listed_id(const TdSymbolOptions *options, TdWanted *wanted) {
@@ -161,8 +177,14 @@ TdElfFile *td_search_binary(const TdSymbolOptions *options, const TdWanted *want
                             bool *mismatch) {
     if (wanted->id.size == 0 || wanted->ambiguous)
         return search_without_id(options, wanted, mismatch);
+    /* Linkers leave symbols out of the id, so a file that has replaced the mapped one may have the
+     * same id and other names. It comes last. */
+    TdFileVerdict verdict =
+        options->symfs ? TD_FILE_UNKNOWN : td_judge_file(&wanted->seen, wanted->path);
+    bool replaced = verdict == TD_FILE_NEWER || verdict == TD_FILE_OTHER;
     g_autoptr(GPtrArray) paths = new_paths();
-    add_path(paths, options->symfs ? options->symfs : "", wanted->path);
+    if (!replaced)
+        add_path(paths, options->symfs ? options->symfs : "", wanted->path);
     add_cache_entries(paths, options, &wanted->id, "elf");
     if (options->symfs)
         add_path(paths, options->symfs, td_base_name(wanted->path));
@@ -171,6 +193,9 @@ TdElfFile *td_search_binary(const TdSymbolOptions *options, const TdWanted *want
         return file;
     g_ptr_array_set_size(paths, 0);
     add_process_paths(paths, wanted);
+    if (replaced)
+        add_path(paths, wanted->path);
+    *mismatch |= replaced;
     return open_with_id(paths, &wanted->id, NULL);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bool id_is_listed;  /* perf read the id from the path afterwards, and not from the mapping */
     TdBuildId wrong_id; /* a listed id that turned out to be a later build's */
     TdSighting seen;    /* by the first process that mapped it */
+    TdOutcome *outcome; /* may be NULL */
     bool ambiguous;     /* the recording lists several builds under this path */
     bool deleted;       /* the file was gone, or replaced, while it ran */
     /* The part of the file that its mappings span. They say something of the file only if a real

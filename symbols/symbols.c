@@ -109,6 +109,7 @@ void td_symbols_free(TdSymbols *symbols) {
     if (!symbols)
         return;
     g_thread_pool_free(symbols->context.pool, true, true);
+    td_outcome_free(symbols->context.outcome);
     td_jit_replays_clear(&symbols->replays);
     td_unwinder_free(symbols->unwinder);
     g_ptr_array_unref(symbols->spaces);
@@ -122,7 +123,9 @@ void td_symbols_free(TdSymbols *symbols) {
     g_free(symbols);
 }
 
-void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance) {
+void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance,
+                               TdOutcome *outcome) {
+    symbols->context.outcome = outcome;
     symbols->context.provenance = *provenance;
 }
 
@@ -205,6 +208,7 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
 static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name, int32_t pid,
                             const TdMapping *mapping) {
     TdWanted wanted = wanted_for(symbols, mapping->path, &mapping->build_id);
+    wanted.outcome = symbols->context.outcome;
     wanted.seen =
         (TdSighting){&symbols->context.provenance, mapping->inode, symbols->context.now, pid};
     g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
@@ -300,12 +304,12 @@ static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mappi
         g_strdup_printf("dump %" PRId32 " %" PRIx64 " %s", pid, space->began, mapping->path);
     if (g_hash_table_contains(symbols->binaries, key))
         return;
-    TdProcess process = {&context->provenance, pid, space->began, context->now};
+    TdProcess process = {&context->provenance, context->outcome, pid, space->began, context->now};
     bool stale = false;
     g_autofree char *path = td_search_jit_dump(&context->options, &process, mapping, &stale);
     TdBinary *jit = jit_of(symbols, pid, mapping->path);
     TdJitDump dump;
-    if (!path || !td_jit_dump_read(path, &dump)) {
+    if (!path || !td_jit_dump_read(path, td_elf_machine_of(context->options.arch), &dump)) {
         td_binary_note_jit_dump(jit, stale ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
         return;
     }

@@ -1,10 +1,11 @@
 /* From a process's addresses to names, in two steps. Locating an address depends on the time and
- * reads no files. Naming a location does not depend on the time, and reads files when first asked.
- * One thread may map, locate and unwind while another names. */
+ * reads no files but jitdumps. Naming a location does not depend on the time, and reads files when
+ * first asked. One thread may map, locate and unwind while another names. */
 #pragma once
 
 #include "base/build_id.h"
 #include "base/provenance.h"
+#include "symbols/evidence/outcome.h"
 #include "symbols/options.h"
 
 #include <glib.h>
@@ -28,8 +29,10 @@ typedef struct {
     TdInode inode;
 } TdMapping;
 
-/* Comes before any mapping. Without it, files are not checked against the recording's time. */
-void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance);
+/* Comes before any mapping. Without it, files are not checked against the recording's time.
+ * Takes `outcome`, which is NULL for a recording that cannot be read twice. */
+void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance,
+                               TdOutcome *outcome);
 
 /* Gives the time of the calls that follow. UINT64_MAX, for a record with none, changes nothing. */
 void td_symbols_advance(TdSymbols *symbols, uint64_t time);

@@ -58,6 +58,7 @@ bool td_process_cannot_have_written(const TdProcess *process, const char *path) 
     if (written < td_boot_time())
         return td_recording_end(provenance) > td_boot_time();
     /* One that perf attached to may write later: a JVM does when it is asked, or exits. */
-    return process->began && provenance->follows_command &&
-           td_is_surely_after(provenance, written, 0);
+    return td_is_surely_after(provenance, written, 0) &&
+           ((process->began && provenance->follows_command) ||
+            td_outcome_has_exit(process->outcome, process->pid));
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/provenance.h"
+#include "symbols/evidence/outcome.h"
 
 typedef struct {
     const TdProvenance *provenance;
+    TdOutcome *outcome;
     int32_t pid;
     uint64_t began; /* its fork or exec, or 0 if that was before the recording */
     uint64_t time;  /* at which it ran; 0 if unknown */

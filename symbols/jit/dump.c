@@ -174,10 +174,10 @@ static uint64_t creation_time(uint64_t header_time, const GArray *loads) {
     if (!header_time || loads->len == 0)
         return 0;
     uint64_t first = g_array_index(loads, TdJitLoad, 0).time;
-    return first - header_time < 3600 * TD_SECOND ? header_time : first;
+    return first - header_time < 60 * TD_SECOND ? header_time : first;
 }
 
-bool td_jit_dump_read(const char *path, TdJitDump *dump) {
+bool td_jit_dump_read(const char *path, int machine, TdJitDump *dump) {
     size_t length = 0;
     g_autofree char *bytes = td_read_regular(path, TD_LARGEST_SYMBOL_TEXT, &length, NULL);
     uint32_t magic = bytes && length >= HEADER_SIZE ? field32(&(Code){0}, bytes) : 0;
@@ -191,7 +191,8 @@ bool td_jit_dump_read(const char *path, TdJitDump *dump) {
         .functions = g_array_new(false, false, sizeof(Function)),
         .names = td_jit_names_new(),
     };
-    code->machine = (uint16_t)field32(code, code->bytes + HEADER_MACHINE);
+    code->machine = (uint16_t)(machine != EM_NONE ? (uint32_t)machine
+                                                  : field32(code, code->bytes + HEADER_MACHINE));
     GArray *loads = g_array_new(false, false, sizeof(TdJitLoad));
     parse_records(code, length, loads);
     g_array_sort(loads, by_time);

@@ -20,5 +20,6 @@ typedef struct {
 } TdJitDump;
 
 /* False if there is no such dump. Otherwise the caller frees `loads` and `resolver`. A dump that is
- * cut short or damaged gives the functions before that place. */
-bool td_jit_dump_read(const char *path, TdJitDump *dump);
+ * cut short or damaged gives the functions before that place. `machine` is the recording's, or
+ * EM_NONE: Python 3.13.0 leaves it out of its dumps. */
+bool td_jit_dump_read(const char *path, int machine, TdJitDump *dump);

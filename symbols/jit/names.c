@@ -63,11 +63,10 @@ static Directory find_directory(const char *name) {
     if (!last)
         return (Directory){0};
     size_t end = (size_t)(last - name) + 1;
-    if (is_source_file(last)) {
-        const char *slash = strchr(name, '/');
-        bool is_url = slash > name && g_str_has_prefix(slash - 1, "://");
+    const char *slash = strchr(name, '/');
+    bool is_url = slash > name && g_str_has_prefix(slash - 1, "://");
+    if (is_url || is_source_file(last))
         return (Directory){(size_t)(word_start(name, slash - is_url) - name), end};
-    }
     for (const char *at = name; at < last; at++)
         if ((at == name || strchr(BEFORE_PATH, at[-1])) &&
             (*at == '/' || g_str_has_prefix(at, "./") || g_str_has_prefix(at, "../")))

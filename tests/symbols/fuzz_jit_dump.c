@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     TdJitDump dump;
-    if (!td_jit_dump_read(fuzz_file(data, size), &dump))
+    if (!td_jit_dump_read(fuzz_file(data, size), EM_NONE, &dump))
         return 0;
     g_autoptr(GArray) loads = g_array_ref(dump.loads);
     TdBinaryContext context = {.provenance.clock = size % 2 ? TD_CLOCK_MONOTONIC : TD_CLOCK_PERF};

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ from tests.harness import Json, Word, report, run, tdreport
 PROGRAMS = Path(__file__).parent / "programs"
 CLOCK = [Group([Event("cpu-clock", SOFTWARE, 0, period=1)], read=False)]
 HOST = Machine(arch=os.uname().machine, kernel_release=os.uname().release)
+THIS_HOST = replace(HOST, hostname=os.uname().nodename)
+OTHER_HOST = replace(HOST, hostname="elsewhere")
+SECOND = 10**9
 BASE = 0x5555_0000_0000
 PAGE = 4096
 UNKNOWN = "[unknown]"
