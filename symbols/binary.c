@@ -16,7 +16,9 @@ struct TdBinary {
     const char *path;
     uint64_t start; /* of its mapping, for a module */
     struct {
+        bool has_process;
         uint64_t began;
+        TdBinary *inherited; /* older than this one */
         TdBinaryStatus dump_status;
         bool is_first;
     } jit;
@@ -96,9 +98,12 @@ void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping) {
     binary->start = mapping->start;
 }
 
-void td_binary_note_process_start(TdBinary *binary, uint64_t time) {
-    if (!binary->prefetched)
-        binary->jit.began = time;
+void td_binary_note_process(TdBinary *binary, uint64_t began, TdBinary *inherited) {
+    if (binary->prefetched || binary->jit.has_process)
+        return;
+    binary->jit.has_process = true;
+    binary->jit.began = began;
+    binary->jit.inherited = inherited;
 }
 
 void td_binary_note_jit_dump(TdBinary *binary, TdBinaryStatus status) {
@@ -115,9 +120,7 @@ void td_binary_expect_build_id(TdBinary *binary, const TdBuildId *id) {
     binary->discarded = g_steal_pointer(&binary->resolver);
 }
 
-void td_binary_prefetch(TdBinary *binary) {
-    if (binary->prefetched)
-        return;
+static void prefetch(TdBinary *binary) {
     binary->prefetched = true;
     binary->wanted.from_loader = binary->context->has_loader_mappings;
     if (!binary->wanted.seen.time)
@@ -128,6 +131,11 @@ void td_binary_prefetch(TdBinary *binary) {
     }
     if (binary->kind != TD_BINARY_KIND_FUNCTION)
         g_thread_pool_push(binary->context->pool, binary, NULL);
+}
+
+void td_binary_prefetch(TdBinary *binary) {
+    for (; binary && !binary->prefetched; binary = binary->jit.inherited)
+        prefetch(binary);
 }
 
 static size_t resolve_function(TdResolver *resolver, uint64_t offset G_GNUC_UNUSED,
@@ -203,8 +211,8 @@ const char *td_binary_build_id(TdBinary *binary) {
     return binary->build_id;
 }
 
-size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
-                         size_t limit) {
+static size_t resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+                      size_t limit) {
     frames[0] = (TdSourceFrame){0};
     TdResolver *resolver = lock_resolver(binary);
     size_t count =
@@ -212,6 +220,17 @@ size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdS
     for (size_t i = 0; binary->injected_names && i < count; i++)
         td_jit_names_fill(binary->injected_names, frames[i].symbol, &frames[i]);
     g_mutex_unlock(&binary->lock);
+    return count;
+}
+
+size_t td_binary_resolve(TdBinary *binary, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
+                         size_t limit) {
+    bool inherited = binary->kind == TD_BINARY_KIND_JIT && offset & TD_INHERITED_MEMORY;
+    if (inherited)
+        offset -= TD_INHERITED_MEMORY;
+    size_t count = resolve(binary, offset, detail, frames, limit);
+    while (inherited && !frames->symbol && (binary = binary->jit.inherited))
+        count = resolve(binary, offset, detail, frames, limit);
     return count;
 }
 

@@ -15,6 +15,9 @@ typedef enum {
     TD_BINARY_KIND_FUNCTION, /* one function, named by its path: BPF */
 } TdBinaryKind;
 
+/* Marks an address in a JIT's memory that came from the process's parent. */
+#define TD_INHERITED_MEMORY (UINT64_C(1) << 63)
+
 /* What the binaries of one recording share. */
 typedef struct {
     TdSymbolOptions options;
@@ -41,7 +44,8 @@ bool td_is_injected_path(const char *path);
 
 /* These count until the binary is prefetched. */
 void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping);
-void td_binary_note_process_start(TdBinary *binary, uint64_t time);
+/* `inherited`, which may be NULL, names what the process's own map omits of inherited memory. */
+void td_binary_note_process(TdBinary *binary, uint64_t began, TdBinary *inherited);
 /* `status` is what came of looking for the process's jitdump. */
 void td_binary_note_jit_dump(TdBinary *binary, TdBinaryStatus status);
 

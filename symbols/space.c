@@ -115,6 +115,12 @@ void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
     note_change(space, &whole);
 }
 
+void td_address_space_set_jit(TdAddressSpace *space, TdBinary *jit) {
+    if (space->jit && space->jit != jit)
+        note_change(space, &(TdRange){.end = UINT64_MAX});
+    space->jit = jit;
+}
+
 void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range) {
     /* Unmapping is not recorded, so a library under other anonymous memory has been closed. */
     const TdRange *old = td_ranges_find(space->ordinary, range->start);
@@ -134,10 +140,14 @@ TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
     const TdRange *range = find(space, address);
     if (!range)
         return (TdLocation){.offset = address};
-    const TdRange *function =
-        space->compiled && is_anonymous(range) ? td_ranges_find(space->compiled, address) : NULL;
-    if (function)
-        range = function;
-    td_binary_prefetch(range->value);
-    return (TdLocation){range->value, address - range->bias};
+    TdLocation location = {range->value, address - range->bias};
+    if (space->jit && is_anonymous(range)) {
+        const TdRange *function = td_ranges_find(space->compiled, address);
+        if (function)
+            location = (TdLocation){function->value, address - function->bias};
+        else if (range->value != space->jit)
+            location = (TdLocation){space->jit, address | TD_INHERITED_MEMORY};
+    }
+    td_binary_prefetch(location.binary);
+    return location;
 }

@@ -12,6 +12,7 @@ struct TdAddressSpace {
     TdRanges *lasting;
     TdRanges *ordinary;
     TdRanges *compiled; /* a jitdump's functions, which count where the memory is anonymous */
+    TdBinary *jit;      /* names all its anonymous memory, inherited or not; NULL if it has none */
     uint64_t began;     /* the time of the fork or exec, or 0 */
     TdBinary *program;  /* the first file mapped since exec, unless that is a library */
     bool has_files;
@@ -31,5 +32,6 @@ void td_address_space_inherit(TdAddressSpace *space, TdAddressSpace *parent);
 
 void td_address_space_map(TdAddressSpace *space, const TdRange *range);
 void td_address_space_map_file(TdAddressSpace *space, const TdRange *range);
+void td_address_space_set_jit(TdAddressSpace *space, TdBinary *jit);
 void td_address_space_map_anonymous(TdAddressSpace *space, const TdRange *range);
 void td_address_space_map_compiled(TdAddressSpace *space, const TdRange *range);

@@ -147,28 +147,6 @@ TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
     return symbols->spaces->pdata[number];
 }
 
-/* `parent` is NULL for a space that begins empty. */
-static void begin_process(TdSymbols *symbols, int32_t pid, TdAddressSpace *parent) {
-    if (pid == TD_KERNEL_PID)
-        return;
-    TdAddressSpace *space = td_symbols_space(symbols, pid);
-    td_jit_replays_forget(&symbols->replays, space);
-    if (parent)
-        td_address_space_inherit(space, parent);
-    else
-        td_address_space_reset(space);
-    space->began = symbols->context.now;
-}
-
-void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
-    begin_process(symbols, pid,
-                  parent_pid == TD_KERNEL_PID ? NULL : td_symbols_space(symbols, parent_pid));
-}
-
-void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
-    begin_process(symbols, pid, NULL);
-}
-
 /* perf lists the kernel under the path of its image if it found one. */
 static bool is_kernel_path(const char *path) {
     return g_str_has_prefix(path, "[kernel.kallsyms") ||
@@ -214,11 +192,13 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
     g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
     /* One path may hold several files in turn, and one inode several builds. */
     const TdInode *inode = &mapping->inode;
+    /* perf's own records lack the generation, which would load each system library twice. */
+    uint32_t generation = td_is_system_path(wanted.path) ? 0 : inode->generation;
     uint64_t era = kind == TD_BINARY_KIND_JIT ? td_symbols_space(symbols, pid)->began
                                               : td_was_overwritten(&wanted.seen, wanted.path);
     g_autofree char *key = g_strdup_printf(
         "%d %d %s %" PRIx64 " %" PRIx64 " %" PRIx32 " %" PRIx64 " %s", kind, wanted.ambiguous, id,
-        inode->device, inode->number, inode->generation, era, mapping->path);
+        inode->device, inode->number, generation, era, mapping->path);
     TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
     if (!binary) {
         binary = td_binary_new(&symbols->context, kind, name ? keep(symbols, name) : wanted.path,
@@ -285,13 +265,18 @@ static bool is_anonymous(const char *path) {
            fnmatch("/tmp/perf-*.map", path, 0) == 0;
 }
 
+static char *usual_map_path(int32_t pid) {
+    return g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
+}
+
 /* `path` may name the map itself, as converters have it. */
 static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
-    g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
+    g_autofree char *own_map = usual_map_path(pid);
     TdBinary *jit =
         binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
                    &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
-    td_binary_note_process_start(jit, td_symbols_space(symbols, pid)->began);
+    const TdAddressSpace *space = td_symbols_space(symbols, pid);
+    td_binary_note_process(jit, space->began, space->jit);
     return jit;
 }
 
@@ -322,7 +307,43 @@ static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mappi
 static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     TdRange range = range_of(mapping, jit_of(symbols, pid, mapping->path));
     range.bias = 0;
+    td_address_space_set_jit(td_symbols_space(symbols, pid), range.value);
     td_address_space_map_anonymous(td_symbols_space(symbols, pid), &range);
+}
+
+/* A child may compile into the memory that it inherits, and then writes a map of its own. */
+static void follow_forked_jit(TdSymbols *symbols, int32_t pid, TdAddressSpace *space) {
+    TdBinaryContext *context = &symbols->context;
+    TdProcess process = {&context->provenance, context->outcome, pid, space->began, context->now};
+    g_autofree char *usual = usual_map_path(pid);
+    g_autofree char *found =
+        td_search_jit_map(&context->options, &process, usual, false, &(bool){0});
+    if (found)
+        td_address_space_set_jit(space, jit_of(symbols, pid, usual));
+}
+
+/* `parent` is NULL for a space that begins empty. */
+static void begin_process(TdSymbols *symbols, int32_t pid, TdAddressSpace *parent) {
+    if (pid == TD_KERNEL_PID)
+        return;
+    TdAddressSpace *space = td_symbols_space(symbols, pid);
+    td_jit_replays_forget(&symbols->replays, space);
+    if (parent)
+        td_address_space_inherit(space, parent);
+    else
+        td_address_space_reset(space);
+    space->began = symbols->context.now;
+    if (space->jit)
+        follow_forked_jit(symbols, pid, space);
+}
+
+void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
+    begin_process(symbols, pid,
+                  parent_pid == TD_KERNEL_PID ? NULL : td_symbols_space(symbols, parent_pid));
+}
+
+void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
+    begin_process(symbols, pid, NULL);
 }
 
 /* A 32-bit process under a 64-bit kernel gets another vdso by the same name. */

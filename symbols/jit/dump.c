@@ -180,7 +180,9 @@ static uint64_t creation_time(uint64_t header_time, const GArray *loads) {
 bool td_jit_dump_read(const char *path, int machine, TdJitDump *dump) {
     size_t length = 0;
     g_autofree char *bytes = td_read_regular(path, TD_LARGEST_SYMBOL_TEXT, &length, NULL);
-    uint32_t magic = bytes && length >= HEADER_SIZE ? field32(&(Code){0}, bytes) : 0;
+    if (!bytes || length < HEADER_SIZE)
+        return false;
+    uint32_t magic = field32(&(Code){0}, bytes);
     if (magic != MAGIC && magic != GUINT32_SWAP_LE_BE(MAGIC))
         return false;
     Code *code = g_new(Code, 1);

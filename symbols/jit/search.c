@@ -1,6 +1,12 @@
 #include "symbols/jit/search.h"
 
 #include <fnmatch.h>
+#include <string.h>
+
+/* A host gives out the numbers below this only while it boots, and a container does at once. */
+enum {
+    RESERVED_PIDS = 300
+};
 
 static bool exists(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
@@ -47,7 +53,7 @@ static char *only_map_in_symfs(const TdSymbolOptions *options) {
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (fnmatch("perf-*.map", name, 0) != 0)
             continue;
-        if (found)
+        if (found || g_ascii_strtoull(name + strlen("perf-"), NULL, 10) >= RESERVED_PIDS)
             return NULL;
         found = g_build_filename(folder, name, NULL);
     }

@@ -13,6 +13,7 @@
 enum {
     LARGEST_NOTES = 1 << 16,
     PAGE_SIZE = 4096,
+    LARGEST_GROWTH = 2 << 20,
 };
 
 struct TdKernel {
@@ -125,12 +126,20 @@ static bool use_cached_table(TdKernel *kernel) {
     return false;
 }
 
-/* Without a build-id, two of three must agree: the release, the address and the size. */
+static uint64_t distance_to(const TdKernel *kernel, const char *symbol, uint64_t address) {
+    uint64_t other = td_kallsyms_address_of(kernel->table, symbol);
+    return MAX(other, address) - MIN(other, address);
+}
+
+/* Without a build-id, two of three must agree: the release, the address and the size. An old perf
+ * gives an end that is far off. One that is only a little off is another build's. */
 static bool resembles_recorded_kernel(const TdKernel *kernel) {
     uint64_t end = kernel->end + kernel->table_shift;
+    uint64_t from_text = distance_to(kernel, "_etext", end);
+    uint64_t from_data = distance_to(kernel, "_edata", end);
+    uint64_t off = MIN(from_text, from_data);
     int agreed = td_is_host_release(kernel->options) + (kernel->table_shift == 0);
-    return agreed == 2 || (agreed == 1 && (td_kallsyms_address_of(kernel->table, "_etext") == end ||
-                                           td_kallsyms_address_of(kernel->table, "_edata") == end));
+    return off == 0 ? agreed > 0 : agreed == 2 && off > LARGEST_GROWTH;
 }
 
 static bool use_live_table(TdKernel *kernel) {

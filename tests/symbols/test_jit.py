@@ -114,12 +114,29 @@ def test_namesakes_stay_apart(tmp_path: Path) -> None:
     assert first != second and first == again and first.startswith("py::f:util.py #")
     assert found("bob", "b", "a") == [second, first]
     assert found("carol", "a") == found("dave", "b", "b")[:1] == ["py::f:util.py"]
-    merged = report( tmp_path / "carol.tdp", tmp_path / "dave.tdp")
+    merged = report(tmp_path / "carol.tdp", tmp_path / "dave.tdp")
     assert len(merged["cores"][0]["rows"]) == 2
+
+
+def test_forked_child_compiles_into_inherited_memory(tmp_path: Path) -> None:
+    write_map(tmp_path, f"{BASE:x} 1 before_fork\n{BASE + 1:x} 1 in_parent\n")
+    write_map(tmp_path, f"{BASE + 1:x} 1 in_child\n", pid=PID + 1)
+    recording = Recording(CLOCK)
+    recording.mmap("//anon", BASE, PAGE, BASE)
+    recording.fork(pid=PID + 1)
+    recording.fork(pid=PID + 2)
+    recording.fork(pid=PID + 3)
+    recording.mmap("//anon", BASE + 1, 1, pid=PID + 3)
+    for bit, (offset, child) in enumerate([(1, 0), (1, 1), (0, 1), (0, 2), (1, 3)], 1):
+        recording.sample([BASE + offset] * 2, period=1 << bit, pid=PID + child)
+    found = names(recording.write(tmp_path / "perf.data"), "--symfs", tmp_path)
+    assert found == ["in_parent", "in_child", "before_fork", "before_fork", UNKNOWN]
 
 
 def test_only_map_of_a_copied_container(tmp_path: Path) -> None:
     data = sample_offsets(tmp_path, [0])
+    write_map(tmp_path / "host", f"{BASE:x} 1 unrelated\n", pid=PID + 1)
+    assert names(data, "--symfs", tmp_path / "host") == [UNKNOWN]
     write_map(tmp_path, f"{BASE:x} 1 boxed\n", pid=7)
     assert names(data, "--symfs", tmp_path) == ["boxed"]
     write_map(tmp_path, f"{BASE:x} 1 other\n", pid=8)

@@ -205,3 +205,12 @@ def test_options_that_name_the_wrong_file(tmp_path: Path, data: Path) -> None:
     assert "not an ELF file" in tdreport(data, "--vmlinux", packed, status=1).stderr
     assert "not a directory" in tdreport(data, "--buildid-dir", packed, status=1).stderr
     assert "No such file" in tdreport(data, "--kallsyms", tmp_path / "none", status=1).stderr
+
+
+@pytest.mark.parametrize("grown, expected", [(0, "schedule"), (64, UNKNOWN)])
+def test_rebuilt_kernel_of_the_same_release(tmp_path: Path, grown: int, expected: str) -> None:
+    table = running_table()
+    recording = Recording(CLOCK, HOST)
+    text = table["_text"]
+    recording.mmap(f"{KERNEL}_text", text, table["_etext"] - text + grown, text, pid=-1)
+    assert names(write_samples(recording, tmp_path, [table["schedule"]])) == [expected]
