@@ -64,7 +64,7 @@ static const char *remedy(const Unnamed *binary) {
                "record user space alone (:u).";
     bool generated = g_str_has_prefix(binary->name, "perf-");
     if (generated && binary->status == TD_BINARY_MISMATCH)
-        return "That JIT file is another process's: record again, or pass --symfs / if it is not.";
+        return "Another process wrote that map: record again, or use it anyway with --symfs /.";
     if (generated && binary->status == TD_BINARY_OK)
         return "For generated code that a map omits or names twice, have the runtime write a "
                "jitdump (node --perf-prof).";

@@ -103,6 +103,12 @@ static const Reading *date_by_this_boot(const TdProvenance *provenance, uint64_t
     return reading->perf && is_past && in_file ? reading : NULL;
 }
 
+/* Reading the perf clock takes the kernel some 20 ms. The monotonic clock is close enough to spare
+ * most reports that, though never to refuse a file. */
+static int64_t date_roughly(uint64_t time) {
+    return now(CLOCK_REALTIME) - now(CLOCK_MONOTONIC) + limited(time);
+}
+
 static bool date_by_reference(const TdProvenance *provenance, uint64_t time, int64_t *wall) {
     *wall =
         limited(provenance->reference_wall) + limited(time) - limited(provenance->reference_time);
@@ -135,10 +141,11 @@ bool td_is_surely_after(const TdProvenance *provenance, int64_t wall, uint64_t t
     int64_t rest = time ? MAX(limited(provenance->last_sample) - limited(time), 0) : 0;
     if (provenance->file.modified && wall > last_written(provenance) - rest + rest / DRIFT)
         return true;
-    /* The monotonic clock is close enough to spare most reports the reading of perf's. */
-    int64_t roughly = now(CLOCK_REALTIME) - now(CLOCK_MONOTONIC) + limited(time);
-    return wall > roughly - TD_SECOND - limited(time) / DRIFT &&
-           date_by_this_boot(provenance, time, &then, &error) && wall > then + error;
+    int64_t roughly = date_roughly(time);
+    if (wall < roughly - TD_SECOND - limited(time) / DRIFT ||
+        wall < MIN(roughly, provenance->file.born))
+        return false;
+    return date_by_this_boot(provenance, time, &then, &error) && wall > then + error;
 }
 
 bool td_is_surely_before(const TdProvenance *provenance, int64_t wall, uint64_t time) {
@@ -147,6 +154,8 @@ bool td_is_surely_before(const TdProvenance *provenance, int64_t wall, uint64_t 
         return wall < then - TICK;
     if (time && is_original(provenance) && wall < provenance->file.born - TICK)
         return true;
+    if (provenance->file.born && wall > MAX(date_roughly(time) - TICK, provenance->file.born))
+        return false;
     int64_t suspended = now(CLOCK_BOOTTIME) - now(CLOCK_MONOTONIC);
     return date_by_this_boot(provenance, time, &then, &error) && wall < then - error - suspended;
 }
