@@ -10,6 +10,7 @@ reader_sources = files(
   'metadata/layout.c',
   'metadata/metadata.c',
   'metadata/pmus.c',
+  'metadata/provenance.c',
   'metadata/survey.c',
   'metadata/tracing.c',
   'perf_data.c',

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "reader/metadata/describe.h"
 #include "reader/metadata/header.h"
+#include "reader/metadata/provenance.h"
 #include "reader/metadata/survey.h"
 #include "reader/records/decoder.h"
 
@@ -112,6 +113,7 @@ static bool open_stages(TdPerfData *data, GError **error) {
     const TdTracepoint *tracepoints = (TdTracepoint *)data->tracepoints->data;
     if (!td_describe(&data->metadata, tracepoints, data->info, error))
         return false;
+    td_read_provenance(&data->metadata, data->info);
     data->info->truncated = data->metadata.truncated || sections->unfinished;
     data->sorter = td_sorter_new(sections, n_sections, &data->layouts, data->pool);
     data->decoder = td_decoder_new(data->sorter, &data->layouts, data->info, tracepoints);

@@ -54,6 +54,7 @@ static uint64_t fingerprint(const TdRecord *record) {
 }
 
 static void send_sample(Pass *pass, const TdRecord *sample) {
+    td_symbols_advance(pass->symbols, sample->time);
     TdTask *task = td_tasks_sample(pass->tasks, sample);
     bool kept = !pass->filter || td_filter_keeps_sample(pass->filter, sample, task->comm);
     TdLocation leaf = TD_BEFORE_SWITCH;
@@ -144,6 +145,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     g_autoptr(TdSymbols) symbols = td_symbols_new(&symbol_options, error);
     if (!symbols)
         return false;
+    td_begin_mappings(symbols, reader, path);
 
     TdProfileParts parts = td_parts_for(&options->parts, profile);
     for (size_t i = 0; i < parts.n_shapes; i++)

@@ -88,23 +88,13 @@ void td_metadata_add_event_types(TdMetadata *metadata, TdCursor types) {
 
 bool td_feature_is_used(uint64_t feature) {
     static const TdFeature used[] = {
-        TD_FEATURE_TRACING_DATA,
-        TD_FEATURE_BUILD_ID,
-        TD_FEATURE_OSRELEASE,
-        TD_FEATURE_VERSION,
-        TD_FEATURE_ARCH,
-        TD_FEATURE_NRCPUS,
-        TD_FEATURE_CPUDESC,
-        TD_FEATURE_CPUID,
-        TD_FEATURE_CMDLINE,
-        TD_FEATURE_EVENT_DESC,
-        TD_FEATURE_CPU_TOPOLOGY,
-        TD_FEATURE_PMU_MAPPINGS,
-        TD_FEATURE_GROUP_DESC,
-        TD_FEATURE_STAT,
-        TD_FEATURE_DIR_FORMAT,
-        TD_FEATURE_PMU_CAPS,
-        TD_FEATURE_SIMPLEPERF_META,
+        TD_FEATURE_TRACING_DATA, TD_FEATURE_BUILD_ID,        TD_FEATURE_HOSTNAME,
+        TD_FEATURE_OSRELEASE,    TD_FEATURE_VERSION,         TD_FEATURE_ARCH,
+        TD_FEATURE_NRCPUS,       TD_FEATURE_CPUDESC,         TD_FEATURE_CPUID,
+        TD_FEATURE_CMDLINE,      TD_FEATURE_EVENT_DESC,      TD_FEATURE_CPU_TOPOLOGY,
+        TD_FEATURE_PMU_MAPPINGS, TD_FEATURE_GROUP_DESC,      TD_FEATURE_STAT,
+        TD_FEATURE_SAMPLE_TIME,  TD_FEATURE_DIR_FORMAT,      TD_FEATURE_CLOCK_DATA,
+        TD_FEATURE_PMU_CAPS,     TD_FEATURE_SIMPLEPERF_META,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
         if (used[i] == feature)
