@@ -5,6 +5,7 @@
 #include "reader/metadata/command_line.h"
 #include "reader/metadata/describe.h"
 #include "reader/metadata/header.h"
+#include "reader/metadata/provenance.h"
 #include "reader/metadata/survey.h"
 #include "reader/records/decoder.h"
 #include "reader/records/stream_end.h"
@@ -124,6 +125,7 @@ static bool open_stages(TdPerfData *data, GError **error) {
     const TdTracepoint *tracepoints = (TdTracepoint *)data->tracepoints->data;
     if (!td_describe(&data->metadata, tracepoints, data->info, error))
         return false;
+    td_read_provenance(&data->metadata, data->info);
     data->info->truncated = data->metadata.truncated || sections->unfinished;
     data->awaits_exit = awaits_exit(sections, data->info);
     data->end.any_task = data->info->machine.system_wide;

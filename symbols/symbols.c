@@ -6,6 +6,8 @@
 #include "base/index.h"
 #include "symbols/binary.h"
 #include "symbols/elf/fit.h"
+#include "symbols/jit/replay.h"
+#include "symbols/jit/search.h"
 #include "symbols/space.h"
 #include "symbols/unwind/unwinder.h"
 
@@ -33,6 +35,7 @@ struct TdSymbols {
     GPtrArray *spaces;
     uint64_t last_version;
     TdUnwinder *unwinder;
+    TdJitReplays replays;
 };
 
 static const char *keep(TdSymbols *symbols, const char *text) {
@@ -106,6 +109,8 @@ void td_symbols_free(TdSymbols *symbols) {
     if (!symbols)
         return;
     g_thread_pool_free(symbols->context.pool, true, true);
+    td_outcome_free(symbols->context.outcome);
+    td_jit_replays_clear(&symbols->replays);
     td_unwinder_free(symbols->unwinder);
     g_ptr_array_unref(symbols->spaces);
     td_index_clear(&symbols->space_numbers);
@@ -118,6 +123,20 @@ void td_symbols_free(TdSymbols *symbols) {
     g_free(symbols);
 }
 
+void td_symbols_set_provenance(TdSymbols *symbols, const TdProvenance *provenance,
+                               TdOutcome *outcome) {
+    symbols->context.outcome = outcome;
+    symbols->context.provenance = *provenance;
+}
+
+void td_symbols_advance(TdSymbols *symbols, uint64_t time) {
+    TdBinaryContext *context = &symbols->context;
+    if (time != UINT64_MAX)
+        context->now = MAX(context->now, time);
+    if (G_UNLIKELY(context->now >= symbols->replays.due))
+        td_jit_replays_advance(&symbols->replays, &context->provenance, context->now);
+}
+
 TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
     uint32_t number = td_index_get(&symbols->space_numbers, (uint32_t)pid);
     if (number == TD_NONE) {
@@ -126,19 +145,6 @@ TdAddressSpace *td_symbols_space(TdSymbols *symbols, int32_t pid) {
         g_ptr_array_add(symbols->spaces, td_address_space_new(&symbols->last_version));
     }
     return symbols->spaces->pdata[number];
-}
-
-void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
-    if (parent_pid == TD_KERNEL_PID)
-        td_symbols_exec(symbols, pid);
-    else if (pid != TD_KERNEL_PID)
-        td_address_space_inherit(td_symbols_space(symbols, pid),
-                                 td_symbols_space(symbols, parent_pid));
-}
-
-void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
-    if (pid != TD_KERNEL_PID)
-        td_address_space_reset(td_symbols_space(symbols, pid));
 }
 
 /* perf lists the kernel under the path of its image if it found one. */
@@ -162,8 +168,9 @@ void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBu
     if (known)
         known->ambiguous |= !td_build_id_equal(&known->id, id);
     else
-        g_hash_table_insert(symbols->expected, (char *)keep(symbols, path),
-                            g_memdup2(&(TdWanted){.id = *id}, sizeof(TdWanted)));
+        g_hash_table_insert(
+            symbols->expected, (char *)keep(symbols, path),
+            g_memdup2(&(TdWanted){.id = *id, .id_is_listed = true}, sizeof(TdWanted)));
 }
 
 static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId *id) {
@@ -179,10 +186,19 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
 static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *name, int32_t pid,
                             const TdMapping *mapping) {
     TdWanted wanted = wanted_for(symbols, mapping->path, &mapping->build_id);
-    wanted.pid = pid;
+    wanted.outcome = symbols->context.outcome;
+    wanted.seen =
+        (TdSighting){&symbols->context.provenance, mapping->inode, symbols->context.now, pid};
     g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
-    g_autofree char *key =
-        g_strdup_printf("%d %d %s %s", kind, wanted.ambiguous, id, mapping->path);
+    /* One path may hold several files in turn, and one inode several builds. */
+    const TdInode *inode = &mapping->inode;
+    /* perf's own records lack the generation, which would load each system library twice. */
+    uint32_t generation = td_is_system_path(wanted.path) ? 0 : inode->generation;
+    uint64_t era = kind == TD_BINARY_KIND_JIT ? td_symbols_space(symbols, pid)->began
+                                              : td_was_overwritten(&wanted.seen, wanted.path);
+    g_autofree char *key = g_strdup_printf(
+        "%d %d %s %" PRIx64 " %" PRIx64 " %" PRIx32 " %" PRIx64 " %s", kind, wanted.ambiguous, id,
+        inode->device, inode->number, generation, era, mapping->path);
     TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
     if (!binary) {
         binary = td_binary_new(&symbols->context, kind, name ? keep(symbols, name) : wanted.path,
@@ -249,17 +265,85 @@ static bool is_anonymous(const char *path) {
            fnmatch("/tmp/perf-*.map", path, 0) == 0;
 }
 
+static char *usual_map_path(int32_t pid) {
+    return g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
+}
+
 /* `path` may name the map itself, as converters have it. */
 static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
-    g_autofree char *own_map = g_strdup_printf("/tmp/perf-%" PRId32 ".map", pid);
-    return binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
-                      &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
+    g_autofree char *own_map = usual_map_path(pid);
+    TdBinary *jit =
+        binary_for(symbols, TD_BINARY_KIND_JIT, NULL, pid,
+                   &(TdMapping){.path = g_str_has_suffix(path, ".map") ? path : own_map});
+    const TdAddressSpace *space = td_symbols_space(symbols, pid);
+    td_binary_note_process(jit, space->began, space->jit);
+    return jit;
+}
+
+/* A JIT maps its dump only to have it recorded. Its functions join the map's in one binary's rows.
+ */
+static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
+    TdBinaryContext *context = &symbols->context;
+    TdAddressSpace *space = td_symbols_space(symbols, pid);
+    g_autofree char *key =
+        g_strdup_printf("dump %" PRId32 " %" PRIx64 " %s", pid, space->began, mapping->path);
+    if (g_hash_table_contains(symbols->binaries, key))
+        return;
+    TdProcess process = {&context->provenance, context->outcome, pid, space->began, context->now};
+    bool stale = false;
+    g_autofree char *path = td_search_jit_dump(&context->options, &process, mapping, &stale);
+    TdBinary *jit = jit_of(symbols, pid, mapping->path);
+    TdJitDump dump;
+    if (!path || !td_jit_dump_read(path, td_elf_machine_of(context->options.arch), &dump)) {
+        td_binary_note_jit_dump(jit, stale ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
+        return;
+    }
+    td_binary_note_jit_dump(jit, TD_BINARY_OK);
+    TdBinary *binary = td_binary_of_jit_dump(context, td_binary_path(jit), dump.resolver);
+    g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+    td_jit_replays_add(&symbols->replays, space, binary, &dump, context->now);
 }
 
 static void map_anonymous(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     TdRange range = range_of(mapping, jit_of(symbols, pid, mapping->path));
     range.bias = 0;
+    td_address_space_set_jit(td_symbols_space(symbols, pid), range.value);
     td_address_space_map_anonymous(td_symbols_space(symbols, pid), &range);
+}
+
+/* A child may compile into the memory that it inherits, and then writes a map of its own. */
+static void follow_forked_jit(TdSymbols *symbols, int32_t pid, TdAddressSpace *space) {
+    TdBinaryContext *context = &symbols->context;
+    TdProcess process = {&context->provenance, context->outcome, pid, space->began, context->now};
+    g_autofree char *usual = usual_map_path(pid);
+    g_autofree char *found =
+        td_search_jit_map(&context->options, &process, usual, false, &(bool){0});
+    if (found)
+        td_address_space_set_jit(space, jit_of(symbols, pid, usual));
+}
+
+/* `parent` is NULL for a space that begins empty. */
+static void begin_process(TdSymbols *symbols, int32_t pid, TdAddressSpace *parent) {
+    if (pid == TD_KERNEL_PID)
+        return;
+    TdAddressSpace *space = td_symbols_space(symbols, pid);
+    td_jit_replays_forget(&symbols->replays, space);
+    if (parent)
+        td_address_space_inherit(space, parent);
+    else
+        td_address_space_reset(space);
+    space->began = symbols->context.now;
+    if (space->jit)
+        follow_forked_jit(symbols, pid, space);
+}
+
+void td_symbols_fork(TdSymbols *symbols, int32_t parent_pid, int32_t pid) {
+    begin_process(symbols, pid,
+                  parent_pid == TD_KERNEL_PID ? NULL : td_symbols_space(symbols, parent_pid));
+}
+
+void td_symbols_exec(TdSymbols *symbols, int32_t pid) {
+    begin_process(symbols, pid, NULL);
 }
 
 /* A 32-bit process under a 64-bit kernel gets another vdso by the same name. */
@@ -283,7 +367,7 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
         map_anonymous(symbols, pid, mapping);
     } else if (fnmatch("*/jit-*.dump", mapping->path, 0) == 0) {
-        td_binary_note_jit_dump(jit_of(symbols, pid, mapping->path), keep(symbols, mapping->path));
+        map_jit_dump(symbols, pid, mapping);
     } else {
         TdRange range =
             range_of(mapping, binary_for(symbols, TD_BINARY_KIND_FILE, NULL, pid, mapping));
