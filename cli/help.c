@@ -16,6 +16,7 @@ const char td_report_help[] =
     "Filters: --comms --pid --tid --dsos --symbols --cpu --time, as in perf report\n"
     "Model:   --model NAME|CPUID|FILE  --set NAME=VALUE\n"
     "Symbols: --symfs DIR  --buildid-dir DIR  --kallsyms FILE  --vmlinux FILE\n"
+    "         --debuginfod (download from $DEBUGINFOD_URLS)  --debuginfod-timeout S\n"
     "Output:  --format F (to standard output)  --source (hot lines in HTML)\n"
     "Figures: --chart report|breakdown|flame|tree|timeline  --title T  --grey\n"
     "         --width acm|acm-wide|ieee|ieee-wide|3.5in|89mm|1200px  --dpi N\n"

@@ -16,6 +16,8 @@ enum {
     REFRESH_MICROSECONDS = 100000,
 };
 
+/* Downloads report from other threads, so this guards the line that rewrites itself. */
+static GMutex progress_lock;
 static bool progress_shows;
 
 int td_terminal_columns(int fd) {
@@ -26,32 +28,59 @@ int td_terminal_columns(int fd) {
 }
 
 void td_clear_progress(void) {
+    g_mutex_lock(&progress_lock);
     if (progress_shows)
         fputs("\r\033[K", stderr);
     progress_shows = false;
+    g_mutex_unlock(&progress_lock);
+}
+
+static void refresh_progress(const char *verb, const char *path, const char *amount) {
+    static int64_t due;
+    int64_t now = g_get_monotonic_time();
+    g_mutex_lock(&progress_lock);
+    if (due == 0)
+        due = isatty(STDERR_FILENO) ? now + QUIET_MICROSECONDS : INT64_MAX;
+    if (now >= due) {
+        due = now + REFRESH_MICROSECONDS;
+        g_autofree char *base = g_path_get_basename(path);
+        g_autofree char *name = td_printable(base);
+        fprintf(stderr, "\r\033[K%s %s: %s", verb, name, amount);
+        progress_shows = true;
+    }
+    g_mutex_unlock(&progress_lock);
 }
 
 void td_show_progress(const char *path, uint64_t done, uint64_t total) {
-    static int64_t due;
-    int64_t now = g_get_monotonic_time();
-    if (due == 0)
-        due = isatty(STDERR_FILENO) ? now + QUIET_MICROSECONDS : INT64_MAX;
-    if (now < due)
-        return;
-    due = now + REFRESH_MICROSECONDS;
-
-    g_autofree char *base = g_path_get_basename(path);
-    g_autofree char *name = td_printable(base);
     g_autofree char *amount = total
                                   ? g_strdup_printf("%.0f%%", 100.0 * (double)done / (double)total)
                                   : g_strdup_printf("%.0f MB", (double)done / 1e6);
-    fprintf(stderr, "\r\033[KReading %s: %s", name, amount);
-    progress_shows = true;
+    refresh_progress("Reading", path, amount);
 }
 
 static void print_line(const char *start, const char *bytes) {
     g_autofree char *text = td_printable(bytes);
     fprintf(stderr, "%s%s\n", start, text);
+}
+
+void td_show_download(const char *name, uint64_t done, uint64_t total) {
+    static guint announced;
+    g_autofree char *amount =
+        total ? g_strdup_printf("%.1f of %.1f MB", (double)done / 1e6, (double)total / 1e6)
+              : g_strdup("waiting for a server");
+    refresh_progress("Downloading for", name, amount);
+    guint download = g_str_hash(name) ^ (guint)total;
+    if (total && download != announced && !isatty(STDERR_FILENO)) {
+        g_autofree char *line = g_strdup_printf("%.1f MB for %s", (double)total / 1e6, name);
+        print_line("debuginfod: downloading ", line);
+        announced = download;
+    }
+}
+
+void td_print_download_failure(const char *name, const char *cause) {
+    g_autofree char *line = g_strdup_printf("nothing for %s: %s", name, cause);
+    td_clear_progress();
+    print_line("debuginfod: ", line);
 }
 
 void td_print_error(const char *cause) {

@@ -18,5 +18,9 @@ void td_print_notices(const GPtrArray *notices, const char *run);
 void td_show_progress(const char *path, uint64_t done, uint64_t total);
 void td_clear_progress(void);
 
+/* As a TdDownloadObserver. Away from a terminal, each file that comes gets one line. */
+void td_show_download(const char *name, uint64_t done, uint64_t total);
+void td_print_download_failure(const char *name, const char *cause);
+
 /* The width of the terminal at `fd`, or 0 if it is not one. */
 int td_terminal_columns(int fd);

@@ -6,15 +6,20 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "render/figures/figures.h"
+#include "symbols/elf/debuginfod.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    USUAL_DOWNLOAD_SECONDS = 120
+};
+
 /* The options as typed. */
 typedef struct {
     char **inputs, **outputs;
-    char *format, *chart, *by, *level, *top, *dpi, *title, *labels;
-    gboolean children, raw, inlined, grey, fill, inverted, icicle, sources, version;
+    char *format, *chart, *by, *level, *top, *dpi, *title, *labels, *download_seconds;
+    gboolean children, raw, inlined, grey, fill, inverted, icicle, sources, debuginfod, version;
 } Typed;
 
 static void typed_clear(Typed *typed) {
@@ -52,6 +57,8 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_WORD("buildid-dir", 0, &symbols->buildid_dir),
         TD_WORD("kallsyms", 0, &symbols->kallsyms),
         TD_WORD("vmlinux", 'k', &symbols->vmlinux),
+        TD_FLAG("debuginfod", 0, &typed->debuginfod),
+        TD_WORD("debuginfod-timeout", 0, &typed->download_seconds),
         TD_FLAG("source", 0, &typed->sources),
         TD_WORD("chart", 0, &typed->chart),
         TD_WORD("title", 0, &typed->title),
@@ -144,6 +151,19 @@ static bool read_files(const Typed *typed, char **words, TdRequest *request, GEr
     return request->outputs != NULL;
 }
 
+static bool read_downloads(const Typed *typed, TdRequest *request, GError **error) {
+    static const TdDownloadObserver observer = {td_show_download, td_print_download_failure};
+    int seconds = 0;
+    if (!td_parse_count("--debuginfod-timeout", typed->download_seconds, &seconds, error))
+        return false;
+    if (!typed->debuginfod)
+        return !typed->download_seconds ||
+               td_fail(error, TD_ERROR_USAGE, "--debuginfod-timeout needs --debuginfod");
+    request->load.symbols.debuginfod =
+        td_debuginfod_new(seconds ? seconds : USUAL_DOWNLOAD_SECONDS, &observer, error);
+    return request->load.symbols.debuginfod != NULL;
+}
+
 static TdNeeds gather_needs(const TdRequest *request) {
     TdNeeds needs = {
         .by = request->report.by,
@@ -170,7 +190,8 @@ TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
         exit(EXIT_SUCCESS);
     }
     if (!words || !read_presentation(&typed, request, error) ||
-        !read_analysis(&typed, request, error) || !read_files(&typed, words, request, error))
+        !read_analysis(&typed, request, error) || !read_files(&typed, words, request, error) ||
+        !read_downloads(&typed, request, error))
         return NULL;
     TdNeeds needs = gather_needs(request);
     request->load.parts = td_choose_parts(&needs);
@@ -180,6 +201,7 @@ TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
 }
 
 void td_request_free(TdRequest *request) {
+    td_debuginfod_free(request->load.symbols.debuginfod);
     g_strfreev(request->inputs);
     g_strfreev(request->labels);
     g_strfreev(request->constants);

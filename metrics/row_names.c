@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "symbols/demangle.h"
+#include "symbols/dwarf/paths.h"
 
 #include <string.h>
 
@@ -11,6 +12,8 @@ struct TdRowNames {
     GHashTable *functions; /* names, by the symbol's pointer: labels intern their strings */
     GHashTable *families;  /* arrays of the C++ symbols that begin alike; NULL until needed */
     GHashTable *sampled;   /* the symbols that have samples of their own; made with the families */
+    /* Arrays of paths by their base name, of sampled files and of all; NULL until needed. */
+    GHashTable *sampled_files, *all_files;
 };
 
 TdRowNames *td_row_names_new(const TdProfile *profile) {
@@ -26,6 +29,8 @@ void td_row_names_free(TdRowNames *names) {
     g_hash_table_unref(names->functions);
     g_clear_pointer(&names->families, g_hash_table_unref);
     g_clear_pointer(&names->sampled, g_hash_table_unref);
+    g_clear_pointer(&names->sampled_files, g_hash_table_unref);
+    g_clear_pointer(&names->all_files, g_hash_table_unref);
     g_free(names);
 }
 
@@ -124,6 +129,43 @@ const char *td_row_names_function(TdRowNames *names, const TdLabel *label) {
     return g_hash_table_lookup(names->functions, symbol);
 }
 
+static void add_files(GHashTable *files, const TdLabels *labels, const TdTally *tally) {
+    for (uint32_t key = 1; tally && key < td_tally_n_keys(tally); key++) {
+        const char *path = td_labels_get(labels, td_tally_label(tally, key))->file;
+        if (!path)
+            continue;
+        GPtrArray *paths = g_hash_table_lookup(files, td_base_name(path));
+        if (!paths) {
+            paths = g_ptr_array_new();
+            g_hash_table_insert(files, (char *)td_base_name(path), paths);
+        }
+        if (!g_ptr_array_find(paths, path, NULL))
+            g_ptr_array_add(paths, (char *)path);
+    }
+}
+
+static GHashTable *gather_files(const TdProfile *profile, bool with_callers) {
+    GHashTable *files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    add_files(files, profile->labels, td_profile_rows(profile, TD_BY_FILE));
+    add_files(files, profile->labels, td_profile_rows(profile, TD_BY_LINE));
+    add_files(files, profile->labels, with_callers ? td_profile_stacks(profile) : NULL);
+    return files;
+}
+
+/* As with overloads, callers must not change a sampled file's name. */
+const char *td_row_names_file(TdRowNames *names, const char *path) {
+    if (!names->sampled_files)
+        names->sampled_files = gather_files(names->profile, false);
+    GPtrArray *others = g_hash_table_lookup(names->sampled_files, td_base_name(path));
+    if (!others || !g_ptr_array_find(others, path, NULL)) {
+        if (!names->all_files)
+            names->all_files = gather_files(names->profile, true);
+        others = g_hash_table_lookup(names->all_files, td_base_name(path));
+    }
+    return td_row_names_keep(names, td_distinct_tail(path, others));
+}
+
 static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
     switch (by) {
     case TD_BY_DSO:
@@ -134,10 +176,10 @@ static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
     case TD_BY_CPU:
         return label->number < 0 ? g_strdup(TD_UNKNOWN_NAME) : g_strdup_printf("%d", label->number);
     case TD_BY_FILE:
-        return g_strdup(label->file ? td_base_name(label->file) : TD_UNKNOWN_NAME);
+        return g_strdup(label->file ? td_row_names_file(names, label->file) : TD_UNKNOWN_NAME);
     case TD_BY_LINE:
         if (label->file)
-            return g_strdup_printf("%s:%d", td_base_name(label->file), label->number);
+            return g_strdup_printf("%s:%d", td_row_names_file(names, label->file), label->number);
         return g_strconcat(td_row_names_function(names, label), label->symbol ? ":?" : "", NULL);
     default:
         return g_strdup(td_row_names_function(names, label));

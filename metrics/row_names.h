@@ -15,5 +15,9 @@ const char *td_row_names_keep(TdRowNames *names, const char *bytes);
 /* The name of a label's function: with its parameters only where it has overloads to tell apart. */
 const char *td_row_names_function(TdRowNames *names, const TdLabel *label);
 
+/* The base name of a label's file, with the fewest folders that tell it from the profile's others.
+ */
+const char *td_row_names_file(TdRowNames *names, const char *path);
+
 /* Sets the fields of `row` that name it. */
 void td_row_names_fill(TdRowNames *names, TdDimension by, const TdLabel *label, TdRow *row);

@@ -58,9 +58,31 @@ static bool strip_suffix(const char *name, TdCloneName *clone) {
     return false;
 }
 
+/* Assemblers take no others unquoted. A JIT's and many of Go's names have them. */
+static size_t count_symbol_characters(const char *name) {
+    const char *at = name;
+    while (g_ascii_isalnum(*at) || *at == '_' || *at == '.' || *at == '$' || *at & 0x80)
+        at++;
+    return (size_t)(at - name);
+}
+
+size_t td_unversioned_length(const char *name) {
+    size_t length = count_symbol_characters(name);
+    if (length == 0 || name[length] != '@')
+        return strlen(name);
+    const char *version = name + length + (name[length + 1] == '@' ? 2 : 1);
+    bool is_version = (g_ascii_isalpha(*version) || *version == '_') && !strchr(version, '@') &&
+                      !g_str_equal(version, "plt");
+    return is_version ? length : strlen(name);
+}
+
 TdCloneName td_clone_name(const char *name) {
-    TdCloneName clone = {.length = strlen(name)};
-    if (!memchr(name, '.', clone.length) || name[0] == '.' || strchr(name, '@'))
+    TdCloneName clone = {.length = td_unversioned_length(name)};
+    const char *version = name + clone.length;
+    if (version[0] && version[1] != '@')
+        clone.homonym = td_hash_name(version, strlen(version)) | 1;
+    if (version[0] || name[0] == '.' || !strchr(name, '.') ||
+        count_symbol_characters(name) < clone.length)
         return clone;
     const char *intel_region = strstr(name, ".DIR.OMP.");
     if (intel_region)

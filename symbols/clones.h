@@ -1,4 +1,5 @@
-/* The suffixes that compilers add to the parts and copies that they make of a function. */
+/* The suffixes that gcc and LLVM add to the parts and copies that they make of a function, and the
+ * versions that linkers add. */
 #pragma once
 
 #include "base/index.h"
@@ -9,11 +10,14 @@
 typedef struct {
     size_t length; /* of the source function's symbol, which the name begins with */
     /* Stands for the number by which the compiler told apart equal names of different files or
-     * scopes; 0 if there is none. */
+     * scopes, or for a version that only old programs call; 0 if there is none. */
     uint64_t homonym;
 } TdCloneName;
 
 TdCloneName td_clone_name(const char *name);
+
+/* The length of `name` without a version such as @GLIBC_2.2.5 or @@GLIBC_2.14. */
+size_t td_unversioned_length(const char *name);
 
 /* The symbol of the source function: `name` itself, or a copy of its beginning in `strings`. */
 const char *td_source_symbol(const char *name, GStringChunk *strings);

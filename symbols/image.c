@@ -2,11 +2,15 @@
 
 #include "symbols/clones.h"
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/debuginfod.h"
 #include "symbols/elf/fit.h"
 #include "symbols/elf/functions.h"
+#include "symbols/elf/go_table.h"
 #include "symbols/elf/plt.h"
 #include "symbols/elf/references.h"
 #include "symbols/elf/units.h"
+
+#include <fnmatch.h>
 
 enum {
     MOST_NESTED_REGIONS = 8
@@ -22,13 +26,17 @@ typedef struct {
     TdElfFile *binary;
     TdElfFile *debug; /* NULL if there is none, or until it is needed */
     bool sought_debug;
+    TdElfFile *downloaded; /* the same, from debuginfod */
+    bool sought_download;
     TdElfFile *mini_debug;
+    bool from_jit; /* written by perf inject */
 
     TdFunctions *functions; /* from the fullest table; NULL if there is only the dynamic one */
     uint64_t functions_shift;
     TdUnits *units;
     TdFunctions *exported; /* NULL if `functions` holds them too */
     TdPlt *plt;
+    TdGoTable *go; /* NULL unless it holds Go */
 
     GArray *names;        /* TdSourceFrame: the functions named so far */
     TdIndex name_numbers; /* by symbol */
@@ -47,6 +55,14 @@ static TdElfFile *debug_file(Image *image) {
     return image->debug;
 }
 
+static TdElfFile *downloaded_file(Image *image) {
+    if (!image->sought_download && !image->from_jit)
+        image->downloaded = td_debuginfod_fetch(image->options->debuginfod, TD_DOWNLOAD_DEBUG_FILE,
+                                                &image->binary->id, image->wanted.path);
+    image->sought_download = true;
+    return image->downloaded;
+}
+
 /* What to add to the binary's addresses for a file that was split off before prelinking. */
 static uint64_t shift_to(const Image *image, const TdElfFile *other) {
     if (other->segments->len == 0 || image->binary->segments->len == 0)
@@ -59,16 +75,50 @@ static bool has_debug_frame(const TdElfFile *file) {
     return file && td_elf_section_named(file, ".debug_frame");
 }
 
+/* The binary, if no file has any: it may still have .debug_frame. */
+static const TdElfFile *file_with_dwarf(Image *image) {
+    if (td_elf_has_dwarf(image->binary))
+        return image->binary;
+    if (debug_file(image) && td_elf_has_dwarf(image->debug))
+        return image->debug;
+    if (downloaded_file(image))
+        return image->downloaded;
+    return image->debug ? image->debug : image->binary;
+}
+
+/* The paths after which a package of split DWARF may be named. */
+static GPtrArray *homes_of(const Image *image, const TdElfFile *debug) {
+    GPtrArray *homes = g_ptr_array_new_with_free_func(g_free);
+    const char *symfs = image->options->symfs ? image->options->symfs : "";
+    g_ptr_array_add(homes, g_build_filename(symfs, image->wanted.path, NULL));
+    if (image->binary->path && !g_str_equal(image->binary->path, homes->pdata[0]))
+        g_ptr_array_add(homes, g_strdup(image->binary->path));
+    if (debug != image->binary && debug->path) {
+        g_ptr_array_add(homes, g_strdup(debug->path));
+        if (g_str_has_suffix(debug->path, ".debug"))
+            g_ptr_array_add(homes, g_strndup(debug->path, strlen(debug->path) - strlen(".debug")));
+    }
+    return homes;
+}
+
 static TdDebugInfo *debug_info(Image *image) {
     if (image->sought_debug_info)
         return image->debug_info;
     image->sought_debug_info = true;
-    const TdElfFile *file = td_elf_has_dwarf(image->binary) ? NULL : debug_file(image);
-    if (!file)
-        file = image->binary;
+    const TdElfFile *file = file_with_dwarf(image);
     image->debug_shift = shift_to(image, file);
-    image->debug_info = td_debug_info_open(image->options, file, image->units);
+    image->debug_info =
+        td_debug_info_open(image->options, file, image->units, homes_of(image, file));
     return image->debug_info;
+}
+
+/* A module's symbols hold no addresses. */
+static const char *name_unit(void *data, uint64_t address) {
+    Image *image = data;
+    if (image->binary->header.e_type == ET_REL || !debug_info(image))
+        return NULL;
+    return td_debug_info_compiled_file(image->debug_info,
+                                       address - image->functions_shift + image->debug_shift);
 }
 
 static bool use_symbols_of(Image *image, const TdElfFile *file) {
@@ -76,12 +126,13 @@ static bool use_symbols_of(Image *image, const TdElfFile *file) {
     if (!image->functions)
         return false;
     image->functions_shift = shift_to(image, file);
-    image->units = td_units_new(td_functions_symtab(image->functions));
+    image->units = td_units_new(td_functions_symtab(image->functions), name_unit, image);
     return true;
 }
 
 static void load_symbols(Image *image) {
-    if (use_symbols_of(image, image->binary) || use_symbols_of(image, debug_file(image)))
+    if (use_symbols_of(image, image->binary) || use_symbols_of(image, debug_file(image)) ||
+        use_symbols_of(image, downloaded_file(image)))
         return;
     image->exported = td_functions_new(image->binary, SHT_DYNSYM);
     Elf_Data *packed = td_elf_section_data(td_elf_section_named(image->binary, ".gnu_debugdata"));
@@ -116,10 +167,29 @@ static Found find_function(const Image *image, uint64_t address) {
     return exported.table && exported.start >= own.start ? exported : own;
 }
 
+/* Other languages and JITs join a function to its package with a dot: main.cold is a fine name in
+ * Go or Zig. Compilers never export the parts that they make, and a cold one has a hot one. */
+static bool is_source_name(Image *image, const Found *found, const char *name) {
+    if (image->from_jit || (image->go && td_go_table_name(image->go, found->start)))
+        return true;
+    TdCloneName clone = td_clone_name(name);
+    if (name[clone.length] != '.' || g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R"))
+        return false;
+    GElf_Sym symbol;
+    td_symtab_get(td_functions_symtab(found->table), found->function.index, &symbol);
+    if (GELF_ST_BIND(symbol.st_info) == STB_GLOBAL &&
+        GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT)
+        return !strstr(name, ".llvm.") && !strstr(name, ".lto_priv.");
+    return g_str_equal(name + clone.length, ".cold") && !image->exported &&
+           !td_units_have_original(image->units, name);
+}
+
 static TdSourceFrame name_of(Image *image, const Found *found) {
     const char *name = found->table ? td_functions_name(found->table, &found->function) : "";
     if (!*name)
         return (TdSourceFrame){0};
+    if (is_source_name(image, found, name))
+        return (TdSourceFrame){.symbol = name};
     return (TdSourceFrame){
         .symbol = td_source_symbol(name, image->strings),
         .unit = found->table == image->functions
@@ -130,6 +200,10 @@ static TdSourceFrame name_of(Image *image, const Found *found) {
 
 static size_t describe(Image *image, uint64_t address, TdDetail detail, TdSourceFrame *frames,
                        size_t limit) {
+    bool from_go = detail && image->go && !td_elf_has_dwarf(image->binary);
+    size_t count = from_go ? td_go_table_describe(image->go, address, detail, frames, limit) : 0;
+    if (count)
+        return count;
     if (!detail || !debug_info(image))
         return 1;
     return td_debug_info_describe(image->debug_info, address + image->debug_shift, detail, frames,
@@ -156,7 +230,7 @@ static TdSourceFrame find_region_parent(Image *image, uint64_t start, const TdSo
 static TdSourceFrame function_at(Image *image, uint64_t address) {
     Found found = find_function(image, address);
     if (!found.table)
-        return (TdSourceFrame){0};
+        return (TdSourceFrame){.symbol = image->go ? td_go_table_name(image->go, address) : NULL};
     uint64_t key = td_pair_key(found.table == image->exported, found.function.index);
     uint32_t number = td_index_get(&image->name_numbers, key);
     if (number != TD_NONE)
@@ -206,7 +280,8 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     /* Most linkers give their stubs no rules. */
     if (td_plt_find(image->plt, address, &(TdPltTarget){0}))
         return td_frame_rule_on_entry(image->binary->header.e_machine == EM_AARCH64);
-    if (!(has_debug_frame(image->binary) || has_debug_frame(debug_file(image))) ||
+    if (!(has_debug_frame(image->binary) || has_debug_frame(debug_file(image)) ||
+          has_debug_frame(image->downloaded)) ||
         !debug_info(image))
         return NULL;
     return td_frame_rule_at(td_debug_info_frame_rules(image->debug_info),
@@ -219,11 +294,13 @@ static void clear(TdResolver *resolver) {
     td_debug_info_free(image->debug_info);
     g_array_unref(image->names);
     td_index_clear(&image->name_numbers);
+    td_go_table_free(image->go);
     td_plt_free(image->plt);
     td_units_free(image->units);
     td_functions_free(image->functions);
     td_functions_free(image->exported);
     td_elf_file_free(image->mini_debug);
+    td_elf_file_free(image->downloaded);
     td_elf_file_free(image->debug);
     td_elf_file_free(image->binary);
     g_string_chunk_free(image->strings);
@@ -239,7 +316,9 @@ static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wan
         .by_address = by_address,
         .strings = g_string_chunk_new(1024),
         .binary = file,
+        .from_jit = wanted->path && fnmatch("*/jitted-*-*.so", wanted->path, 0) == 0,
         .plt = td_plt_new(file),
+        .go = td_go_table_new(file),
         .names = g_array_new(false, false, sizeof(TdSourceFrame)),
     };
     load_symbols(image);
@@ -251,9 +330,18 @@ TdResolver *td_image_by_address(const TdSymbolOptions *options, const TdWanted *
     return new_image(options, wanted, file, true);
 }
 
+static TdElfFile *download(const TdSymbolOptions *options, TdDownloadKind kind,
+                           const TdWanted *wanted) {
+    return wanted->ambiguous
+               ? NULL
+               : td_debuginfod_fetch(options->debuginfod, kind, &wanted->id, wanted->path);
+}
+
 /* A debug file can stand in for a binary that is gone. */
 static TdElfFile *search_stand_in(const TdSymbolOptions *options, const TdWanted *wanted) {
     g_autoptr(TdElfFile) debug = td_search_debug_file(options, wanted, NULL);
+    if (!debug)
+        debug = download(options, TD_DOWNLOAD_DEBUG_FILE, wanted);
     bool usable = debug && !wanted->ambiguous &&
                   (debug->header.e_type == ET_REL || td_elf_section_named(debug, ".text") ||
                    td_elf_restore_offsets(debug, wanted->mapped_from, wanted->mapped_to));
@@ -263,6 +351,8 @@ static TdElfFile *search_stand_in(const TdSymbolOptions *options, const TdWanted
 TdResolver *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *wanted) {
     bool mismatch = false;
     TdElfFile *file = td_search_binary(options, wanted, &mismatch);
+    if (!file)
+        file = download(options, TD_DOWNLOAD_BINARY, wanted);
     if (!file)
         file = search_stand_in(options, wanted);
     if (!file)

@@ -1,8 +1,12 @@
 #include "symbols/dwarf/debug_info.h"
 
 #include "symbols/clones.h"
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/paths.h"
 #include "symbols/dwarf/relocate.h"
 #include "symbols/dwarf/scopes.h"
+#include "symbols/elf/debuginfod.h"
+#include "symbols/elf/sections.h"
 #include "symbols/search.h"
 
 #include <dwarf.h>
@@ -10,14 +14,19 @@
 
 struct TdDebugInfo {
     Dwarf *dwarf;
-    TdElfFile *relocated; /* NULL unless it is a module */
+    TdElfFile *copy;       /* relocated or decompressed; NULL where libdw can read the original */
+    const TdElfFile *file; /* the one that it reads */
+    bool is_module;
     TdElfFile *shared_file;
     Dwarf *shared;
+    TdSplitFiles *split_files;
     TdUnits *units;
-    TdScopes *scopes;       /* NULL until an address is described */
-    GHashTable *paths;      /* libdw's string for a source file, to its full path */
-    GArray *callees;        /* TdSourceFrame: the inlined functions named so far */
-    TdIndex callee_numbers; /* by entry and unit */
+    TdScopes *scopes;        /* NULL until an address is described */
+    GHashTable *line_tables; /* by Dwarf_CU */
+    GHashTable *paths;       /* full ones, by libdw's string for a file or by Dwarf_CU */
+    GHashTable *tails;       /* a compiled file's path, to the end that tells it from the others */
+    GArray *callees;         /* TdSourceFrame: the inlined functions named so far */
+    TdIndex callee_numbers;  /* by entry and unit */
 };
 
 /* Left to itself, libdw would open the linked path unchecked, and keep its descriptor. */
@@ -30,6 +39,13 @@ static bool attach_shared_file(TdDebugInfo *info, const TdSymbolOptions *options
         return id_size == 0;
     TdBuildId id = td_build_id_from(id_bytes, (size_t)id_size);
     info->shared_file = td_search_shared_debug_file(options, file, link, &id);
+    if (!info->shared_file)
+        info->shared_file =
+            td_debuginfod_fetch(options->debuginfod, TD_DOWNLOAD_DEBUG_FILE, &id, link);
+    if (info->shared_file && td_elf_has_zstd_sections(info->shared_file)) {
+        g_autoptr(TdElfFile) packed = info->shared_file;
+        info->shared_file = td_elf_copy_dwarf(packed);
+    }
     if (!info->shared_file || td_elf_section_named(info->shared_file, ".gnu_debugaltlink"))
         return false;
     info->shared = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
@@ -38,17 +54,20 @@ static bool attach_shared_file(TdDebugInfo *info, const TdSymbolOptions *options
 }
 
 TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile *file,
-                                TdUnits *units) {
-    bool is_module = file->header.e_type == ET_REL;
-    TdElfFile *relocated = is_module ? td_relocate_module(file) : NULL;
-    if (is_module && !relocated)
-        return NULL;
+                                TdUnits *units, GPtrArray *homes) {
     TdDebugInfo *info = g_new0(TdDebugInfo, 1);
-    info->relocated = relocated;
+    info->is_module = file->header.e_type == ET_REL;
+    info->file = file;
+    if (info->is_module || td_elf_has_zstd_sections(file))
+        info->file = info->copy =
+            info->is_module ? td_relocate_module(file) : td_elf_copy_dwarf(file);
+    info->split_files = td_split_files_new(info->file, homes, options->symfs);
     info->units = units;
+    info->line_tables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     info->paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    info->tails = g_hash_table_new(g_str_hash, g_str_equal);
     info->callees = g_array_new(false, false, sizeof(TdSourceFrame));
-    info->dwarf = dwarf_begin_elf((relocated ? relocated : file)->elf, DWARF_C_READ, NULL);
+    info->dwarf = info->file ? dwarf_begin_elf(info->file->elf, DWARF_C_READ, NULL) : NULL;
     if (!info->dwarf || !attach_shared_file(info, options, file))
         g_clear_pointer(&info, td_debug_info_free);
     return info;
@@ -59,12 +78,15 @@ void td_debug_info_free(TdDebugInfo *info) {
         return;
     g_array_unref(info->callees);
     td_index_clear(&info->callee_numbers);
+    g_hash_table_unref(info->tails);
     g_hash_table_unref(info->paths);
+    g_hash_table_unref(info->line_tables);
     td_scopes_free(info->scopes);
+    td_split_files_free(info->split_files);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);
     td_elf_file_free(info->shared_file);
-    td_elf_file_free(info->relocated);
+    td_elf_file_free(info->copy);
     g_free(info);
 }
 
@@ -77,49 +99,125 @@ static const char *string_attribute(Dwarf_Die *die, unsigned attribute) {
     return dwarf_formstring(dwarf_attr_integrate(die, attribute, &value));
 }
 
-/* One spelling for each file, however its units reached it. Reproducible builds name a relative
- * folder, which libdw has already put before the files that lie in it. */
-static char *join_path(const char *folder, const char *file) {
-    if (g_path_is_absolute(file) || (folder && g_path_is_absolute(folder)))
-        return g_canonicalize_filename(file, g_path_is_absolute(file) ? NULL : folder);
-    if (!folder || g_str_equal(folder, "."))
-        return g_strdup(file);
-    g_autofree char *joined =
-        g_build_filename("/", g_str_has_prefix(file, folder) ? "" : folder, file, NULL);
-    g_autofree char *rooted = g_canonicalize_filename(joined, NULL);
-    return g_strdup(rooted + 1);
+static TdScope *unit_at(TdDebugInfo *info, uint64_t address) {
+    if (!info->scopes)
+        info->scopes = td_scopes_of_units(info->dwarf);
+    return td_scopes_find(info->scopes, address);
 }
 
-static const char *full_path(TdDebugInfo *info, TdScope *unit, const char *file) {
+static const TdLineTable *lines_of(TdDebugInfo *info, Dwarf_Die *unit) {
+    TdLineTable *table = g_hash_table_lookup(info->line_tables, unit->cu);
+    if (!table) {
+        table = g_new(TdLineTable, 1);
+        *table = td_line_table_of(unit);
+        g_hash_table_insert(info->line_tables, unit->cu, table);
+    }
+    return table;
+}
+
+static const char *full_path(TdDebugInfo *info, Dwarf_Die *unit, const char *file) {
     char *path = file ? g_hash_table_lookup(info->paths, file) : NULL;
     if (file && !path) {
-        path = join_path(string_attribute(&unit->die, DW_AT_comp_dir), file);
+        path = td_source_path(string_attribute(unit, DW_AT_comp_dir), file);
         g_hash_table_insert(info->paths, (char *)file, path);
     }
     return path;
 }
 
+/* The unit whose files and folder an entry refers to. A split unit uses its skeleton's. */
+static Dwarf_Die owner_of(const TdDebugInfo *info, TdScope *unit, Dwarf_CU *holder) {
+    Dwarf *dwarf = dwarf_cu_getdwarf(holder);
+    Dwarf_Die owner = unit->die;
+    if (dwarf == info->dwarf || dwarf == info->shared)
+        dwarf_cu_die(holder, &owner, NULL, NULL, NULL, NULL, NULL, NULL);
+    return owner;
+}
+
 /* dwarf_decl_file takes file 0 for none, where DWARF 5 means the unit's own. */
-static const char *file_attribute(Dwarf_Die *die, unsigned attribute) {
+static const char *file_attribute(TdDebugInfo *info, TdScope *unit, Dwarf_Die *die,
+                                  unsigned attribute) {
     Dwarf_Attribute value;
     Dwarf_Word index;
-    Dwarf_Die unit;
     Dwarf_Half version;
-    Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &value), &index) != 0 ||
-        !dwarf_cu_die(value.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        dwarf_cu_info(value.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) != 0 ||
+        (index == 0 && version < 5))
         return NULL;
-    return dwarf_filesrc(files, index, NULL, NULL);
+    Dwarf_Die owner = owner_of(info, unit, value.cu);
+    return full_path(info, dwarf_hasattr(&owner, DW_AT_comp_dir) ? &owner : &unit->die,
+                     dwarf_filesrc(lines_of(info, &owner)->files, index, NULL, NULL));
+}
+
+/* Units of different folders may share the string of their name, so it cannot be the key. */
+static const char *path_of_unit(TdDebugInfo *info, Dwarf_Die *unit) {
+    char *path = g_hash_table_lookup(info->paths, unit->cu);
+    if (path)
+        return path;
+    const TdSplitUnit *split = td_split_unit(info->split_files, unit);
+    Dwarf_Die named = split ? td_split_unit_die(split) : *unit;
+    const char *name = string_attribute(&named, DW_AT_name);
+    path = name ? td_source_path(string_attribute(unit, DW_AT_comp_dir), name) : NULL;
+    g_hash_table_insert(info->paths, unit->cu, path);
+    return path;
+}
+
+/* A skeleton has no name, but its .dwo is called after the source, so few need opening. */
+static GPtrArray *compiled_files_like(TdDebugInfo *info, const char *name) {
+    GPtrArray *paths = g_ptr_array_new();
+    g_autofree char *stem = g_strndup(name, strcspn(name, "."));
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+        const char *hint = td_split_name(&die);
+        if (!hint)
+            hint = string_attribute(&die, DW_AT_name);
+        const char *path = hint && strstr(hint, stem) ? path_of_unit(info, &die) : NULL;
+        if (path)
+            g_ptr_array_add(paths, (char *)path);
+    }
+    return paths;
+}
+
+static const char *distinct_tail(TdDebugInfo *info, const char *path) {
+    const char *tail = g_hash_table_lookup(info->tails, path);
+    if (!tail) {
+        g_autoptr(GPtrArray) others = compiled_files_like(info, td_base_name(path));
+        tail = td_distinct_tail(path, others);
+        g_hash_table_insert(info->tails, (char *)path, (char *)tail);
+    }
+    return tail;
+}
+
+/* After link-time optimisation, only a function's name is still in the unit that it came from. */
+static const char *compiled_path(TdDebugInfo *info, TdScope *unit, Dwarf_Die *function) {
+    Dwarf_Attribute name;
+    Dwarf_Die owner = unit->die;
+    if (function && dwarf_attr_integrate(function, DW_AT_name, &name))
+        owner = owner_of(info, unit, name.cu);
+    const char *path = path_of_unit(info, &owner);
+    return path ? path : path_of_unit(info, &unit->die);
+}
+
+const char *td_debug_info_compiled_file(TdDebugInfo *info, uint64_t address) {
+    TdScope *unit = unit_at(info, address);
+    if (!unit)
+        return NULL;
+    TdScope *function =
+        td_scope_function(unit, td_split_unit(info->split_files, &unit->die), address);
+    const char *path = compiled_path(info, unit, function ? &function->die : NULL);
+    return path ? distinct_tail(info, path) : NULL;
 }
 
 static void place_at_address(TdDebugInfo *info, TdScope *unit, uint64_t address,
                              TdSourceFrame *frame) {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
-    int line = 0;
-    if (!row || dwarf_lineno(row, &line) != 0)
+    const TdLineTable *table = lines_of(info, &unit->die);
+    size_t number;
+    if (!td_line_table_find(table, address, &number))
         return;
-    frame->file = full_path(info, unit, dwarf_linesrc(row, NULL, NULL));
+    Dwarf_Line *row = dwarf_onesrcline(table->rows, number);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    frame->file = full_path(info, &unit->die, dwarf_linesrc(row, NULL, NULL));
     frame->line = (uint32_t)line;
 }
 
@@ -127,7 +225,7 @@ static void place_at_call(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call, TdS
     Dwarf_Attribute value;
     Dwarf_Word line = 0;
     dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &value), &line);
-    frame->file = full_path(info, unit, file_attribute(call, DW_AT_call_file));
+    frame->file = file_attribute(info, unit, call, DW_AT_call_file);
     frame->line = (uint32_t)line;
 }
 
@@ -139,12 +237,14 @@ static TdSourceFrame name_callee(TdDebugInfo *info, TdScope *unit, Dwarf_Die *fu
         callee.symbol = string_attribute(function, DW_AT_name);
     if (!callee.symbol || !info->units || dwarf_hasattr_integrate(function, DW_AT_external))
         return callee;
-    const char *compiled = string_attribute(&unit->die, DW_AT_name);
-    const char *declared = file_attribute(function, DW_AT_decl_file);
-    if (declared)
-        callee.unit = td_units_of_inlined(info->units, callee.symbol,
-                                          td_base_name(compiled ? compiled : declared),
-                                          td_base_name(declared));
+    const char *declared = file_attribute(info, unit, function, DW_AT_decl_file);
+    if (!declared)
+        return callee;
+    const char *compiled = compiled_path(info, unit, function);
+    bool in_header = compiled && !g_str_equal(td_base_name(compiled), td_base_name(declared));
+    compiled = distinct_tail(info, compiled ? compiled : declared);
+    callee.unit = td_units_of_inlined(info->units, callee.symbol, compiled,
+                                      in_header ? td_base_name(declared) : compiled);
     return callee;
 }
 
@@ -165,16 +265,16 @@ static TdSourceFrame callee_of(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call
 
 size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
                               TdSourceFrame *frames, size_t limit) {
-    if (info->relocated)
+    if (info->is_module)
         address += TD_RELOCATED_TEXT;
-    if (!info->scopes)
-        info->scopes = td_scopes_of_units(info->dwarf);
-    TdScope *unit = td_scopes_find(info->scopes, address);
+    TdScope *unit = unit_at(info, address);
     if (!unit)
         return 1;
     if (detail & TD_DETAIL_LINES)
         place_at_address(info, unit, address, frames);
-    TdScope *call = detail & TD_DETAIL_INLINES ? td_scope_innermost_call(unit, address) : NULL;
+    TdScope *call = NULL;
+    if (detail & TD_DETAIL_INLINES)
+        call = td_scope_innermost_call(unit, td_split_unit(info->split_files, &unit->die), address);
     TdSourceFrame *function = frames;
     for (; call && function + 1 < frames + limit; call = td_scope_caller(call)) {
         TdSourceFrame callee = callee_of(info, unit, &call->die);

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/relocate.h"
 
 #include "symbols/elf/layout.h"
+#include "symbols/elf/sections.h"
 #include "symbols/elf/symtab.h"
 
 #include <string.h>
@@ -27,12 +28,16 @@ static uint64_t symbol_value(const Module *module, uint32_t index) {
     return symbol.st_value + (is_code ? TD_RELOCATED_TEXT + module->sections[section].base : 0);
 }
 
-static void relocate(const Module *module, Elf_Data *relocations, Elf_Scn *target) {
+/* The copy has the first section of each name. */
+static Elf_Scn *copy_of(const Module *module, const TdElfFile *original, Elf_Scn *section) {
     GElf_Shdr header;
-    if (!gelf_getshdr(target, &header) || header.sh_type != SHT_PROGBITS ||
-        !g_str_has_prefix(td_elf_section_name(module->file, &header), ".debug_") ||
-        ((header.sh_flags & SHF_COMPRESSED) && elf_compress(target, 0, 0) < 0))
-        return;
+    const char *name = gelf_getshdr(section, &header) ? td_elf_section_name(original, &header) : "";
+    return td_elf_section_named(original, name) == section
+               ? td_elf_section_named(module->file, name)
+               : NULL;
+}
+
+static void relocate(const Module *module, Elf_Data *relocations, Elf_Scn *target) {
     Elf_Data *data = td_elf_section_data(target);
     GElf_Rela relocation;
     for (int i = 0; data && gelf_getrela(relocations, i, &relocation); i++) {
@@ -45,11 +50,9 @@ static void relocate(const Module *module, Elf_Data *relocations, Elf_Scn *targe
 }
 
 TdElfFile *td_relocate_module(const TdElfFile *module) {
-    size_t size = 0;
-    const char *bytes = elf_rawfile(module->elf, &size);
     bool known = module->header.e_ident[EI_DATA] == ELFDATA2LSB &&
                  (module->header.e_machine == EM_X86_64 || module->header.e_machine == EM_AARCH64);
-    TdElfFile *copy = bytes && known ? td_elf_file_from_memory(bytes, size) : NULL;
+    TdElfFile *copy = known ? td_elf_copy_dwarf(module) : NULL;
     if (!copy)
         return NULL;
     /* Symbols are read from the original, which no relocation can damage. */
@@ -58,7 +61,8 @@ TdElfFile *td_relocate_module(const TdElfFile *module) {
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(module->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA)
-            relocate(&parts, td_elf_section_data(section), elf_getscn(copy->elf, header.sh_info));
+            relocate(&parts, td_elf_section_data(section),
+                     copy_of(&parts, module, elf_getscn(module->elf, header.sh_info)));
     g_free(parts.sections);
     return copy;
 }

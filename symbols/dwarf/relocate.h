@@ -7,6 +7,6 @@
 /* Where the copy has the module's text. Address 0 would mean code that was discarded. */
 #define TD_RELOCATED_TEXT (UINT64_C(1) << 40)
 
-/* A copy of `module` with its DWARF relocated. NULL unless it is for x86-64 or little-endian arm64.
+/* A relocated copy of the module's DWARF. NULL unless it is for x86-64 or little-endian arm64.
  */
 TdElfFile *td_relocate_module(const TdElfFile *module);

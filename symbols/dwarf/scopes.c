@@ -11,13 +11,15 @@ enum {
 };
 
 struct TdScopes {
+    const TdSplitUnit *split; /* that holds the entries, or NULL */
     GArray *scopes;
     TdAddressTable ranges;
     TdScopes *with_nested; /* for a unit's functions; NULL until it is needed */
 };
 
-static TdScopes *new_scopes(void) {
+static TdScopes *new_scopes(const TdSplitUnit *split) {
     TdScopes *scopes = g_new0(TdScopes, 1);
+    scopes->split = split;
     scopes->scopes = g_array_new(false, false, sizeof(TdScope));
     return scopes;
 }
@@ -33,15 +35,19 @@ void td_scopes_free(TdScopes *scopes) {
     g_free(scopes);
 }
 
-/* Gives the scope's number, or TD_NONE if it has no code. Linkers leave what they discard at 0. */
+/* For the scope that comes next. Linkers leave what they discard at 0. */
+static void add_range(uint64_t start, uint64_t end, void *data) {
+    TdScopes *scopes = data;
+    if (start != 0 && start < end)
+        td_address_table_add(&scopes->ranges,
+                             (TdAddressEntry){start, (uint32_t)(end - start), scopes->scopes->len});
+}
+
+/* Gives the scope's number, or TD_NONE if it has no code. */
 static uint32_t add_scope(TdScopes *scopes, Dwarf_Die *die, uint32_t caller) {
     uint32_t number = scopes->scopes->len;
     size_t held = scopes->ranges.count;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
-        if (start != 0 && start < end)
-            td_address_table_add(&scopes->ranges,
-                                 (TdAddressEntry){start, (uint32_t)(end - start), number});
+    td_visit_ranges(scopes->split, die, add_range, scopes);
     if (scopes->ranges.count == held)
         return TD_NONE;
     TdScope scope = {.die = *die, .from_caller = caller == TD_NONE ? 0 : number - caller};
@@ -56,11 +62,11 @@ TdScope *td_scopes_find(const TdScopes *scopes, uint64_t address) {
 
 /* Units are asked for their own ranges, because clang writes no .debug_aranges. */
 TdScopes *td_scopes_of_units(Dwarf *dwarf) {
-    TdScopes *units = new_scopes();
+    TdScopes *units = new_scopes(NULL);
     Dwarf_Die die;
     uint8_t type;
     for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL) == 0;)
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
+        if (type == DW_UT_compile || td_split_name(&die))
             add_scope(units, &die, TD_NONE);
     td_address_table_nest(&units->ranges);
     return units;
@@ -94,26 +100,9 @@ static void add_calls(TdScopes *calls, Dwarf_Die *parent, uint32_t caller, int d
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
-/* With -gsplit-dwarf the entries are in a .dwo file, which libdw opens whatever it is. */
-static Dwarf_Die contents_of(TdScope *unit) {
-    Dwarf_Attribute value;
-    Dwarf_Die *die = &unit->die;
-    const char *name = dwarf_formstring(dwarf_attr(die, DW_AT_dwo_name, &value));
-    if (!name)
-        name = dwarf_formstring(dwarf_attr(die, DW_AT_GNU_dwo_name, &value));
-    const char *folder = dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &value));
-    if (!name || !folder)
-        return *die;
-    g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "" : folder, name, NULL);
-    Dwarf_Die split = {0};
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-    return split.addr ? split : *die;
-}
-
-static TdScopes *functions_of(TdScope *unit, bool everywhere) {
-    TdScopes *functions = new_scopes();
-    Dwarf_Die contents = contents_of(unit);
+static TdScopes *functions_of(TdScope *unit, const TdSplitUnit *split, bool everywhere) {
+    TdScopes *functions = new_scopes(split);
+    Dwarf_Die contents = split ? td_split_unit_die(split) : unit->die;
     add_functions(functions, &contents, everywhere, 0);
     td_address_table_nest(&functions->ranges);
     return functions;
@@ -121,23 +110,23 @@ static TdScopes *functions_of(TdScope *unit, bool everywhere) {
 
 /* Most functions stand at the top of their unit. Only lambdas, OpenMP regions and nested procedures
  * call for a second search, through all of it. */
-static TdScope *find_function(TdScope *unit, uint64_t address) {
+TdScope *td_scope_function(TdScope *unit, const TdSplitUnit *split, uint64_t address) {
     if (!unit->inner)
-        unit->inner = functions_of(unit, false);
+        unit->inner = functions_of(unit, split, false);
     TdScope *function = td_scopes_find(unit->inner, address);
     if (function)
         return function;
     if (!unit->inner->with_nested)
-        unit->inner->with_nested = functions_of(unit, true);
+        unit->inner->with_nested = functions_of(unit, split, true);
     return td_scopes_find(unit->inner->with_nested, address);
 }
 
-TdScope *td_scope_innermost_call(TdScope *unit, uint64_t address) {
-    TdScope *function = find_function(unit, address);
+TdScope *td_scope_innermost_call(TdScope *unit, const TdSplitUnit *split, uint64_t address) {
+    TdScope *function = td_scope_function(unit, split, address);
     if (!function)
         return NULL;
     if (!function->inner) {
-        function->inner = new_scopes();
+        function->inner = new_scopes(split);
         add_calls(function->inner, &function->die, TD_NONE, 0);
         td_address_table_nest(&function->inner->ranges);
     }

@@ -2,7 +2,8 @@
  * when an address first falls in it, and a function's inlined calls likewise. */
 #pragma once
 
-#include <elfutils/libdw.h>
+#include "symbols/dwarf/split.h"
+
 #include <stdint.h>
 
 /* The scopes of one kind: a file's units, a unit's functions, or a function's inlined calls. */
@@ -17,9 +18,10 @@ typedef struct {
 TdScopes *td_scopes_of_units(Dwarf *dwarf);
 void td_scopes_free(TdScopes *scopes);
 
-/* These give NULL if there is none. */
+/* These give NULL if there is none. `split` holds the entries of `unit`, unless it is NULL. */
 TdScope *td_scopes_find(const TdScopes *scopes, uint64_t address);
-TdScope *td_scope_innermost_call(TdScope *unit, uint64_t address);
+TdScope *td_scope_function(TdScope *unit, const TdSplitUnit *split, uint64_t address);
+TdScope *td_scope_innermost_call(TdScope *unit, const TdSplitUnit *split, uint64_t address);
 
 /* The inlined call that holds this one. */
 static inline TdScope *td_scope_caller(TdScope *call) {

@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "symbols/elf/decompress.h"
+#include "symbols/evidence.h"
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool td_build_id_equal(const TdBuildId *a, const TdBuildId *b) {
@@ -49,6 +51,7 @@ static TdElfFile *adopt(Elf *elf, void *memory) {
     g_autoptr(TdElfFile) file = g_new0(TdElfFile, 1);
     file->elf = elf;
     file->memory = memory;
+    file->decompressed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     file->segments = g_array_new(false, false, sizeof(GElf_Phdr));
     if (elf_kind(elf) != ELF_K_ELF || !gelf_getehdr(elf, &file->header))
         return NULL;
@@ -62,11 +65,15 @@ static TdElfFile *adopt(Elf *elf, void *memory) {
     return g_steal_pointer(&file);
 }
 
-TdElfFile *td_elf_file_from_memory(const void *bytes, size_t size) {
+TdElfFile *td_elf_file_take_memory(void *memory, size_t size) {
     start_libelf();
+    return adopt(elf_memory(memory, size), memory);
+}
+
+TdElfFile *td_elf_file_from_memory(const void *bytes, size_t size) {
     bool plain = size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
     void *memory = plain ? g_memdup2(bytes, size) : td_decompress(bytes, size, &size);
-    return memory ? adopt(elf_memory(memory, size), memory) : NULL;
+    return memory ? td_elf_file_take_memory(memory, size) : NULL;
 }
 
 static TdElfFile *read_descriptor(int fd) {
@@ -86,6 +93,9 @@ TdElfFile *td_elf_file_open(const char *path) {
     if (fd < 0)
         return NULL;
     TdElfFile *file = read_descriptor(fd);
+    struct stat status;
+    if (file && fstat(fd, &status) == 0)
+        file->modified = td_nanoseconds(status.st_mtim);
     close(fd);
     if (file)
         file->path = g_strdup(path);
@@ -97,6 +107,7 @@ void td_elf_file_free(TdElfFile *file) {
         return;
     elf_end(file->elf);
     g_array_unref(file->segments);
+    g_hash_table_unref(file->decompressed);
     g_free(file->memory);
     g_free(file->path);
     g_free(file);

@@ -14,12 +14,16 @@ typedef struct {
     TdBuildId id;
     GArray *segments; /* GElf_Phdr: the loadable ones */
     char *path;       /* NULL if it came from memory */
+    int64_t modified; /* in nanoseconds since 1970; 0 if it came from memory */
     void *memory;
+    GHashTable *decompressed; /* a section, to the contents that sections.h made of it */
 } TdElfFile;
 
 /* These give NULL for what is not ELF, compressed (xz, zstd, gzip) or plain. */
 TdElfFile *td_elf_file_open(const char *path);
 TdElfFile *td_elf_file_from_memory(const void *bytes, size_t size);
+/* Takes `memory`, which is plain. */
+TdElfFile *td_elf_file_take_memory(void *memory, size_t size);
 void td_elf_file_free(TdElfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdElfFile, td_elf_file_free)
 

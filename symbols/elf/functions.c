@@ -1,14 +1,21 @@
 #include "symbols/elf/functions.h"
 
 #include "base/index.h"
+#include "symbols/clones.h"
 #include "symbols/demangle.h"
 #include "symbols/elf/layout.h"
+#include "symbols/elf/sections.h"
 #include "symbols/table.h"
 
 #include <string.h>
 
+enum {
+    HIDDEN_VERSION = 0x8000
+};
+
 struct TdFunctions {
     TdSymtab symtab;
+    TdElfCursor versions; /* of a dynamic table, whose names have none */
     TdAddressTable table;
     TdIndex best_aliases; /* an entry's place, to that of its best alias */
     TdCodeSection *sections;
@@ -57,6 +64,8 @@ TdFunctions *td_functions_new(const TdElfFile *file, uint32_t table_type) {
         return NULL;
     TdFunctions *functions = g_new0(TdFunctions, 1);
     functions->symtab = symtab;
+    if (table_type == SHT_DYNSYM)
+        functions->versions = td_elf_contents(file, td_elf_section_of_type(file, SHT_GNU_versym));
     /* Local symbols show that nothing was stripped, but pure assembly may never have had any. */
     functions->is_complete = table_type == SHT_SYMTAB && !td_elf_section_named(file, ".eh_frame");
     functions->sections = td_elf_code_sections(file, &functions->n_sections);
@@ -82,17 +91,34 @@ static int binding_rank(const GElf_Sym *symbol) {
     return binding == STB_GLOBAL ? 2 : binding != STB_WEAK;
 }
 
-/* perf's order: global, local, weak; then fewer leading underscores; then the longer name. */
-static bool is_better_alias(const TdSymtab *symtab, uint32_t index, uint32_t other_index) {
+/* Kept for old programs alone, such as cfree beside free. */
+static bool is_obsolete(const TdFunctions *functions, uint32_t index, const char *name) {
+    const char *version = name + td_unversioned_length(name);
+    return (version[0] && version[1] != '@') ||
+           td_elf_number_at(functions->versions, 2 * (uint64_t)index, 2) & HIDDEN_VERSION;
+}
+
+static char *shown_name(const char *symbol) {
+    g_autofree char *bare = g_strndup(symbol, td_unversioned_length(symbol));
+    return td_demangle(bare, false);
+}
+
+/* perf's order: global, local, weak; then fewer leading underscores; then the longer name. We
+ * put a current name before a longer one that is obsolete. */
+static bool is_better_alias(const TdFunctions *functions, uint32_t index, uint32_t other_index) {
+    const TdSymtab *symtab = &functions->symtab;
     GElf_Sym symbol, other;
     td_symtab_get(symtab, index, &symbol);
     td_symtab_get(symtab, other_index, &other);
     if (binding_rank(&symbol) != binding_rank(&other))
         return binding_rank(&symbol) > binding_rank(&other);
-    g_autofree char *name = td_demangle(td_symtab_name(symtab, &symbol), false);
-    g_autofree char *other_name = td_demangle(td_symtab_name(symtab, &other), false);
+    bool obsolete = is_obsolete(functions, index, td_symtab_name(symtab, &symbol));
+    g_autofree char *name = shown_name(td_symtab_name(symtab, &symbol));
+    g_autofree char *other_name = shown_name(td_symtab_name(symtab, &other));
     if (strspn(name, "_") != strspn(other_name, "_"))
         return strspn(name, "_") < strspn(other_name, "_");
+    if (obsolete != is_obsolete(functions, other_index, td_symtab_name(symtab, &other)))
+        return !obsolete;
     return strlen(name) > strlen(other_name);
 }
 
@@ -106,8 +132,7 @@ static const TdAddressEntry *best_alias(TdFunctions *functions, const TdAddressE
         return &entries[best];
     best = (uint32_t)(last - entries);
     for (uint32_t at = best; at-- > 0 && entries[at].start == last->start;)
-        if (entries[at].size &&
-            !is_better_alias(&functions->symtab, entries[best].id, entries[at].id))
+        if (entries[at].size && !is_better_alias(functions, entries[best].id, entries[at].id))
             best = at;
     td_index_set(&functions->best_aliases, (uint64_t)(last - entries), best);
     return &entries[best];

@@ -1,5 +1,6 @@
 #include "symbols/elf/units.h"
 
+#include "base/file.h"
 #include "symbols/clones.h"
 
 #include <string.h>
@@ -15,15 +16,19 @@ typedef struct {
 
 struct TdUnits {
     const TdSymtab *symtab;
+    TdUnitNamer *namer;
+    void *namer_data;
     GArray *members;   /* NULL until a name is looked up */
     TdIndex by_name;   /* a name's hash, to its last member */
     TdIndex settled;   /* the hashes of the names whose members are in `units` */
     GHashTable *units; /* a symbol's index, to its unit if it has one */
 };
 
-TdUnits *td_units_new(const TdSymtab *symtab) {
+TdUnits *td_units_new(const TdSymtab *symtab, TdUnitNamer *namer, void *data) {
     TdUnits *units = g_new0(TdUnits, 1);
     units->symtab = symtab;
+    units->namer = namer;
+    units->namer_data = data;
     units->units = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     return units;
 }
@@ -61,7 +66,7 @@ static void add_member(TdUnits *units, uint32_t index, uint32_t file, const char
         .index = index,
         .file = clone.homonym ? 0 : file,
         .next = td_index_get(&units->by_name, key),
-        .is_clone = name[clone.length] != '\0',
+        .is_clone = name[clone.length] == '.',
         .homonym = clone.homonym,
     };
     td_index_set(&units->by_name, key, units->members->len);
@@ -121,26 +126,52 @@ static const char *file_name(const TdUnits *units, uint32_t file) {
     return slash ? slash + 1 : path;
 }
 
+static const char *compiled_file(const TdUnits *units, const Member *member) {
+    GElf_Sym symbol;
+    td_symtab_get(units->symtab, member->index, &symbol);
+    return units->namer(units->namer_data, symbol.st_value);
+}
+
+/* The table has base names alone, and after link-time optimisation none. */
+static bool files_tell_apart(const TdUnits *units, const GArray *family) {
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < family->len; i++) {
+        const Member *member = &g_array_index(family, Member, i);
+        const char *name = file_name(units, member->file);
+        const Member *other = g_hash_table_lookup(files, name);
+        if (member->homonym || (member->file && other && other->file != member->file))
+            return false;
+        g_hash_table_insert(files, (char *)name, (Member *)member);
+    }
+    return true;
+}
+
 static void name_origins(TdUnits *units, const GArray *family) {
-    TdIndex ordinals = {0}, files_seen = {0};
+    TdIndex files_seen = {0}, firsts = {0};
+    bool needs_namer = !files_tell_apart(units, family);
     for (guint i = 0; i < family->len; i++) {
         const Member *member = &g_array_index(family, Member, i);
         if (origin_of(member) == 0)
             continue;
-        const char *file = file_name(units, member->file);
-        uint32_t ordinal = td_index_get(&ordinals, origin_of(member));
-        if (ordinal == TD_NONE) {
-            uint64_t key = td_hash_name(file, strlen(file));
-            uint32_t seen = td_index_get(&files_seen, key);
-            ordinal = seen == TD_NONE ? 1 : seen + 1;
-            td_index_set(&files_seen, key, ordinal);
-            td_index_set(&ordinals, origin_of(member), ordinal);
+        uint32_t first = td_index_get(&firsts, origin_of(member));
+        if (first != TD_NONE) {
+            const char *unit = g_hash_table_lookup(units->units, GUINT_TO_POINTER(first));
+            g_hash_table_insert(units->units, GUINT_TO_POINTER(member->index), g_strdup(unit));
+            continue;
         }
+        td_index_set(&firsts, origin_of(member), member->index);
+        const char *file = needs_namer ? compiled_file(units, member) : NULL;
+        if (!file)
+            file = file_name(units, member->file);
+        uint64_t key = td_hash_name(file, strlen(file));
+        uint32_t seen = td_index_get(&files_seen, key);
+        uint32_t ordinal = seen == TD_NONE ? 1 : seen + 1;
+        td_index_set(&files_seen, key, ordinal);
         g_hash_table_insert(units->units, GUINT_TO_POINTER(member->index),
                             ordinal == 1 && *file ? g_strdup(file)
                                                   : g_strdup_printf("%s#%u", file, ordinal));
     }
-    td_index_clear(&ordinals);
+    td_index_clear(&firsts);
     td_index_clear(&files_seen);
 }
 
@@ -175,6 +206,13 @@ static uint32_t settle(TdUnits *units, const char *name) {
     return last;
 }
 
+bool td_units_have_original(TdUnits *units, const char *name) {
+    uint32_t at = settle(units, name);
+    while (at != TD_NONE && g_array_index(units->members, Member, at).is_clone)
+        at = g_array_index(units->members, Member, at).next;
+    return at != TD_NONE;
+}
+
 const char *td_units_of_symbol(TdUnits *units, uint32_t index) {
     GElf_Sym symbol;
     td_symtab_get(units->symtab, index, &symbol);
@@ -185,6 +223,13 @@ const char *td_units_of_symbol(TdUnits *units, uint32_t index) {
     return g_hash_table_lookup(units->units, GUINT_TO_POINTER(index));
 }
 
+static bool comes_from(const TdUnits *units, const Member *member, const char *compiled) {
+    bool listed = g_str_equal(file_name(units, member->file), td_base_name(compiled));
+    if (!member->homonym && !(listed && strchr(compiled, '/')))
+        return listed;
+    return g_strcmp0(compiled_file(units, member), compiled) == 0;
+}
+
 const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *compiled,
                                 const char *declared) {
     bool from_header = !g_str_equal(compiled, declared);
@@ -192,7 +237,7 @@ const char *td_units_of_inlined(TdUnits *units, const char *symbol, const char *
     for (; at != TD_NONE; at = g_array_index(units->members, Member, at).next) {
         const Member *member = &g_array_index(units->members, Member, at);
         const char *unit = g_hash_table_lookup(units->units, GUINT_TO_POINTER(member->index));
-        if (g_str_equal(file_name(units, member->file), compiled) || (from_header && !unit))
+        if (comes_from(units, member, compiled) || (from_header && !unit))
             return unit;
     }
     return declared;

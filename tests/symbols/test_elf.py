@@ -201,3 +201,35 @@ def test_arm64_recording_with_symfs(tmp_path: Path) -> None:
     rows = report(shared("emulated/n1-leader.data"), "--symfs", tmp_path)["cores"][0]["rows"]
     shares = {row["name"]: round(row["share"]) for row in rows[:3]}
     assert shares == {"sixty": 60, "thirty": 30, "ten": 10}
+
+
+def test_dots_that_no_compiler_added(tmp_path: Path) -> None:
+    local = ["solve", "solve.cold", "weather.cold", "js:a.part.0"]
+    exported = ["main", "main.cold", "text.part.0"]
+    text = "".join(
+        function(f'"{name}"', "local" if name in local else "globl") + ".skip 16\n"
+        for name in local + exported
+    )
+    app = assemble(tmp_path, text, "-shared")
+    data = sample(app, [address_of(app, name) for name in local + exported])
+    assert names(data) == ["solve", "solve", *local[2:], *exported]
+
+
+def test_versions(tmp_path: Path) -> None:
+    symbols = [
+        function("release")
+        + function("old_release")
+        + ".symver old_release, crelease@V1, remove\n",
+        function("old_copy") + ".symver old_copy, copy@V1, remove\n",
+        function("new_copy") + ".symver new_copy, copy@@V2, remove\n",
+    ]
+    (tmp_path / "code.s").write_text("".join(text + ".skip 16\n" for text in symbols))
+    (tmp_path / "map").write_text("V1 {}; V2 { release; } V1;")
+    flags = ["-shared", "-nostdlib", f"-Wl,--version-script={tmp_path}/map"]
+    app = build(tmp_path / "app", tmp_path / "code.s", *flags)
+    data = sample(app, [address_of(app, "release") + 16 * i for i in range(3)])
+    assert "crelease@V1" in tool("nm", app)
+    assert names(data) == ["release", "copy", "copy"]
+    assert len(report(data)["cores"][0]["rows"]) == 3
+    tool("strip", app)
+    assert names(data) == ["release", "copy", "copy"]

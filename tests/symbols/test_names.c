@@ -74,8 +74,13 @@ static void test_clones(void) {
         {"runtime.init.0", "runtime.init.0"},
         {"main.part", "main.part"},
         {".omp_outlined..1", ".omp_outlined..1"},
-        {"memcpy@@GLIBC_2.2.5", "memcpy@@GLIBC_2.2.5"},
-        {"memcpy@@GLIBC_2.14", "memcpy@@GLIBC_2.14"},
+        {"memcpy@GLIBC_2.2.5", "memcpy"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"_ZNSs4swapERSs@@GLIBCXX_3.4", "_ZNSs4swapERSs"},
+        {"memcpy@plt", "memcpy@plt"},
+        {"Grid.step@12", "Grid.step@12"},
+        {"JS:*add node_modules/@scope/a.js", "JS:*add node_modules/@scope/a.js"},
+        {"net/http.(*Pool).cold", "net/http.(*Pool).cold"},
     };
     g_autoptr(GStringChunk) strings = g_string_chunk_new(64);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
