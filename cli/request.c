@@ -120,6 +120,7 @@ static bool read_kind_of_row(const char *word, TdDimension *by, GError **error) 
 static bool read_analysis(const Typed *typed, TdRequest *request, GError **error) {
     request->report.children = typed->children;
     request->report.raw = typed->raw;
+    request->report.sources = typed->sources;
     request->report.model.constants = request->constants;
     request->load.inlined = typed->inlined;
     request->load.filters.any_frame = typed->children;

@@ -44,6 +44,7 @@ typedef struct {
     TdDebugInfo *debug_info; /* NULL if there is none, or until it is needed */
     bool sought_debug_info;
     uint64_t debug_shift;
+    TdSourceEvidence evidence; /* the last that was asked for */
     Dwarf_CFI *eh_frame;
     bool rules_damaged;
 } Image;
@@ -256,6 +257,20 @@ static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
     return true;
 }
 
+/* A copy has a later time than its original, so the earlier of the two files is nearer the build.
+ */
+static const TdSourceEvidence *find_evidence(Image *image, uint64_t address,
+                                             const TdSourceFrame *frame) {
+    TdSourceEvidence *evidence = &image->evidence;
+    *evidence =
+        (TdSourceEvidence){NULL, image->binary->modified, frame->line > 0, {{frame->line, 0}}};
+    if (image->debug && image->debug->modified)
+        evidence->built = MIN(evidence->built, image->debug->modified);
+    if (image->debug_info)
+        td_debug_info_find_evidence(image->debug_info, address + image->debug_shift, evidence);
+    return evidence;
+}
+
 static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, TdSourceFrame *frames,
                       size_t limit) {
     Image *image = (Image *)resolver;
@@ -263,7 +278,10 @@ static size_t resolve(TdResolver *resolver, uint64_t offset, TdDetail detail, Td
     if (!address_of(image, offset, &address) || name_stub(image, address, frames))
         return 1;
     frames[0] = function_at(image, address);
-    return describe(image, address, detail, frames, limit);
+    size_t count = describe(image, address, detail, frames, limit);
+    if (detail & TD_DETAIL_EVIDENCE && frames[0].file)
+        frames[0].evidence = find_evidence(image, address, frames);
+    return count;
 }
 
 static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {

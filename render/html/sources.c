@@ -1,8 +1,8 @@
 /* The hot lines of the hottest functions, with a little of the text around them. */
 #include "render/html/sources.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "metrics/source_texts.h"
 
 #include <string.h>
 
@@ -11,20 +11,16 @@ enum {
     MOST_HOT_LINES = 12, /* in one function */
     CONTEXT_LINES = 2,
     LONGEST_LINE = 200, /* bytes */
-    LARGEST_FILE = 16 << 20,
 };
 
-/* No lines if it cannot be read, or is not text. */
-static GStrv lines_of(GHashTable *files, const char *path) {
-    GStrv lines = g_hash_table_lookup(files, path);
-    if (!lines) {
-        size_t length = 0;
-        g_autofree char *text = td_read_regular(path, LARGEST_FILE, &length, NULL);
-        lines = g_strsplit(text && strlen(text) == length ? text : "", "\n", -1);
-        g_hash_table_insert(files, (char *)path, lines);
-    }
-    return lines;
-}
+static const char *const REMARKS[] = {
+    [TD_SOURCE_AS_BUILT] = NULL,
+    [TD_SOURCE_COPIED] = "copied after the build, with its code in the same places",
+    [TD_SOURCE_MISSING] = "not at hand",
+    [TD_SOURCE_OTHER_CHECKSUM] = "not shown: its checksum is not that of the build",
+    [TD_SOURCE_CODE_MOVED] = "not shown: its code is not where the build had it",
+    [TD_SOURCE_NEWER] = "not shown: it was written after the build",
+};
 
 static char *shown_text(const char *line) {
     g_autofree char *start = g_strndup(line, LONGEST_LINE);
@@ -33,13 +29,14 @@ static char *shown_text(const char *line) {
     return td_printable(text->str);
 }
 
-static void write_line(const TdView *view, const char *path, int64_t number, const char *line,
+static void write_line(const TdView *view, const TdSourceText *file, int64_t number, bool is_first,
                        const TdRow *hot) {
     TdJson *json = view->json;
-    g_autofree char *file = td_printable(td_base_name(path));
-    g_autofree char *text = line ? shown_text(line) : NULL;
+    g_autofree char *text =
+        number <= (int64_t)file->n_lines ? shown_text(file->lines[number - 1]) : NULL;
     td_json_open(json, NULL, '{');
-    td_json_string(json, "file", file);
+    td_json_string(json, "file", file->name);
+    td_json_optional_string(json, "remark", is_first ? REMARKS[file->state] : NULL);
     td_json_number(json, "number", td_fixed((double)number, 0));
     td_json_string(json, "text", text);
     if (hot) {
@@ -69,32 +66,31 @@ static GPtrArray *hot_lines(const TdCore *core, const TdRow *function) {
     return hot;
 }
 
-static void write_listing(const TdView *view, const GPtrArray *hot, GHashTable *files) {
+static void write_listing(const TdView *view, const GPtrArray *hot) {
     int64_t written = 0;
     for (guint i = 0; i < hot->len; i++) {
         const TdRow *line = hot->pdata[i], *next = hot->pdata[MIN(i + 1, hot->len - 1)];
         bool file_goes_on = next != line && g_str_equal(next->file, line->file);
-        GStrv text = lines_of(files, line->file);
-        int64_t n_lines = g_strv_length(text), number = line->number;
+        const TdSourceText *file = td_source_text(view->report->sources, line->label->file);
+        int64_t n_lines = (int64_t)file->n_lines, number = line->number;
         int64_t context = number <= n_lines ? CONTEXT_LINES : 0;
         int64_t limit = file_goes_on ? MIN(next->number - 1, n_lines) : n_lines;
         int64_t last = MAX(MIN(number + context, limit), number);
-        for (int64_t at = MAX(number - context, written + 1); at <= last; at++)
-            write_line(view, line->file, at, at <= n_lines ? text[at - 1] : NULL,
-                       at == number ? line : NULL);
+        int64_t first = MAX(number - context, written + 1);
+        for (int64_t at = first; at <= last; at++)
+            write_line(view, file, at, written == 0 && at == first, at == number ? line : NULL);
         written = file_goes_on ? last : 0;
     }
 }
 
 void td_write_sources(const TdView *view, const GPtrArray *rows) {
-    g_autoptr(GHashTable) files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_strfreev);
-    bool wanted = view->options->sources && view->report->by == TD_BY_FUNCTION;
+    bool wanted =
+        view->options->sources && view->report->sources && view->report->by == TD_BY_FUNCTION;
     td_json_open(view->json, "sources", '[');
     for (guint i = 0; wanted && i < MIN(rows->len, MOST_FUNCTIONS); i++) {
         g_autoptr(GPtrArray) hot = hot_lines(view->core, rows->pdata[i]);
         td_json_open(view->json, NULL, '[');
-        write_listing(view, hot, files);
+        write_listing(view, hot);
         td_json_close(view->json, ']');
     }
     td_json_close(view->json, ']');

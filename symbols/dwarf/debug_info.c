@@ -19,6 +19,7 @@ struct TdDebugInfo {
     bool is_module;
     TdElfFile *shared_file;
     Dwarf *shared;
+    TdElfCursor line_section;
     TdSplitFiles *split_files;
     TdUnits *units;
     TdScopes *scopes;        /* NULL until an address is described */
@@ -70,6 +71,8 @@ TdDebugInfo *td_debug_info_open(const TdSymbolOptions *options, const TdElfFile 
     info->dwarf = info->file ? dwarf_begin_elf(info->file->elf, DWARF_C_READ, NULL) : NULL;
     if (!info->dwarf || !attach_shared_file(info, options, file))
         g_clear_pointer(&info, td_debug_info_free);
+    else
+        info->line_section = td_elf_contents_named(info->file, ".debug_line");
     return info;
 }
 
@@ -219,6 +222,19 @@ static void place_at_address(TdDebugInfo *info, TdScope *unit, uint64_t address,
     dwarf_lineno(row, &line);
     frame->file = full_path(info, &unit->die, dwarf_linesrc(row, NULL, NULL));
     frame->line = (uint32_t)line;
+}
+
+void td_debug_info_find_evidence(TdDebugInfo *info, uint64_t address, TdSourceEvidence *evidence) {
+    address += info->is_module ? TD_RELOCATED_TEXT : 0;
+    TdScope *unit = unit_at(info, address);
+    size_t number;
+    const TdLineTable *table = unit ? lines_of(info, &unit->die) : NULL;
+    if (!table || !td_line_table_find(table, address, &number))
+        return;
+    td_line_table_positions(table, number, evidence);
+    evidence->md5 =
+        td_line_table_md5(table, info->line_section,
+                          dwarf_linesrc(dwarf_onesrcline(table->rows, number), NULL, NULL));
 }
 
 static void place_at_call(TdDebugInfo *info, TdScope *unit, Dwarf_Die *call, TdSourceFrame *frame) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/elf/units.h"
+#include "symbols/evidence.h"
 #include "symbols/symbols.h"
 
 #include <elfutils/libdw.h>
@@ -18,6 +19,9 @@ void td_debug_info_free(TdDebugInfo *info);
  * are inlined there, and gives the number of frames. */
 size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
                               TdSourceFrame *frames, size_t limit);
+
+/* Fills in what the line table tells of the source file at `address`. */
+void td_debug_info_find_evidence(TdDebugInfo *info, uint64_t address, TdSourceEvidence *evidence);
 
 /* The file that was compiled to the function at `address`, with as many folders as tell it from the
  * binary's other files of that name. NULL if it is not known. */

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/lines.h"
 
 #include <dwarf.h>
+#include <glib.h>
 
 TdLineTable td_line_table_of(Dwarf_Die *unit) {
     TdLineTable table = {0};
@@ -36,6 +37,21 @@ bool td_line_table_find(const TdLineTable *table, uint64_t address, size_t *row)
     if (low > 0)
         dwarf_lineendsequence(dwarf_onesrcline(table->rows, *row), &ends);
     return !ends;
+}
+
+void td_line_table_positions(const TdLineTable *table, size_t number, TdSourceEvidence *evidence) {
+    const char *file = dwarf_linesrc(dwarf_onesrcline(table->rows, number), NULL, NULL);
+    evidence->n_positions = 0;
+    size_t reach = TD_MOST_SOURCE_POSITIONS / 2;
+    for (size_t at = number - MIN(number, reach); at < MIN(number + reach + 1, table->n_rows);
+         at++) {
+        Dwarf_Line *row = dwarf_onesrcline(table->rows, at);
+        int line = 0, column = 0;
+        if (dwarf_linesrc(row, NULL, NULL) == file && dwarf_lineno(row, &line) == 0 && line > 0 &&
+            dwarf_linecol(row, &column) == 0)
+            evidence->positions[evidence->n_positions++] =
+                (TdSourcePosition){(uint32_t)line, (uint32_t)column};
+    }
 }
 
 /* The forms that DWARF 5 allows in a table's header, section 6.2.4.1. */

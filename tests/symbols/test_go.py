@@ -64,7 +64,7 @@ def test_every_byte(tmp_path: Path, cache: Path, go: str, kind: str) -> None:
     wanted = ("main.cold", "main.main", "runtime.printuint")
     listed = [entry for entry in functions(app) if entry[0] in wanted]
     starts = [hex(at) for _, start, size in listed for at in range(start, start + size)]
-    listing = tool("llvm-symbolizer", "--output-style=GNU", "-as", "-e", app, *starts)
+    listing = tool("llvm-symbolizer", "--output-style=GNU", "-a", "-e", app, *starts)
     entries = [entry.splitlines() for entry in listing.split("0x")[1:]]
     # Sizes may include padding, of which DWARF knows nothing.
     entries = [entry for entry in entries if not entry[2].startswith("??")]
@@ -78,7 +78,8 @@ def test_every_byte(tmp_path: Path, cache: Path, go: str, kind: str) -> None:
 
     assert stacks(data) == Counter((entry[-2],) for entry in entries)
     rows = report(data, "--by", "line")["cores"][0]["rows"]
-    assert {row["name"]: row["samples"] for row in rows} == Counter(entry[2] for entry in entries)
+    lines = Counter(os.path.basename(entry[2]) for entry in entries)
+    assert {row["name"]: row["samples"] for row in rows} == lines
     if int(tool(go, "version").split()[2].split(".")[1]) >= 16:
         inlined = Counter(tuple(reversed(entry[1::2])) for entry in entries)
         assert ("main.cold", "main.middle", "main.inner") in inlined

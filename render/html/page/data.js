@@ -45,7 +45,7 @@
 /**
  * @typedef {{
  *   file: string, number: number, text: ?string, share?: number, shareText?: string,
- *   figures?: Figures }} Line
+ *   remark?: string, figures?: Figures }} Line
  */
 
 /**

@@ -40,10 +40,10 @@ function barWithWhisker({ number, low, high }, { colour }) {
 function listing(lines, view) {
   const hottest = Math.max(...lines.map((line) => line.share ?? 0));
   const body = element("tbody", "");
-  lines.forEach(({ file, number, text, share, shareText, figures }, index) => {
+  lines.forEach(({ file, remark, number, text, share, shareText, figures }, index) => {
     const before = lines[index - 1];
     if (before?.file !== file) {
-      const heading = element("th", "", file + (text === null ? " (not at hand)" : ""));
+      const heading = element("th", "", file + (remark ? ` (${remark})` : ""));
       heading.colSpan = 4;
       body.append(element("tr", "", heading));
     }
