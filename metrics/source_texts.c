@@ -69,7 +69,7 @@ typedef enum {
 static Fit fit_positions(const TdSourceFile *built, const TdSourceText *text) {
     size_t empty_lines = 0, columns = 0, wrong_columns = 0;
     for (guint i = 0; i < built->positions->len; i++) {
-        TdSourcePosition position = g_array_index(built->positions, TdSourcePosition, i);
+        TdLineColumn position = g_array_index(built->positions, TdLineColumn, i);
         const char *line = position.line - 1 < text->n_lines ? text->lines[position.line - 1] : "";
         const char *start = line + strspn(line, " \t\r");
         if (!*start || g_str_has_prefix(start, "//") || g_str_has_prefix(start, "#include")) {

@@ -23,7 +23,7 @@ TdSourceFile *td_source_files_add(GTree *files, const char *path, const char *md
     if (!file) {
         file = g_new(TdSourceFile, 1);
         *file = (TdSourceFile){.path = g_strdup(path),
-                               .positions = g_array_new(FALSE, FALSE, sizeof(TdSourcePosition))};
+                               .positions = g_array_new(FALSE, FALSE, sizeof(TdLineColumn))};
         g_tree_insert(files, file->path, file);
     }
     if (!file->md5)
@@ -35,15 +35,15 @@ TdSourceFile *td_source_files_add(GTree *files, const char *path, const char *md
     return file;
 }
 
-static uint64_t rank_of(TdSourcePosition position) {
+static uint64_t rank_of(TdLineColumn position) {
     return (uint64_t)position.line << 32 | position.column;
 }
 
-void td_source_file_add_position(TdSourceFile *file, TdSourcePosition position) {
+void td_source_file_add_position(TdSourceFile *file, TdLineColumn position) {
     guint low = 0;
     for (guint high = file->positions->len; low < high;) {
         guint middle = low + (high - low) / 2;
-        uint64_t rank = rank_of(g_array_index(file->positions, TdSourcePosition, middle));
+        uint64_t rank = rank_of(g_array_index(file->positions, TdLineColumn, middle));
         if (rank == rank_of(position))
             return;
         if (rank < rank_of(position))
@@ -70,6 +70,6 @@ void td_source_files_merge(GTree *into, GTree *from) {
         const TdSourceFile *other = g_tree_node_value(node);
         TdSourceFile *file = td_source_files_add(into, other->path, other->md5, other->built);
         for (guint i = 0; i < other->positions->len; i++)
-            td_source_file_add_position(file, g_array_index(other->positions, TdSourcePosition, i));
+            td_source_file_add_position(file, g_array_index(other->positions, TdLineColumn, i));
     }
 }

@@ -8,19 +8,19 @@
 #define TD_MD5_SIZE 16
 
 enum {
-    TD_MOST_SOURCE_POSITIONS = 49
+    TD_MOST_SOURCE_POSITIONS = 25
 };
 
 /* Both count from 1. The column is 0 if it is unknown. */
 typedef struct {
     uint32_t line, column;
-} TdSourcePosition;
+} TdLineColumn;
 
 typedef struct {
     const uint8_t *md5; /* of the file, or NULL */
     int64_t built;      /* when the binary was last written, as td_nanoseconds(); 0 if unknown */
     size_t n_positions;
-    TdSourcePosition positions[TD_MOST_SOURCE_POSITIONS]; /* from which the code nearby came */
+    TdLineColumn positions[TD_MOST_SOURCE_POSITIONS]; /* from which the code nearby came */
 } TdSourceEvidence;
 
 /* Since 1970. */

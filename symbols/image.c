@@ -21,15 +21,14 @@ typedef struct {
     const TdSymbolOptions *options;
     TdWanted wanted;
     bool by_address;
+    bool from_jit; /* written by perf inject */
     GStringChunk *strings;
 
     TdElfFile *binary;
-    TdElfFile *debug; /* NULL if there is none, or until it is needed */
-    bool sought_debug;
+    TdElfFile *debug;      /* NULL if there is none, or until it is needed */
     TdElfFile *downloaded; /* the same, from debuginfod */
-    bool sought_download;
+    bool sought_debug, sought_download;
     TdElfFile *mini_debug;
-    bool from_jit; /* written by perf inject */
 
     TdFunctions *functions; /* from the fullest table; NULL if there is only the dynamic one */
     uint64_t functions_shift;
@@ -70,10 +69,6 @@ static uint64_t shift_to(const Image *image, const TdElfFile *other) {
         return 0;
     return g_array_index(other->segments, GElf_Phdr, 0).p_vaddr -
            g_array_index(image->binary->segments, GElf_Phdr, 0).p_vaddr;
-}
-
-static bool has_debug_frame(const TdElfFile *file) {
-    return file && td_elf_section_named(file, ".debug_frame");
 }
 
 /* The binary, if no file has any: it may still have .debug_frame. */
@@ -169,20 +164,21 @@ static Found find_function(const Image *image, uint64_t address) {
 }
 
 /* Other languages and JITs join a function to its package with a dot: main.cold is a fine name in
- * Go or Zig. Compilers never export the parts that they make, and a cold one has a hot one. */
+ * Go or Zig. No name ends in a number like the other suffixes, and a cold part has a hot one. */
 static bool is_source_name(Image *image, const Found *found, const char *name) {
     if (image->from_jit || (image->go && td_go_table_name(image->go, found->start)))
         return true;
-    TdCloneName clone = td_clone_name(name);
-    if (name[clone.length] != '.' || g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R"))
+    if (!g_str_equal(name + td_clone_name(name).length, ".cold") || g_str_has_prefix(name, "_Z") ||
+        g_str_has_prefix(name, "_R"))
         return false;
+    /* gccgo's package main stands beside C's main, but exports its functions. */
     GElf_Sym symbol;
     td_symtab_get(td_functions_symtab(found->table), found->function.index, &symbol);
-    if (GELF_ST_BIND(symbol.st_info) == STB_GLOBAL &&
-        GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT)
-        return !strstr(name, ".llvm.") && !strstr(name, ".lto_priv.");
-    return g_str_equal(name + clone.length, ".cold") && !image->exported &&
-           !td_units_have_original(image->units, name);
+    if (g_str_equal(name, "main.cold") && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
+        return true;
+    /* MiniDebugInfo may hold a cold part alone. */
+    return found->table == image->exported ||
+           (!image->exported && !td_units_have_original(image->units, name));
 }
 
 static TdSourceFrame name_of(Image *image, const Found *found) {
@@ -298,9 +294,7 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     /* Most linkers give their stubs no rules. */
     if (td_plt_find(image->plt, address, &(TdPltTarget){0}))
         return td_frame_rule_on_entry(image->binary->header.e_machine == EM_AARCH64);
-    if (!(has_debug_frame(image->binary) || has_debug_frame(debug_file(image)) ||
-          has_debug_frame(image->downloaded)) ||
-        !debug_info(image))
+    if (!td_elf_section_named(file_with_dwarf(image), ".debug_frame") || !debug_info(image))
         return NULL;
     return td_frame_rule_at(td_debug_info_frame_rules(image->debug_info),
                             address + image->debug_shift, &image->rules_damaged);

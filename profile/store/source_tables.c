@@ -11,7 +11,7 @@ static const TdSchema FILES = {"source files", sizeof(TdSourceFile), TD_MEMBERS(
 
 typedef struct {
     const char *path;
-    TdSourcePosition position;
+    TdLineColumn position;
 } Position;
 
 static const TdMember POSITION_MEMBERS[] = {
@@ -29,7 +29,7 @@ void td_source_tables_save(GTree *files, TdTexts *texts, GString *section) {
         const TdSourceFile *file = g_tree_node_value(node);
         g_array_append_vals(listed, file, 1);
         for (guint i = 0; i < file->positions->len; i++) {
-            Position position = {file->path, g_array_index(file->positions, TdSourcePosition, i)};
+            Position position = {file->path, g_array_index(file->positions, TdLineColumn, i)};
             g_array_append_val(positions, position);
         }
     }

@@ -50,7 +50,7 @@ void td_line_table_positions(const TdLineTable *table, size_t number, TdSourceEv
         if (dwarf_linesrc(row, NULL, NULL) == file && dwarf_lineno(row, &line) == 0 && line > 0 &&
             dwarf_linecol(row, &column) == 0)
             evidence->positions[evidence->n_positions++] =
-                (TdSourcePosition){(uint32_t)line, (uint32_t)column};
+                (TdLineColumn){(uint32_t)line, (uint32_t)column};
     }
 }
 

@@ -205,7 +205,7 @@ def test_arm64_recording_with_symfs(tmp_path: Path) -> None:
 
 def test_dots_that_no_compiler_added(tmp_path: Path) -> None:
     local = ["solve", "solve.cold", "weather.cold", "js:a.part.0"]
-    exported = ["main", "main.cold", "text.part.0"]
+    exported = ["main", "main.cold"]
     text = "".join(
         function(f'"{name}"', "local" if name in local else "globl") + ".skip 16\n"
         for name in local + exported
