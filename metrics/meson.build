@@ -14,6 +14,7 @@ metrics_sources = files(
   'row_names.c',
   'row_notices.c',
   'rows.c',
+  'source_texts.c',
   'verdict.c',
   'weights.c',
 )

@@ -6,6 +6,7 @@
 #include "metrics/notices.h"
 #include "metrics/ranks.h"
 #include "metrics/rows.h"
+#include "metrics/source_texts.h"
 
 struct TdReportState {
     GPtrArray *bindings;
@@ -162,6 +163,10 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     analyse_cores(report, profile);
     td_add_recording_notices(report, profile, activity);
     td_add_row_notices(report, profile);
+    if (options->sources) {
+        report->sources = td_source_texts_new(profile, report->state->names);
+        td_add_source_notice(report->sources, report->notices);
+    }
     if (options->children && !td_profile_stacks(profile))
         td_notices_add(report->notices, "no-call-stacks",
                        "There are no call stacks, so rows cannot include their callees. Record "
@@ -175,6 +180,7 @@ void td_report_free(TdReport *report) {
         td_core_clear(&report->cores[i]);
     }
     g_free(report->cores);
+    g_clear_pointer(&report->sources, td_source_texts_free);
     for (size_t i = 0; i < report->n_events; i++)
         g_free(report->events[i].name);
     g_free(report->events);

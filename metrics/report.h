@@ -15,6 +15,7 @@
 
 typedef struct TdReportState TdReportState;
 typedef struct TdCoreState TdCoreState;
+typedef struct TdSourceTexts TdSourceTexts;
 
 typedef struct {
     double value;     /* NAN where this row's counts cannot give it */
@@ -125,6 +126,7 @@ typedef struct {
     TdDimension by;
     bool children;
     bool raw;
+    bool sources; /* source files may be read */
 } TdReportOptions;
 
 typedef struct {
@@ -146,7 +148,8 @@ typedef struct {
     size_t n_cores;
     TdCore *cores;
     size_t n_waits;
-    TdThreadWait *waits; /* where context switches were recorded; longest wait first */
+    TdThreadWait *waits;    /* where context switches were recorded; longest wait first */
+    TdSourceTexts *sources; /* NULL unless they may be read; see source_texts.h */
     TdReportState *state;
     GPtrArray *notices; /* of TdNotice */
 } TdReport;

@@ -9,6 +9,7 @@ profile_sources = files(
   'profile.c',
   'ranges.c',
   'slices.c',
+  'source_files.c',
 )
 profile_needs = [reader_dep, symbols_dep]
 subdir('tally')

@@ -26,6 +26,7 @@ TdProfileParts td_choose_parts(const TdNeeds *needs) {
     TdStackUse otherwise = needs->by == TD_BY_FUNCTION ? needs->stacks : TD_STACKS_UNUSED;
     TdProfileParts parts = {
         .stacks = shown ? TD_STACKS_SHOWN : otherwise,
+        .source_evidence = needs->lines || needs->saving,
         .stack_lines = needs->children && td_dimensions[needs->by].fields & TD_LABEL_FILE,
     };
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)

@@ -28,8 +28,9 @@ enum {
 typedef struct {
     size_t n_shapes;
     TdShape shapes[TD_MOST_TALLIES];
-    TdStackUse stacks; /* the events decide whether a lesser use adds the call tree */
-    bool stack_lines;  /* frames of the call tree have source lines */
+    TdStackUse stacks;    /* the events decide whether a lesser use adds the call tree */
+    bool stack_lines;     /* frames of the call tree have source lines */
+    bool source_evidence; /* by which a changed source file is known */
 } TdProfileParts;
 
 TdProfileParts td_choose_parts(const TdNeeds *needs);

@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+#include "profile/source_files.h"
+
 static void source_clear(void *data) {
     TdSource *source = data;
     g_free(source->name);
@@ -38,6 +40,7 @@ TdProfile *td_profile_new(const TdMachine *machine, const TdEvent *events, size_
     profile->slicing.finest = TD_FINEST_SAMPLED_SLICE;
     profile->unnamed = g_array_new(FALSE, TRUE, sizeof(TdUnnamedBinary));
     profile->thread_times = g_array_new(FALSE, TRUE, sizeof(TdThreadTimes));
+    profile->source_files = td_source_files_new();
     profile->sources = g_array_new(FALSE, TRUE, sizeof(TdSource));
     g_array_set_clear_func(profile->sources, source_clear);
     return profile;
@@ -56,6 +59,7 @@ void td_profile_free(TdProfile *profile) {
     g_ptr_array_unref(profile->tallies);
     g_array_unref(profile->unnamed);
     g_array_unref(profile->thread_times);
+    g_tree_unref(profile->source_files);
     g_array_unref(profile->sources);
     g_free(profile);
 }

@@ -94,6 +94,7 @@ typedef struct {
     uint64_t health[TD_N_HEALTH];
     GArray *unnamed;      /* of TdUnnamedBinary */
     GArray *thread_times; /* of TdThreadTimes */
+    GTree *source_files;  /* see source_files.h */
     GArray *sources;      /* of TdSource */
 } TdProfile;
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "symbols/evidence.h"
 #include "symbols/options.h"
 
 #include <glib.h>
@@ -75,11 +76,13 @@ typedef struct {
     const char *unit;   /* tells apart functions of one binary that share `symbol`, else NULL */
     const char *file;   /* source path from DWARF, or NULL */
     uint32_t line;
+    const TdSourceEvidence *evidence; /* on `file`, or NULL; good until the next is asked for */
 } TdSourceFrame;
 
 typedef enum {
     TD_DETAIL_LINES = 1 << 0,
     TD_DETAIL_INLINES = 1 << 1,
+    TD_DETAIL_EVIDENCE = 1 << 2, /* for the first frame, with TD_DETAIL_LINES */
 } TdDetail;
 
 /* Writes the innermost frame first, and gives their number: at least one, and just one without

@@ -1,6 +1,7 @@
 #include "profile/load/naming.h"
 
 #include "profile/load/stacks.h"
+#include "profile/source_files.h"
 
 enum {
     MOST_INLINED = 128
@@ -18,6 +19,7 @@ struct TdNaming {
     TdIndex by_location;
     TdIndex by_names;
     TdIndex by_value[TD_N_SAMPLE_DIMENSIONS]; /* labels */
+    TdIndex with_evidence;                    /* lines, with their binary and file */
     TdIndex unnamed;                          /* binaries already listed in the profile */
 };
 
@@ -54,6 +56,7 @@ void td_naming_free(TdNaming *naming) {
     td_index_clear(&naming->by_names);
     for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
         td_index_clear(&naming->by_value[i]);
+    td_index_clear(&naming->with_evidence);
     td_index_clear(&naming->unnamed);
     g_free(naming);
 }
@@ -145,6 +148,23 @@ static TdNamedPlace *place_new(TdNaming *naming, const Named *named, bool is_lea
     return place;
 }
 
+/* Evidence takes in the lines around, which then need none of their own. */
+static void keep_evidence(TdNaming *naming, TdLocation location, TdSourceFrame frame) {
+    uint64_t file = td_hash_mix((uintptr_t)location.binary, (uintptr_t)frame.file);
+    if (!frame.file ||
+        td_index_get(&naming->with_evidence, td_hash_mix(file, frame.line)) != TD_NONE)
+        return;
+    td_index_set(&naming->with_evidence, td_hash_mix(file, frame.line), 0);
+    td_binary_resolve(location.binary, location.offset, TD_DETAIL_LINES | TD_DETAIL_EVIDENCE,
+                      &frame, 1);
+    if (!frame.evidence)
+        return;
+    td_source_files_add_evidence(naming->profile->source_files, frame.file, frame.evidence);
+    for (size_t i = 0; i < frame.evidence->n_positions; i++)
+        td_index_set(&naming->with_evidence, td_hash_mix(file, frame.evidence->positions[i].line),
+                     0);
+}
+
 static G_GNUC_NO_INLINE uint32_t name_location(TdNaming *naming, TdLocation location,
                                                bool is_leaf) {
     Named named;
@@ -153,7 +173,10 @@ static G_GNUC_NO_INLINE uint32_t name_location(TdNaming *naming, TdLocation loca
     uint32_t number = td_index_get(&naming->by_names, hash);
     if (number == TD_NONE) {
         number = naming->all->len;
-        g_ptr_array_add(naming->all, place_new(naming, &named, is_leaf));
+        TdNamedPlace *place = place_new(naming, &named, is_leaf);
+        g_ptr_array_add(naming->all, place);
+        if (naming->options->parts.source_evidence && place->labels[TD_BY_LINE] != TD_NONE)
+            keep_evidence(naming, location, named.frames[0]);
         td_index_set(&naming->by_names, hash, number);
     }
     return number;

@@ -1,6 +1,7 @@
 #include "profile/store/merge.h"
 
 #include "base/error.h"
+#include "profile/source_files.h"
 #include "profile/store/merge_parts.h"
 
 #define SEVERAL_PROGRAMS "several programs"
@@ -187,6 +188,7 @@ static void add_profile(TdProfile *into, const TdProfile *from) {
     add_sources(into, from, &maps);
     add_unnamed(into->unnamed, from->unnamed, &maps);
     add_thread_times(into->thread_times, from->thread_times, &maps);
+    td_source_files_merge(into->source_files, from->source_files);
     add_tallies(into, from, &maps);
 }
 

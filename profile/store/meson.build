@@ -15,6 +15,7 @@ profile_sources += files(
   'order.c',
   'records.c',
   'save.c',
+  'source_tables.c',
   'sum_columns.c',
   'summary.c',
   'table.c',

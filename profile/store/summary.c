@@ -2,6 +2,7 @@
 #include "profile/store/summary.h"
 
 #include "profile/store/order.h"
+#include "profile/store/source_tables.h"
 #include "profile/store/store.h"
 
 static const char *const SMT[] = {
@@ -200,6 +201,7 @@ void td_summary_save(const TdProfile *profile, TdTexts *texts, GString *section)
     td_records_save(&SUMS, profile->sums, profile->n_events, texts, section);
     save_sources(profile, texts, section);
     save_labelled(profile, texts, section);
+    td_source_tables_save(profile->source_files, texts, section);
 }
 
 bool td_check_events(const TdEvent *events, size_t n_events, TdFields *section) {
@@ -276,5 +278,6 @@ TdProfile *td_summary_load(const TdTexts *texts, TdFields *section) {
         profile->sums[e] = g_array_index(sums, TdEventSums, e);
     load_sources(profile, texts, section);
     load_labelled(profile, texts, section);
+    td_source_tables_load(profile->source_files, texts, section);
     return profile;
 }
