@@ -17,6 +17,7 @@ profile_sources += files(
   'records.c',
   'save.c',
   'split.c',
+  'source_tables.c',
   'sum_columns.c',
   'summary.c',
   'table.c',
