@@ -3,6 +3,7 @@ unit_tests = []
 fuzzers = []
 subdir('reader')
 subdir('symbols')
+subdir('disassembly')
 subdir('models')
 subdir('accuracy')
 subdir('figures')

@@ -1,0 +1,24 @@
+/* Looks back along the control flow for the instructions that gave a register its value. */
+#pragma once
+
+#include "disassembly/code.h"
+#include "disassembly/syntax.h"
+
+typedef struct {
+    const TdCode *code;
+    uint64_t steps_left; /* shared by all searches, so that their time is linear in the code */
+    uint32_t *visited;   /* for each block, the last search that came by */
+    uint32_t search;
+    GArray *queue;
+} TdTracer;
+
+TdTracer td_tracer_new(const TdCode *code);
+void td_tracer_clear(TdTracer *tracer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTracer, td_tracer_clear)
+
+TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction);
+
+/* Fills `writers` with up to `limit` instructions, nearest first, whose write to the register may
+ * reach `instruction`. Gives their number. Blocks less than `min_depth` loops deep are left out. */
+uint32_t td_tracer_writers(TdTracer *tracer, uint32_t instruction, int number, uint32_t min_depth,
+                           uint32_t *writers, uint32_t limit);
