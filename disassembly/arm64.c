@@ -30,6 +30,7 @@ static const TdTraitRule rules[] = {
      "cas* swp* ldadd* ldclr* ldeor* ldset* ld?max* ld?min* stadd* stclr* steor* stset* st?max* "
      "st?min*"},
     {TD_TRAIT_DIVIDE, "?div ?divr fsqrt"},
+    {TD_TRAIT_MULTIPLY, "*mul* *madd* *msub* *mla* *mls*"},
     {TD_TRAIT_FLOAT, "f* ?cvtf bfcvt* bfdot bfml* bfmmla bfmop*"},
     {TD_TRAIT_ARITHMETIC, "fadd* fsub* fmul* fnmul fdiv* fsqrt fmad* fmsub fmsb fnm* fml* fmmla "
                           "fmop* fmin* fmax* fabd fcadd fcmla frecp* frsqrt* fscale ftmad ftsmul "

@@ -163,6 +163,7 @@ static TdInstruction decode(TdDecoder *decoder, TdCodePart from, TdStatement *st
     instruction.float_arithmetic = traits & TD_TRAIT_ARITHMETIC;
     instruction.packed = instruction.vector_bits != 0;
     instruction.padding = traits & TD_TRAIT_PADDING;
+    instruction.multiplies = traits & TD_TRAIT_MULTIPLY;
     instruction.fuses = traits & TD_TRAIT_FUSES;
     return instruction;
 }

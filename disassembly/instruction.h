@@ -48,6 +48,7 @@ typedef struct {
     bool junk : 1;    /* data, or an instruction that the decoder does not know */
     bool repeats : 1; /* can be interrupted half done, as rep movsb can */
     bool fuses : 1;   /* CPUs may join it with a conditional branch that follows */
+    bool multiplies : 1;
     /* Where `packed`: 64 to 512, 8192 for an AMX tile, or TD_VECTOR_SCALABLE. Else 0. */
     uint16_t vector_bits;
 } TdInstruction;

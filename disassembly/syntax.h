@@ -31,7 +31,8 @@ typedef enum {
     TD_TRAIT_FUSES = 1 << 11,
     TD_TRAIT_READS = 1 << 12, /* memory, whatever the operands */
     TD_TRAIT_WRITES = 1 << 13,
-    TD_TRAIT_OWN = 1 << 14, /* the first that is an architecture's own */
+    TD_TRAIT_MULTIPLY = 1 << 14,
+    TD_TRAIT_OWN = 1 << 15, /* the first that is an architecture's own */
 } TdTrait;
 
 #define TD_NO_REGISTER (-1)

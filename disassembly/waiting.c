@@ -10,6 +10,10 @@
 #define ADDRESS_DEPTH 4
 /* A block of nothing but padding is looked through, to this depth. */
 #define PADDING_DEPTH 2
+/* A division's samples stand for about this many cycles. */
+#define DIVIDE_CYCLES 12
+/* How many instructions after a division may have samples that are its own. */
+#define DIVIDE_REACH 8
 
 /* Rough times for which an instruction may hold up the others. Only their ratios matter. */
 enum {
@@ -25,9 +29,16 @@ typedef struct {
     const TdCode *code;
     const uint64_t *samples;
     TdTracer tracer;
-    uint64_t *block_samples;
-    GArray *charges;
+    double *pace; /* for each block, the most samples that any quick instruction in it has */
+    GArray *ways, *charges;
 } Charging;
+
+/* A way by which control may have come to a sampled instruction. */
+typedef struct {
+    uint32_t worker; /* the last instruction on it */
+    double taken;    /* a guess at how much of its block's flow goes this way */
+    double pace;
+} Way;
 
 /* What a load costs if its address depends on these registers, by how its loop makes them. */
 static int address_cost(TdTracer *tracer, uint32_t instruction, uint32_t registers,
@@ -74,80 +85,164 @@ static int cost_of(Charging *charging, uint32_t at) {
     return MAX(cost, instruction->reads_memory ? access : MIN(access, COST_STREAM_LOAD));
 }
 
+static bool is_quick(const TdInstruction *instruction) {
+    return !instruction->reads_memory && !instruction->writes_memory &&
+           instruction->kind != TD_INSTRUCTION_DIVIDE && instruction->flow != TD_FLOW_CALL &&
+           (instruction->kind != TD_INSTRUCTION_OTHER || instruction->padding);
+}
+
 /* The last instruction up to `at` in its block that does any work, or TD_CODE_NONE. */
-static uint32_t last_worker(const TdCode *code, uint32_t at) {
+static uint32_t last_worker(const Charging *charging, uint32_t at, uint32_t sampled) {
+    const TdCode *code = charging->code;
     uint32_t first = code->blocks[code->block_of[at]].first;
     for (; code->instructions[at].padding; at--)
         if (at == first)
             return TD_CODE_NONE;
-    /* No interrupt comes between a fused pair, and of the two only a load can be slow. */
+    /* No interrupt comes between a fused pair, so samples there show that this CPU keeps the two
+     * apart. Of a pair, only the load can be slow. */
     if (at > first && code->instructions[at].flow == TD_FLOW_CONDITIONAL &&
-        code->instructions[at - 1].fuses && code->instructions[at - 1].reads_memory)
+        code->instructions[at - 1].fuses && code->instructions[at - 1].reads_memory &&
+        charging->samples[at] <= charging->samples[sampled] / 10)
         return at - 1;
     return at;
 }
 
-static void add(Charging *charging, uint32_t sampled, uint32_t charged, double weight) {
-    g_array_append_vals(charging->charges, &(TdCharge){sampled, charged, weight}, 1);
+static void add(GArray *charges, uint32_t sampled, uint32_t charged, double fraction) {
+    if (fraction > 0)
+        g_array_append_vals(charges, &(TdCharge){sampled, charged, fraction}, 1);
 }
 
-/* Weighs each way into a block by how often it may be taken, and how slow its end may be. */
-static void add_ways_in(Charging *charging, uint32_t sampled, uint32_t block, double scale,
-                        int depth) {
+static void find_ways(Charging *charging, uint32_t sampled, uint32_t block, double scale,
+                      int depth) {
     const TdCode *code = charging->code;
     const TdEdges *ways_in = &code->predecessors;
     uint32_t loop = code->blocks[block].loop;
     bool is_header = loop != TD_CODE_NONE && code->block_of[code->loops[loop].header] == block;
-    bool is_join = depth || td_edge_count(ways_in, block) > 1;
     for (uint32_t e = ways_in->starts[block]; e < ways_in->starts[block + 1]; e++) {
-        uint32_t from = ways_in->blocks[e];
-        double weight = scale / td_edge_count(&code->successors, from);
+        uint32_t from = ways_in->blocks[e], n_ways_out = td_edge_count(&code->successors, from);
+        Way way = {last_worker(charging, code->blocks[from].last, sampled), scale / n_ways_out,
+                   charging->pace[from]};
         if (is_header && code->blocks[from].loop != loop &&
             td_block_depth(code, from) <= td_block_depth(code, block))
-            weight /= ITERATIONS;
-        uint32_t worker = last_worker(code, code->blocks[from].last);
-        if (worker == TD_CODE_NONE) {
-            if (depth < PADDING_DEPTH && td_edge_count(&code->successors, from) == 1)
-                add_ways_in(charging, sampled, from, weight, depth + 1);
-            continue;
-        }
-        /* Samples show that a block runs, but say little of how often. */
-        weight *= sqrt((double)charging->block_samples[from] + 0.01);
-        add(charging, sampled, worker, weight * (is_join ? cost_of(charging, worker) : 1));
+            way.taken /= ITERATIONS;
+        if (way.worker != TD_CODE_NONE)
+            g_array_append_val(charging->ways, way);
+        else if (depth < PADDING_DEPTH && n_ways_out == 1)
+            find_ways(charging, sampled, from, way.taken, depth + 1);
     }
+}
+
+/* Each way first gets what a quick instruction at its end would explain. The rest goes by how slow
+ * its end may be. A block without samples may be one that never runs, or just a short one, and is
+ * believed to run only so far as the others leave samples unexplained. */
+static void share_among_ways(Charging *charging, uint32_t sampled) {
+    const Way *ways = (const void *)charging->ways->data;
+    uint32_t n = charging->ways->len;
+    double samples = (double)charging->samples[sampled], explained = 0, total = 0;
+    for (uint32_t i = 0; i < n; i++)
+        explained += ways[i].taken * ways[i].pace;
+    samples = MAX(samples, explained);
+    double rest = 1 - explained / samples;
+    g_autofree double *weights = g_new(double, n);
+    for (uint32_t i = 0; i < n; i++) {
+        double runs = log1p(ways[i].pace) + pow(rest, 4);
+        total += weights[i] = ways[i].taken * runs * cost_of(charging, ways[i].worker);
+    }
+    for (uint32_t i = 0; i < n; i++)
+        add(charging->charges, sampled, ways[i].worker,
+            ways[i].taken * ways[i].pace / samples + rest * weights[i] / total);
 }
 
 static void charge(Charging *charging, uint32_t sampled) {
     const TdCode *code = charging->code;
-    uint32_t block = code->block_of[sampled], start = charging->charges->len;
-    uint32_t before =
-        sampled > code->blocks[block].first ? last_worker(code, sampled - 1) : TD_CODE_NONE;
+    uint32_t block = code->block_of[sampled], worker = TD_CODE_NONE;
     if (code->instructions[sampled].repeats || code->instructions[sampled].junk)
-        add(charging, sampled, sampled, 1);
-    else if (before != TD_CODE_NONE)
-        add(charging, sampled, before, 1);
-    else
-        add_ways_in(charging, sampled, block, 1, 0);
-    if (charging->charges->len == start)
-        add(charging, sampled, sampled, 1);
+        worker = sampled;
+    else if (sampled > code->blocks[block].first)
+        worker = last_worker(charging, sampled - 1, sampled);
+    if (worker == TD_CODE_NONE) {
+        g_array_set_size(charging->ways, 0);
+        find_ways(charging, sampled, block, 1, 0);
+        if (charging->ways->len > 1) {
+            share_among_ways(charging, sampled);
+            return;
+        }
+        worker = charging->ways->len ? g_array_index(charging->ways, Way, 0).worker : sampled;
+    }
+    add(charging->charges, sampled, worker, 1);
+}
 
-    TdCharge *charges = (void *)charging->charges->data;
-    double total = 0;
-    for (uint32_t i = start; i < charging->charges->len; i++)
-        total += charges[i].fraction;
-    for (uint32_t i = start; i < charging->charges->len; i++)
-        charges[i].fraction /= total;
+/* The instruction that most likely runs after `at`, or TD_CODE_NONE. */
+static uint32_t likely_next(const Charging *charging, uint32_t at) {
+    const TdCode *code = charging->code;
+    uint32_t block = code->block_of[at], best = TD_CODE_NONE;
+    if (at < code->blocks[block].last)
+        return at + 1;
+    for (uint32_t e = code->successors.starts[block]; e < code->successors.starts[block + 1]; e++) {
+        uint32_t to = code->successors.blocks[e];
+        if (best == TD_CODE_NONE || charging->pace[to] > charging->pace[best])
+            best = to;
+    }
+    return best == TD_CODE_NONE ? best : code->blocks[best].first;
+}
+
+/* The last few cycles of a wait show at the first instruction that uses its result. That is little
+ * of a cache miss, but a quarter of a division. So a quick instruction after a division keeps what
+ * its own latency explains, and hands back the rest, up to half of what the division has. */
+static GArray *return_to_divisions(const Charging *charging) {
+    const TdCode *code = charging->code;
+    const TdCharge *charges = (const void *)charging->charges->data;
+    g_autofree struct {
+        double total, returned;
+        uint32_t division;
+    } *at = g_malloc0_n(code->n_instructions, sizeof *at);
+    for (uint32_t i = 0; i < charging->charges->len; i++)
+        at[charges[i].charged].total +=
+            charges[i].fraction * (double)charging->samples[charges[i].sampled];
+
+    for (uint32_t i = 0; i < code->n_instructions; i++) {
+        if (code->instructions[i].kind != TD_INSTRUCTION_DIVIDE || at[i].total == 0)
+            continue;
+        double cycle = at[i].total / DIVIDE_CYCLES;
+        uint32_t next = likely_next(charging, i);
+        for (int n = 1; n < DIVIDE_REACH && next != TD_CODE_NONE && at[next].total <= cycle; n++)
+            next = likely_next(charging, next);
+        if (next == TD_CODE_NONE || !is_quick(&code->instructions[next]))
+            continue;
+        const TdInstruction *user = &code->instructions[next];
+        int latency = user->multiplies ? 3 : user->kind == TD_INSTRUCTION_FLOAT ? 2 : 1;
+        double excess = MIN(at[next].total - latency * cycle, at[i].total / 2);
+        if (excess > at[next].returned) {
+            at[next].returned = excess;
+            at[next].division = i;
+        }
+    }
+
+    GArray *result = g_array_sized_new(false, false, sizeof(TdCharge), charging->charges->len);
+    for (uint32_t i = 0; i < charging->charges->len; i++) {
+        TdCharge charge = charges[i];
+        double part = at[charge.charged].returned / at[charge.charged].total;
+        add(result, charge.sampled, charge.charged, charge.fraction * (1 - part));
+        add(result, charge.sampled, at[charge.charged].division, charge.fraction * part);
+    }
+    return result;
 }
 
 GArray *td_code_charge(const TdCode *code, const uint64_t *samples) {
-    g_autofree uint64_t *block_samples = g_new0(uint64_t, code->n_blocks);
-    for (uint32_t i = 0; i < code->n_instructions; i++)
-        block_samples[code->block_of[i]] += samples[i];
-    Charging charging = {code, samples, td_tracer_new(code), block_samples,
-                         g_array_new(false, false, sizeof(TdCharge))};
+    g_autofree double *pace = g_new0(double, code->n_blocks);
+    for (uint32_t i = 0; i < code->n_instructions; i++) {
+        uint32_t block = code->block_of[i];
+        /* At the start of a block with one way in, samples follow a branch. */
+        if (i == code->blocks[block].first ? td_edge_count(&code->predecessors, block) == 1
+                                           : is_quick(&code->instructions[i - 1]))
+            pace[block] = MAX(pace[block], (double)samples[i]);
+    }
+    g_autoptr(GArray) ways = g_array_new(false, false, sizeof(Way));
+    g_autoptr(GArray) charges = g_array_new(false, false, sizeof(TdCharge));
+    Charging charging = {code, samples, td_tracer_new(code), pace, ways, charges};
     for (uint32_t i = 0; i < code->n_instructions; i++)
         if (samples[i])
             charge(&charging, i);
     td_tracer_clear(&charging.tracer);
-    return charging.charges;
+    return return_to_divisions(&charging);
 }

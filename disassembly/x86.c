@@ -31,6 +31,7 @@ static const TdTraitRule rules[] = {
      "fnop fninit fnclex cli sti cld std clac stac swapgs serialize *monitor* *mwait* tpause "
      "tilerelease vmcall vmmcall in? out? wbinvd"},
     {TD_TRAIT_DIVIDE, "div* idiv* vdiv* fdiv* fidiv* fprem* sqrt* vsqrt* fsqrt"},
+    {TD_TRAIT_MULTIPLY, "*mul* *madd* *msub*"},
     {TD_TRAIT_FUSES, "cmp? test? add? sub? and? or? xor? inc? dec?"},
     {EXCHANGES, "xchg*"},
     {STRING, "movs? cmps? lods? stos? scas? ins? outs?"},
@@ -63,7 +64,7 @@ static uint32_t float_traits(const char *mnemonic) {
     /* Packed integers begin with p, and some end as a format does: pminsd. */
     if (stem[0] == 'p' && !td_word_in(stem, "permp? perm??p? permil2p? perm2f128"))
         return 0;
-    if (!td_word_in(stem, "*ps *pd *ph *ss *sd *sh cvt* *f128 *f32x? *f64x? mov*dup"))
+    if (!td_word_in(stem, "*ps *pd *ph *ss *sd *sh cvt* *f128 *f32x? *f64x? mov?dup mov??dup"))
         return 0;
     if (!td_word_in(stem, arithmetic))
         return TD_TRAIT_FLOAT;
@@ -271,7 +272,8 @@ static void print(const TdStatement *statement, const TdInstruction *instruction
 }
 
 static const char prefixes[] =
-    "lock rep repne notrack data16 data32 addr16 addr32 rex64 xacquire xrelease ?s {*";
+    "lock rep repne notrack data16 data32 addr16 addr32 rex64 xacquire xrelease cs ds "
+    "es fs gs ss {*";
 
 const TdSyntax td_syntax_x86_64 = {"x86_64", "", 1, prefixes, traits, describe, effect_of, print};
 const TdSyntax td_syntax_i386 = {"i386", "", 1, prefixes, traits, describe, effect_of, print};
