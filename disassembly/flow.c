@@ -131,8 +131,7 @@ void td_flow_analyse(TdCode *code, const TdCodeBinary *binary) {
     build_blocks(code, jumps, stops);
 
     uint32_t n_direct = jumps->len;
-    if (binary->read)
-        td_read_jump_tables(code, binary, jumps);
+    td_read_jump_tables(code, binary, jumps);
     if (jumps->len > n_direct)
         build_blocks(code, jumps, stops);
     td_find_loops(code);

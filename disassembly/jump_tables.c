@@ -113,7 +113,8 @@ static uint64_t checked_entries(TdTracer *tracer, const Value *value) {
 static bool read_destination(const TdCodeBinary *binary, const Value *value, uint64_t entry,
                              uint64_t *destination) {
     uint64_t bits = 0;
-    if (!binary->read(binary->data, value->table + entry * value->width, &bits, value->width))
+    if (!binary->read ||
+        !binary->read(binary->data, value->table + entry * value->width, &bits, value->width))
         return false;
     bits = GUINT64_FROM_LE(bits);
     /* With nothing to add it to, an entry is an address. */
@@ -132,8 +133,7 @@ static void read_table(TdTracer *tracer, const TdCodeBinary *binary, const Value
     const TdCode *code = tracer->code;
     uint64_t checked = checked_entries(tracer, value), destination;
     uint64_t entries = MIN(checked ? checked : MAX_ENTRIES, room / value->width);
-    for (uint64_t i = 0; i < entries && tracer->steps_left; i++) {
-        tracer->steps_left--;
+    for (uint64_t i = 0; i < entries && td_tracer_step(tracer); i++) {
         if (!read_destination(binary, value, i, &destination))
             break;
         TdJump jump = {value->jump, td_code_find(code, destination)};
@@ -144,16 +144,50 @@ static void read_table(TdTracer *tracer, const TdCodeBinary *binary, const Value
     }
 }
 
+/* A tail call goes to a pointer as it is, and a switch to a sum of two registers. */
+static bool jumps_to_a_sum(TdTracer *tracer, uint32_t jump) {
+    TdEffect effect = td_tracer_effect(tracer, jump);
+    uint32_t writer;
+    if (effect.operation != TD_EFFECT_SUM ||
+        !td_tracer_writers(tracer, jump, MAX(effect.base, effect.index), 0, &writer, 1))
+        return false;
+    effect = td_tracer_effect(tracer, writer);
+    return effect.operation == TD_EFFECT_SUM && MIN(effect.base, effect.index) != TD_NO_REGISTER;
+}
+
+/* Where a table cannot be found or read, its cases are taken to be whatever nothing else reaches.
+ * That keeps an interpreter's loop whole. */
+static void guess_cases(TdTracer *tracer, const GArray *switches, GArray *jumps) {
+    const TdCode *code = tracer->code;
+    g_autofree bool *is_target = g_new0(bool, code->n_instructions);
+    for (uint32_t i = 0; i < jumps->len; i++)
+        is_target[g_array_index(jumps, TdJump, i).to] = true;
+    is_target[code->entry] = true;
+    for (uint32_t b = 0; b < code->n_blocks; b++) {
+        uint32_t at = code->blocks[b].first;
+        while (at <= code->blocks[b].last && code->instructions[at].padding && !is_target[at])
+            at++;
+        if (at > code->blocks[b].last || is_target[at] || td_edge_count(&code->predecessors, b))
+            continue;
+        for (uint32_t i = 0; i < switches->len && td_tracer_step(tracer); i++)
+            g_array_append_vals(jumps, &(TdJump){g_array_index(switches, uint32_t, i), at}, 1);
+    }
+}
+
 void td_read_jump_tables(const TdCode *code, const TdCodeBinary *binary, GArray *jumps) {
     g_auto(TdTracer) tracer = td_tracer_new(code);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Value));
+    g_autoptr(GArray) unread = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t b = 0; b < code->n_blocks; b++) {
         uint32_t last = code->blocks[b].last;
+        if (code->instructions[last].flow != TD_FLOW_JUMP || code->instructions[last].direct)
+            continue;
         Value value;
-        if (code->instructions[last].flow == TD_FLOW_JUMP && !code->instructions[last].direct &&
-            evaluate(&tracer, last, 0, &value) && value.width) {
+        if (evaluate(&tracer, last, 0, &value) && value.width) {
             value.jump = last;
             g_array_append_val(found, value);
+        } else if (jumps_to_a_sum(&tracer, last)) {
+            g_array_append_val(unread, last);
         }
     }
     /* A table ends where the next begins, if not before. */
@@ -164,6 +198,11 @@ void td_read_jump_tables(const TdCode *code, const TdCodeBinary *binary, GArray 
         while (next < found->len && values[next].table <= values[i].table)
             next++;
         uint64_t room = next < found->len ? values[next].table - values[i].table : UINT64_MAX;
+        uint32_t before = jumps->len;
         read_table(&reader, binary, &values[i], room, jumps);
+        if (jumps->len == before)
+            g_array_append_val(unread, values[i].jump);
     }
+    if (unread->len)
+        guess_cases(&reader, unread, jumps);
 }

@@ -82,8 +82,10 @@ static void collapse(Forest *forest, uint32_t header) {
     while (nodes[header].held != NONE) {
         uint32_t edge = pop(forest, &nodes[header].held), to = forest->edges[edge].to;
         uint32_t entered = find(forest->sets, to);
-        if (entered != to)
-            nodes[entered].irreducible = nodes[nodes[to].header].irreducible = true;
+        for (uint32_t around = nodes[to].header; around != NONE && !nodes[around].irreducible;
+             around = nodes[around].header)
+            nodes[around].irreducible = true;
+        nodes[entered].irreducible |= entered != to;
         push(forest, &nodes[entered].incoming, edge);
     }
     for (uint32_t work = nodes[header].back; work != NONE;) {
@@ -108,6 +110,9 @@ static void number_loops(Forest *forest) {
         TdLoop loop = {block->first, block->last, block->loop, 1, true, node->irreducible};
         if (loop.parent != NONE) {
             TdLoop *parent = &g_array_index(loops, TdLoop, loop.parent);
+            /* In a tangle, such as a threaded interpreter, nesting is an accident of the search. */
+            if (parent->irreducible && loop.irreducible)
+                continue;
             parent->innermost = false;
             loop.depth += parent->depth;
         }

@@ -16,7 +16,7 @@ void td_tracer_clear(TdTracer *tracer) {
     g_array_unref(tracer->queue);
 }
 
-static bool step(TdTracer *tracer) {
+bool td_tracer_step(TdTracer *tracer) {
     if (!tracer->steps_left)
         return false;
     tracer->steps_left--;
@@ -24,7 +24,7 @@ static bool step(TdTracer *tracer) {
 }
 
 TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction) {
-    if (!step(tracer))
+    if (!td_tracer_step(tracer))
         return (TdEffect){.base = TD_NO_REGISTER, .index = TD_NO_REGISTER};
     return td_decode_effect(tracer->code->decoder, td_code_bytes(tracer->code, instruction));
 }
@@ -39,7 +39,7 @@ static void enqueue(TdTracer *tracer, uint32_t block, uint32_t min_depth) {
 /* A block with no known way in is likely to be a case of a switch that lies before it. */
 static void enqueue_switch(TdTracer *tracer, uint32_t block, uint32_t min_depth) {
     const TdCode *code = tracer->code;
-    while (block-- > 0 && step(tracer)) {
+    while (block-- > 0 && td_tracer_step(tracer)) {
         const TdInstruction *last = &code->instructions[code->blocks[block].last];
         if (last->flow == TD_FLOW_JUMP && !last->direct &&
             tracer->visited[block] != tracer->search) {
@@ -57,7 +57,8 @@ uint32_t td_tracer_writers(TdTracer *tracer, uint32_t instruction, int number, u
     g_array_set_size(tracer->queue, 0);
     g_array_append_val(tracer->queue, code->block_of[instruction]);
     uint32_t found = 0;
-    for (uint32_t next = 0; next < tracer->queue->len && found < limit && step(tracer); next++) {
+    for (uint32_t next = 0; next < tracer->queue->len && found < limit && td_tracer_step(tracer);
+         next++) {
         uint32_t block = g_array_index(tracer->queue, uint32_t, next);
         uint32_t at = next ? code->blocks[block].last + 1 : instruction;
         bool written = false;
@@ -69,7 +70,7 @@ uint32_t td_tracer_writers(TdTracer *tracer, uint32_t instruction, int number, u
             enqueue_switch(tracer, block, min_depth);
         else
             for (uint32_t e = ways_in->starts[block]; e < ways_in->starts[block + 1]; e++)
-                if (step(tracer))
+                if (td_tracer_step(tracer))
                     enqueue(tracer, ways_in->blocks[e], min_depth);
     }
     return found;

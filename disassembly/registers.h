@@ -16,6 +16,9 @@ TdTracer td_tracer_new(const TdCode *code);
 void td_tracer_clear(TdTracer *tracer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTracer, td_tracer_clear)
 
+/* Takes one step, or gives false if none is left. */
+bool td_tracer_step(TdTracer *tracer);
+
 TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction);
 
 /* Fills `writers` with up to `limit` instructions, nearest first, whose write to the register may

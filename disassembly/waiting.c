@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* How many times a loop is taken to repeat for each time that it is entered. */
+/* How many times a loop is taken to repeat for each time that it is entered, and how many if
+ * the way in has no samples at all. */
 #define ITERATIONS 50
+#define MANY_ITERATIONS 10000
 /* How many instructions deep an address's calculation is followed. */
 #define ADDRESS_DEPTH 4
 /* A block of nothing but padding is looked through, to this depth. */
@@ -29,7 +31,8 @@ typedef struct {
     const TdCode *code;
     const uint64_t *samples;
     TdTracer tracer;
-    double *pace; /* for each block, the most samples that any quick instruction in it has */
+    double *pace;      /* for each block, the most samples that any quick instruction in it has */
+    bool *has_samples; /* for each block */
     GArray *ways, *charges;
 } Charging;
 
@@ -122,9 +125,10 @@ static void find_ways(Charging *charging, uint32_t sampled, uint32_t block, doub
         uint32_t from = ways_in->blocks[e], n_ways_out = td_edge_count(&code->successors, from);
         Way way = {last_worker(charging, code->blocks[from].last, sampled), scale / n_ways_out,
                    charging->pace[from]};
-        if (is_header && code->blocks[from].loop != loop &&
-            td_block_depth(code, from) <= td_block_depth(code, block))
-            way.taken /= ITERATIONS;
+        bool is_latch = code->blocks[from].loop == loop ||
+                        td_block_depth(code, from) > td_block_depth(code, block);
+        if (is_header && !is_latch)
+            way.taken /= charging->has_samples[from] ? ITERATIONS : MANY_ITERATIONS;
         if (way.worker != TD_CODE_NONE)
             g_array_append_val(charging->ways, way);
         else if (depth < PADDING_DEPTH && n_ways_out == 1)
@@ -230,8 +234,10 @@ static GArray *return_to_divisions(const Charging *charging) {
 
 GArray *td_code_charge(const TdCode *code, const uint64_t *samples) {
     g_autofree double *pace = g_new0(double, code->n_blocks);
+    g_autofree bool *has_samples = g_new0(bool, code->n_blocks);
     for (uint32_t i = 0; i < code->n_instructions; i++) {
         uint32_t block = code->block_of[i];
+        has_samples[block] |= samples[i] > 0;
         /* At the start of a block with one way in, samples follow a branch. */
         if (i == code->blocks[block].first ? td_edge_count(&code->predecessors, block) == 1
                                            : is_quick(&code->instructions[i - 1]))
@@ -239,7 +245,7 @@ GArray *td_code_charge(const TdCode *code, const uint64_t *samples) {
     }
     g_autoptr(GArray) ways = g_array_new(false, false, sizeof(Way));
     g_autoptr(GArray) charges = g_array_new(false, false, sizeof(TdCharge));
-    Charging charging = {code, samples, td_tracer_new(code), pace, ways, charges};
+    Charging charging = {code, samples, td_tracer_new(code), pace, has_samples, ways, charges};
     for (uint32_t i = 0; i < code->n_instructions; i++)
         if (samples[i])
             charge(&charging, i);

@@ -24,7 +24,7 @@ def compile_with_labels(command: list[str], source: Path, folder: Path) -> Compi
     """Links a file by itself, with every block's label left in the symbol table."""
     assembly, linked = folder / "code.s", folder / "code"
     clang = "clang" in command[0]
-    run(*command, "-S", *(["-fno-addrsig"] if clang else ["-dA"]), source, "-o", assembly, cwd=folder)
+    run(*command, "-S", *(["-fno-integrated-as"] if clang else ["-dA"]), source, "-o", assembly, cwd=folder)
     blocks = iter(range(1 << 30))
     text = re.sub(
         r"(?m)^(#|//) (%bb\.\d+:|BLOCK \d+)",
@@ -54,7 +54,7 @@ def gcc_graphs(compiled: Compiled) -> Iterator[tuple[dict[int, int], dict[int, l
     for text in compiled.assembly.split("\t.size"):
         pattern = r"(?s)(\.Lblock\d+): \S+ BLOCK (\d+).*?SUCC:([^\n]*)"
         blocks = re.findall(pattern, text)
-        edges = r" (\d+)(?: \[[^]]*\])?(?: +count:\S+(?: \([a-z ,0]+\))?)? *(\([A-Z_,]+\))?"
+        edges = r" (\d+)(?= |$)((?:(?! \d+(?: |$)).)*)"
         if blocks:
             yield {int(n): compiled.elf.symbols[label] for label, n, _ in blocks}, {
                 int(n): [int(to) for to, flags in re.findall(edges, rest) if "EH" not in flags]

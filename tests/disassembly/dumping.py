@@ -1,10 +1,13 @@
 """Hands the functions of an ELF file to dump-code, finding them with binutils."""
 
 import re
+import shutil
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable, Mapping, NamedTuple
+
+import pytest
 
 from tests.harness import BUILD, WRAPPER, run
 
@@ -69,9 +72,9 @@ class Elf:
         for line in run(self.tools + "nm", "-S", "--synthetic", "--defined-only", path).stdout.split(
             "\n"
         )[:-1]:
-            address, *size, _, name = line.split()
+            address, *size, kind, name = line.split()
             self.symbols[name] = int(address, 16)
-            if size:
+            if size and kind in "tTW":
                 parts = self.functions.setdefault(name.removesuffix(".cold"), [])
                 parts.append((int(address, 16), int(size[0], 16)))
         self.names = [
@@ -109,3 +112,15 @@ class Elf:
             address: int(re.findall(r":(\d+)", line + ":0")[0])
             for address, line in zip(asked, found)
         }
+
+
+def assemble(folder: Path, arch: str, body: str) -> Elf:
+    """A program of the one function `f`."""
+    tools = "aarch64-linux-gnu-" if arch == "aarch64" else "x86_64-linux-gnu-"
+    if not shutil.which(tools + "as"):
+        pytest.skip(f"needs {tools}as")
+    options = {"aarch64": ["-march=armv8.5-a+sve2"], "i686": ["--32"]}.get(arch, [])
+    run(tools + "as", *options, "-o", folder / "f.o", input=f"f:\n{body}\n.size f, . - f\n")
+    emulation = ["-melf_i386"] if arch == "i686" else []
+    run(tools + "ld", *emulation, "-e0", folder / "f.o", "-o", folder / "f")
+    return Elf(folder / "f")

@@ -33,7 +33,7 @@ X86_STORES = re.compile(
 ARM_ARITHMETIC = re.compile(
     r"f(add|sub|n?mul|div|sqrt|n?m(add?|sub|sb|l[as])|min|max|abd|cadd|cmla|recp|rsqrt)|bf(dot|mml)"
 )
-ARM_OTHER = re.compile(r"(nop|prf.*|bti|hint|pac.*|aut.*|xpac.*|dmb|isb|svc|mrs|msr|dc|brk|udf|yield)$")
+ARM_OTHER = re.compile(r"(nop|prf.*|bti|hint|pac.*|aut.*|xpac.*|dmb|isb|svc|mrs|msr|dc|brk|udf|yield|sevl|wfe)$")
 
 
 def x86_kind(prefixes: str, name: str, operands: str) -> str:
@@ -112,7 +112,13 @@ def difference(arch: str, ours: Instruction | None, theirs: str | None) -> str |
 def compare(elf: Elf, functions: Parts) -> Iterator[tuple[str | None, str]]:
     """For each instruction of neighbouring functions: how it differs, and both texts."""
     theirs = listing(elf, functions[0][0], sum(functions[-1]))
+    for at, both in list(theirs.items()):
+        # objdump gives wait and the instruction after it one name.
+        if re.match(r"f(stcw|stsw|stenv|clex|init|save)", both):
+            theirs.update({at: "fwait", at + 1: "fn" + both[1:]})
     for (start, size), ours in zip(functions, elf.decode([[f] for f in functions], show="i")):
+        if start not in theirs:  # the unwinding entry of glibc's signal return starts a byte early
+            continue
         for at in range(start, start + size):
             decoded, text = ours.instructions.get(at), theirs.get(at)
             if decoded or text:
