@@ -1,5 +1,5 @@
 #include "disassembly/code.h"
-#include "disassembly/decoder.h"
+#include "disassembly/disassembler.h"
 #include "disassembly/flow.h"
 
 #include <inttypes.h>
@@ -40,17 +40,17 @@ static bool copy_parts(TdCode *code, const TdCodePart *parts, size_t n_parts, GE
 
 /* Decodes from start to end, as objdump does. Data among the code can put that out of step, so
  * what nothing is known to reach may not run over the target of a branch that is reached. */
-static void sweep(TdDecoder *decoder, const TdCodePart *part, GArray *instructions) {
+static void sweep(TdDisassembler *disassembler, const TdCodePart *part, GArray *instructions) {
     g_autofree bool *is_target = g_new0(bool, part->size);
     bool reached = true;
     for (size_t at = 0; at < part->size;) {
         TdCodePart rest = {part->address + at, part->bytes + at, part->size - at};
-        TdInstruction next = td_decode(decoder, rest);
+        TdInstruction next = td_disassemble(disassembler, rest);
         reached |= is_target[at];
         for (size_t inside = 1; !reached && inside < next.size; inside++)
             if (is_target[at + inside]) {
                 rest.size = inside;
-                next = td_decode(decoder, rest);
+                next = td_disassemble(disassembler, rest);
             }
         if (reached && next.direct && next.target - part->address < part->size)
             is_target[next.target - part->address] = true;
@@ -63,12 +63,12 @@ static void sweep(TdDecoder *decoder, const TdCodePart *part, GArray *instructio
 TdCode *td_code_new(const char *arch, const TdCodePart *parts, size_t n_parts,
                     const TdCodeBinary *binary, GError **error) {
     g_autoptr(TdCode) code = g_new0(TdCode, 1);
-    code->decoder = td_decoder_new(arch, error);
-    if (!code->decoder || !copy_parts(code, parts, n_parts, error))
+    code->disassembler = td_disassembler_new(arch, error);
+    if (!code->disassembler || !copy_parts(code, parts, n_parts, error))
         return NULL;
     GArray *instructions = g_array_new(false, false, sizeof(TdInstruction));
     for (size_t i = 0; i < code->n_parts; i++)
-        sweep(code->decoder, &code->parts[i], instructions);
+        sweep(code->disassembler, &code->parts[i], instructions);
     code->n_instructions = instructions->len;
     code->instructions = (void *)g_array_free(instructions, false);
     code->entry = td_code_find(code, parts[0].address);
@@ -84,7 +84,7 @@ void td_code_free(TdCode *code) {
         g_free((void *)code->parts[i].bytes);
     g_free(code->parts);
     g_free(code->instructions);
-    g_clear_pointer(&code->decoder, td_decoder_free);
+    g_clear_pointer(&code->disassembler, td_disassembler_free);
     g_free(code);
 }
 
@@ -116,5 +116,5 @@ TdCodePart td_code_bytes(const TdCode *code, uint32_t instruction) {
 }
 
 char *td_code_text(const TdCode *code, uint32_t instruction) {
-    return td_decode_text(code->decoder, td_code_bytes(code, instruction));
+    return td_disassemble_text(code->disassembler, td_code_bytes(code, instruction));
 }

@@ -59,7 +59,7 @@ typedef struct {
     TdLoop *loops;
     uint32_t n_loops;
 
-    struct TdDecoder *decoder;
+    struct TdDisassembler *disassembler;
     TdCodePart *parts; /* copies, by address */
     size_t n_parts;
 } TdCode;

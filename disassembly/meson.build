@@ -31,7 +31,7 @@ disassembly_dep = declare_dependency(
     files(
       'arm64.c',
       'code.c',
-      'decoder.c',
+      'disassembler.c',
       'flow.c',
       'instruction.c',
       'jump_tables.c',

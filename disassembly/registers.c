@@ -1,5 +1,5 @@
 #include "disassembly/registers.h"
-#include "disassembly/decoder.h"
+#include "disassembly/disassembler.h"
 #include "disassembly/flow.h"
 
 #define SPARE_STEPS 500000
@@ -26,7 +26,8 @@ bool td_tracer_step(TdTracer *tracer) {
 TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction) {
     if (!td_tracer_step(tracer))
         return (TdEffect){.base = TD_NO_REGISTER, .index = TD_NO_REGISTER};
-    return td_decode_effect(tracer->code->decoder, td_code_bytes(tracer->code, instruction));
+    return td_disassemble_effect(tracer->code->disassembler,
+                                 td_code_bytes(tracer->code, instruction));
 }
 
 static void enqueue(TdTracer *tracer, uint32_t block, uint32_t min_depth) {

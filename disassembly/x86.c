@@ -58,8 +58,8 @@ static uint32_t float_traits(const char *mnemonic) {
                                      "f2xm1 fyl2x*")
                     ? TD_TRAIT_ARITHMETIC
                     : 0);
-    if (td_word_in(mnemonic, "tdp??16ps tcmm*"))
-        return TD_TRAIT_FLOAT | TD_TRAIT_ARITHMETIC | PACKED;
+    if (td_word_in(mnemonic, "tdp* tcmm*")) /* AMX */
+        return td_word_in(mnemonic, "*ps") ? TD_TRAIT_FLOAT | TD_TRAIT_ARITHMETIC | PACKED : 0;
     const char *stem = mnemonic + (mnemonic[0] == 'v');
     /* Packed integers begin with p, and some end as a format does: pminsd. */
     if (stem[0] == 'p' && !td_word_in(stem, "permp? perm??p? permil2p? perm2f128"))

@@ -42,12 +42,24 @@ int leaves_early(const int *values, int n) {
 }
 
 #define CASES(value)                                                                               \
-    case 0: sum += work(1); break;                                                                 \
-    case 1: sum ^= work(sum); break;                                                               \
-    case 2: sum -= work(value); break;                                                             \
-    case 3: sum *= work(9); break;                                                                 \
-    case 4: sum |= work(sum + 2); break;                                                           \
-    case 5: sum &= work(sum * 5); break;
+    case 0:                                                                                        \
+        sum += work(1);                                                                            \
+        break;                                                                                     \
+    case 1:                                                                                        \
+        sum ^= work(sum);                                                                          \
+        break;                                                                                     \
+    case 2:                                                                                        \
+        sum -= work(value);                                                                        \
+        break;                                                                                     \
+    case 3:                                                                                        \
+        sum *= work(9);                                                                            \
+        break;                                                                                     \
+    case 4:                                                                                        \
+        sum |= work(sum + 2);                                                                      \
+        break;                                                                                     \
+    case 5:                                                                                        \
+        sum &= work(sum * 5);                                                                      \
+        break;
 
 int interpret(const unsigned char *program, int n) {
     int sum = 0;

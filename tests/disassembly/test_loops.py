@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.disassembly.compilers import Compiled, compile_with_labels, differences, natural_loops
-from tests.disassembly.dumping import assemble
+from tests.disassembly.dumping import DUMP, assemble
+from tests.harness import WRAPPER, run
 
 HERE = Path(__file__).parent
 ARM_CLANG = "clang --target=aarch64-linux-gnu"
@@ -112,21 +113,25 @@ def test_random_graphs_have_their_natural_loops(tmp_path: Path) -> None:
     assert 50 < reducible < len(graphs)
 
 
+def huge_function(shape: str) -> tuple[bytes, int | None]:
+    """About 10 MB of x86, and its number of loops."""
+    n = 1000000
+    if shape == "in a row":  # dec, a nop, and jnz to the dec
+        return bytes.fromhex("48ffc8 0f1f440000 75f6") * n, n
+    if shape == "nested":  # nops, then a jnz to each from the last to the first
+        jumps = (b"\x0f\x85" + (-10 * (i + 1)).to_bytes(4, "little", signed=True) for i in range(n))
+        return bytes.fromhex("0f1f4000") * n + b"".join(jumps), n
+    if shape == "no tables":  # jz over jmp *(%rbx,%rax,8)
+        return bytes.fromhex("7403 ff24c3") * 2 * n, 0
+    return random.Random(1).randbytes(10 * n), None
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "body, n_loops",
-    [
-        pytest.param(".rept 1000000; 1: dec %rax; .nops 5; jnz 1b; .endr", 1000000, id="in a row"),
-        pytest.param(
-            ".fill 1500000, 1, 0x90; i = 1500000; .rept 1500000; i = i - 1;"
-            ".byte 0x0f, 0x85; .long f + i - . - 4; .endr",
-            1500000,
-            id="nested",
-        ),
-        pytest.param(".rept 2000000; jz 1f; jmp *(%rbx,%rax,8); 1: .endr", 0, id="no tables"),
-    ],
-)
-def test_ten_megabytes(tmp_path: Path, body: str, n_loops: int) -> None:
-    """In quadratic time these would take days."""
-    elf = assemble(tmp_path, "x86_64", body)
-    assert len(elf.decode([elf.functions["f"]], show="")[0].loops) == n_loops
+@pytest.mark.parametrize("shape", ["in a row", "nested", "no tables", "junk"])
+def test_ten_megabytes(tmp_path: Path, shape: str) -> None:
+    """In quadratic time these would take hours."""
+    code, n_loops = huge_function(shape)
+    (tmp_path / "code").write_bytes(code)
+    request = f"segment 0 0 {len(code):x}\npart 0 {len(code):x}\nshow -"
+    output = run(*WRAPPER, DUMP, "x86_64", tmp_path / "code", input=request).stdout
+    assert n_loops in (None, output.count("loop"))

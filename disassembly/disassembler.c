@@ -1,4 +1,4 @@
-#include "disassembly/decoder.h"
+#include "disassembly/disassembler.h"
 
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
@@ -7,7 +7,7 @@
 /* x86's limit. It also keeps a long run of prefixes from being read again at each of its bytes. */
 #define LONGEST_INSTRUCTION 15
 
-struct TdDecoder {
+struct TdDisassembler {
     const TdSyntax *syntax;
     LLVMDisasmContextRef llvm;
     GHashTable *traits; /* by mnemonic */
@@ -35,7 +35,7 @@ static const TdSyntax *syntax_of(const char *arch) {
     return td_word_in(arch, "aarch64 aarch64_be arm64") ? &td_syntax_arm64 : NULL;
 }
 
-TdDecoder *td_decoder_new(const char *arch, GError **error) {
+TdDisassembler *td_disassembler_new(const char *arch, GError **error) {
     static GOnce once = G_ONCE_INIT;
     const TdSyntax *syntax = arch ? syntax_of(arch) : NULL;
     LLVMDisasmContextRef llvm = NULL;
@@ -51,25 +51,25 @@ TdDecoder *td_decoder_new(const char *arch, GError **error) {
         return NULL;
     }
     LLVMSetDisasmOptions(llvm, LLVMDisassembler_Option_PrintImmHex);
-    TdDecoder *decoder = g_new(TdDecoder, 1);
-    *decoder =
-        (TdDecoder){syntax, llvm, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    return decoder;
+    TdDisassembler *disassembler = g_new(TdDisassembler, 1);
+    *disassembler = (TdDisassembler){syntax, llvm,
+                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return disassembler;
 }
 
-void td_decoder_free(TdDecoder *decoder) {
-    LLVMDisasmDispose(decoder->llvm);
-    g_hash_table_unref(decoder->traits);
-    g_free(decoder);
+void td_disassembler_free(TdDisassembler *disassembler) {
+    LLVMDisasmDispose(disassembler->llvm);
+    g_hash_table_unref(disassembler->traits);
+    g_free(disassembler);
 }
 
-static uint32_t traits_of(TdDecoder *decoder, const char *word) {
+static uint32_t traits_of(TdDisassembler *disassembler, const char *word) {
     void *known;
-    if (g_hash_table_lookup_extended(decoder->traits, word, NULL, &known))
+    if (g_hash_table_lookup_extended(disassembler->traits, word, NULL, &known))
         return GPOINTER_TO_UINT(known);
-    const TdSyntax *syntax = decoder->syntax;
+    const TdSyntax *syntax = disassembler->syntax;
     uint32_t traits = td_word_in(word, syntax->prefixes) ? PREFIX : syntax->traits(word);
-    g_hash_table_insert(decoder->traits, g_strdup(word), GUINT_TO_POINTER(traits));
+    g_hash_table_insert(disassembler->traits, g_strdup(word), GUINT_TO_POINTER(traits));
     return traits;
 }
 
@@ -90,13 +90,14 @@ static void split_operands(char *text, TdStatement *statement) {
 }
 
 /* Gives the size, or 0 for junk. LLVM gives some prefixes as instructions of their own. */
-static size_t read_statement(TdDecoder *decoder, TdCodePart from, TdStatement *statement) {
+static size_t read_statement(TdDisassembler *disassembler, TdCodePart from,
+                             TdStatement *statement) {
     static const char separators[] = " \t\n;";
     size_t size = 0, limit = MIN(from.size, LONGEST_INSTRUCTION);
     char *prefixes_end = statement->buffer;
     while (size < limit) {
         char *text = prefixes_end + 1;
-        size_t more = LLVMDisasmInstruction(decoder->llvm, (uint8_t *)from.bytes + size,
+        size_t more = LLVMDisasmInstruction(disassembler->llvm, (uint8_t *)from.bytes + size,
                                             limit - size, from.address + size, text,
                                             statement->buffer + sizeof statement->buffer - text);
         if (!more || more > limit - size)
@@ -107,7 +108,7 @@ static size_t read_statement(TdDecoder *decoder, TdCodePart from, TdStatement *s
             size_t length = strcspn(word, separators);
             text += length + (word[length] != '\0');
             word[length] = '\0';
-            statement->traits = traits_of(decoder, word);
+            statement->traits = traits_of(disassembler, word);
             if (statement->traits != PREFIX) {
                 *prefixes_end = '\0';
                 statement->prefixes = statement->buffer;
@@ -145,16 +146,16 @@ static TdInstructionKind kind_of(uint32_t traits) {
                                       : TD_INSTRUCTION_INTEGER;
 }
 
-static TdInstruction decode(TdDecoder *decoder, TdCodePart from, TdStatement *statement) {
+static TdInstruction decode(TdDisassembler *disassembler, TdCodePart from, TdStatement *statement) {
     TdInstruction instruction = {.address = from.address,
-                                 .size = read_statement(decoder, from, statement)};
+                                 .size = read_statement(disassembler, from, statement)};
     if (!instruction.size) {
-        instruction.size = MIN(decoder->syntax->unit, from.size);
+        instruction.size = MIN(disassembler->syntax->unit, from.size);
         instruction.kind = TD_INSTRUCTION_OTHER;
         instruction.junk = true;
         return instruction;
     }
-    uint32_t traits = decoder->syntax->describe(statement, &instruction);
+    uint32_t traits = disassembler->syntax->describe(statement, &instruction);
     instruction.kind = kind_of(traits);
     instruction.flow = flow_of(traits);
     instruction.reads_memory = traits & TD_TRAIT_READS;
@@ -168,26 +169,26 @@ static TdInstruction decode(TdDecoder *decoder, TdCodePart from, TdStatement *st
     return instruction;
 }
 
-TdInstruction td_decode(TdDecoder *decoder, TdCodePart from) {
+TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from) {
     TdStatement statement;
-    return decode(decoder, from, &statement);
+    return decode(disassembler, from, &statement);
 }
 
-TdEffect td_decode_effect(TdDecoder *decoder, TdCodePart from) {
+TdEffect td_disassemble_effect(TdDisassembler *disassembler, TdCodePart from) {
     TdStatement statement;
-    TdInstruction instruction = decode(decoder, from, &statement);
+    TdInstruction instruction = decode(disassembler, from, &statement);
     TdEffect effect = {.base = TD_NO_REGISTER, .index = TD_NO_REGISTER};
     if (instruction.kind != TD_INSTRUCTION_OTHER)
-        decoder->syntax->effect(&statement, &instruction, &effect);
+        disassembler->syntax->effect(&statement, &instruction, &effect);
     return effect;
 }
 
-char *td_decode_text(TdDecoder *decoder, TdCodePart from) {
+char *td_disassemble_text(TdDisassembler *disassembler, TdCodePart from) {
     TdStatement statement;
-    TdInstruction instruction = decode(decoder, from, &statement);
+    TdInstruction instruction = decode(disassembler, from, &statement);
     if (instruction.junk)
         return g_strdup("(bad)");
     GString *text = g_string_new(statement.prefixes);
-    decoder->syntax->print(&statement, &instruction, text);
+    disassembler->syntax->print(&statement, &instruction, text);
     return g_string_free(text, false);
 }

@@ -1,0 +1,18 @@
+/* Decodes single instructions, through LLVM's disassemblers. */
+#pragma once
+
+#include "disassembly/code.h"
+#include "disassembly/syntax.h"
+
+typedef struct TdDisassembler TdDisassembler;
+
+TdDisassembler *td_disassembler_new(const char *arch, GError **error);
+void td_disassembler_free(TdDisassembler *disassembler);
+
+/* Each of these takes the bytes from the instruction on, of which there is at least one. */
+TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from);
+TdEffect td_disassemble_effect(TdDisassembler *disassembler, TdCodePart from);
+char *td_disassemble_text(TdDisassembler *disassembler, TdCodePart from);
+
+/* The bytes of one of the code's instructions. */
+TdCodePart td_code_bytes(const TdCode *code, uint32_t instruction);
