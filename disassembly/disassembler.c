@@ -124,7 +124,7 @@ static size_t read_statement(TdDisassembler *disassembler, TdCodePart from,
     return 0;
 }
 
-static TdFlow flow_of(uint32_t traits) {
+static TdControlFlow flow_of(uint32_t traits) {
     return traits & TD_TRAIT_CALL          ? TD_FLOW_CALL
            : traits & TD_TRAIT_JUMP        ? TD_FLOW_JUMP
            : traits & TD_TRAIT_CONDITIONAL ? TD_FLOW_CONDITIONAL

@@ -7,7 +7,7 @@ typedef struct {
     uint32_t from, to;
 } TdJump;
 
-static inline bool td_flow_continues(TdFlow flow) {
+static inline bool td_flow_continues(TdControlFlow flow) {
     return flow == TD_FLOW_NEXT || flow == TD_FLOW_CALL || flow == TD_FLOW_CONDITIONAL;
 }
 

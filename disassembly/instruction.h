@@ -25,7 +25,7 @@ typedef enum {
     TD_FLOW_JUMP,
     TD_FLOW_RETURN,
     TD_FLOW_TRAP,
-} TdFlow;
+} TdControlFlow;
 
 /* As `vector_bits`: SVE and SME, whose width the CPU chooses. */
 #define TD_VECTOR_SCALABLE 1
@@ -35,7 +35,7 @@ typedef struct {
     uint64_t target; /* of a branch that is `direct` */
     uint8_t size;
     uint8_t kind; /* TdInstructionKind */
-    uint8_t flow; /* TdFlow */
+    uint8_t flow; /* TdControlFlow */
     bool direct : 1;
     bool reads_memory : 1;
     bool writes_memory : 1;

@@ -13,9 +13,15 @@ foreach name : run_command(
   llvm_archives += llvm_folder / name
 endforeach
 
+llvm_options = ['-Wl,--gc-sections', '-static-libgcc']
+# LLVM's tables hold 90,000 pointers, and relocating them adds 2 ms to every start.
+if not get_option('b_pie') and get_option('b_sanitize') == 'none'
+  llvm_options += '-no-pie'
+endif
+
 libstdcxx = cc.find_library('stdc++', static: true, required: false)
 llvm = declare_dependency(
-  link_args: llvm_archives + ['-Wl,--gc-sections'] + cc.get_supported_link_arguments('-static-libgcc'),
+  link_args: llvm_archives + llvm_options,
   dependencies: [
     libstdcxx.found() ? libstdcxx : cc.find_library('stdc++'),
     dependency('threads'),

@@ -24,7 +24,15 @@ def compile_with_labels(command: list[str], source: Path, folder: Path) -> Compi
     """Links a file by itself, with every block's label left in the symbol table."""
     assembly, linked = folder / "code.s", folder / "code"
     clang = "clang" in command[0]
-    run(*command, "-S", *(["-fno-integrated-as"] if clang else ["-dA"]), source, "-o", assembly, cwd=folder)
+    run(
+        *command,
+        "-S",
+        *(["-fno-integrated-as"] if clang else ["-dA"]),
+        source,
+        "-o",
+        assembly,
+        cwd=folder,
+    )
     blocks = iter(range(1 << 30))
     text = re.sub(
         r"(?m)^(#|//) (%bb\.\d+:|BLOCK \d+)",
@@ -117,7 +125,9 @@ def main() -> None:
     verdicts: Counter[str] = Counter()
     for source in sys.argv[2:]:
         with tempfile.TemporaryDirectory() as folder:
-            compiled = compile_with_labels(sys.argv[1].split(), Path(source).resolve(), Path(folder))
+            compiled = compile_with_labels(
+                sys.argv[1].split(), Path(source).resolve(), Path(folder)
+            )
             for verdict, address in differences(compiled):
                 verdicts[verdict] += 1
                 if verdict in ("extra", "missed"):

@@ -63,15 +63,17 @@ class Elf:
     def __init__(self, path: Path) -> None:
         self.path = path
         headers = run("readelf", "-Whl", path).stdout
-        self.arch = "aarch64" if "AArch64" in headers else "i686" if "80386" in headers else "x86_64"
+        self.arch = (
+            "aarch64" if "AArch64" in headers else "i686" if "80386" in headers else "x86_64"
+        )
         self.tools = "aarch64-linux-gnu-" if self.arch == "aarch64" else "x86_64-linux-gnu-"
         loads = re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+)", headers)
         self.setup = [f"segment {address} {offset} {size}" for offset, address, size in loads]
         self.symbols: dict[str, int] = {}
         self.functions: dict[str, Parts] = {}
-        for line in run(self.tools + "nm", "-S", "--synthetic", "--defined-only", path).stdout.split(
-            "\n"
-        )[:-1]:
+        for line in run(
+            self.tools + "nm", "-S", "--synthetic", "--defined-only", path
+        ).stdout.split("\n")[:-1]:
             address, *size, kind, name = line.split()
             self.symbols[name] = int(address, 16)
             if size and kind in "tTW":

@@ -33,7 +33,9 @@ X86_STORES = re.compile(
 ARM_ARITHMETIC = re.compile(
     r"f(add|sub|n?mul|div|sqrt|n?m(add?|sub|sb|l[as])|min|max|abd|cadd|cmla|recp|rsqrt)|bf(dot|mml)"
 )
-ARM_OTHER = re.compile(r"(nop|prf.*|bti|hint|pac.*|aut.*|xpac.*|dmb|isb|svc|mrs|msr|dc|brk|udf|yield|sevl|wfe)$")
+ARM_OTHER = re.compile(
+    r"(nop|prf.*|bti|hint|pac.*|aut.*|xpac.*|dmb|isb|svc|mrs|msr|dc|brk|udf|yield|sevl|wfe)$"
+)
 
 
 def x86_kind(prefixes: str, name: str, operands: str) -> str:

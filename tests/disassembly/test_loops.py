@@ -43,7 +43,9 @@ def test_loops_and_tables_are_the_compilers(tmp_path: Path, command: str) -> Non
     assert verdicts.pop("irreducible", 0) <= 1
     assert not verdicts
 
-    entries = re.findall(r"\.(?:long|quad|byte|[24]byte|h?word)\s+\(?(\.L(?:BB)?\d\w*)", code.assembly)
+    entries = re.findall(
+        r"\.(?:long|quad|byte|[24]byte|h?word)\s+\(?(\.L(?:BB)?\d\w*)", code.assembly
+    )
     cases = {code.elf.symbols[label] for label in entries}
     found = {
         target
