@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t first, last; /* instructions */
     uint32_t loop;        /* the innermost, or TD_CODE_NONE */
-} TdBlock;
+} TdBasicBlock;
 
 /* The neighbours of block b are blocks[starts[b]] up to blocks[starts[b + 1]], each once. */
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     uint32_t n_instructions;
     uint32_t entry; /* an instruction; not 0 if a cold part lies before it */
 
-    TdBlock *blocks; /* by address */
+    TdBasicBlock *blocks; /* by address */
     uint32_t n_blocks;
     TdEdges successors, predecessors;
 

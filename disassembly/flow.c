@@ -46,7 +46,7 @@ static void build_blocks(TdCode *code, const GArray *jumps, const bool *stops) {
     for (uint32_t i = 0; i < jumps->len; i++)
         is_target[jump[i].to] = true;
 
-    GArray *blocks = g_array_new(false, false, sizeof(TdBlock));
+    GArray *blocks = g_array_new(false, false, sizeof(TdBasicBlock));
     g_autoptr(GArray) edges = g_array_new(false, false, sizeof(TdJump));
     code->block_of = g_new(uint32_t, n);
     /* Padding after a jump is never run, and is no way into what it aligns. */
@@ -61,7 +61,7 @@ static void build_blocks(TdCode *code, const GArray *jumps, const bool *stops) {
             continue;
         if (!stops[i] && !filler)
             g_array_append_vals(edges, &(TdJump){blocks->len, blocks->len + 1}, 1);
-        g_array_append_vals(blocks, &(TdBlock){first, i, TD_CODE_NONE}, 1);
+        g_array_append_vals(blocks, &(TdBasicBlock){first, i, TD_CODE_NONE}, 1);
         first = i + 1;
     }
     for (uint32_t i = 0; i < jumps->len; i++) {

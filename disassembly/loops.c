@@ -103,7 +103,7 @@ static void number_loops(Forest *forest) {
     GArray *loops = g_array_new(false, false, sizeof(TdLoop));
     for (uint32_t i = 0; i < code->n_blocks; i++) {
         const Node *node = &forest->nodes[forest->order[i]];
-        TdBlock *block = &code->blocks[forest->order[i]];
+        TdBasicBlock *block = &code->blocks[forest->order[i]];
         block->loop = node->header == NONE ? NONE : code->blocks[node->header].loop;
         if (node->back == NONE)
             continue;
@@ -150,7 +150,7 @@ static void choose_tests(TdCode *code) {
 
 void td_find_loops(TdCode *code) {
     uint32_t n = code->n_blocks;
-    g_autofree Node *nodes = g_new(Node, n);
+    g_autofree Node *nodes = g_new0(Node, n);
     g_autofree Edge *edges = g_new(Edge, code->successors.starts[n]);
     g_autofree uint32_t *order = g_new0(uint32_t, n), *sets = g_new(uint32_t, n);
     Forest forest = {code, nodes, edges, order, 0, sets};

@@ -2,6 +2,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 int work(int value);
 __attribute__((cold)) void complain(int value);
 __attribute__((noreturn)) void give_up(int value);
