@@ -22,7 +22,7 @@ static void check_instructions(const TdCode *code, size_t size) {
         g_assert_true(code->instructions[i].address == address);
         address += code->instructions[i].size;
         g_assert_true(td_code_find(code, address - 1) == i);
-        const TdBlock *block = &code->blocks[code->block_of[i]];
+        const TdBasicBlock *block = &code->blocks[code->block_of[i]];
         g_assert_true(block->first <= i && i <= block->last);
         g_autofree char *text = td_code_text(code, i);
         g_assert_true(text[0] && !strpbrk(text, "\t\n"));

@@ -47,7 +47,7 @@ tdpbf16ps %tmm2,%tmm1,%tmm0 | float f 8192
 tdpbssd %tmm2,%tmm1,%tmm0 | integer - 0
 fmull (%rax) | load rcf 0
 call *0x8(%rax) | branch r 0
-notrack jmp *%rax | branch - 0
+jmp *%rax | branch - 0
 """
 I386 = """
 mov 0x8(%esp),%eax | load r 0
