@@ -6,6 +6,7 @@
 #include "cli/remedies.h"
 #include "cli/request.h"
 #include "profile/input.h"
+#include "profile/view.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,6 +54,11 @@ static bool check_request(const TdRequest *request, GError **error) {
     unsigned n_inputs = g_strv_length(request->inputs);
     if (n_inputs < 2)
         return td_fail(error, TD_ERROR_USAGE, "compare needs two or more files");
+    if (request->mix || request->report.by == TD_BY_INSTRUCTION)
+        return td_fail(error, TD_ERROR_USAGE,
+                       "%s is for one run, since instructions do not match between builds; compare "
+                       "--by loop or --by line",
+                       request->mix ? "--mix" : "--by instruction");
     if (request->labels && g_strv_length(request->labels) != n_inputs)
         return td_fail(error, TD_ERROR_USAGE,
                        "--labels needs one label for each of the %u files, and has %u", n_inputs,
@@ -78,8 +84,10 @@ static TdComparison *compare_inputs(const TdRequest *request, GError **error) {
                 td_profile_free(inputs[i].profile);
             return NULL;
         }
+        td_profile_choose_view(inputs[i].profile, &request->load.parts, request->report.raw);
     }
-    return td_comparison_new(inputs, labels->len, &request->report, false, error);
+    return td_comparison_new(inputs, labels->len, &request->report, request->merges_are_jobs,
+                             error);
 }
 
 static bool render(const TdComparison *comparison, TdRequest *request, GError **error) {

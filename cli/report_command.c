@@ -5,6 +5,7 @@
 #include "cli/request.h"
 #include "metrics/inputs.h"
 #include "profile/store/store.h"
+#include "profile/view.h"
 
 #include <stdlib.h>
 
@@ -33,6 +34,16 @@ int td_report_command(char **argv, GError **error) {
             td_store_save(profile, output->content);
     }
 
+    td_profile_choose_view(profile, &request->load.parts, request->report.raw);
+    g_autoptr(TdMachineCode) code = NULL;
+    if (request->mix || request->report.by == TD_BY_INSTRUCTION) {
+        if (!(code = td_open_inputs_code(profile, request->inputs, &request->load,
+                                         request->report.raw, error)))
+            return EXIT_FAILURE;
+        if (request->report.by == TD_BY_INSTRUCTION)
+            td_machine_code_add_instructions(code);
+        request->report.mix = request->mix ? code : NULL;
+    }
     g_autoptr(TdReport) report = td_report_new(profile, &request->report, error);
     if (!report)
         return EXIT_FAILURE;

@@ -19,7 +19,8 @@ enum {
 typedef struct {
     char **inputs, **outputs;
     char *format, *chart, *by, *level, *top, *dpi, *title, *labels, *download_seconds;
-    gboolean children, raw, inlined, grey, fill, inverted, icicle, sources, debuginfod, version;
+    gboolean children, raw, inlined, grey, fill, inverted, icicle, sources, debuginfod, version,
+        mix, ranks;
 } Typed;
 
 static void typed_clear(Typed *typed) {
@@ -44,6 +45,7 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_WORD("level", 0, &typed->level),
         TD_WORD("sort", 0, &request->render.sort),
         TD_FLAG("raw", 0, &typed->raw),
+        TD_FLAG("mix", 0, &typed->mix),
         TD_WORD("comms", 'c', &filters[TD_FILTER_COMMS]),
         TD_WORD("pid", 0, &filters[TD_FILTER_PIDS]),
         TD_WORD("tid", 0, &filters[TD_FILTER_TIDS]),
@@ -72,6 +74,7 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_WORD("function", 0, &request->render.function),
         TD_FLAG("version", 0, &typed->version),
         TD_WORD(comparing ? "labels" : NULL, 0, &typed->labels),
+        TD_FLAG("ranks", 0, &typed->ranks),
         {0},
     };
     char **words = td_parse_arguments(argv, entries, comparing ? td_compare_help : td_report_help,
@@ -125,7 +128,14 @@ static bool read_analysis(const Typed *typed, TdRequest *request, GError **error
     request->load.inlined = typed->inlined;
     request->load.filters.any_frame = typed->children;
     request->load.progress = td_show_progress;
-    return !typed->by || read_kind_of_row(typed->by, &request->report.by, error);
+    request->mix = typed->mix;
+    request->merges_are_jobs = typed->ranks;
+    if (typed->by && !read_kind_of_row(typed->by, &request->report.by, error))
+        return false;
+    return !typed->children || !(typed->mix || request->report.by == TD_BY_INSTRUCTION) ||
+           td_fail(error, TD_ERROR_USAGE,
+                   "%s is about a row's own instructions; leave out --children",
+                   typed->mix ? "--mix" : "--by instruction");
 }
 
 static bool read_files(const Typed *typed, char **words, TdRequest *request, GError **error) {
@@ -169,6 +179,8 @@ static TdNeeds gather_needs(const TdRequest *request) {
     TdNeeds needs = {
         .by = request->report.by,
         .children = request->report.children,
+        .instructions = request->mix,
+        .raw = request->report.raw,
         .lines = request->render.sources,
         .timeline = request->render.chart == TD_CHART_TIMELINE ||
                     td_outputs_have(request->outputs, TD_FORMAT_TIMELINE),

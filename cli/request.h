@@ -9,6 +9,7 @@ typedef struct {
     char **labels;    /* --labels, or NULL */
     char **constants; /* --set, or NULL */
     GArray *outputs;
+    bool mix, merges_are_jobs;
     TdLoadOptions load;
     TdReportOptions report;
     TdRenderOptions render;

@@ -119,7 +119,8 @@ static TdCallTree *call_tree(TdCoreState *state) {
     TdCallTree *tree = state->tree = td_core_allocate(state, 1, sizeof *tree);
     if (td_profile_is_counting(state->profile))
         return tree;
-    tree->set = td_core_row_set(state, TD_BY_FUNCTION, td_profile_stacks(state->profile) != NULL);
+    tree->set = td_core_row_set(state, state->profile->loop_frames ? TD_BY_LOOP : TD_BY_FUNCTION,
+                                td_profile_stacks(state->profile) != NULL);
     g_autoptr(GArray) nodes = gather_nodes(state, tree->set->groups);
     link_in_order(state->profile->labels, (Node *)nodes->data, nodes->len);
     tree->n_frames = nodes->len;
@@ -139,8 +140,9 @@ const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames) {
 const char *td_core_function_name(const TdCore *core, uint32_t function) {
     if (function == TD_NONE)
         return core->total.name;
-    return td_row_names_function(core->state->names,
-                                 td_labels_get(core->state->profile->labels, function));
+    const TdLabel *label = td_labels_get(core->state->profile->labels, function);
+    return label->depth ? td_core_function(core, function)->name
+                        : td_row_names_function(core->state->names, label);
 }
 
 static size_t count_children(const TdCallTree *tree, uint32_t frame) {
@@ -181,9 +183,8 @@ const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame) {
         tree->rows[frame] = td_core_make_row(
             state, tree->set, &tree->keys[is_binary ? tree->frames[frame].first_child : frame],
             is_binary ? count_children(tree, frame) : 1);
-        td_row_names_fill(state->names, TD_BY_FUNCTION,
-                          td_labels_get(state->profile->labels, tree->frames[frame].function),
-                          tree->rows[frame]);
+        const TdLabel *label = td_labels_get(state->profile->labels, tree->frames[frame].function);
+        td_row_names_fill(state->names, td_frame_dimension(label), label, tree->rows[frame]);
     }
     return tree->rows[frame];
 }

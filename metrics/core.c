@@ -94,10 +94,15 @@ TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t 
     row->weight = size.weight;
 
     g_autofree TdInterval *intervals = g_new(TdInterval, info->n_quantities + 1);
-    row->quality = td_estimate(set->estimator, keys, n_keys, intervals);
+    if (set->estimator)
+        row->quality = td_estimate(set->estimator, keys, n_keys, intervals);
+    else
+        row->quality = row->samples < TD_FEWEST_SAMPLES ? TD_QUALITY_THIN
+                       : info->n_nodes                  ? TD_QUALITY_BLENDED
+                                                        : TD_QUALITY_OK;
     if (n_keys != 1 || keys[0] != TD_TALLY_ROOT)
         for (size_t i = 0; i < info->n_quantities; i++)
-            if (info->quantities[i].whole_run_only)
+            if (info->quantities[i].whole_run_only || !set->estimator)
                 intervals[i] = (TdInterval){NAN, NAN, NAN, 0};
     finish_row(state, intervals, row);
     return row;
@@ -128,7 +133,9 @@ TdRowSet *td_core_row_set(TdCoreState *state, TdDimension by, bool with_callees)
         (*set)->by = by;
         (*set)->with_callees = with_callees;
         (*set)->groups = td_groups_new(tally, state->profile->labels, by);
-        (*set)->estimator = td_estimator_new(state->profile, tally, state->binding, state->raw);
+        /* Skid and windows are far longer than an instruction, so it has no ratios. */
+        if (by != TD_BY_INSTRUCTION)
+            (*set)->estimator = td_estimator_new(state->profile, tally, state->binding, state->raw);
         (*set)->rows = td_core_allocate(state, (*set)->groups->n_labels, sizeof(TdRow *));
     }
     return *set;
@@ -140,7 +147,10 @@ TdRow *td_row_set_row(TdCoreState *state, TdRowSet *set, uint32_t group) {
     if (!row) {
         g_autoptr(GArray) keys = td_groups_keys(set->groups, group);
         row = td_core_make_row(state, set, (const uint32_t *)keys->data, keys->len);
-        td_row_names_fill(state->names, set->by, label, row);
+        td_row_names_fill(state->names,
+                          set->with_callees && set->by == TD_BY_LOOP ? td_frame_dimension(label)
+                                                                     : set->by,
+                          label, row);
         if (set->with_callees && row->quality == TD_QUALITY_OK &&
             td_may_lack_callees(state, row, keys))
             row->quality = TD_QUALITY_BROKEN_STACKS;
@@ -217,10 +227,11 @@ void td_core_clear(TdCore *core) {
         for (size_t i = 0; i < G_N_ELEMENTS(state->sets[by]); i++) {
             if (state->sets[by][i]) {
                 td_groups_free(state->sets[by][i]->groups);
-                td_estimator_free(state->sets[by][i]->estimator);
+                g_clear_pointer(&state->sets[by][i]->estimator, td_estimator_free);
             }
         }
     }
+    g_clear_pointer(&state->mixes, g_hash_table_unref);
     g_free(state->weights);
     g_ptr_array_unref(state->allocated);
     g_free(state);

@@ -33,6 +33,7 @@ struct TdCoreState {
     uint32_t *ranked;                   /* its groups, by falling weight */
 
     uint32_t broken_key; /* in the call tree; 0 until it is sought, TD_NONE if there is none */
+    GHashTable *mixes;   /* by group; NULL unless they were added */
     TdCallTree *tree;
     TdLanes *lanes;
 };

@@ -2,13 +2,11 @@
 
 #include "base/index.h"
 #include "metrics/loss.h"
+#include "metrics/spot_findings.h"
 
 enum {
     ROWS_CONSIDERED = 12
 };
-
-/* In percent of the time. VTune highlights nothing smaller either. */
-static const double least_share = 5;
 
 /* The part of the whole run that the row's bottleneck takes. Useful work keeps its order, but below
  * zero, so that it comes after every stall. */
@@ -33,18 +31,19 @@ TdFindings td_core_findings(const TdCore *core) {
             row = row->sound_caller;
             g_ptr_array_add(callers, (void *)row);
         }
-        if (row->bound >= 0 && row->share >= least_share && !g_ptr_array_find(rows, row, NULL))
+        if (row->bound >= 0 && row->share >= TD_LEAST_SHARE && !g_ptr_array_find(rows, row, NULL))
             g_ptr_array_add(rows, (void *)row);
     }
     if (rows->len == 0 && core->total.bound >= 0)
         g_ptr_array_add(rows, (void *)&core->total);
     g_ptr_array_sort_with_data(rows, by_falling_cost, (void *)core);
 
-    TdFindings findings = {.count = MIN(rows->len, TD_MOST_FINDINGS)};
+    TdFindings findings = {.count = MIN(rows->len, TD_MOST_OF_A_KIND)};
     for (size_t i = 0; i < findings.count; i++) {
         const TdRow *row = rows->pdata[i];
         findings.items[i] =
-            (TdFinding){row, g_ptr_array_find(callers, row, NULL), (size_t)row->bound};
+            (TdFinding){row, g_ptr_array_find(callers, row, NULL), .node = (size_t)row->bound};
     }
+    td_add_spot_findings(core, &findings);
     return findings;
 }

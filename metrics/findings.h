@@ -4,18 +4,34 @@
 #include "metrics/report.h"
 
 enum {
-    TD_MOST_FINDINGS = 3
+    TD_MOST_OF_A_KIND = 3, /* top-down, and from instructions */
+    TD_MOST_FINDINGS = 2 * TD_MOST_OF_A_KIND,
+    TD_LEAST_SHARE = 5, /* percent of the time; VTune highlights nothing smaller either */
 };
+
+typedef enum {
+    TD_FINDING_BOTTLENECK, /* top-down, as none of the others are */
+    TD_FINDING_LOAD,
+    TD_FINDING_OPERAND, /* arithmetic on memory */
+    TD_FINDING_STORE,
+    TD_FINDING_DIVIDE,
+    TD_FINDING_ATOMIC,
+    TD_FINDING_SCALAR, /* a loop */
+} TdFindingKind;
 
 typedef struct {
     const TdRow *row;  /* the core's total if no one row deserves it */
     bool with_callees; /* the row is a caller that stands for its blended callees */
     size_t node;       /* the bottleneck */
+    TdFindingKind kind;
+    double part;       /* of the other kinds: percent of the row's time */
+    const char *place; /* a line or an address */
+    bool has_line;
 } TdFinding;
 
 typedef struct {
     size_t count;
-    TdFinding items[TD_MOST_FINDINGS]; /* the most costly first */
+    TdFinding items[TD_MOST_FINDINGS]; /* top-down ones first, and of each the most costly first */
 } TdFindings;
 
 /* Lazy, as td_core_row() is. */

@@ -6,14 +6,15 @@ static uint32_t *nones_new(size_t count) {
     return memset(g_new(uint32_t, count + 1), 0xff, count * sizeof(uint32_t));
 }
 
-static uint32_t group_label(TdLabels *labels, uint32_t number, TdDimension by) {
+uint32_t td_group_of_label(TdLabels *labels, uint32_t number, TdDimension by) {
     const TdLabel *label = td_labels_get(labels, number);
     TdLabel group = td_label_as(by, label);
     /* A line of a header or a template is one row, whichever functions it went into. */
     if (by == TD_BY_LINE && group.file)
         group.symbol = group.unit = NULL;
     bool same = group.symbol == label->symbol && group.file == label->file &&
-                group.number == label->number && group.unit == label->unit;
+                group.number == label->number && group.unit == label->unit &&
+                group.offset == label->offset;
     return same ? number : td_labels_intern(labels, &group);
 }
 
@@ -51,7 +52,7 @@ TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by) {
     for (uint32_t key = 1; key < n_keys; key++) {
         uint32_t label = td_tally_label(tally, key);
         if (group_of_label[label] == TD_NONE)
-            group_of_label[label] = group_label(labels, label, by);
+            group_of_label[label] = td_group_of_label(labels, label, by);
         groups->group_of[key] = group_of_label[label];
     }
 

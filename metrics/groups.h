@@ -12,6 +12,9 @@ typedef struct {
     bool *nested;        /* by key: it lies below another of its group */
 } TdGroups;
 
+/* The group that a label belongs to among rows of one kind. */
+uint32_t td_group_of_label(TdLabels *labels, uint32_t number, TdDimension by);
+
 /* Borrows `tally`, and may add to `labels`. */
 TdGroups *td_groups_new(TdTally *tally, TdLabels *labels, TdDimension by);
 void td_groups_free(TdGroups *groups);

@@ -2,6 +2,7 @@ metrics_sources = files(
   'broken_stacks.c',
   'call_tree.c',
   'callers.c',
+  'code_notices.c',
   'core.c',
   'counted.c',
   'findings.c',
@@ -9,6 +10,7 @@ metrics_sources = files(
   'inputs.c',
   'lanes.c',
   'loss.c',
+  'mix.c',
   'rank_names.c',
   'ranks.c',
   'recording_notices.c',
@@ -17,6 +19,7 @@ metrics_sources = files(
   'row_notices.c',
   'rows.c',
   'source_texts.c',
+  'spot_findings.c',
   'verdict.c',
   'weights.c',
 )

@@ -10,3 +10,5 @@ void td_add_recording_notices(TdReport *report, const TdProfile *profile,
 
 /* About the rows: names that are missing, blending, and impossible values. */
 void td_add_row_notices(TdReport *report, const TdProfile *profile);
+
+void td_add_code_notices(TdReport *report, const TdProfile *profile);

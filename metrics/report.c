@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "metrics/broken_stacks.h"
 #include "metrics/counted.h"
+#include "metrics/mix.h"
 #include "metrics/notices.h"
 #include "metrics/ranks.h"
 #include "metrics/rows.h"
@@ -42,10 +43,17 @@ static bool check_parts(const TdProfile *profile, const TdReportOptions *options
     if (by == TD_BY_CPU && !td_profile_rows(profile, by))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "--by cpu needs each sample's CPU; record with --sample-cpu");
-    bool by_source = td_dimensions[by].fields & TD_LABEL_FILE;
-    if (!td_profile_rows(profile, by) || (by_source && adds_callees(profile, options) &&
-                                          has_lines(profile, td_profile_rows(profile, by)) &&
-                                          !has_lines(profile, td_profile_stacks(profile))))
+    bool by_source = by == TD_BY_FILE || by == TD_BY_LINE;
+    if (options->mix && td_dimensions[by].source == TD_FROM_SAMPLE &&
+        !td_profile_tally(profile, td_locations_shape(by)))
+        return td_fail(error, TD_ERROR_UNSUPPORTED,
+                       "a saved profile has no mix for each %s; use the recording",
+                       td_dimensions[by].name);
+    if (!td_profile_rows(profile, by) ||
+        (by == TD_BY_LOOP && options->children && !profile->loop_frames) ||
+        (by_source && adds_callees(profile, options) &&
+         has_lines(profile, td_profile_rows(profile, by)) &&
+         !has_lines(profile, td_profile_stacks(profile))))
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "the saved profile does not keep what --by %s%s needs; save it again from "
                        "the recording with the same options",
@@ -129,7 +137,9 @@ static void list_waits(TdReport *report, const TdProfile *profile) {
     }
 }
 
-static void analyse_cores(TdReport *report, TdProfile *profile) {
+static void analyse_cores(TdReport *report, TdProfile *profile, const TdMachineCode *code) {
+    g_autoptr(GArray) shifts =
+        code ? td_shift_samples(profile, code->addresses, code->bodies, NULL, code->raw) : NULL;
     const GPtrArray *bindings = report->state->bindings;
     report->n_cores = bindings->len;
     report->cores = g_new0(TdCore, bindings->len);
@@ -137,6 +147,8 @@ static void analyse_cores(TdReport *report, TdProfile *profile) {
         TdCore *core = &report->cores[i];
         td_core_init(core, profile, bindings->pdata[i], report->state->names, report->raw);
         td_core_list_rows(core, report->by, report->children);
+        if (code)
+            td_core_add_mix(core, report->by, code, shifts);
         core->ranks = td_ranks_new(profile, bindings->pdata[i]);
         report->kept_samples += core->total.samples;
     }
@@ -159,10 +171,12 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     report->by = options->by;
     report->children = adds_callees(profile, options);
     report->raw = options->raw;
+    report->has_mix = options->mix != NULL;
     describe_run(report, profile);
     name_events(report, profile);
     list_waits(report, profile);
-    analyse_cores(report, profile);
+    analyse_cores(report, profile, options->mix);
+    td_add_code_notices(report, profile);
     td_add_recording_notices(report, profile, activity);
     td_add_row_notices(report, profile);
     if (report->children || options->shows_stacks)
@@ -171,7 +185,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
         report->sources = td_source_texts_new(profile, report->state->names);
         td_add_source_notice(report->sources, report->notices);
     }
-    if (options->children && !td_profile_stacks(profile))
+    if (options->children && (!td_profile_stacks(profile) || !profile->health[TD_HEALTH_STACKS]))
         td_notices_add(report->notices, "no-call-stacks",
                        "There are no call stacks, so rows cannot include their callees. Record "
                        "with -g.");

@@ -11,7 +11,7 @@
 
 #include "base/notice.h"
 #include "metrics/estimate/estimate.h"
-#include "profile/profile.h"
+#include "profile/code/machine_code.h"
 
 typedef struct TdReportState TdReportState;
 typedef struct TdCoreState TdCoreState;
@@ -26,12 +26,21 @@ typedef struct {
 /* How far the interval reaches from the value, on its longer side; NAN if there is none. */
 double td_margin(const TdValue *value);
 
+/* In percent of a row's time, but for the vectors. */
+typedef struct {
+    double kinds[TD_INSTRUCTION_KINDS];
+    double unknown;       /* its code could not be read */
+    double vector_share;  /* percent of floating-point arithmetic that is packed; NAN without any */
+    unsigned vector_bits; /* its commonest width, TD_VECTOR_SCALABLE, or 0 */
+} TdMix;
+
 typedef struct TdRow {
     const char *name;
     const char *dso;      /* a base name; NULL where rows have none */
     const char *unit;     /* tells apart equal names of one binary, else NULL */
-    const char *file;     /* source path in file and line rows, else NULL; has directories */
-    const char *function; /* in line rows, else NULL */
+    const char *file;     /* source path in rows below the function, else NULL; has directories */
+    const char *function; /* in rows of lines, loops and instructions, else NULL */
+    const char *place;    /* "solve.c:42" in those of instructions, where known */
     int32_t number;       /* line, process, thread or CPU */
     const TdLabel *label; /* for matching rows between reports; NULL for the whole */
 
@@ -40,6 +49,8 @@ typedef struct TdRow {
     double share;     /* percent of the core's weight */
     uint64_t *counts; /* plain, for each of the report's events */
     TdValue *values;  /* for each of the core's quantities */
+
+    const TdMix *mix; /* NULL unless it was asked for */
 
     TdQuality quality;
     bool trusted;  /* its intervals cover its error, so verdicts and significance tests use them */
@@ -125,6 +136,7 @@ static inline double td_waiting_share(const TdThreadWait *wait) {
 
 typedef struct {
     TdModelChoice model;
+    const TdMachineCode *mix; /* the code to take rows' mixes from, or NULL */
     TdDimension by;
     bool children;
     bool shows_stacks; /* some output draws or lists the call tree */
@@ -138,7 +150,8 @@ typedef struct {
     const char *method; /* how the figures were obtained, in a few words */
     char *filters;      /* or NULL */
     bool simulated;     /* every output must say so */
-    bool has_stacks;    /* the call tree is made of them */
+    bool has_mix;
+    bool has_stacks; /* the call tree is made of them */
     TdDimension by;
     bool children;
     bool raw;

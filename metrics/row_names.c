@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define SEVERAL_LOOPS (TD_NONE - 1)
+
 struct TdRowNames {
     const TdProfile *profile;
     GStringChunk *strings;
@@ -14,6 +16,8 @@ struct TdRowNames {
     GHashTable *sampled;   /* the symbols that have samples of their own; made with the families */
     /* Arrays of paths by their base name, of sampled files and of all; NULL until needed. */
     GHashTable *sampled_files, *all_files;
+    TdIndex loops; /* the label of the sampled loop at each line, or SEVERAL_LOOPS */
+    uint32_t n_loops_seen;
 };
 
 TdRowNames *td_row_names_new(const TdProfile *profile) {
@@ -30,6 +34,7 @@ void td_row_names_free(TdRowNames *names) {
     g_clear_pointer(&names->families, g_hash_table_unref);
     g_clear_pointer(&names->sampled, g_hash_table_unref);
     g_clear_pointer(&names->sampled_files, g_hash_table_unref);
+    td_index_clear(&names->loops);
     g_clear_pointer(&names->all_files, g_hash_table_unref);
     g_free(names);
 }
@@ -149,6 +154,9 @@ static GHashTable *gather_files(const TdProfile *profile, bool with_callers) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     add_files(files, profile->labels, td_profile_rows(profile, TD_BY_FILE));
     add_files(files, profile->labels, td_profile_rows(profile, TD_BY_LINE));
+    add_files(files, profile->labels, td_profile_rows(profile, TD_BY_LOOP));
+    add_files(files, profile->labels, td_profile_rows(profile, TD_BY_INSTRUCTION));
+    add_files(files, profile->labels, td_profile_tally(profile, TD_SPOTS_SHAPE));
     add_files(files, profile->labels, with_callers ? td_profile_stacks(profile) : NULL);
     return files;
 }
@@ -166,6 +174,42 @@ const char *td_row_names_file(TdRowNames *names, const char *path) {
     return td_row_names_keep(names, td_distinct_tail(path, others));
 }
 
+const char *td_row_names_place(TdRowNames *names, const TdLabel *label) {
+    g_autofree char *place =
+        label->file ? g_strdup_printf("%s:%d", td_row_names_file(names, label->file), label->number)
+                    : g_strdup_printf("0x%" G_GINT64_MODIFIER "x", label->offset);
+    return td_row_names_keep(names, place);
+}
+
+static uint64_t line_of_loop(const TdLabel *label) {
+    return td_hash_mix(td_hash_mix((uintptr_t)label->symbol, (uintptr_t)label->file),
+                       (uint32_t)label->number);
+}
+
+/* Compilers make several loops of one, such as a vector loop and its remainder. */
+static bool shares_line(TdRowNames *names, const TdLabel *label) {
+    const TdTally *loops = td_profile_rows(names->profile, TD_BY_LOOP);
+    for (; loops && names->n_loops_seen + 1 < td_tally_n_keys(loops); names->n_loops_seen++) {
+        uint32_t number = td_tally_label(loops, names->n_loops_seen + 1);
+        uint64_t line = line_of_loop(td_labels_get(names->profile->labels, number));
+        td_index_set(&names->loops, line,
+                     td_index_get(&names->loops, line) == TD_NONE ? number : SEVERAL_LOOPS);
+    }
+    uint32_t only = td_index_get(&names->loops, line_of_loop(label));
+    return only == SEVERAL_LOOPS ||
+           (only != TD_NONE && td_labels_get(names->profile->labels, only) != label);
+}
+
+static char *loop_name(TdRowNames *names, const TdLabel *label) {
+    const char *function = td_row_names_function(names, label);
+    if (!label->depth)
+        return g_strconcat(function, label->symbol ? " [no loop]" : "", NULL);
+    if (label->file && shares_line(names, label))
+        return g_strdup_printf("%s @ %s 0x%" G_GINT64_MODIFIER "x", function,
+                               td_row_names_place(names, label), label->offset);
+    return g_strconcat(function, " @ ", td_row_names_place(names, label), NULL);
+}
+
 static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
     switch (by) {
     case TD_BY_DSO:
@@ -181,6 +225,13 @@ static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
         if (label->file)
             return g_strdup_printf("%s:%d", td_row_names_file(names, label->file), label->number);
         return g_strconcat(td_row_names_function(names, label), label->symbol ? ":?" : "", NULL);
+    case TD_BY_LOOP:
+        return loop_name(names, label);
+    case TD_BY_INSTRUCTION:
+        return label->text ? g_strdup_printf("%s @ 0x%" G_GINT64_MODIFIER "x",
+                                             td_row_names_function(names, label), label->offset)
+                           : g_strconcat(td_row_names_function(names, label),
+                                         label->symbol ? " [no code]" : "", NULL);
     default:
         return g_strdup(td_row_names_function(names, label));
     }
@@ -194,4 +245,8 @@ void td_row_names_fill(TdRowNames *names, TdDimension by, const TdLabel *label, 
     row->file = td_row_names_keep(names, label->file);
     row->number = label->number;
     row->label = label;
+    if (by == TD_BY_LOOP || by == TD_BY_INSTRUCTION)
+        row->function = td_row_names_function(names, label);
+    if (by == TD_BY_INSTRUCTION && label->file)
+        row->place = td_row_names_place(names, label);
 }

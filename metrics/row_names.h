@@ -15,6 +15,14 @@ const char *td_row_names_keep(TdRowNames *names, const char *bytes);
 /* The name of a label's function: with its parameters only where it has overloads to tell apart. */
 const char *td_row_names_function(TdRowNames *names, const TdLabel *label);
 
+/* "solve.c:42", or without a line "0x1a2b0". */
+const char *td_row_names_place(TdRowNames *names, const TdLabel *label);
+
+/* What a frame of the call tree is a row of. */
+static inline TdDimension td_frame_dimension(const TdLabel *label) {
+    return label->depth ? TD_BY_LOOP : TD_BY_FUNCTION;
+}
+
 /* The base name of a label's file, with the fewest folders that tell it from the profile's others.
  */
 const char *td_row_names_file(TdRowNames *names, const char *path);

@@ -1,6 +1,7 @@
 #include "metrics/rows.h"
 
 #include "metrics/callers.h"
+#include "metrics/mix.h"
 
 typedef struct {
     TdVolume size;
@@ -63,6 +64,10 @@ static const char *function_of_line(TdCoreState *state, const TdGroups *groups, 
 
 static const TdRow *complete_row(TdCoreState *state, TdRowSet *set, uint32_t group) {
     TdRow *row = td_row_set_row(state, set, group);
+    if (set == state->shown && state->mixes && !row->mix)
+        row->mix = td_core_mix(state, &group, 1);
+    if (set->by == TD_BY_LOOP && !row->function)
+        row->function = row->name;
     if (set->by == TD_BY_LINE && !row->function)
         row->function = function_of_line(state, set->groups, group);
     if (set->by == TD_BY_FUNCTION && row->quality == TD_QUALITY_BLENDED && !row->sound_caller)
@@ -76,7 +81,8 @@ const TdRow *td_core_row(const TdCore *core, size_t rank) {
 }
 
 const TdRow *td_core_function(const TdCore *core, uint32_t function) {
-    return complete_row(core->state, td_core_row_set(core->state, TD_BY_FUNCTION, false), function);
+    TdDimension by = td_frame_dimension(td_labels_get(core->state->profile->labels, function));
+    return complete_row(core->state, td_core_row_set(core->state, by, false), function);
 }
 
 const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_ranks) {
@@ -87,13 +93,17 @@ const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_rank
     for (size_t i = 0; i < n_ranks; i++)
         listed[ranks[i]] = true;
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (size_t rank = 0; rank < core->n_rows; rank++)
-        if (!listed[rank])
+        if (!listed[rank]) {
             td_groups_append_keys(state->shown->groups, state->ranked[rank], keys);
+            g_array_append_val(groups, state->ranked[rank]);
+        }
     if (keys->len == 0)
         return NULL;
     TdRow *rest = td_core_make_row(state, state->shown, (const uint32_t *)keys->data, keys->len);
     rest->name = "rest";
+    rest->mix = td_core_mix(state, (const uint32_t *)groups->data, groups->len);
     return rest;
 }
 

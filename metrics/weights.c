@@ -1,5 +1,7 @@
 #include "metrics/weights.h"
 
+#include "base/clock.h"
+
 /* A group that ran for this fraction of the time was not multiplexed: running times are known only
  * up to each counter's last sample. */
 static const double WHOLE_COVERAGE = 0.97;
@@ -44,4 +46,9 @@ uint64_t td_weigh(const double *weights, const uint64_t *counts, size_t n_events
             weight +=
                 counts[event] + (uint64_t)MIN((weights[event] - 1) * (double)counts[event], 0x1p62);
     return weight;
+}
+
+bool td_weighs_time(const TdBindingInfo *info) {
+    return g_str_has_prefix(info->weight_name, "cycles") || td_is_clock(info->weight_name) ||
+           info->n_nodes > 0;
 }

@@ -11,4 +11,7 @@
 double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
                          const TdSource *source);
 
+/* Whether the weight is time, and not a count of page faults or the like. */
+bool td_weighs_time(const TdBindingInfo *info);
+
 uint64_t td_weigh(const double *weights, const uint64_t *counts, size_t n_events);

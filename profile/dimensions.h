@@ -18,6 +18,9 @@ typedef enum {
 
     TD_BY_FILE,
     TD_BY_LINE,
+    TD_BY_LOOP,
+    TD_BY_INSTRUCTION,
+    TD_BY_SPOT,     /* see code/spots.h */
     TD_BY_LOCATION, /* a build and an offset in its file */
     TD_BY_STACK,    /* a node of the call tree */
     TD_BY_SLICE,    /* of time */
@@ -31,6 +34,7 @@ typedef enum {
 typedef enum {
     TD_FROM_CODE,   /* the sampled address */
     TD_FROM_SAMPLE, /* another field of the sample, or its task */
+    TD_FROM_BINARY, /* the decoded instructions, once all samples are in */
     TD_FROM_STACK,
     TD_FROM_TIME,
     TD_FROM_NOTHING,
@@ -54,6 +58,7 @@ typedef enum {
     TD_SUM_FEW_BLOCKS = 1 << 1, /* those in less room, for wider intervals */
     TD_SUM_LATENCY = 1 << 2,    /* the weights of memory samples */
     TD_SUM_SOUND_ONLY = 1 << 3, /* it leaves out the windows that would corrupt a ratio */
+    TD_SUM_CHARGED = 1 << 4,    /* samples stand at the instruction that was waiting */
 } TdSums;
 
 enum {
@@ -73,6 +78,16 @@ static inline TdShape td_rows_shape(TdDimension by) {
     return (TdShape){1, {by}, TD_SUM_ESTIMATES};
 }
 
+static inline TdShape td_charged_shape(TdDimension by) {
+    return (TdShape){1, {by}, TD_SUM_ESTIMATES | TD_SUM_CHARGED};
+}
+
+static inline TdShape td_locations_shape(TdDimension by) {
+    return (TdShape){2, {by, TD_BY_LOCATION}, 0};
+}
+
+#define TD_LOCATIONS_SHAPE td_locations_shape(TD_BY_FUNCTION)
+#define TD_SPOTS_SHAPE ((TdShape){3, {TD_BY_FUNCTION, TD_BY_SPOT, TD_BY_SPOT}, TD_SUM_CHARGED})
 #define TD_TIMELINE_SHAPE ((TdShape){2, {TD_BY_THREAD, TD_BY_SLICE}, TD_SUM_SOUND_ONLY})
 
 /* Of the tally from which a saved profile answers filters. */
@@ -81,9 +96,10 @@ static inline TdShape td_rows_shape(TdDimension by) {
                {TD_BY_PROCESS, TD_BY_THREAD, TD_BY_COMMAND, TD_BY_DSO, TD_BY_FUNCTION},            \
                TD_SUM_ESTIMATES | TD_SUM_FEW_BLOCKS})
 
-/* A profile has one tally at most for each list of dimensions, so sums are not compared. */
+/* A profile has one tally at most for each list of dimensions, and one charged twin of it.
+ * So the other sums are not compared. */
 bool td_same_dimensions(TdShape a, TdShape b);
 bool td_shape_has(TdShape shape, TdDimension by);
 
-/* "thread/slice", for the caller to free. */
+/* "thread/slice" or "line, charged", for the caller to free. */
 char *td_shape_name(TdShape shape);

@@ -28,3 +28,11 @@ TdProfile *td_load_input(const char *path, const TdLoadOptions *options, GError 
     }
     return g_steal_pointer(&saved);
 }
+
+TdMachineCode *td_open_inputs_code(TdProfile *profile, char *const *paths,
+                                   const TdLoadOptions *options, bool raw, GError **error) {
+    bool is_fresh = true;
+    for (; *paths; paths++)
+        is_fresh &= !td_store_recognises(*paths);
+    return td_machine_code_open(profile, &options->symbols, is_fresh, raw, error);
+}

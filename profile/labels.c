@@ -24,6 +24,9 @@ TdLabel td_label_part(const TdLabel *label, TdLabelFields fields) {
         .offset = fields & TD_LABEL_OFFSET ? label->offset : 0,
         .data_source = fields & TD_LABEL_DATA_SOURCE ? label->data_source : 0,
         .origin = fields & TD_LABEL_ORIGIN ? label->origin : 0,
+        .kind = fields & TD_LABEL_KIND ? label->kind : NULL,
+        .text = fields & TD_LABEL_KIND ? label->text : NULL,
+        .depth = fields & TD_LABEL_DEPTH ? label->depth : 0,
         .number = fields & TD_LABEL_NUMBER ? label->number : 0,
     };
 }
@@ -78,6 +81,9 @@ uint32_t td_labels_intern(TdLabels *labels, const TdLabel *label) {
         .offset = label->offset,
         .data_source = label->data_source,
         .origin = label->origin,
+        .kind = keep(labels, label->kind),
+        .text = keep(labels, label->text),
+        .depth = label->depth,
         .number = label->number,
     };
     g_hash_table_add(labels->known, entry);
@@ -112,7 +118,8 @@ int td_label_compare(const TdLabel *a, const TdLabel *b) {
         (order = TD_COMPARE(a->origin, b->origin)) || (order = TD_COMPARE(a->number, b->number)) ||
         (order = compare_texts(a->comm, b->comm)) ||
         (order = compare_texts(a->build_id, b->build_id)) ||
-        (order = TD_COMPARE(a->offset, b->offset)))
+        (order = TD_COMPARE(a->offset, b->offset)) || (order = TD_COMPARE(a->depth, b->depth)) ||
+        (order = compare_texts(a->kind, b->kind)) || (order = compare_texts(a->text, b->text)))
         return order;
     return TD_COMPARE(a->data_source, b->data_source);
 }

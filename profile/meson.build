@@ -10,9 +10,11 @@ profile_sources = files(
   'ranges.c',
   'slices.c',
   'source_files.c',
+  'view.c',
 )
-profile_needs = [reader_dep, symbols_dep]
+profile_needs = [disassembly_dep, reader_dep, symbols_dep]
 subdir('tally')
+subdir('code')
 subdir('load')
 subdir('store')
 

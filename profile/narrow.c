@@ -134,7 +134,7 @@ static bool check_tallies(const TdProfile *profile, const TdFilters *filters,
         TdShape shape = td_tally_shape(profile->tallies->pdata[i]);
         bool needed = td_parts_have(parts, shape) ||
                       (td_shape_has(shape, TD_BY_STACK) && parts->stacks == TD_STACKS_SHOWN);
-        if (needed && !follows_from_tasks(shape))
+        if (needed && !follows_from_tasks(shape) && !td_same_dimensions(shape, TD_SPOTS_SHAPE))
             return refuse(profile, filters,
                           " except for a table by function, dso, process or thread", error);
     }

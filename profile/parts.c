@@ -1,14 +1,18 @@
 #include "profile/parts.h"
 
-/* What a saved profile keeps besides the rows of every kind and the call tree. */
-static const TdShape SAVED[] = {
-    {2, {TD_BY_FUNCTION, TD_BY_LOCATION}, 0},
-    {3, {TD_BY_FUNCTION, TD_BY_LOCATION, TD_BY_DATA_SOURCE}, TD_SUM_LATENCY},
-};
+#define MEMORY_SHAPE                                                                               \
+    ((TdShape){3, {TD_BY_FUNCTION, TD_BY_LOCATION, TD_BY_DATA_SOURCE}, TD_SUM_LATENCY})
 
 bool td_parts_have(const TdProfileParts *parts, TdShape shape) {
     for (size_t i = 0; i < parts->n_shapes; i++)
         if (td_same_dimensions(parts->shapes[i], shape))
+            return true;
+    return false;
+}
+
+bool td_parts_charge(const TdProfileParts *parts) {
+    for (size_t i = 0; i < parts->n_shapes; i++)
+        if (parts->shapes[i].sums & TD_SUM_CHARGED)
             return true;
     return false;
 }
@@ -20,26 +24,52 @@ void td_parts_add(TdProfileParts *parts, TdShape shape) {
     parts->shapes[parts->n_shapes++] = shape;
 }
 
+static bool is_below_function(TdDimension by) {
+    return td_dimensions[by].fields & TD_LABEL_FILE;
+}
+
+/* Loops in the call tree would get in the way of every later use of a saved profile. */
+static TdDimension choose_frames(const TdNeeds *needs) {
+    if (needs->by == TD_BY_LOOP)
+        return needs->children || (needs->stacks == TD_STACKS_SHOWN && !needs->saving)
+                   ? TD_BY_LOOP
+                   : TD_BY_FUNCTION;
+    return needs->children && (needs->by == TD_BY_FILE || needs->by == TD_BY_LINE) ? TD_BY_LINE
+                                                                                   : TD_BY_FUNCTION;
+}
+
 TdProfileParts td_choose_parts(const TdNeeds *needs) {
     bool shown = needs->saving || needs->children || needs->stacks == TD_STACKS_SHOWN;
+    bool charges = needs->saving || !needs->raw;
     /* Only functions have callers. */
     TdStackUse otherwise = needs->by == TD_BY_FUNCTION ? needs->stacks : TD_STACKS_UNUSED;
     TdProfileParts parts = {
         .stacks = shown ? TD_STACKS_SHOWN : otherwise,
         .source_evidence = needs->lines || needs->saving,
-        .stack_lines = needs->children && td_dimensions[needs->by].fields & TD_LABEL_FILE,
+        .frames = choose_frames(needs),
     };
-    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
-        if (td_dimensions[by].is_row && by != TD_BY_TOTAL && (by == needs->by || needs->saving))
-            td_parts_add(&parts, td_rows_shape(by));
-    if (needs->lines)
-        td_parts_add(&parts, td_rows_shape(TD_BY_LINE));
+    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
+        bool wanted = by == needs->by || needs->saving || (by == TD_BY_LINE && needs->lines);
+        if (!wanted || !td_dimensions[by].is_row || by == TD_BY_TOTAL || by == TD_BY_INSTRUCTION)
+            continue;
+        td_parts_add(&parts, td_rows_shape(by));
+        if (charges && is_below_function(by))
+            td_parts_add(&parts, td_charged_shape(by));
+    }
+    if (charges && parts.frames != TD_BY_FUNCTION)
+        td_parts_add(&parts, td_charged_shape(TD_BY_STACK));
+    if (needs->saving || (charges && (needs->by == TD_BY_FUNCTION || is_below_function(needs->by))))
+        td_parts_add(&parts, TD_SPOTS_SHAPE);
+    if (needs->saving || needs->instructions || needs->by == TD_BY_INSTRUCTION)
+        td_parts_add(&parts, TD_LOCATIONS_SHAPE);
+    if (needs->instructions && td_dimensions[needs->by].source == TD_FROM_SAMPLE)
+        td_parts_add(&parts, td_locations_shape(needs->by));
     if (needs->timeline || needs->saving)
         td_parts_add(&parts, TD_TIMELINE_SHAPE);
-    if (needs->saving)
+    if (needs->saving) {
         td_parts_add(&parts, TD_TASKS_SHAPE);
-    for (size_t i = 0; needs->saving && i < G_N_ELEMENTS(SAVED); i++)
-        td_parts_add(&parts, SAVED[i]);
+        td_parts_add(&parts, MEMORY_SHAPE);
+    }
     return parts;
 }
 

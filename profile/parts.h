@@ -17,19 +17,21 @@ typedef struct {
     bool children;
     TdStackUse stacks; /* the greatest of the outputs' */
     bool lines;        /* beside the rows */
+    bool instructions; /* for a mix or a listing */
+    bool raw;
     bool timeline;
     bool saving;
 } TdNeeds;
 
 enum {
-    TD_MOST_TALLIES = 16
+    TD_MOST_TALLIES = 24
 };
 
 typedef struct {
     size_t n_shapes;
     TdShape shapes[TD_MOST_TALLIES];
     TdStackUse stacks;    /* the events decide whether a lesser use adds the call tree */
-    bool stack_lines;     /* frames of the call tree have source lines */
+    TdDimension frames;   /* of the call tree: functions, lines or loops */
     bool source_evidence; /* by which a changed source file is known */
 } TdProfileParts;
 
@@ -38,6 +40,9 @@ TdProfileParts td_choose_parts(const TdNeeds *needs);
 /* Does nothing if a shape with those dimensions is there. */
 void td_parts_add(TdProfileParts *parts, TdShape shape);
 bool td_parts_have(const TdProfileParts *parts, TdShape shape);
+
+/* Whether any is charged, and so needs the samples of each address. */
+bool td_parts_charge(const TdProfileParts *parts);
 
 /* `parts` with what every profile has, and with the call tree if these events call for it. */
 TdProfileParts td_parts_for(const TdProfileParts *parts, const TdProfile *profile);

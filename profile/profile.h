@@ -58,6 +58,7 @@ typedef struct {
     uint64_t idle;               /* what idle CPUs counted besides, where a clock sampled them */
     TdRunningTime time;
     uint64_t readings; /* samples or intervals that hold it; 0 if it never counted */
+    uint64_t exact;    /* of those, the samples at the very instruction, by their own flag */
     uint64_t copies;   /* of its counter, one for each task on each CPU that it ran on */
 } TdEventSums;
 
@@ -89,7 +90,9 @@ typedef struct {
     TdMachine machine;
     char *program; /* a base name, or NULL */
     TdFilters filters;
-    bool inlined; /* inlined functions count as functions */
+    bool loop_frames;              /* the call tree has loops below their functions */
+    bool charged[TD_N_DIMENSIONS]; /* the rows in view: see view.h */
+    bool inlined;                  /* inlined functions count as functions */
 
     size_t n_events;
     TdEvent *events;

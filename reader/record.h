@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     uint64_t ip;
+    bool exact; /* `ip` is the instruction that caused it, by the CPU's own record */
     uint64_t period;
     uint32_t event;   /* the event that sampled */
     uint32_t counter; /* its descriptor, numbered as in TdReading */

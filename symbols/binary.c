@@ -249,3 +249,57 @@ const TdFrameRule *td_binary_frame_rule(TdBinary *binary, uint64_t offset) {
     }
     return binary->rules->pdata[number];
 }
+
+static const TdElfFile *code_file(TdBinary *binary) {
+    if (!td_binary_is_file(binary))
+        return NULL;
+    const TdElfFile *file = lock_resolver(binary)->code;
+    g_mutex_unlock(&binary->lock);
+    return file;
+}
+
+bool td_binary_address_of(TdBinary *binary, uint64_t offset, uint64_t *address) {
+    const TdElfFile *file = code_file(binary);
+    return file && td_elf_address_of(file, offset, address);
+}
+
+bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset) {
+    const TdElfFile *file = code_file(binary);
+    const GElf_Phdr *segment = file ? td_elf_segment_at(file, address) : NULL;
+    if (segment)
+        *offset = address - segment->p_vaddr + segment->p_offset;
+    return segment != NULL;
+}
+
+const uint8_t *td_binary_bytes(TdBinary *binary, uint64_t address, size_t size) {
+    uint64_t offset = 0;
+    size_t length = 0;
+    if (!td_binary_offset_of(binary, address, &offset))
+        return NULL;
+    const char *all = elf_rawfile(code_file(binary)->elf, &length);
+    return all && offset <= length && size <= length - offset ? (const uint8_t *)all + offset
+                                                              : NULL;
+}
+
+const char *td_binary_architecture(TdBinary *binary) {
+    const TdElfFile *file = code_file(binary);
+    unsigned machine = file ? file->header.e_machine : EM_NONE;
+    return machine == EM_X86_64    ? "x86_64"
+           : machine == EM_386     ? "i686"
+           : machine == EM_AARCH64 ? "aarch64"
+                                   : NULL;
+}
+
+size_t td_binary_extents(TdBinary *binary, uint64_t address, TdExtent extents[TD_MOST_EXTENTS]) {
+    TdResolver *resolver = lock_resolver(binary);
+    size_t count = resolver->code ? resolver->extents(resolver, address, extents) : 0;
+    g_mutex_unlock(&binary->lock);
+    return count;
+}
+
+bool td_binary_has_quick_lines(TdBinary *binary) {
+    TdResolver *resolver = lock_resolver(binary);
+    bool quick = resolver->code && resolver->has_quick_lines(resolver);
+    g_mutex_unlock(&binary->lock);
+    return quick;
+}

@@ -2,6 +2,7 @@
 
 #include "symbols/clones.h"
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/cold_parts.h"
 #include "symbols/elf/debuginfod.h"
 #include "symbols/elf/fit.h"
 #include "symbols/elf/functions.h"
@@ -13,7 +14,8 @@
 #include <fnmatch.h>
 
 enum {
-    MOST_NESTED_REGIONS = 8
+    MOST_NESTED_REGIONS = 8,
+    MOST_QUICKLY_UNPACKED = 1 << 19, /* compressed bytes; they take a few milliseconds */
 };
 
 typedef struct {
@@ -29,11 +31,14 @@ typedef struct {
     TdElfFile *downloaded; /* the same, from debuginfod */
     bool sought_debug, sought_download;
     TdElfFile *mini_debug;
+    const TdElfFile *with_dwarf; /* NULL until needed */
+    bool has_slow_lines;
 
     TdFunctions *functions; /* from the fullest table; NULL if there is only the dynamic one */
     uint64_t functions_shift;
     TdUnits *units;
-    TdFunctions *exported; /* NULL if `functions` holds them too */
+    TdColdParts *cold_parts; /* NULL until needed */
+    TdFunctions *exported;   /* NULL if `functions` holds them too */
     TdPlt *plt;
     TdGoTable *go; /* NULL unless it holds Go */
 
@@ -71,8 +76,7 @@ static uint64_t shift_to(const Image *image, const TdElfFile *other) {
            g_array_index(image->binary->segments, GElf_Phdr, 0).p_vaddr;
 }
 
-/* The binary, if no file has any: it may still have .debug_frame. */
-static const TdElfFile *file_with_dwarf(Image *image) {
+static const TdElfFile *choose_file_with_dwarf(Image *image) {
     if (td_elf_has_dwarf(image->binary))
         return image->binary;
     if (debug_file(image) && td_elf_has_dwarf(image->debug))
@@ -80,6 +84,18 @@ static const TdElfFile *file_with_dwarf(Image *image) {
     if (downloaded_file(image))
         return image->downloaded;
     return image->debug ? image->debug : image->binary;
+}
+
+/* The binary, if no file has any: it may still have .debug_frame. */
+static const TdElfFile *file_with_dwarf(Image *image) {
+    if (!image->with_dwarf) {
+        GElf_Shdr header;
+        image->with_dwarf = choose_file_with_dwarf(image);
+        image->has_slow_lines =
+            gelf_getshdr(td_elf_section_named(image->with_dwarf, ".debug_info"), &header) &&
+            header.sh_flags & SHF_COMPRESSED && header.sh_size > MOST_QUICKLY_UNPACKED;
+    }
+    return image->with_dwarf;
 }
 
 /* The paths after which a package of split DWARF may be named. */
@@ -300,6 +316,31 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
                             address + image->debug_shift, &image->rules_damaged);
 }
 
+static size_t find_extents(TdResolver *resolver, uint64_t address, TdExtent *extents) {
+    Image *image = (Image *)resolver;
+    Found found = find_function(image, address);
+    GElf_Sym parts[TD_MOST_EXTENTS];
+    size_t count = 0;
+    if (found.table && found.table == image->functions) {
+        if (!image->cold_parts)
+            image->cold_parts = td_cold_parts_new(td_functions_symtab(image->functions));
+        count = td_cold_parts_find(image->cold_parts, found.function.start, parts, TD_MOST_EXTENTS);
+    }
+    for (size_t i = 0; i < count; i++)
+        extents[i] = (TdExtent){parts[i].st_value - image->functions_shift, parts[i].st_size};
+    if (count == 0 && found.function.size)
+        extents[count++] = (TdExtent){found.start, found.function.size};
+    return count;
+}
+
+/* Unpacking changes the section's header, and the answer must not depend on what was read before.
+ */
+static bool has_quick_lines(TdResolver *resolver) {
+    Image *image = (Image *)resolver;
+    file_with_dwarf(image);
+    return !image->has_slow_lines;
+}
+
 static void clear(TdResolver *resolver) {
     Image *image = (Image *)resolver;
     dwarf_cfi_end(image->eh_frame);
@@ -308,6 +349,7 @@ static void clear(TdResolver *resolver) {
     td_index_clear(&image->name_numbers);
     td_go_table_free(image->go);
     td_plt_free(image->plt);
+    td_cold_parts_free(image->cold_parts);
     td_units_free(image->units);
     td_functions_free(image->functions);
     td_functions_free(image->exported);
@@ -322,7 +364,8 @@ static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wan
                              TdElfFile *file, bool by_address) {
     Image *image = g_new(Image, 1);
     *image = (Image){
-        .resolver = {TD_BINARY_OK, resolve, frame_rule, clear, file->id},
+        .resolver = {TD_BINARY_OK, resolve, frame_rule, clear, file->id, NULL, find_extents,
+                     has_quick_lines},
         .options = options,
         .wanted = *wanted,
         .by_address = by_address,
@@ -365,11 +408,15 @@ TdResolver *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *w
     TdElfFile *file = td_search_binary(options, wanted, &mismatch);
     if (!file)
         file = download(options, TD_DOWNLOAD_BINARY, wanted);
+    const TdElfFile *code = file && file->header.e_type != ET_REL ? file : NULL;
     if (!file)
         file = search_stand_in(options, wanted);
     if (!file)
         return td_resolver_none(mismatch ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
-    return new_image(options, wanted, file, file->header.e_type == ET_REL);
+    TdResolver *resolver = new_image(options, wanted, file, file->header.e_type == ET_REL);
+    /* A debug file, which the cache may hold in a binary's place, has no code. */
+    resolver->code = code && td_elf_section_named(code, ".text") ? code : NULL;
+    return resolver;
 }
 
 TdResolver *td_image_of_vdso(const TdSymbolOptions *options, const TdWanted *wanted) {

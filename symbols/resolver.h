@@ -17,6 +17,11 @@ struct TdResolver {
     /* Releases what the structure holds. May be NULL. */
     void (*clear)(TdResolver *resolver);
     TdBuildId id; /* of its file, if any */
+
+    /* The file with its code, and td_binary_extents() and td_binary_has_quick_lines(); or NULLs. */
+    const TdElfFile *code;
+    size_t (*extents)(TdResolver *resolver, uint64_t address, TdExtent *extents);
+    bool (*has_quick_lines)(TdResolver *resolver);
 };
 
 /* A resolver without names, for the reason given. */

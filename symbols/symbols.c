@@ -212,6 +212,22 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
     return binary;
 }
 
+TdBinary *td_symbols_open(TdSymbols *symbols, const char *path, const char *build_id) {
+    g_autofree char *key = g_strjoin(" ", "open", build_id ? build_id : "", path, NULL);
+    TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
+    if (!binary) {
+        TdWanted wanted = {.path = keep(symbols, path)};
+        TdBuildId *id = &wanted.id;
+        for (const char *at = build_id; at && at[0] && at[1] && id->size < sizeof id->bytes;
+             at += 2)
+            id->bytes[id->size++] = (uint8_t)((unsigned)g_ascii_xdigit_value(at[0]) << 4 |
+                                              (unsigned)g_ascii_xdigit_value(at[1]));
+        binary = td_binary_new(&symbols->context, TD_BINARY_KIND_FILE, wanted.path, &wanted);
+        g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+    }
+    return binary;
+}
+
 static TdRange range_of(const TdMapping *mapping, TdBinary *binary) {
     return (TdRange){mapping->start, td_range_end(mapping->start, mapping->length),
                      mapping->start - mapping->offset, binary};

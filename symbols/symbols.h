@@ -111,6 +111,34 @@ bool td_binary_is_file(const TdBinary *binary);
 /* In hexadecimal: that of the file that names come from, or else the recorded one, or else NULL. */
 const char *td_binary_build_id(TdBinary *binary);
 
+/* Machine code. Addresses are the file's own, as objdump shows them. Only a program's or library's
+ * file has any. */
+
+/* The binary at `path` that has this build-id, in hexadecimal or NULL, apart from any recording. */
+TdBinary *td_symbols_open(TdSymbols *symbols, const char *path, const char *build_id);
+
+bool td_binary_address_of(TdBinary *binary, uint64_t offset, uint64_t *address);
+bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset);
+/* NULL unless the file holds all of them. */
+const uint8_t *td_binary_bytes(TdBinary *binary, uint64_t address, size_t size);
+/* As uname has it, or NULL. A 32-bit program's is not its machine's. */
+const char *td_binary_architecture(TdBinary *binary);
+
+typedef struct {
+    uint64_t address, size;
+} TdExtent;
+
+enum {
+    TD_MOST_EXTENTS = 16
+};
+
+/* Writes the parts of the compiled function that holds `address`, that with its entry first, and
+ * gives their number. */
+size_t td_binary_extents(TdBinary *binary, uint64_t address, TdExtent extents[TD_MOST_EXTENTS]);
+
+/* False where the first source line would cost the unpacking of much debug information. */
+bool td_binary_has_quick_lines(TdBinary *binary);
+
 typedef enum {
     TD_BINARY_OK,
     TD_BINARY_MISSING,    /* no file, kernel symbol table or JIT map was found */

@@ -5,7 +5,17 @@ import subprocess
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[1]
-LAYERS = ["base", "reader", "symbols", "profile", "metrics", "render", "record", "cli"]
+LAYERS = [
+    "base",
+    "reader",
+    "symbols",
+    "disassembly",
+    "profile",
+    "metrics",
+    "render",
+    "record",
+    "cli",
+]
 LIBRARIES = ["glib-2.0", "pangocairo", "libdw", "jansson", "libtraceevent", "libzstd"]
 
 

@@ -7,7 +7,7 @@
 typedef enum {
     DETAIL_NAME,      /* survives a change of parameters, Rust's hash or the source file */
     DETAIL_SIGNATURE, /* tells apart overloads and static functions */
-    DETAIL_SYMBOL,    /* and instances that read alike */
+    DETAIL_SYMBOL,    /* and instances or loops that read alike */
     DETAIL_PATH,      /* and files of one base name */
 } Detail;
 
@@ -28,8 +28,9 @@ static char *code_key(const TdMatcher *matcher, size_t profile, const TdLabel *l
     g_autofree char *name =
         label->symbol ? td_demangle(label->symbol, detail >= DETAIL_SIGNATURE) : NULL;
     bool paths = detail >= DETAIL_PATH;
-    return g_strdup_printf("%d\n%s\n%s\n%s\n%d\n%s\n%s\n%s", detail, binary, text(name),
-                           paths ? text(label->file) : td_base_name(text(label->file)),
+    return g_strdup_printf("%d %u %" G_GUINT64_FORMAT "\n%s\n%s\n%s\n%d\n%s\n%s\n%s", detail,
+                           label->depth, detail >= DETAIL_SYMBOL ? label->offset : 0, binary,
+                           text(name), paths ? text(label->file) : td_base_name(text(label->file)),
                            label->number, detail >= DETAIL_SIGNATURE ? text(label->unit) : "",
                            detail >= DETAIL_SYMBOL ? text(label->symbol) : "",
                            paths ? text(label->dso) : "");

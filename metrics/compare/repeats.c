@@ -55,8 +55,8 @@ static void share_labels(const GPtrArray *profiles, TdDimension by, bool frames)
 
 static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
                           GError **error) {
-    /* Stacks may have been kept with their lines. */
-    share_labels(repeats->profiles, TD_BY_LINE, true);
+    /* Stacks may have been kept with their lines or loops. */
+    share_labels(repeats->profiles, TD_BY_STACK, true);
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (td_dimensions[by].is_row)
             share_labels(repeats->profiles, by, false);

@@ -6,12 +6,14 @@ struct TdAccumulator {
     TdProfile *profile;
     TdSource *source;
     TdKeyFinder *finder;
+    TdTally *addresses;
     uint64_t *windows; /* for each series */
 };
 
-TdAccumulator *td_accumulator_new(TdProfile *profile) {
+TdAccumulator *td_accumulator_new(TdProfile *profile, TdTally *addresses) {
     TdAccumulator *accumulator = g_new0(TdAccumulator, 1);
     accumulator->profile = profile;
+    accumulator->addresses = addresses;
     accumulator->source = &g_array_index(profile->sources, TdSource, 0);
     accumulator->finder = td_key_finder_new(profile);
     accumulator->windows = g_new0(uint64_t, profile->n_series);
@@ -37,6 +39,17 @@ static void add_to_idle(TdProfile *profile, const TdWindowMessage *window) {
     profile->health[TD_HEALTH_IDLE]++;
 }
 
+/* Naming numbers addresses in order, so each one's key follows from its number. */
+static void add_to_addresses(TdTally *tally, const TdWindowBatch *batch, const TdWindow *windows) {
+    uint32_t keys[TD_BATCH_MESSAGES], n_keys = td_tally_n_keys(tally);
+    for (size_t i = 0; i < batch->n_windows; i++) {
+        keys[i] = batch->nodes[i] == TD_NONE ? TD_NONE : batch->windows[i]->address + 1;
+        for (; keys[i] != TD_NONE && n_keys <= keys[i]; n_keys++)
+            td_tally_key(tally, TD_TALLY_ROOT, n_keys - 1);
+    }
+    td_tally_add_many(tally, windows, keys, batch->n_windows);
+}
+
 void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
     TdAccumulator *accumulator = receiver;
     TdProfile *profile = accumulator->profile;
@@ -51,6 +64,7 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         else if (window->idle)
             add_to_idle(profile, window);
         accumulator->windows[window->series]++;
+        profile->sums[profile->series[window->series].first_event].exact += window->exact;
         windows[i] =
             (TdWindow){window->counts,  window->series,           window->track, window->task,
                        window->latency, window->flaw == TD_SOUND, window->close};
@@ -60,6 +74,8 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         td_find_keys(accumulator->finder, &batch, index, keys);
         td_tally_add_many(profile->tallies->pdata[index], windows, keys, batch.n_windows);
     }
+    if (accumulator->addresses)
+        add_to_addresses(accumulator->addresses, &batch, windows);
 }
 
 void td_accumulator_finish(TdAccumulator *accumulator) {

@@ -7,7 +7,8 @@ typedef struct TdAccumulator TdAccumulator;
 
 /* Borrows `profile`, whose tallies must be there. They and its totals are this stage's alone until
  * it has finished. */
-TdAccumulator *td_accumulator_new(TdProfile *profile);
+/* `addresses` may be NULL. It gets a key for each of naming's addresses. */
+TdAccumulator *td_accumulator_new(TdProfile *profile, TdTally *addresses);
 
 TdMessageHandler td_accumulator_handle;
 

@@ -1,5 +1,6 @@
 profile_sources += files(
   'accumulator.c',
+  'charging.c',
   'counting.c',
   'coverage.c',
   'filter.c',

@@ -55,10 +55,12 @@ typedef struct {
     uint32_t task;    /* a small number for the thread */
     uint32_t callers; /* TD_NONE without a call stack */
     uint32_t latency;
-    TdFlaw flaw : 8; /* TD_SOUND if it has none */
-    bool close;      /* as in TdWindow */
-    bool kept;       /* by the filters so far; the leaf and the callers mean nothing otherwise */
-    bool idle;       /* set aside as a CPU's idle time, and then not kept */
+    uint32_t address; /* naming's number for the leaf's location */
+    TdFlaw flaw : 8;  /* TD_SOUND if it has none */
+    bool exact;
+    bool close; /* as in TdWindow */
+    bool kept;  /* by the filters so far; the leaf and the callers mean nothing otherwise */
+    bool idle;  /* set aside as a CPU's idle time, and then not kept */
     TdSite leaf;
     uint64_t time;
     TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];

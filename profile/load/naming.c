@@ -1,10 +1,12 @@
 #include "profile/load/naming.h"
 
+#include "profile/code/addresses.h"
 #include "profile/load/stacks.h"
 #include "profile/source_files.h"
 
 enum {
-    MOST_INLINED = 128
+    MOST_INLINED = 128,
+    MOST_NESTED_LOOPS = 64, /* in the call tree; it takes the innermost */
 };
 
 struct TdNaming {
@@ -14,7 +16,11 @@ struct TdNaming {
     bool filters_frames, filters_leaves;
     bool wanted[TD_N_DIMENSIONS];
     bool leaf_lines;
+    TdBodies *bodies;
     GPtrArray *all; /* of TdNamedPlace */
+    /* With `addresses`, a leaf's location leads to its number there, and here to its place. */
+    GArray *addresses;
+    GPtrArray *leaves;
     /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
     TdIndex by_location;
     TdIndex by_names;
@@ -29,28 +35,34 @@ typedef struct {
     const char *dso;
     const char *build_id;
     uint64_t offset; /* 0 unless locations are wanted, so that a function is one place */
+    const TdNamedLoop *loop;
     size_t n_frames;
     TdSourceFrame frames[MOST_INLINED]; /* innermost first */
 } Named;
 
-TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter) {
+TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const TdFilter *filter,
+                        GArray *addresses) {
     TdNaming *naming = g_new0(TdNaming, 1);
     naming->profile = profile;
     naming->options = options;
     naming->filter = filter;
+    naming->bodies = td_bodies_new();
+    naming->addresses = addresses;
+    naming->leaves = g_ptr_array_new();
     bool filters_code = td_filters_choose_code(&options->filters);
     naming->filters_frames = filters_code && options->filters.any_frame;
     naming->filters_leaves = filters_code && !options->filters.any_frame;
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         naming->wanted[by] = td_profile_has(profile, by);
-        naming->leaf_lines |= naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE &&
-                              td_dimensions[by].fields & TD_LABEL_FILE;
+        naming->leaf_lines |= naming->wanted[by] && (by == TD_BY_FILE || by == TD_BY_LINE);
     }
     naming->all = g_ptr_array_new_with_free_func(g_free);
     return naming;
 }
 
 void td_naming_free(TdNaming *naming) {
+    td_bodies_free(naming->bodies);
+    g_ptr_array_unref(naming->leaves);
     g_ptr_array_unref(naming->all);
     td_index_clear(&naming->by_location);
     td_index_clear(&naming->by_names);
@@ -63,7 +75,7 @@ void td_naming_free(TdNaming *naming) {
 
 /* Only a leaf has rows, and so needs its source line, which costs far more than its function. */
 static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, Named *named) {
-    bool lines = naming->options->parts.stack_lines || (is_leaf && naming->leaf_lines);
+    bool lines = naming->options->parts.frames == TD_BY_LINE || (is_leaf && naming->leaf_lines);
     TdDetail detail =
         (lines ? TD_DETAIL_LINES : 0) | (naming->options->inlined ? TD_DETAIL_INLINES : 0);
     named->binary = location.binary;
@@ -71,6 +83,11 @@ static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, N
                    td_binary_is_file(location.binary);
     named->build_id = located ? td_binary_build_id(location.binary) : NULL;
     named->offset = located ? location.offset : 0;
+    bool loops =
+        naming->options->parts.frames == TD_BY_LOOP || (is_leaf && naming->wanted[TD_BY_LOOP]);
+    uint32_t instruction = 0;
+    TdBody *body = loops ? td_body_at(naming->bodies, location, &instruction) : NULL;
+    named->loop = body ? td_body_loop(body, td_code_loop_of(body->code, instruction)) : NULL;
     if (location.binary) {
         named->dso = td_binary_path(location.binary);
         named->n_frames = td_binary_resolve(location.binary, location.offset, detail, named->frames,
@@ -85,7 +102,7 @@ static void resolve(const TdNaming *naming, TdLocation location, bool is_leaf, N
 
 /* The strings live as long as their binary, so their addresses will do. */
 static uint64_t hash_names(const Named *named, bool is_leaf) {
-    uint64_t hash = td_hash_mix((uintptr_t)named->dso, is_leaf);
+    uint64_t hash = td_hash_mix((uintptr_t)named->dso, (uintptr_t)named->loop + is_leaf);
     hash = td_hash_mix(hash ^ (uintptr_t)named->build_id, named->offset);
     for (size_t i = 0; i < named->n_frames; i++) {
         const TdSourceFrame *frame = &named->frames[i];
@@ -112,6 +129,12 @@ static uint32_t intern_as(TdNaming *naming, TdDimension by, const Named *named, 
     return td_labels_intern(naming->profile->labels, &label);
 }
 
+/* A loop belongs to the compiled function, whatever was inlined there. */
+static uint32_t intern_loop(TdNaming *naming, const Named *named, const TdNamedLoop *loop) {
+    TdLabel label = td_loop_label(&named->frames[named->n_frames - 1], named->dso, loop);
+    return td_labels_intern(naming->profile->labels, &label);
+}
+
 static bool passes_filter(const TdNaming *naming, const Named *named, size_t depth) {
     TdLabel function = label_as(TD_BY_FUNCTION, named, depth);
     return td_filter_keeps_label(naming->filter, TD_BY_FUNCTION, &function);
@@ -129,19 +152,34 @@ static void list_unnamed(TdNaming *naming, const Named *named) {
 static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place) {
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE)
-            place->labels[by] = intern_as(naming, by, named, 0);
+            place->labels[by] = by == TD_BY_LOOP ? intern_loop(naming, named, named->loop)
+                                                 : intern_as(naming, by, named, 0);
     if (!named->frames[0].symbol)
         list_unnamed(naming, named);
 }
 
+static void add_loop_frames(TdNaming *naming, const Named *named, TdNamedPlace *place,
+                            size_t n_loops) {
+    place->n_frames = 1 + n_loops;
+    place->frames[0] = intern_loop(naming, named, NULL);
+    for (const TdNamedLoop *loop = named->loop; n_loops > 0; loop = loop->parent)
+        place->frames[n_loops--] = intern_loop(naming, named, loop);
+}
+
 static TdNamedPlace *place_new(TdNaming *naming, const Named *named, bool is_leaf) {
-    TdNamedPlace *place = g_malloc0(sizeof *place + named->n_frames * sizeof *place->frames);
+    size_t room = named->n_frames + (named->loop ? MIN(named->loop->depth, MOST_NESTED_LOOPS) : 0);
+    TdNamedPlace *place = g_malloc0(sizeof *place + room * sizeof *place->frames);
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         place->labels[by] = place->keys[by] = TD_NONE;
     if (is_leaf && (!naming->filters_leaves || passes_filter(naming, named, 0)))
         find_rows(naming, named, place);
 
-    TdDimension frame_kind = naming->options->parts.stack_lines ? TD_BY_LINE : TD_BY_FUNCTION;
+    TdDimension frame_kind = naming->options->parts.frames;
+    if (frame_kind == TD_BY_LOOP) {
+        if (!naming->filters_frames || passes_filter(naming, named, named->n_frames - 1))
+            add_loop_frames(naming, named, place, room - named->n_frames);
+        return place;
+    }
     for (size_t depth = named->n_frames; depth-- > 0;)
         if (!naming->filters_frames || passes_filter(naming, named, depth))
             place->frames[place->n_frames++] = intern_as(naming, frame_kind, named, depth);
@@ -196,6 +234,33 @@ static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
     site->place = naming->all->pdata[number];
 }
 
+static void name_address(TdNaming *naming, TdWindowMessage *window) {
+    TdLocation location = window->leaf.location;
+    uint64_t hash = hash_location(location, true);
+    window->address = td_index_get(&naming->by_location, hash);
+    if (window->address == TD_NONE) {
+        window->address = naming->addresses->len;
+        TdNamedPlace *place = (TdNamedPlace *)td_naming_place(naming, location);
+        g_ptr_array_add(naming->leaves, place);
+        g_array_append_vals(naming->addresses,
+                            &(TdAddress){location, place->labels[TD_BY_FUNCTION]}, 1);
+        td_index_set(&naming->by_location, hash, window->address);
+    }
+    window->leaf.place = naming->leaves->pdata[window->address];
+}
+
+const TdNamedPlace *td_naming_place(TdNaming *naming, TdLocation location) {
+    uint32_t address = td_index_get(&naming->by_location, hash_location(location, true));
+    if (address != TD_NONE)
+        return naming->leaves->pdata[address];
+    uint32_t number = name_location(naming, location, true);
+    return naming->all->pdata[number];
+}
+
+TdBodies *td_naming_bodies(const TdNaming *naming) {
+    return naming->bodies;
+}
+
 static uint32_t name_value(TdNaming *naming, TdDimension by, TdSampleValue value) {
     if (by == TD_BY_DATA_SOURCE && value.raw == 0)
         return TD_NONE;
@@ -214,7 +279,10 @@ static uint32_t name_value(TdNaming *naming, TdDimension by, TdSampleValue value
 }
 
 static void name_window(TdNaming *naming, TdWindowMessage *window) {
-    name_site(naming, &window->leaf, true);
+    if (naming->addresses)
+        name_address(naming, window);
+    else
+        name_site(naming, &window->leaf, true);
     if (naming->filters_leaves && window->leaf.place->labels[TD_BY_FUNCTION] == TD_NONE) {
         window->kept = false;
         return;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "profile/load/accumulator.h"
+#include "profile/load/charging.h"
 #include "profile/load/mappings.h"
 #include "profile/load/naming.h"
 #include "profile/load/stacks.h"
@@ -86,6 +87,7 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
     window->kept = kept;
     window->idle = idle;
+    window->exact = sample->sample.exact;
     window->task = task->number;
     window->close =
         pass->profile->series[window->series].skids && follows_closely(task, sample->time);
@@ -152,7 +154,7 @@ static void complete_profile(const Pass *pass, TdProfile *profile) {
         td_profile_drop_dimension(profile, TD_BY_CPU);
     if (!pass->knows_data_sources)
         td_profile_drop_dimension(profile, TD_BY_DATA_SOURCE);
-    if (pass->stacks == 0)
+    if (pass->stacks == 0 && !profile->loop_frames)
         td_profile_drop_dimension(profile, TD_BY_STACK);
     if (pass->first_time < pass->last_time)
         source->duration = pass->last_time - pass->first_time;
@@ -180,9 +182,12 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
 
     TdProfileParts parts = td_parts_for(&options->parts, profile);
     for (size_t i = 0; i < parts.n_shapes; i++)
-        td_profile_open_tally(profile, parts.shapes[i]);
-    TdNaming *naming = td_naming_new(profile, options, filter);
-    TdAccumulator *accumulator = td_accumulator_new(profile);
+        if (!(parts.shapes[i].sums & TD_SUM_CHARGED))
+            td_profile_open_tally(profile, parts.shapes[i]);
+    profile->loop_frames = parts.frames == TD_BY_LOOP;
+    g_autoptr(TdAddresses) addresses = td_parts_charge(&parts) ? td_addresses_new(profile) : NULL;
+    TdNaming *naming = td_naming_new(profile, options, filter, addresses ? addresses->all : NULL);
+    TdAccumulator *accumulator = td_accumulator_new(profile, addresses ? addresses->tally : NULL);
     const TdStage stages[] = {{td_naming_handle, naming}, {td_accumulator_handle, accumulator}};
     Pass pass = {
         .profile = profile,
@@ -203,6 +208,8 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     bool whole = read_records(&pass, reader, path, error);
     td_queue_finish(pass.queue);
     td_accumulator_finish(accumulator);
+    if (whole && addresses)
+        td_charge_tallies(profile, &parts, naming, addresses);
     td_naming_free(naming);
     complete_profile(&pass, profile);
 

@@ -75,6 +75,7 @@ static void add_summary(TdProfile *into, const TdProfile *from, const Maps *maps
         sums->time.running += from->sums[i].time.running;
         sums->readings += from->sums[i].readings;
         sums->idle += from->sums[i].idle;
+        sums->exact += from->sums[i].exact;
         sums->copies += from->sums[i].copies;
         add_numbers(sums->flawed, from->sums[i].flawed, TD_N_FLAWS);
     }
@@ -198,6 +199,7 @@ static TdProfile *widened(const TdProfile *profile, const GArray *events) {
     TdProfile *wide = td_profile_new(&profile->machine, (const TdEvent *)events->data, events->len);
     td_filters_add(&wide->filters, &profile->filters);
     wide->inlined = profile->inlined;
+    wide->loop_frames = profile->loop_frames;
     add_profile(wide, profile);
     return wide;
 }
@@ -223,6 +225,9 @@ static GArray *plan(const TdProfile *a, const TdProfile *b, GError **error) {
     const char *obstacle = NULL;
     if (a->inlined != b->inlined)
         obstacle = "one profile was saved with --inline and another without";
+    else if (a->loop_frames != b->loop_frames)
+        obstacle =
+            "one profile has loops in its call stacks (--by loop --children) and another has not";
     else if (several_runs && g_strcmp0(merged_program(a, b), SEVERAL_PROGRAMS) == 0)
         obstacle = "the recordings have different events and are of different programs, so one "
                    "program's counts would be divided by another's";

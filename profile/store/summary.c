@@ -23,6 +23,7 @@ static const TdMember RUN_MEMBERS[] = {
     OF_RUN("simulated", FLAG, machine.simulated, NULL),
     OF_RUN("program", TEXT, program, NULL),
     OF_RUN("inline", FLAG, inlined, NULL),
+    OF_RUN("loop frames", FLAG, loop_frames, NULL),
     OF_RUN("--comms", TEXT, filters.lists[TD_FILTER_COMMS], NULL),
     OF_RUN("--pid", TEXT, filters.lists[TD_FILTER_PIDS], NULL),
     OF_RUN("--tid", TEXT, filters.lists[TD_FILTER_TIDS], NULL),
@@ -96,6 +97,7 @@ static const TdMember SUM_MEMBERS[] = {
     OF_SUMS("enabled", time.enabled),
     OF_SUMS("running", time.running),
     OF_SUMS("readings", readings),
+    OF_SUMS("exact", exact),
     OF_SUMS("copies", copies),
     OF_SUMS("unsound at start", flawed[TD_FLAW_START]),
     OF_SUMS("unsound by throttling", flawed[TD_FLAW_THROTTLE]),
@@ -279,6 +281,7 @@ TdProfile *td_summary_load(const TdTexts *texts, TdFields *section) {
     TdProfile *profile = td_profile_new(&run->machine, (const TdEvent *)events->data, events->len);
     profile->program = g_strdup(run->program);
     profile->inlined = run->inlined;
+    profile->loop_frames = run->loop_frames;
     profile->slicing = run->slicing;
     td_fields_expect(section, run->slicing.doublings < 64, TD_OUT_OF_RANGE);
     td_filters_add(&profile->filters, &run->filters);

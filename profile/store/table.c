@@ -192,8 +192,8 @@ const uint64_t *td_table_next(TdTableReader *reader) {
     if (reader->n_read == reader->n_rows)
         return NULL;
     reader->n_read++;
-    ReadPlane *planes = (ReadPlane *)reader->planes->data;
-    for (ReadPlane *plane = planes; plane < planes + reader->planes->len; plane++) {
+    for (size_t i = 0; i < reader->planes->len; i++) {
+        ReadPlane *plane = &g_array_index(reader->planes, ReadPlane, i);
         uint64_t number = td_get_number(&plane->fields) * plane->divisor;
         uint64_t *value = &reader->row[plane->place];
         *value = plane->steps ? *value + unzigzag(number) : number;

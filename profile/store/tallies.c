@@ -13,6 +13,8 @@ static const TdMember LABEL_MEMBERS[] = {
     TD_MEMBER("offset", STEP, TdLabel, offset, NULL),
     TD_MEMBER("data source", NUMBER, TdLabel, data_source, NULL),
     TD_MEMBER("origin", STEP, TdLabel, origin, NULL),
+    TD_MEMBER("kind", TEXT, TdLabel, kind, NULL),
+    TD_MEMBER("depth", NUMBER, TdLabel, depth, NULL),
     TD_MEMBER("number", STEP, TdLabel, number, NULL),
 };
 static const TdSchema LABELS = {"labels", sizeof(TdLabel), TD_MEMBERS(LABEL_MEMBERS)};
@@ -129,7 +131,7 @@ void td_load_key(TdTally *tally, const TdLabels *labels, uint64_t distance_to_pa
                           misplaced))
         return;
     TdDimension by = td_tally_dimension(tally, key);
-    if (by != TD_BY_STACK)
+    if (by != TD_BY_STACK && by != TD_BY_SPOT)
         td_fields_expect(section, td_tally_dimension(tally, key - distance_to_parent) != by,
                          "a row lies within another");
     if (by == TD_BY_SLICE) {

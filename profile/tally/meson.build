@@ -1,1 +1,1 @@
-profile_sources += files('ancestry.c', 'merge.c', 'stream.c', 'subtrees.c', 'tally.c')
+profile_sources += files('ancestry.c', 'merge.c', 'moves.c', 'stream.c', 'subtrees.c', 'tally.c')

@@ -67,6 +67,10 @@ TdShape td_tally_shape(const TdTally *tally) {
     return tally->shape;
 }
 
+void td_tally_rename(TdTally *tally, TdShape shape) {
+    tally->shape = shape;
+}
+
 const TdCellLayout *td_tally_layout(const TdTally *tally) {
     return &tally->layout;
 }

@@ -42,6 +42,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTally, td_tally_free)
 /* An empty tally for the same series. */
 TdTally *td_tally_new_like(const TdTally *tally, TdShape shape);
 TdShape td_tally_shape(const TdTally *tally);
+/* To a shape with the same dimensions and sums, but for TD_SUM_CHARGED. */
+void td_tally_rename(TdTally *tally, TdShape shape);
 
 /* The key for `label` under `parent`, made if new. Keys are numbered from 0, parents first. */
 uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label);

@@ -6,6 +6,11 @@
 /* Whether there are rows to show beside the whole. */
 bool td_has_rows(const TdReport *report, const TdCore *core);
 
+/* Single instructions have counts alone. */
+static inline bool td_rows_have_nodes(const TdReport *report, const TdCore *core) {
+    return core->info->n_nodes > 0 && report->by != TD_BY_INSTRUCTION;
+}
+
 /* --top, else `default_top`, and no more than `n_rows`. */
 size_t td_row_limit(size_t n_rows, const TdRenderOptions *options, size_t default_top);
 

@@ -58,6 +58,39 @@ char *td_brief_verdict_text(const TdCore *core, const TdRow *row) {
 
 /* Findings */
 
+static const struct {
+    const char *thing, *advice;
+} spots[] = {
+    [TD_FINDING_LOAD] =
+        {"load",
+         "Samples show where it waits, and not why: the load may miss the caches, or hit L1 after "
+         "another load. If it misses, make the data smaller or visit it in order."},
+    [TD_FINDING_OPERAND] =
+        {"arithmetic with a memory operand",
+         "That may be a wait for memory, or for the result before it, as in a running sum. Samples "
+         "cannot tell which. Several partial sums help the second."},
+    [TD_FINDING_STORE] = {"store", "Stores wait when earlier ones still miss the caches, or when "
+                                   "another thread writes to the same cache line."},
+    [TD_FINDING_DIVIDE] = {"division or square root",
+                           "Take it out of the loop, or multiply by a reciprocal."},
+    [TD_FINDING_ATOMIC] = {"atomic operation", "It is slow even without contention. Gather each "
+                                               "thread's updates, and apply them less often."},
+    [TD_FINDING_SCALAR] = {NULL, "The compiler can say why it did not vectorise: -O3 "
+                                 "-fopt-info-vec-missed in gcc, -Rpass-analysis=loop-vectorize in "
+                                 "clang. Vectors gain little if the loop waits for memory."},
+};
+
+static char *finish_spot_text(GString *text, const TdFinding *finding) {
+    const char *where = finding->has_line ? "in" : "at";
+    if (finding->kind == TD_FINDING_SCALAR)
+        g_string_append_printf(text, ": the hot loop %s %s is scalar, and takes %.0f%% of it.",
+                               where, finding->place, finding->part);
+    else
+        g_string_append_printf(text, ": %.0f%% of it waits at the %s %s %s.", finding->part,
+                               spots[finding->kind].thing, where, finding->place);
+    return g_string_free(text, false);
+}
+
 char *td_finding_text(const TdCore *core, const TdFinding *finding, const char *name) {
     const TdBindingInfo *info = core->info;
     const TdRow *row = finding->row;
@@ -65,12 +98,14 @@ char *td_finding_text(const TdCore *core, const TdFinding *finding, const char *
     if (row != &core->total)
         g_string_printf(text, "%s%s (%.0f%% of %s)", name,
                         finding->with_callees ? " with its callees" : "", row->share,
-                        info->weight_name);
+                        td_weight_title(core));
     else if (info->is_one_of_several)
         g_string_printf(text, "The time on %s", info->pmu);
     else
         g_string_assign(text, "The whole run");
 
+    if (finding->kind != TD_FINDING_BOTTLENECK)
+        return finish_spot_text(text, finding);
     const TdQuantity *node = &info->quantities[finding->node];
     const TdValue *value = &row->values[finding->node];
     g_string_append_printf(text, ": %s, %s%.0f", node->title, node->estimate ? "an estimated " : "",
@@ -82,7 +117,8 @@ char *td_finding_text(const TdCore *core, const TdFinding *finding, const char *
 }
 
 const char *td_finding_advice(const TdCore *core, const TdFinding *finding) {
-    return core->info->quantities[finding->node].advice;
+    return finding->kind == TD_FINDING_BOTTLENECK ? core->info->quantities[finding->node].advice
+                                                  : spots[finding->kind].advice;
 }
 
 /* Ranks and runs */

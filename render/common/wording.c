@@ -1,8 +1,10 @@
 #include "render/common/wording.h"
 
 #include "base/clock.h"
+#include "metrics/weights.h"
 #include "render/common/numbers.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -36,6 +38,8 @@ static const struct {
     [TD_BY_CPU] = {"CPU", "CPUs"},
     [TD_BY_FILE] = {"File", "files"},
     [TD_BY_LINE] = {"Line", "lines"},
+    [TD_BY_LOOP] = {"Loop", "loops"},
+    [TD_BY_INSTRUCTION] = {"Address", "instructions"},
     [TD_BY_TOTAL] = {"Scope", "rows"},
 };
 
@@ -132,9 +136,7 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
 }
 
 const char *td_share_heading(const TdCore *core) {
-    const char *name = core->info->weight_name;
-    bool time = g_str_has_prefix(name, "cycles") || td_is_clock(name) || core->info->n_nodes > 0;
-    return time ? "Time %" : "Share %";
+    return td_weighs_time(core->info) ? "Time %" : "Share %";
 }
 
 const char *td_unit_name(TdUnit unit) {
@@ -151,4 +153,14 @@ const char *td_row_number_name(TdDimension by) {
                                                        [TD_BY_CPU] = "cpu",
                                                        [TD_BY_LINE] = "line"};
     return names[by];
+}
+
+char *td_address_text(const TdRow *row) {
+    return row->label && row->label->offset
+               ? g_strdup_printf("%" G_GINT64_MODIFIER "x", row->label->offset)
+               : NULL;
+}
+
+TdNumber td_vector_bits(const TdMix *mix) {
+    return td_fixed(mix->vector_bits > TD_VECTOR_SCALABLE ? (double)mix->vector_bits : NAN, 0);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrics/compare/compare.h"
+#include "render/common/numbers.h"
 
 #define TD_WHOLE_PROGRAM "Whole program"
 /* Between the items of a legend, and between the facts under a title. */
@@ -67,3 +68,13 @@ const char *td_share_heading(const TdCore *core);
 /* For programs to read: "slots", "ratio"; and "pid", "line", or NULL if rows have no number. */
 const char *td_unit_name(TdUnit unit);
 const char *td_row_number_name(TdDimension by);
+
+static inline bool td_rows_have_addresses(TdDimension by) {
+    return by == TD_BY_LOOP || by == TD_BY_INSTRUCTION;
+}
+
+/* Of a loop or an instruction, as objdump shows it; else NULL. The caller frees it. */
+char *td_address_text(const TdRow *row);
+
+/* Empty where there is no packed arithmetic, or the CPU chooses its width. */
+TdNumber td_vector_bits(const TdMix *mix);

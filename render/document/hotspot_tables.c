@@ -30,6 +30,9 @@ static Hotspots choose(const TdCoreSection *section) {
     TdPurpose purpose = section->document->purpose;
     size_t default_top = purpose == TD_FOR_PAPER ? 10 : purpose == TD_FOR_FIGURE ? 15 : 20;
     g_autoptr(GArray) ranks = td_select_rows(core, section->document->options, default_top);
+    /* The only row is then the whole, which comes last anyway. */
+    if (section->report->by == TD_BY_TOTAL)
+        g_array_set_size(ranks, 0);
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < ranks->len; i++)
         g_ptr_array_add(rows, (void *)td_core_row(core, g_array_index(ranks, size_t, i)));
@@ -77,6 +80,24 @@ static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
         td_cell_set(&column->cells[i], shortened[i])->tone = TD_TONE_FAINT;
         if (!rows->rows[i]->unit)
             names->cells[i].brief = g_strdup(rows->rows[i]->name);
+    }
+}
+
+static void add_code_columns(const TdRowTable *rows, const Hotspots *hotspots) {
+    TdDimension by = hotspots->section->report->by;
+    if (by == TD_BY_LOOP) {
+        TdColumn *depths = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "Depth");
+        for (size_t i = 0; i < hotspots->n_chosen; i++)
+            if (rows->rows[i]->label->depth)
+                td_cell_set(&depths->cells[i], td_whole(rows->rows[i]->label->depth).text);
+    } else if (by == TD_BY_INSTRUCTION) {
+        TdColumn *texts = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Instruction");
+        TdColumn *lines = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Line");
+        for (size_t i = 0; i < hotspots->n_chosen; i++) {
+            td_cell_set(&texts->cells[i],
+                        rows->rows[i]->label->text ? rows->rows[i]->label->text : "");
+            td_cell_set(&lines->cells[i], rows->rows[i]->place ? rows->rows[i]->place : "");
+        }
     }
 }
 
@@ -135,7 +156,8 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
                             100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)
-        if (!info->quantities[i].whole_run_only)
+        if (!info->quantities[i].whole_run_only &&
+            hotspots->section->report->by != TD_BY_INSTRUCTION)
             td_add_quantity(rows, i, need);
     add_counts(rows, hotspots->section, false, need);
 }
@@ -159,14 +181,16 @@ static void add_main_table(const Hotspots *hotspots) {
     const TdBindingInfo *info = section->core->info;
     g_autofree char *title = main_title(section);
     g_autofree char *units =
-        info->n_nodes > 0 ? g_strconcat("categories in ",
-                                        td_usual_unit_words(info->quantities, info->n_nodes), NULL)
-                          : g_strconcat("by ", td_weight_title(section->core), NULL);
+        td_rows_have_nodes(section->report, section->core)
+            ? g_strconcat("categories in ", td_usual_unit_words(info->quantities, info->n_nodes),
+                          NULL)
+            : g_strconcat("by ", td_weight_title(section->core), NULL);
     TdRowTable rows = begin_table(hotspots, title, units);
+    add_code_columns(&rows, hotspots);
     add_binaries(&rows, hotspots);
     td_add_samples(&rows);
     td_add_share(&rows);
-    if (info->n_nodes > 0)
+    if (td_rows_have_nodes(section->report, section->core))
         add_top_down(&rows, section->document->options);
     else
         add_plain_profile(&rows, hotspots);
@@ -190,10 +214,50 @@ static void add_level_table(const Hotspots *hotspots, int level) {
     }
 }
 
+static void add_mix_table(const Hotspots *hotspots) {
+    TdRowTable rows =
+        begin_table(hotspots, "Instruction mix",
+                    "% of each row's time; Packed, % of its floating-point arithmetic");
+    bool any_unknown = rows.core->total.mix && rows.core->total.mix->unknown > 0;
+    for (int kind = 0; kind < TD_INSTRUCTION_KINDS + any_unknown; kind++) {
+        g_autofree char *heading =
+            g_strdup(kind < TD_INSTRUCTION_KINDS ? td_instruction_kind_name(kind) : "unknown");
+        *heading = g_ascii_toupper(*heading);
+        TdColumn *column = td_table_add(rows.table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, heading);
+        for (size_t i = 0; i < rows.table->n_rows; i++) {
+            const TdMix *mix = rows.rows[i]->mix;
+            if (mix)
+                td_cell_set(
+                    &column->cells[i],
+                    td_fixed(kind < TD_INSTRUCTION_KINDS ? mix->kinds[kind] : mix->unknown, 1)
+                        .text);
+        }
+    }
+    TdColumn *shares = td_table_add(rows.table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Packed");
+    TdColumn *widths = td_table_add(rows.table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Bits");
+    for (size_t i = 0; i < rows.table->n_rows; i++) {
+        const TdMix *mix = rows.rows[i]->mix;
+        if (!mix)
+            continue;
+        td_cell_set(&shares->cells[i], td_fixed(mix->vector_share, 1).text);
+        td_cell_set(&widths->cells[i],
+                    mix->vector_bits == TD_VECTOR_SCALABLE ? "SVE" : td_vector_bits(mix).text);
+    }
+}
+
+void td_add_mix_table(const TdCoreSection *section) {
+    if (!section->report->has_mix)
+        return;
+    g_auto(Hotspots) hotspots = choose(section);
+    add_mix_table(&hotspots);
+}
+
 void td_add_hotspot_tables(const TdCoreSection *section) {
     const TdBindingInfo *info = section->core->info;
     g_auto(Hotspots) hotspots = choose(section);
     add_main_table(&hotspots);
+    if (!td_rows_have_nodes(section->report, section->core))
+        return;
 
     int default_level = section->document->purpose == TD_FOR_MARKDOWN ? 2 : 1, deepest = 0;
     for (size_t i = 0; i < info->n_nodes; i++)

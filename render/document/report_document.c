@@ -68,6 +68,7 @@ static void add_paper_tables(const TdCoreSection *section) {
         td_add_hotspot_tables(section);
     if (blocks->len == first)
         td_add_event_table(section);
+    td_add_mix_table(section);
     td_add_rank_tables(section);
 
     g_autofree char *facts = describe_run(section, "; ");
@@ -76,6 +77,7 @@ static void add_paper_tables(const TdCoreSection *section) {
 }
 
 static void add_details(const TdCoreSection *section) {
+    td_add_mix_table(section);
     td_add_timeline_table(section);
     td_add_rank_tables(section);
 }

@@ -122,18 +122,47 @@ static void figure_fields(const Sheet *sheet, const TdRow *row, bool intervals) 
     end_line(csv);
 }
 
+static void code_fields(Csv *csv, TdDimension by, const TdRow *row) {
+    const TdLabel *label = row->label ? row->label : &(TdLabel){0};
+    /* A spreadsheet would take 1e20 for a number. */
+    g_autofree char *digits = td_address_text(row);
+    g_autofree char *address = digits ? g_strconcat("0x", digits, NULL) : NULL;
+    text_field(csv, "address", address);
+    text_field(csv, "file", row->file ? td_base_name(row->file) : NULL);
+    number_field(csv, "line", "", td_fixed(row->file ? (double)row->number : NAN, 0));
+    if (by == TD_BY_LOOP) {
+        number_field(csv, "depth", "", td_whole(label->depth));
+    } else {
+        text_field(csv, "text", label->text);
+        text_field(csv, "kind", label->kind);
+    }
+}
+
+static void mix_fields(Csv *csv, const TdMix *mix) {
+    for (TdInstructionKind kind = 0; kind < TD_INSTRUCTION_KINDS; kind++)
+        number_field(csv, "mix_", td_instruction_kind_name(kind),
+                     td_precise(mix ? mix->kinds[kind] : NAN));
+    number_field(csv, "mix_", "unknown", td_precise(mix ? mix->unknown : NAN));
+    number_field(csv, "vector_share", "", td_precise(mix ? mix->vector_share : NAN));
+    number_field(csv, "vector_bits", "", td_vector_bits(mix ? mix : &(TdMix){0}));
+}
+
 static void put_row(const Sheet *sheet, const TdRow *row) {
     Csv *csv = sheet->csv;
     TdDimension by = sheet->report->by;
     text_field(csv, "name", row->name);
     text_field(csv, "dso", row->dso);
     text_field(csv, "unit", row->unit);
-    if (by == TD_BY_LINE)
+    if (by == TD_BY_LINE || td_rows_have_addresses(by))
         text_field(csv, "function", row->function);
+    if (td_rows_have_addresses(by))
+        code_fields(csv, by, row);
     if (td_row_number_name(by))
         number_field(csv, td_row_number_name(by), "", td_fixed(row->number, 0));
     number_field(csv, "samples", "", td_whole(row->samples));
     number_field(csv, "share", "", td_precise(row->share));
+    if (sheet->report->has_mix)
+        mix_fields(csv, row->mix);
     verdict_fields(csv, sheet->core, row);
     figure_fields(sheet, row, true);
 }

@@ -48,6 +48,10 @@ static void write_values(const Writer *writer, const TdRow *row) {
         td_json_key(json, info->quantities[i].id);
         td_json_number(json, NULL, td_precise(row->values[i].value));
     }
+    if (row->mix) {
+        td_json_optional_number(json, "vector_share", td_precise(row->mix->vector_share));
+        td_json_optional_number(json, "vector_bits", td_vector_bits(row->mix));
+    }
     td_json_close(json, '}');
 }
 
@@ -77,6 +81,28 @@ static void write_verdict(const Writer *writer, const TdRow *row) {
                             row->sound_caller ? row->sound_caller->name : NULL);
 }
 
+static void write_mix(TdJson *json, const TdMix *mix) {
+    td_json_open_flat(json, "mix", '{');
+    for (TdInstructionKind kind = 0; kind < TD_INSTRUCTION_KINDS; kind++)
+        td_json_number(json, td_instruction_kind_name(kind), td_precise(mix->kinds[kind]));
+    if (mix->unknown > 0)
+        td_json_number(json, "unknown", td_precise(mix->unknown));
+    td_json_close(json, '}');
+    if (mix->vector_bits == TD_VECTOR_SCALABLE)
+        td_json_bool(json, "scalable_vectors", true);
+}
+
+static void write_code(TdJson *json, TdDimension by, const TdRow *row) {
+    g_autofree char *address = td_address_text(row);
+    td_json_optional_string(json, "address", address);
+    if (row->file)
+        td_json_number(json, "line", td_fixed(row->number, 0));
+    if (by == TD_BY_LOOP)
+        td_json_number(json, "depth", td_whole(row->label->depth));
+    td_json_optional_string(json, "text", row->label->text);
+    td_json_optional_string(json, "kind", row->label->kind);
+}
+
 /* Its members, in an object that the caller has opened. */
 static void write_row(const Writer *writer, const TdRow *row) {
     TdJson *json = writer->json;
@@ -87,8 +113,12 @@ static void write_row(const Writer *writer, const TdRow *row) {
     td_json_optional_string(json, "function", row->function);
     if (row->label && td_row_number_name(writer->report->by))
         td_json_number(json, td_row_number_name(writer->report->by), td_fixed(row->number, 0));
+    if (row->label && td_rows_have_addresses(writer->report->by))
+        write_code(json, writer->report->by, row);
     td_json_number(json, "samples", td_whole(row->samples));
     td_json_number(json, "share", td_precise(row->share));
+    if (row->mix)
+        write_mix(json, row->mix);
     write_counts(writer, row);
     write_values(writer, row);
     write_verdict(writer, row);
@@ -145,6 +175,7 @@ static void write_findings(const Writer *writer) {
         td_json_open_flat(json, NULL, '{');
         td_json_string(json, "name", finding->row->label ? finding->row->name : NULL);
         td_json_string(json, "text", text);
+        td_json_bool(json, "top_down", finding->kind == TD_FINDING_BOTTLENECK);
         td_json_string(json, "advice", td_finding_advice(writer->core, finding));
         td_json_close(json, '}');
     }

@@ -153,6 +153,15 @@ bool td_elf_address_of(const TdElfFile *file, uint64_t offset, uint64_t *address
     return false;
 }
 
+const GElf_Phdr *td_elf_segment_at(const TdElfFile *file, uint64_t address) {
+    for (guint i = 0; i < file->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+        if (address - segment->p_vaddr < segment->p_filesz)
+            return segment;
+    }
+    return NULL;
+}
+
 bool td_elf_has_dwarf(const TdElfFile *file) {
     return td_elf_section_named(file, ".debug_info") || td_elf_section_named(file, ".zdebug_info");
 }

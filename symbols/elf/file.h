@@ -40,6 +40,9 @@ Elf_Data *td_elf_section_data(Elf_Scn *section);
 /* The file's own address for a byte of it. False if no segment loads that byte. */
 bool td_elf_address_of(const TdElfFile *file, uint64_t offset, uint64_t *address);
 
+/* The segment that holds an address's byte in the file, or NULL. */
+const GElf_Phdr *td_elf_segment_at(const TdElfFile *file, uint64_t address);
+
 bool td_elf_has_dwarf(const TdElfFile *file);
 
 /* Sizes are not compared, because an old perf pads ids. */

@@ -158,7 +158,7 @@ bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *fun
         return false;
     if (holder && address - entry->start >= entry->size)
         entry = holder;
-    *function = (TdFunction){entry->start, entry->id};
+    *function = (TdFunction){entry->start, entry->id, entry->size};
     return true;
 }
 

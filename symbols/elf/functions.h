@@ -8,6 +8,7 @@ typedef struct TdFunctions TdFunctions;
 typedef struct {
     uint64_t start;
     uint32_t index; /* in the table */
+    uint32_t size;  /* 0 if unknown */
 } TdFunction;
 
 /* NULL if `file` has no table of that type. The file must outlive the result. In a

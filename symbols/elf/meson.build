@@ -1,4 +1,5 @@
 symbols_sources += files(
+  'cold_parts.c',
   'decompress.c',
   'file.c',
   'fit.c',

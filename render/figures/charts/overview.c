@@ -210,7 +210,9 @@ void td_draw_findings(TdSheet *sheet, const TdCore *core) {
         labels[i] = findings.items[i].row->name;
     td_sheet_names(sheet, sheet->strong, labels, NULL, findings.count, MIN(sheet->right - x, 220));
     for (size_t i = 0; i < findings.count; i++) {
-        TdSwatch swatch = td_node_swatch(core->info->quantities, findings.items[i].node);
+        TdSwatch swatch = findings.items[i].kind == TD_FINDING_BOTTLENECK
+                              ? td_node_swatch(core->info->quantities, findings.items[i].node)
+                              : (TdSwatch){TD_TIME_COLOUR, TD_PATTERN_SOLID};
         sheet->y += i ? 4 : 0;
         td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
                         td_swatch_paint(sheet, swatch));

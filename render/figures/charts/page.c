@@ -10,6 +10,7 @@
 static void draw_hotspots(TdSheet *sheet, const TdReport *report, const TdCore *core) {
     g_autoptr(TdDocument) document = td_document_new(sheet->options, TD_FOR_FIGURE);
     td_add_hotspot_tables(&(TdCoreSection){document, report, core});
+    td_add_mix_table(&(TdCoreSection){document, report, core});
     td_draw_tables(sheet, document);
 }
 
@@ -24,7 +25,7 @@ bool td_draw_page(TdSheet *sheet, const TdReport *report, const TdCore *core, GE
     td_draw_findings(sheet, core);
     td_draw_spread(sheet, core);
     bool has_rows = td_has_rows(report, core);
-    if (has_rows && core->info->n_nodes > 0) {
+    if (has_rows && td_rows_have_nodes(report, core)) {
         td_sheet_heading(
             sheet, td_scene_printf(sheet->scene, "Hottest %s", td_row_plural(report->by)), NULL);
         td_draw_breakdown(sheet, report, core, NULL);

@@ -1,0 +1,13 @@
+/* The few instructions and loops that hold much of a hot function's time. Findings come from them,
+ * so a saved profile keeps them and needs no binary for that. */
+#pragma once
+
+#include "profile/code/addresses.h"
+
+/* The `kind` of a spot that is not simply its instruction's. */
+#define TD_SPOT_OPERAND "operand" /* arithmetic on memory */
+#define TD_SPOT_SCALAR "scalar"   /* a loop of arithmetic that is not packed */
+
+/* Adds the tally of TD_SPOTS_SHAPE. A function's key holds all its samples. Below it are its scalar
+ * loops, and below either its lines that wait, for each kind of instruction. */
+void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies);

@@ -1,0 +1,56 @@
+#include "profile/load/charging.h"
+
+#include "profile/code/spots.h"
+#include "profile/tally/moves.h"
+
+/* Inlined code has one label under many callers, and a move knows only the label. So only a line
+ * that stays in its scope can move. Loops' labels tell their place by themselves. */
+static void move_frames(TdMoves *moves, const TdShift *shift, const TdNamedPlace *from,
+                        const TdNamedPlace *to, bool are_loops) {
+    if (from->n_frames == 0)
+        return;
+    uint32_t shared = 0;
+    while (shared < MIN(from->n_frames, to->n_frames) && from->frames[shared] == to->frames[shared])
+        shared++;
+    TdRoute route = {from->n_frames - shared, to->n_frames - shared, to->frames + shared};
+    bool can_move = are_loops ? shared > 0 : route.n_up == 1 && route.n_down == 1;
+    td_moves_add(moves, from->frames[from->n_frames - 1], can_move ? route : (TdRoute){0},
+                 shift->series, shift->samples);
+}
+
+static void charge_tally(TdProfile *profile, TdShape shape, const GArray *shifts, TdNaming *naming,
+                         const TdAddresses *addresses) {
+    TdDimension by = shape.dimensions[0];
+    g_autoptr(TdMoves) moves = td_moves_new(profile->n_series);
+    for (size_t i = 0; i < shifts->len; i++) {
+        const TdShift *shift = &g_array_index(shifts, TdShift, i);
+        const TdAddress *address = &g_array_index(addresses->all, TdAddress, shift->address);
+        const TdNamedPlace *from = td_naming_place(naming, address->location), *to = from;
+        if (shift->charged != shift->sampled)
+            to = td_naming_place(naming, td_body_location(shift->body, shift->charged));
+        /* A filter on inlined functions keeps the sample, and may not keep its neighbour. */
+        if (to->labels[TD_BY_FUNCTION] == TD_NONE)
+            to = from;
+        if (by == TD_BY_STACK)
+            move_frames(moves, shift, from, to, profile->loop_frames);
+        else
+            td_moves_add(moves, from->labels[by], (TdRoute){1, 1, &to->labels[by]}, shift->series,
+                         shift->samples);
+    }
+    td_tally_move(td_profile_open_tally(profile, shape), td_profile_rows(profile, by), moves, true);
+}
+
+void td_charge_tallies(TdProfile *profile, const TdProfileParts *parts, TdNaming *naming,
+                       const TdAddresses *addresses) {
+    g_autoptr(GArray) shifts = NULL;
+    for (const TdShape *shape = parts->shapes; shape < parts->shapes + parts->n_shapes; shape++) {
+        if (td_same_dimensions(*shape, TD_SPOTS_SHAPE)) {
+            td_find_spots(profile, addresses, td_naming_bodies(naming));
+        } else if (shape->sums & TD_SUM_CHARGED && td_profile_rows(profile, shape->dimensions[0])) {
+            if (!shifts)
+                shifts =
+                    td_shift_samples(profile, addresses, td_naming_bodies(naming), NULL, false);
+            charge_tally(profile, *shape, shifts, naming, addresses);
+        }
+    }
+}
