@@ -21,6 +21,7 @@ typedef enum {
     TD_BY_LOOP,
     TD_BY_INSTRUCTION,
     TD_BY_SPOT,     /* see code/spots.h */
+    TD_BY_BUILD,    /* a binary's build-id, with its whole path, which merges take from the `dso` */
     TD_BY_LOCATION, /* a build and an offset in its file */
     TD_BY_STACK,    /* a node of the call tree */
     TD_BY_SLICE,    /* of time */
@@ -87,6 +88,7 @@ static inline TdShape td_locations_shape(TdDimension by) {
 }
 
 #define TD_LOCATIONS_SHAPE td_locations_shape(TD_BY_FUNCTION)
+#define TD_BUILDS_SHAPE ((TdShape){1, {TD_BY_BUILD}, 0})
 #define TD_SPOTS_SHAPE ((TdShape){3, {TD_BY_FUNCTION, TD_BY_SPOT, TD_BY_SPOT}, TD_SUM_CHARGED})
 #define TD_TIMELINE_SHAPE ((TdShape){2, {TD_BY_THREAD, TD_BY_SLICE}, TD_SUM_SOUND_ONLY})
 

@@ -1,6 +1,7 @@
 #include "profile/input.h"
 
 #include "base/error.h"
+#include "profile/code/builds.h"
 #include "profile/narrow.h"
 #include "profile/store/store.h"
 
@@ -34,5 +35,6 @@ TdMachineCode *td_open_inputs_code(TdProfile *profile, char *const *paths,
     bool is_fresh = true;
     for (; *paths; paths++)
         is_fresh &= !td_store_recognises(*paths);
+    td_restore_paths(profile);
     return td_machine_code_open(profile, &options->symbols, is_fresh, raw, error);
 }

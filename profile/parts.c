@@ -60,8 +60,10 @@ TdProfileParts td_choose_parts(const TdNeeds *needs) {
         td_parts_add(&parts, td_charged_shape(TD_BY_STACK));
     if (needs->saving || (charges && (needs->by == TD_BY_FUNCTION || is_below_function(needs->by))))
         td_parts_add(&parts, TD_SPOTS_SHAPE);
-    if (needs->saving || needs->instructions || needs->by == TD_BY_INSTRUCTION)
+    if (needs->saving || needs->instructions || needs->by == TD_BY_INSTRUCTION) {
         td_parts_add(&parts, TD_LOCATIONS_SHAPE);
+        td_parts_add(&parts, TD_BUILDS_SHAPE);
+    }
     if (needs->instructions && td_dimensions[needs->by].source == TD_FROM_SAMPLE)
         td_parts_add(&parts, td_locations_shape(needs->by));
     if (needs->timeline || needs->saving)

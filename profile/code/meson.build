@@ -1,1 +1,1 @@
-profile_sources += files('addresses.c', 'bodies.c', 'machine_code.c', 'spots.c')
+profile_sources += files('addresses.c', 'bodies.c', 'builds.c', 'machine_code.c', 'spots.c')

@@ -354,11 +354,11 @@ bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *
     static const TdSample empty;
     record->type = TD_RECORD_SAMPLE;
     record->mode = td_cpu_mode(td_record_misc(bytes, swap));
-    record->sample.exact = td_record_misc(bytes, swap) & PERF_RECORD_MISC_EXACT_IP;
     td_decode_common(bytes, &layout->sample, 1, swap, record);
     if (G_UNLIKELY(record->time >= OFF_CPU_TIME))
         record->time = TD_NO_TIME;
     record->sample = empty;
+    record->sample.exact = td_record_misc(bytes, swap) & PERF_RECORD_MISC_EXACT_IP;
     record->sample.ip = layout->ip ? td_load64(bytes + layout->ip, swap) : 0;
     record->sample.period = layout->period ? td_load64(bytes + layout->period, swap) : plan->period;
     record->sample.event = event;

@@ -84,9 +84,11 @@ def test_a_group_that_ran_for_half_the_time_is_no_gain(tmp_path: Path) -> None:
     for name, part in ("whole", 1), ("half", 2), ("other", 1):
         (tmp_path / name).mkdir()
         script = Script(tmp_path / name, running_time=True)
-        script.spend("f", 2000 // part, enabled=part * TICK, running=TICK)
+        script.spend(
+            "g" if name == "other" else "f", 2000 // part, enabled=part * TICK, running=TICK
+        )
         paths.append(script.done().rename(tmp_path / f"{name}.data"))
-    assert "does not differ significantly" in tdreport("compare", *paths[:2]).stdout
+    assert "cannot be told from whole in cycles (0%)" in tdreport("compare", *paths[:2]).stdout
     half = report(paths[1])
     assert half["events"][0]["total"] == 1000 * PERIOD and "50%" in notices(half)["multiplexed"]
     shares = [rank["share"] for rank in report(*paths)["cores"][0]["ranks"]]
