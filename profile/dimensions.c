@@ -53,6 +53,5 @@ char *td_shape_name(TdShape shape) {
     const char *names[TD_MOST_DIMENSIONS + 1] = {NULL};
     for (uint32_t level = 0; level < shape.n_dimensions; level++)
         names[level] = td_dimensions[shape.dimensions[level]].name;
-    g_autofree char *joined = g_strjoinv("/", (char **)names);
-    return g_strconcat(joined, shape.sums & TD_SUM_CHARGED ? ", charged" : "", NULL);
+    return g_strjoinv("/", (char **)names);
 }

@@ -103,5 +103,5 @@ static inline TdShape td_locations_shape(TdDimension by) {
 bool td_same_dimensions(TdShape a, TdShape b);
 bool td_shape_has(TdShape shape, TdDimension by);
 
-/* "thread/slice" or "line, charged", for the caller to free. */
+/* "thread/slice", for the caller to free. */
 char *td_shape_name(TdShape shape);

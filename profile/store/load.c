@@ -23,9 +23,11 @@ static void read_tally(TdContainer *container, const TdTexts *texts, TdShape sha
         return;
     TdFields none = td_fields_of("", 0);
     TdFields *plain = td_container_read(container, counts);
-    td_tally_load(td_profile_open_tally(profile, shape), profile->labels, texts, plain,
-                  td_container_has(container, estimates) ? td_container_read(container, estimates)
-                                                         : &none);
+    if (td_section_has_tally(plain, texts, shape))
+        td_tally_load(td_profile_open_tally(profile, shape), profile->labels, texts, plain,
+                      td_container_has(container, estimates)
+                          ? td_container_read(container, estimates)
+                          : &none);
 }
 
 static TdProfile *read_profile(TdContainer *container, const TdProfileParts *asked) {

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "profile/store/container.h"
 #include "profile/store/sections.h"
 #include "profile/store/store.h"
@@ -6,17 +7,33 @@
 
 #include <string.h>
 
-static int by_name(const void *a, const void *b) {
-    g_autofree char *first = td_shape_name(td_tally_shape(*(TdTally *const *)a));
-    g_autofree char *second = td_shape_name(td_tally_shape(*(TdTally *const *)b));
+static int compare_names(const TdTally *a, const TdTally *b) {
+    g_autofree char *first = td_shape_name(td_tally_shape(a));
+    g_autofree char *second = td_shape_name(td_tally_shape(b));
     return strcmp(first, second);
 }
 
+static int by_name(const void *left, const void *right) {
+    const TdTally *a = *(TdTally *const *)left, *b = *(TdTally *const *)right;
+    int order = compare_names(a, b);
+    return order ? order : TD_COMPARE(td_tally_shape(a).sums, td_tally_shape(b).sums);
+}
+
+/* The estimator's sums serve ratios, and time alone has none. */
+static bool is_time_alone(const TdProfile *profile) {
+    size_t n_counted = 0;
+    for (size_t i = 0; i < profile->n_events; i++)
+        n_counted += profile->sums[i].readings > 0;
+    return n_counted == 1 && profile->sums[0].readings && td_is_clock(profile->events[0].name);
+}
+
+/* Empties `content`. */
 static void add_section(TdContainerWriter *file, const char *kind, TdShape shape,
-                        const GString *content) {
+                        GString *content) {
     g_autofree char *name = td_section_name(kind, shape);
     if (content->len)
         td_container_add(file, name, content);
+    g_string_truncate(content, 0);
 }
 
 void td_store_save(const TdProfile *profile, GString *out) {
@@ -26,19 +43,22 @@ void td_store_save(const TdProfile *profile, GString *out) {
     td_texts_init(&texts);
     td_summary_save(profile, &texts, section);
     td_container_add(file, TD_SUMMARY_SECTION, section);
+    g_string_truncate(section, 0);
 
     g_autoptr(GPtrArray) tallies = g_ptr_array_new();
     g_ptr_array_extend(tallies, profile->tallies, NULL, NULL);
     g_ptr_array_sort(tallies, by_name);
     for (size_t i = 0; i < tallies->len; i++) {
         const TdTally *tally = tallies->pdata[i];
-        td_tally_save(tally, profile->labels, &texts, g_string_truncate(section, 0),
-                      g_string_truncate(estimates, 0));
+        td_tally_save(tally, profile->labels, &texts, section,
+                      is_time_alone(profile) ? NULL : estimates);
+        if (i + 1 < tallies->len && compare_names(tally, tallies->pdata[i + 1]) == 0)
+            continue;
         add_section(file, TD_COUNTS_SECTION, td_tally_shape(tally), section);
         add_section(file, TD_ESTIMATES_SECTION, td_tally_shape(tally), estimates);
     }
 
-    td_texts_save(&texts, g_string_truncate(section, 0));
+    td_texts_save(&texts, section);
     td_container_add(file, TD_TEXTS_SECTION, section);
     td_container_end(file, out);
 }

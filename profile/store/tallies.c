@@ -17,7 +17,11 @@ static const TdMember LABEL_MEMBERS[] = {
     TD_MEMBER("depth", NUMBER, TdLabel, depth, NULL),
     TD_MEMBER("number", STEP, TdLabel, number, NULL),
 };
-static const TdSchema LABELS = {"labels", sizeof(TdLabel), TD_MEMBERS(LABEL_MEMBERS)};
+
+/* A charged tally shares the sections of its twin, where their likeness packs well. */
+#define TABLE(shape, name) ((shape).sums & TD_SUM_CHARGED ? "charged " name : (name))
+#define OF(tally, name) TABLE(td_tally_shape(tally), name)
+#define LABELS(tally) ((TdSchema){OF(tally, "labels"), sizeof(TdLabel), TD_MEMBERS(LABEL_MEMBERS)})
 
 enum {
     UP,
@@ -35,7 +39,7 @@ static uint32_t *save_labels(const TdTally *tally, const TdLabels *labels, TdTex
         row_of[g_array_index(sorted, uint32_t, row)] = row;
         rows[row] = *td_labels_get(labels, g_array_index(sorted, uint32_t, row));
     }
-    td_records_save(&LABELS, rows, sorted->len, texts, section);
+    td_records_save(&LABELS(tally), rows, sorted->len, texts, section);
     return row_of;
 }
 
@@ -58,7 +62,7 @@ static void save_keys(const TdTally *tally, const uint32_t *order, const uint32_
         td_table_put(writer, (uint64_t[]){[UP] = place - place_of[td_tally_parent(tally, key)],
                                           [LABEL] = row_of[td_tally_label(tally, key)]});
     }
-    td_table_finish(writer, "keys", texts, section);
+    td_table_finish(writer, OF(tally, "keys"), texts, section);
 }
 
 /* The plain sums of the cells of `blocks`, from `n_leading` on in `row`. Tells if any is not 0. */
@@ -86,7 +90,7 @@ static void save_counts(const TdTally *tally, const uint32_t *order, TdTexts *te
         if (blocks && add_up(&plain, cells, blocks, row))
             td_table_put(writer, row);
     }
-    td_table_finish(writer, "counts", texts, section);
+    td_table_finish(writer, OF(tally, "counts"), texts, section);
 }
 
 /* A key's first row leaves out its plain sums, which are what the other rows leave of its counts.
@@ -109,7 +113,7 @@ static void save_estimates(const TdTally *tally, const uint32_t *order, TdTexts 
             td_table_put(writer, row);
         }
     }
-    td_table_finish(writer, "blocks", texts, section);
+    td_table_finish(writer, OF(tally, "blocks"), texts, section);
 }
 
 void td_tally_save(const TdTally *tally, const TdLabels *labels, TdTexts *texts, GString *counts,
@@ -118,7 +122,7 @@ void td_tally_save(const TdTally *tally, const TdLabels *labels, TdTexts *texts,
     g_autofree uint32_t *order = td_sorted_keys(tally, row_of);
     save_keys(tally, order, row_of, texts, counts);
     save_counts(tally, order, texts, counts);
-    if (td_tally_shape(tally).sums & TD_SUM_ESTIMATES)
+    if (estimates && td_tally_shape(tally).sums & TD_SUM_ESTIMATES)
         save_estimates(tally, order, texts, estimates);
 }
 
@@ -142,7 +146,7 @@ void td_load_key(TdTally *tally, const TdLabels *labels, uint64_t distance_to_pa
 }
 
 static void load_keys(TdTally *tally, TdLabels *labels, const TdTexts *texts, TdFields *section) {
-    g_autoptr(GArray) stored = td_records_load(&LABELS, texts, section);
+    g_autoptr(GArray) stored = td_records_load(&LABELS(tally), texts, section);
     g_autofree uint32_t *numbers = g_new(uint32_t, stored->len + 1);
     for (size_t i = 0; i < stored->len; i++)
         numbers[i] = td_labels_intern(labels, &g_array_index(stored, TdLabel, i));
@@ -150,7 +154,7 @@ static void load_keys(TdTally *tally, TdLabels *labels, const TdTexts *texts, Td
     TdStoredColumn columns[N_KEY_COLUMNS];
     describe_keys(tally, columns);
     g_autoptr(TdTableReader) reader =
-        td_table_reader_new(section, texts, "keys", columns, N_KEY_COLUMNS);
+        td_table_reader_new(section, texts, OF(tally, "keys"), columns, N_KEY_COLUMNS);
     for (const uint64_t *row; (row = td_table_next(reader));)
         if (td_fields_expect(section, row[LABEL] < stored->len, TD_OUT_OF_RANGE))
             td_load_key(tally, labels, row[UP], numbers[row[LABEL]], section);
@@ -159,7 +163,7 @@ static void load_keys(TdTally *tally, TdLabels *labels, const TdTexts *texts, Td
 static void load_estimates(TdTally *tally, const TdTexts *texts, TdFields *section) {
     g_auto(TdSumColumns) all = td_estimate_columns(tally);
     g_autoptr(TdTableReader) reader =
-        td_table_reader_new(section, texts, "blocks", all.columns, all.n_columns);
+        td_table_reader_new(section, texts, OF(tally, "blocks"), all.columns, all.n_columns);
     for (const uint64_t *row; (row = td_table_next(reader));) {
         bool fits =
             row[TD_KEY_COLUMN] < td_tally_n_keys(tally) && row[TD_BLOCK_COLUMN] <= TD_UNSOUND_BLOCK;
@@ -175,7 +179,7 @@ static void load_counts(TdTally *tally, const TdTexts *texts, TdFields *section)
     g_auto(TdSumColumns) plain = td_plain_columns(tally);
     g_autofree uint64_t *claimed = g_new(uint64_t, plain.width);
     g_autoptr(TdTableReader) reader =
-        td_table_reader_new(section, texts, "counts", plain.columns, plain.n_columns);
+        td_table_reader_new(section, texts, OF(tally, "counts"), plain.columns, plain.n_columns);
     for (const uint64_t *row; (row = td_table_next(reader));) {
         if (!td_fields_expect(section, row[TD_KEY_COLUMN] < td_tally_n_keys(tally),
                               TD_OUT_OF_RANGE))
@@ -196,4 +200,10 @@ void td_tally_load(TdTally *tally, TdLabels *labels, const TdTexts *texts, TdFie
     if (!counts->fault && td_tally_shape(tally).sums & TD_SUM_ESTIMATES)
         load_estimates(tally, texts, estimates);
     load_counts(tally, texts, counts);
+}
+
+bool td_section_has_tally(TdFields *counts, const TdTexts *texts, TdShape shape) {
+    g_autoptr(TdTableReader) keys =
+        td_table_reader_new(counts, texts, TABLE(shape, "keys"), NULL, 0);
+    return !(shape.sums & TD_SUM_CHARGED) || td_table_n_rows(keys) > 0;
 }

@@ -17,3 +17,6 @@ void td_tally_load(TdTally *tally, TdLabels *labels, const TdTexts *texts, TdFie
 /* For any format: makes the next key, or gives a fault to `section` if it cannot stand there. */
 void td_load_key(TdTally *tally, const TdLabels *labels, uint64_t distance_to_parent,
                  uint32_t label, TdFields *section);
+
+/* Given the section of its dimensions, which may lack the charged twin. */
+bool td_section_has_tally(TdFields *counts, const TdTexts *texts, TdShape shape);
