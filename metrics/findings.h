@@ -16,7 +16,8 @@ typedef enum {
     TD_FINDING_STORE,
     TD_FINDING_DIVIDE,
     TD_FINDING_ATOMIC,
-    TD_FINDING_SCALAR, /* a loop */
+    TD_FINDING_SCALAR, /* a loop, as is the next */
+    TD_FINDING_MOSTLY_SCALAR,
 } TdFindingKind;
 
 typedef struct {

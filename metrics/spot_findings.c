@@ -57,6 +57,7 @@ static TdFindingKind kind_of(const TdLabel *label) {
         [TD_FINDING_DIVIDE] = td_instruction_kind_name(TD_INSTRUCTION_DIVIDE),
         [TD_FINDING_ATOMIC] = td_instruction_kind_name(TD_INSTRUCTION_ATOMIC),
         [TD_FINDING_SCALAR] = TD_SPOT_SCALAR,
+        [TD_FINDING_MOSTLY_SCALAR] = TD_SPOT_MOSTLY_SCALAR,
     };
     TdFindingKind kind = G_N_ELEMENTS(kinds) - 1;
     while (kind != TD_FINDING_BOTTLENECK && g_strcmp0(kinds[kind], label->kind) != 0)

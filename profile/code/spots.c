@@ -14,7 +14,7 @@ static const double LEAST_FOR_A_LINE = 0.01; /* of a function, for an instructio
 
 /* Of a scalar loop's instructions, and of its arithmetic. */
 static const double LEAST_ARITHMETIC = 0.15;
-static const double MOST_PACKED = 0.1;
+static const double MOST_PACKED = 0.25;
 
 typedef struct {
     uint64_t samples;
@@ -116,8 +116,8 @@ static uint32_t scalar_loop(const Search *search, const TdShift *shift) {
     const TdNamedLoop *named = td_binary_has_quick_lines(shift->body->binary)
                                    ? td_body_loop(shift->body, (uint32_t)(loop - code->loops))
                                    : &(TdNamedLoop){0};
-    return label_spot(search, TD_SPOT_SCALAR, named->file, named->line,
-                      code->instructions[loop->header].address);
+    return label_spot(search, sums->packed > 0 ? TD_SPOT_MOSTLY_SCALAR : TD_SPOT_SCALAR,
+                      named->file, named->line, code->instructions[loop->header].address);
 }
 
 static uint32_t waiting_line(const Search *search, const TdShift *shift) {

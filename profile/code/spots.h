@@ -7,6 +7,7 @@
 /* The `kind` of a spot that is not simply its instruction's. */
 #define TD_SPOT_OPERAND "operand" /* arithmetic on memory */
 #define TD_SPOT_SCALAR "scalar"   /* a loop of arithmetic that is not packed */
+#define TD_SPOT_MOSTLY_SCALAR "mostly scalar"
 
 /* Adds the tally of TD_SPOTS_SHAPE. A function's key holds all its samples. Below it are its scalar
  * loops, and below either its lines that wait, for each kind of instruction. */

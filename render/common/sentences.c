@@ -58,6 +58,10 @@ char *td_brief_verdict_text(const TdCore *core, const TdRow *row) {
 
 /* Findings */
 
+static const char vector_advice[] =
+    "The compiler can say why it did not vectorise: -O3 -fopt-info-vec-missed in gcc, "
+    "-Rpass-analysis=loop-vectorize in clang. Vectors gain little if the loop waits for memory.";
+
 static const struct {
     const char *thing, *advice;
 } spots[] = {
@@ -75,16 +79,15 @@ static const struct {
                            "Take it out of the loop, or multiply by a reciprocal."},
     [TD_FINDING_ATOMIC] = {"atomic operation", "It is slow even without contention. Gather each "
                                                "thread's updates, and apply them less often."},
-    [TD_FINDING_SCALAR] = {NULL, "The compiler can say why it did not vectorise: -O3 "
-                                 "-fopt-info-vec-missed in gcc, -Rpass-analysis=loop-vectorize in "
-                                 "clang. Vectors gain little if the loop waits for memory."},
+    [TD_FINDING_SCALAR] = {"scalar", vector_advice},
+    [TD_FINDING_MOSTLY_SCALAR] = {"mostly scalar", vector_advice},
 };
 
 static char *finish_spot_text(GString *text, const TdFinding *finding) {
     const char *where = finding->has_line ? "in" : "at";
-    if (finding->kind == TD_FINDING_SCALAR)
-        g_string_append_printf(text, ": the hot loop %s %s is scalar, and takes %.0f%% of it.",
-                               where, finding->place, finding->part);
+    if (finding->kind >= TD_FINDING_SCALAR)
+        g_string_append_printf(text, ": the hot loop %s %s is %s, and takes %.0f%% of it.", where,
+                               finding->place, spots[finding->kind].thing, finding->part);
     else
         g_string_append_printf(text, ": %.0f%% of it waits at the %s %s %s.", finding->part,
                                spots[finding->kind].thing, where, finding->place);
