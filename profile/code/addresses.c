@@ -104,7 +104,7 @@ static GArray *list_samples(const TdAddresses *addresses, TdBodies *bodies,
                             const TdIndex *functions) {
     const TdCellLayout *layout = td_tally_layout(addresses->tally);
     GArray *all = g_array_new(FALSE, FALSE, sizeof(TdShift));
-    for (uint32_t index = 0; index + 1 < td_tally_n_keys(addresses->tally); index++) {
+    for (uint32_t index = 0; index < addresses->all->len; index++) {
         const TdAddress *address = &g_array_index(addresses->all, TdAddress, index);
         const uint64_t *cells[TD_N_BLOCKS + 1];
         if (functions && td_index_get(functions, address->function) == TD_NONE)

@@ -52,6 +52,14 @@ static GArray *find_hot_functions(const TdProfile *profile) {
     return g_array_set_size(hot, MIN(hot->len, MOST_FUNCTIONS));
 }
 
+TdIndex td_find_hot_functions(const TdProfile *profile) {
+    g_autoptr(GArray) hot = find_hot_functions(profile);
+    TdIndex set = {0};
+    for (uint32_t i = 0; i < hot->len; i++)
+        td_index_set(&set, g_array_index(hot, Candidate, i).number, i);
+    return set;
+}
+
 /* In samples, of an instruction, a line or a loop. */
 typedef struct {
     double time, arithmetic, packed;
@@ -163,12 +171,7 @@ static void route_function(TdLabels *labels, const Candidate *function, const GP
 
 void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies) {
     g_autoptr(GArray) hot = find_hot_functions(profile);
-    TdIndex chosen = {0};
-    for (uint32_t i = 0; i < hot->len; i++)
-        td_index_set(&chosen, g_array_index(hot, Candidate, i).number, i);
-    g_autoptr(GArray) shifts = td_shift_samples(profile, addresses, bodies, &chosen, false);
-    td_index_clear(&chosen);
-
+    g_autoptr(GArray) shifts = td_shift_samples(profile, addresses, bodies, NULL, false);
     g_autoptr(TdMoves) moves = td_moves_new(profile->n_series);
     for (uint32_t i = 0; i < hot->len; i++) {
         const Candidate *function = &g_array_index(hot, Candidate, i);

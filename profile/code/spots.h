@@ -9,6 +9,10 @@
 #define TD_SPOT_SCALAR "scalar"   /* a loop of arithmetic that is not packed */
 #define TD_SPOT_MOSTLY_SCALAR "mostly scalar"
 
-/* Adds the tally of TD_SPOTS_SHAPE. A function's key holds all its samples. Below it are its scalar
- * loops, and below either its lines that wait, for each kind of instruction. */
+/* The set of labels of the functions that may have spots. The caller clears it. */
+TdIndex td_find_hot_functions(const TdProfile *profile);
+
+/* Adds the tally of TD_SPOTS_SHAPE, given the addresses of those. A function's key holds all its
+ * samples. Below it are its scalar loops, and below either its lines that wait, for each kind of
+ * instruction. */
 void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies);

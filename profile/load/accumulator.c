@@ -6,11 +6,11 @@ struct TdAccumulator {
     TdProfile *profile;
     TdSource *source;
     TdKeyFinder *finder;
-    TdTally *addresses;
+    TdAddressSums *addresses;
     uint64_t *windows; /* for each series */
 };
 
-TdAccumulator *td_accumulator_new(TdProfile *profile, TdTally *addresses) {
+TdAccumulator *td_accumulator_new(TdProfile *profile, TdAddressSums *addresses) {
     TdAccumulator *accumulator = g_new0(TdAccumulator, 1);
     accumulator->profile = profile;
     accumulator->addresses = addresses;
@@ -39,17 +39,6 @@ static void add_to_idle(TdProfile *profile, const TdWindowMessage *window) {
     profile->health[TD_HEALTH_IDLE]++;
 }
 
-/* Naming numbers addresses in order, so each one's key follows from its number. */
-static void add_to_addresses(TdTally *tally, const TdWindowBatch *batch, const TdWindow *windows) {
-    uint32_t keys[TD_BATCH_MESSAGES], n_keys = td_tally_n_keys(tally);
-    for (size_t i = 0; i < batch->n_windows; i++) {
-        keys[i] = batch->nodes[i] == TD_NONE ? TD_NONE : batch->windows[i]->address + 1;
-        for (; keys[i] != TD_NONE && n_keys <= keys[i]; n_keys++)
-            td_tally_key(tally, TD_TALLY_ROOT, n_keys - 1);
-    }
-    td_tally_add_many(tally, windows, keys, batch->n_windows);
-}
-
 void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
     TdAccumulator *accumulator = receiver;
     TdProfile *profile = accumulator->profile;
@@ -57,12 +46,15 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
     td_gather_windows(accumulator->finder, messages, n_messages, &batch);
 
     TdWindow windows[TD_BATCH_MESSAGES];
+    uint32_t addresses[TD_BATCH_MESSAGES];
     for (size_t i = 0; i < batch.n_windows; i++) {
         const TdWindowMessage *window = batch.windows[i];
         if (batch.nodes[i] != TD_NONE)
             add_to_sums(accumulator, window);
         else if (window->idle)
             add_to_idle(profile, window);
+        addresses[i] =
+            accumulator->addresses && batch.nodes[i] != TD_NONE ? window->address : TD_NONE;
         accumulator->windows[window->series]++;
         profile->sums[profile->series[window->series].first_event].exact += window->exact;
         windows[i] =
@@ -75,7 +67,7 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         td_tally_add_many(profile->tallies->pdata[index], windows, keys, batch.n_windows);
     }
     if (accumulator->addresses)
-        add_to_addresses(accumulator->addresses, &batch, windows);
+        td_address_sums_add(accumulator->addresses, windows, addresses, batch.n_windows);
 }
 
 void td_accumulator_finish(TdAccumulator *accumulator) {

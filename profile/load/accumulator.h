@@ -1,14 +1,15 @@
 /* The stage that sums: adds each named window to the profile. */
 #pragma once
 
+#include "profile/load/address_sums.h"
 #include "profile/load/queue.h"
 
 typedef struct TdAccumulator TdAccumulator;
 
 /* Borrows `profile`, whose tallies must be there. They and its totals are this stage's alone until
  * it has finished. */
-/* `addresses` may be NULL. It gets a key for each of naming's addresses. */
-TdAccumulator *td_accumulator_new(TdProfile *profile, TdTally *addresses);
+/* `addresses` may be NULL. */
+TdAccumulator *td_accumulator_new(TdProfile *profile, TdAddressSums *addresses);
 
 TdMessageHandler td_accumulator_handle;
 

@@ -40,16 +40,26 @@ static void charge_tally(TdProfile *profile, TdShape shape, const GArray *shifts
     td_tally_move(td_profile_open_tally(profile, shape), td_profile_rows(profile, by), moves, true);
 }
 
+static void add_spots(TdProfile *profile, TdNaming *naming, const TdAddressSums *sums) {
+    TdIndex hot = td_find_hot_functions(profile);
+    g_autoptr(TdAddresses) addresses = td_address_sums_choose(sums, &hot);
+    td_index_clear(&hot);
+    td_find_spots(profile, addresses, td_naming_bodies(naming));
+}
+
 void td_charge_tallies(TdProfile *profile, const TdProfileParts *parts, TdNaming *naming,
-                       const TdAddresses *addresses) {
+                       const TdAddressSums *sums) {
+    g_autoptr(TdAddresses) addresses = NULL;
     g_autoptr(GArray) shifts = NULL;
     for (const TdShape *shape = parts->shapes; shape < parts->shapes + parts->n_shapes; shape++) {
         if (td_same_dimensions(*shape, TD_SPOTS_SHAPE)) {
-            td_find_spots(profile, addresses, td_naming_bodies(naming));
+            add_spots(profile, naming, sums);
         } else if (shape->sums & TD_SUM_CHARGED && td_profile_rows(profile, shape->dimensions[0])) {
-            if (!shifts)
+            if (!shifts) {
+                addresses = td_address_sums_choose(sums, NULL);
                 shifts =
                     td_shift_samples(profile, addresses, td_naming_bodies(naming), NULL, false);
+            }
             charge_tally(profile, *shape, shifts, naming, addresses);
         }
     }

@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "profile/code/addresses.h"
+#include "profile/load/address_sums.h"
 #include "profile/load/naming.h"
 
 /* Adds the charged tallies among `parts`. */
 void td_charge_tallies(TdProfile *profile, const TdProfileParts *parts, TdNaming *naming,
-                       const TdAddresses *addresses);
+                       const TdAddressSums *sums);

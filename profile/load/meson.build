@@ -1,5 +1,6 @@
 profile_sources += files(
   'accumulator.c',
+  'address_sums.c',
   'charging.c',
   'counting.c',
   'coverage.c',

@@ -185,9 +185,11 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         if (!(parts.shapes[i].sums & TD_SUM_CHARGED))
             td_profile_open_tally(profile, parts.shapes[i]);
     profile->loop_frames = parts.frames == TD_BY_LOOP;
-    g_autoptr(TdAddresses) addresses = td_parts_charge(&parts) ? td_addresses_new(profile) : NULL;
-    TdNaming *naming = td_naming_new(profile, options, filter, addresses ? addresses->all : NULL);
-    TdAccumulator *accumulator = td_accumulator_new(profile, addresses ? addresses->tally : NULL);
+    g_autoptr(TdAddressSums) addresses =
+        td_parts_charge(&parts) ? td_address_sums_new(profile) : NULL;
+    TdNaming *naming =
+        td_naming_new(profile, options, filter, addresses ? addresses->addresses : NULL);
+    TdAccumulator *accumulator = td_accumulator_new(profile, addresses);
     const TdStage stages[] = {{td_naming_handle, naming}, {td_accumulator_handle, accumulator}};
     Pass pass = {
         .profile = profile,
