@@ -13,7 +13,7 @@ typedef struct {
 /* Without repeats it stands in for the noise from run to run, and is set for a shared machine. */
 static LeastChange least_change(const TdComparedCore *core, size_t run) {
     return td_runs_show_noise(&core->runs[0], &core->runs[run]) ? (LeastChange){1, 0.02}
-                                                                : (LeastChange){3, 0.25};
+                                                                : (LeastChange){3, 1.0 / 3};
 }
 
 /* One core of one report, with its rows by key. */
