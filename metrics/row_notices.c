@@ -1,5 +1,6 @@
 #include "metrics/core.h"
 #include "metrics/notices.h"
+#include "symbols/made_names.h"
 
 #include <string.h>
 
@@ -13,7 +14,9 @@ static const double least_share = 1;
 typedef struct {
     const char *name;
     TdBinaryStatus status;
+    uint64_t weight;
     double share;
+    bool has_addresses; /* some of its functions are named by them */
 } Unnamed;
 
 static int by_falling_share(const void *left, const void *right) {
@@ -29,33 +32,49 @@ static uint64_t whole_weight(const TdReport *report) {
     return MAX(weight, 1);
 }
 
-static GArray *find_unnamed(const TdReport *report, const TdProfile *profile) {
-    TdIndex statuses = {0};
-    for (size_t i = 0; i < profile->unnamed->len; i++) {
+static TdBinaryStatus status_of(const TdProfile *profile, const char *dso) {
+    TdBinaryStatus status = TD_BINARY_OK;
+    for (size_t i = 0; i < profile->unnamed->len && status != TD_BINARY_MISMATCH; i++) {
         const TdUnnamedBinary *binary = &g_array_index(profile->unnamed, TdUnnamedBinary, i);
-        if (td_index_get(&statuses, binary->label) != TD_BINARY_MISMATCH)
-            td_index_set(&statuses, binary->label, binary->status);
+        if (td_labels_get(profile->labels, binary->label)->dso == dso)
+            status = binary->status;
     }
+    return status;
+}
+
+static GArray *find_unnamed(const TdReport *report, const TdProfile *profile) {
+    TdIndex places = {0}; /* in `all`, by the binary's path: labels intern their strings */
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Unnamed));
     TdTally *functions = td_profile_rows(profile, TD_BY_FUNCTION);
     for (uint32_t key = 1; key < td_tally_n_keys(functions); key++) {
-        uint32_t number = td_tally_label(functions, key);
-        const TdLabel *label = td_labels_get(profile->labels, number);
-        if (label->symbol || !label->dso)
+        const TdLabel *label = td_labels_get(profile->labels, td_tally_label(functions, key));
+        if (!label->dso || (label->symbol && !td_symbol_address(label->symbol, label->dso)))
             continue;
-        uint64_t weight = 0;
+        if (td_index_get(&places, (uintptr_t)label->dso) == TD_NONE) {
+            td_index_set(&places, (uintptr_t)label->dso, all->len);
+            Unnamed fresh = {
+                td_row_names_keep(report->cores[0].state->names, td_base_name(label->dso)),
+                .status = status_of(profile, label->dso)};
+            g_array_append_val(all, fresh);
+        }
+        Unnamed *binary =
+            &g_array_index(all, Unnamed, td_index_get(&places, (uintptr_t)label->dso));
         for (size_t core = 0; core < report->n_cores; core++)
-            weight += td_core_measure(report->cores[core].state, functions, &key, 1, NULL).weight;
-        uint32_t status = td_index_get(&statuses, number);
-        Unnamed unnamed = {
-            td_row_names_keep(report->cores[0].state->names, td_base_name(label->dso)),
-            status == TD_NONE ? TD_BINARY_OK : status,
-            100.0 * (double)weight / (double)whole_weight(report)};
-        g_array_append_val(all, unnamed);
+            binary->weight +=
+                td_core_measure(report->cores[core].state, functions, &key, 1, NULL).weight;
+        binary->share = 100.0 * (double)binary->weight / (double)whole_weight(report);
+        binary->has_addresses |= label->symbol != NULL;
     }
-    td_index_clear(&statuses);
+    td_index_clear(&places);
     g_array_sort(all, by_falling_share);
     return all;
+}
+
+static const char *how_shown(const GArray *all) {
+    for (size_t i = 0; i < all->len; i++)
+        if (g_array_index(all, Unnamed, i).has_addresses)
+            return "by address or as " TD_UNKNOWN_NAME;
+    return "as " TD_UNKNOWN_NAME;
 }
 
 static const char *remedy(const Unnamed *binary) {
@@ -77,7 +96,8 @@ static const char *remedy(const Unnamed *binary) {
                "file was only copied or touched).";
     if (binary->status == TD_BINARY_MISSING)
         return "Bring the recorded binaries with perf archive, or point --symfs at a copy.";
-    return "Install the debug symbols of stripped binaries, or build without stripping.";
+    return "Install the debug symbols of stripped binaries, fetch them with --debuginfod, or build "
+           "without stripping.";
 }
 
 /* "a (3.0%), b (1.2%) and 7 more". Adds up their `share` and their `remedies`. */
@@ -117,9 +137,8 @@ static void notice_names(TdReport *report, const TdProfile *profile) {
     g_autofree char *all = list_binaries(unnamed, false, &share, g_string_truncate(remedies, 0));
     if (share >= least_share)
         td_notices_add(report->notices, "unresolved-symbols",
-                       "%.1f%% of the time is in code with no name, shown as " TD_UNKNOWN_NAME
-                       ": %s.%s",
-                       share, all, remedies->str);
+                       "%.1f%% of the time is in code with no name, shown %s: %s.%s",
+                       share, how_shown(unnamed), all, remedies->str);
 }
 
 /* How many of the leading rows are large enough for a notice. */

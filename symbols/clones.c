@@ -2,31 +2,38 @@
 
 #include <string.h>
 
+typedef enum {
+    OF_CLONE,
+    OF_HOMONYM,
+    OF_REGION,
+    OF_REGION_BODY,
+} Meaning;
+
 typedef struct {
     const char *text;
     bool needs_number;
-    bool marks_homonym;
+    Meaning meaning;
 } Suffix;
 
 static const Suffix SUFFIXES[] = {
-    {".cold", false, false},
-    {".isra", true, false},
-    {".constprop", true, false},
-    {".part", true, false},
-    {".clone", true, false},
-    {".localalias", false, false},
-    {".specialized", true, false},
-    {".simdclone", true, false},
-    {"._omp_fn", true, false},
-    {"._omp_cpyfn", true, false},
-    {"._loopfn", true, false},
-    {".omp_outlined", false, false},
-    {".omp_outlined_debug__", false, false},
-    {"..omp_par", false, false},
-    {".extracted", false, false},
-    {".lto_priv", true, true},
-    {".llvm", true, true},
-    {".__uniq", true, true},
+    {".cold", false, OF_CLONE},
+    {".isra", true, OF_CLONE},
+    {".constprop", true, OF_CLONE},
+    {".part", true, OF_CLONE},
+    {".clone", true, OF_CLONE},
+    {".localalias", false, OF_CLONE},
+    {".specialized", true, OF_CLONE},
+    {".simdclone", true, OF_CLONE},
+    {"._omp_fn", true, OF_REGION},
+    {"._omp_cpyfn", true, OF_CLONE},
+    {"._loopfn", true, OF_CLONE},
+    {".omp_outlined", false, OF_REGION},
+    {".omp_outlined_debug__", false, OF_REGION_BODY},
+    {"..omp_par", false, OF_REGION},
+    {".extracted", false, OF_REGION},
+    {".lto_priv", true, OF_HOMONYM},
+    {".llvm", true, OF_HOMONYM},
+    {".__uniq", true, OF_HOMONYM},
 };
 
 /* The length without a final ".123". */
@@ -37,7 +44,8 @@ static size_t without_number(const char *name, size_t length) {
     return at < length && at > 1 && name[at - 1] == '.' ? at - 1 : length;
 }
 
-static bool strip_suffix(const char *name, TdCloneName *clone) {
+/* NULL if there was none to strip. */
+static const Suffix *strip_suffix(const char *name, TdCloneName *clone) {
     size_t stem = without_number(name, clone->length);
     bool numbered = stem < clone->length;
     uint64_t homonym = numbered ? td_hash_name(name + stem, clone->length - stem) | 1 : 0;
@@ -49,13 +57,13 @@ static bool strip_suffix(const char *name, TdCloneName *clone) {
             continue;
         clone->length = stem - size;
         /* A number after a clone's suffix tells apart clones, and not their originals. */
-        clone->homonym = suffix->marks_homonym ? homonym : 0;
-        return true;
+        clone->homonym = suffix->meaning == OF_HOMONYM ? homonym : 0;
+        return suffix;
     }
     /* A nested function, or a static one after linking. Go's `pkg.init.0` is neither. */
     if (numbered && !memchr(name, '.', stem))
         *clone = (TdCloneName){stem, homonym};
-    return false;
+    return NULL;
 }
 
 /* Assemblers take no others unquoted. A JIT's and many of Go's names have them. */
@@ -98,6 +106,29 @@ const char *td_source_symbol(const char *name, GStringChunk *strings) {
         return name;
     g_autofree char *source = g_strndup(name, length);
     return g_string_chunk_insert_const(strings, source);
+}
+
+static uint64_t final_number(const char *name, size_t length) {
+    size_t stem = without_number(name, length);
+    return stem < length ? g_ascii_strtoull(name + stem + 1, NULL, 10) : 0;
+}
+
+bool td_outlined_name(const char *name, TdOutlinedName *outlined) {
+    if (!strchr(name, '.') || name[count_symbol_characters(name)])
+        return false;
+    const char *intel_region = strstr(name, ".DIR.OMP.");
+    bool is_marked = intel_region || td_is_nameless_region(name);
+    for (TdCloneName clone = {strlen(name), 0};;) {
+        *outlined = (TdOutlinedName){clone.length, clone.homonym, final_number(name, clone.length),
+                                     g_str_has_prefix(name, ".omp_outlined._debug__")};
+        const Suffix *suffix = strip_suffix(name, &clone);
+        if (!suffix)
+            return is_marked;
+        if (suffix->meaning >= OF_REGION) {
+            outlined->is_body = suffix->meaning == OF_REGION_BODY;
+            return true;
+        }
+    }
 }
 
 bool td_is_nameless_region(const char *name) {

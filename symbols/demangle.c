@@ -1,5 +1,7 @@
 #include "symbols/demangle.h"
 
+#include "symbols/made_names.h"
+
 #include <glib.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
@@ -93,10 +95,22 @@ static char *demangle(const char *symbol, bool parameters) {
     return name ? name : demangle_flang(symbol);
 }
 
-char *td_demangle(const char *symbol, bool parameters) {
+static char *demangle_function(const char *symbol, bool parameters) {
     /* @plt, or a version. */
     const char *suffix = strchrnul(symbol, '@');
     g_autofree char *bare = g_strndup(symbol, (size_t)(suffix - symbol));
     g_autofree char *name = demangle(bare, parameters);
     return name && *name ? g_strconcat(name, suffix, NULL) : g_strdup(symbol);
+}
+
+char *td_demangle(const char *symbol, bool parameters) {
+    TdRegionSymbol region;
+    if (!td_parse_region_symbol(symbol, &region))
+        return demangle_function(symbol, parameters);
+    g_autofree char *bare = g_strndup(symbol, region.function_length);
+    g_autofree char *function = demangle_function(bare, parameters);
+    if (!region.place_length)
+        return g_strdup_printf("%s" TD_REGION_MARK "#%u]", function, region.order);
+    return g_strdup_printf("%s" TD_REGION_MARK "%.*s]", function, (int)region.place_length,
+                           region.place);
 }

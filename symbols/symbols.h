@@ -83,7 +83,7 @@ uint64_t td_symbols_leaf_caller(TdSymbols *symbols, TdAddressSpace *space, uint6
 /* Naming */
 
 typedef struct {
-    const char *symbol; /* mangled, without clone and outlining suffixes; NULL if unknown */
+    const char *symbol; /* mangled, without clone suffixes, or see made_names.h; NULL if unknown */
     const char *unit;   /* tells apart functions of one binary that share `symbol`, else NULL */
     const char *file;   /* source path from DWARF, or NULL */
     uint32_t line;

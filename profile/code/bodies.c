@@ -1,6 +1,7 @@
 #include "profile/code/bodies.h"
 
 #include "base/index.h"
+#include "symbols/made_names.h"
 
 #include <string.h>
 
@@ -47,7 +48,7 @@ static const char *name_at(void *binary, uint64_t address) {
     uint64_t offset = 0;
     if (td_binary_offset_of(binary, address, &offset))
         td_binary_resolve(binary, offset, 0, &frame, 1);
-    return frame.symbol;
+    return td_symbol_address(frame.symbol, td_binary_path(binary)) ? NULL : frame.symbol;
 }
 
 static TdBody *decode(TdBinary *binary, const TdExtent *extents, size_t count) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "profile/ranges.h"
 #include "symbols/demangle.h"
+#include "symbols/made_names.h"
 
 #include <string.h>
 
@@ -105,12 +106,20 @@ bool td_filter_keeps_sample(const TdFilter *filter, const TdRecord *sample, cons
            (!filter->comms || lists(filter->comms, comm));
 }
 
-static bool lists_symbol(char *const *names, const char *symbol) {
-    if (!symbol)
-        return lists(names, TD_UNKNOWN_NAME);
+static bool lists_any_spelling(char *const *names, const char *symbol) {
     g_autofree char *plain = td_demangle(symbol, false);
     g_autofree char *full = td_demangle(symbol, true);
     return lists(names, symbol) || lists(names, plain) || lists(names, full);
+}
+
+/* A function's name stands for its OpenMP regions too. */
+static bool lists_symbol(char *const *names, const char *symbol) {
+    if (!symbol)
+        return lists(names, TD_UNKNOWN_NAME);
+    TdRegionSymbol region;
+    g_autofree char *function =
+        td_parse_region_symbol(symbol, &region) ? g_strndup(symbol, region.function_length) : NULL;
+    return lists_any_spelling(names, symbol) || (function && lists_any_spelling(names, function));
 }
 
 /* A merged profile knows its binaries by their base names alone. */

@@ -3,6 +3,7 @@
 #include "profile/code/addresses.h"
 #include "profile/load/stacks.h"
 #include "profile/source_files.h"
+#include "symbols/made_names.h"
 
 enum {
     MOST_INLINED = 128,
@@ -154,7 +155,7 @@ static void find_rows(TdNaming *naming, const Named *named, TdNamedPlace *place)
         if (naming->wanted[by] && td_dimensions[by].source == TD_FROM_CODE)
             place->labels[by] = by == TD_BY_LOOP ? intern_loop(naming, named, named->loop)
                                                  : intern_as(naming, by, named, 0);
-    if (!named->frames[0].symbol)
+    if (!named->frames[0].symbol || td_symbol_address(named->frames[0].symbol, named->dso))
         list_unnamed(naming, named);
 }
 

@@ -1,6 +1,7 @@
 #include "profile/load/stack_check.h"
 
 #include "symbols/binary.h"
+#include "symbols/made_names.h"
 #include "symbols/unwind/frame_pointer.h"
 
 #include <string.h>
@@ -117,7 +118,7 @@ static Name name_at(TdLocation location) {
         "__start_context", "__startcontext", "make_fcontext", NULL};
     TdSourceFrame frame;
     td_binary_resolve(location.binary, location.offset, 0, &frame, 1);
-    if (!frame.symbol)
+    if (!frame.symbol || td_symbol_address(frame.symbol, td_binary_path(location.binary)))
         return NAME_NONE;
     if (is_listed(entries, frame.symbol, "@"))
         return NAME_ENTRY;

@@ -2,6 +2,8 @@
  * drops all bytes below some worth, and takes the lowest such limit at which the rest fits. */
 #include "render/common/names.h"
 
+#include "symbols/made_names.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -167,6 +169,17 @@ static void weigh_own_name(Name *name) {
     }
 }
 
+/* A region is known by its line, and a function without a name by its address. */
+static void weigh_place(Name *name) {
+    const char *text = name->text, *region = strstr(text, TD_REGION_MARK);
+    const char *line = region ? strrchr(region, ':') : NULL, *address = g_strrstr(text, "+0x");
+    if (line)
+        set_worth(name, (size_t)(region - text) + strlen(TD_REGION_MARK), (size_t)(line - text),
+                  WORTH_CLASS);
+    else if (address && !address[3 + strspn(address + 3, "0123456789abcdef")])
+        set_worth(name, (size_t)(address - text), name->length, WORTH_DIFFERENCE);
+}
+
 static bool has_own_name(const Name *name) {
     for (size_t at = 0; at < name->length; at++)
         if (name->worth[at] == WORTH_MIDDLE)
@@ -182,6 +195,7 @@ static Name name_new(const char *text) {
     weigh_noise(&name);
     weigh_scopes(&name);
     weigh_rust_type(&name);
+    weigh_place(&name);
     if (!has_own_name(&name))
         set_worth(&name, 0, length, WORTH_MIDDLE);
     weigh_own_name(&name);

@@ -211,17 +211,19 @@ const char *td_debug_info_compiled_file(TdDebugInfo *info, uint64_t address) {
     return path ? distinct_tail(info, path) : NULL;
 }
 
-static void place_at_address(TdDebugInfo *info, TdScope *unit, uint64_t address,
-                             TdSourceFrame *frame) {
-    const TdLineTable *table = lines_of(info, &unit->die);
-    size_t number;
-    if (!td_line_table_find(table, address, &number))
-        return;
-    Dwarf_Line *row = dwarf_onesrcline(table->rows, number);
+static void place_at_row(TdDebugInfo *info, TdScope *unit, size_t number, TdSourceFrame *frame) {
+    Dwarf_Line *row = dwarf_onesrcline(lines_of(info, &unit->die)->rows, number);
     int line = 0;
     dwarf_lineno(row, &line);
     frame->file = full_path(info, &unit->die, dwarf_linesrc(row, NULL, NULL));
     frame->line = (uint32_t)line;
+}
+
+void td_debug_info_place_entry(TdDebugInfo *info, uint64_t address, TdSourceFrame *frame) {
+    TdScope *unit = unit_at(info, address);
+    size_t row;
+    if (unit && td_line_table_find_entry(lines_of(info, &unit->die), address, &row))
+        place_at_row(info, unit, row, frame);
 }
 
 void td_debug_info_find_evidence(TdDebugInfo *info, uint64_t address, TdSourceEvidence *evidence) {
@@ -286,15 +288,16 @@ size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail deta
     TdScope *unit = unit_at(info, address);
     if (!unit)
         return 1;
-    if (detail & TD_DETAIL_LINES)
-        place_at_address(info, unit, address, frames);
+    size_t row;
+    if (detail & TD_DETAIL_LINES && td_line_table_find(lines_of(info, &unit->die), address, &row))
+        place_at_row(info, unit, row, frames);
     TdScope *call = NULL;
     if (detail & TD_DETAIL_INLINES)
         call = td_scope_innermost_call(unit, td_split_unit(info->split_files, &unit->die), address);
     TdSourceFrame *function = frames;
     for (; call && function + 1 < frames + limit; call = td_scope_caller(call)) {
         TdSourceFrame callee = callee_of(info, unit, &call->die);
-        if (!callee.symbol || td_is_nameless_region(callee.symbol))
+        if (!callee.symbol || td_outlined_name(callee.symbol, &(TdOutlinedName){0}))
             continue;
         TdSourceFrame *inlined = function++;
         *function = *inlined;

@@ -39,6 +39,24 @@ bool td_line_table_find(const TdLineTable *table, uint64_t address, size_t *row)
     return !ends;
 }
 
+bool td_line_table_find_entry(const TdLineTable *table, uint64_t address, size_t *row) {
+    if (!td_line_table_find(table, address, row))
+        return false;
+    for (size_t at = *row; at-- > 0;) {
+        Dwarf_Line *earlier = dwarf_onesrcline(table->rows, at);
+        Dwarf_Addr start = 0;
+        bool ends = true, is_statement = false;
+        dwarf_lineaddr(earlier, &start);
+        dwarf_lineendsequence(earlier, &ends);
+        dwarf_linebeginstatement(earlier, &is_statement);
+        if (start != address || ends)
+            break;
+        if (is_statement)
+            *row = at;
+    }
+    return true;
+}
+
 void td_line_table_positions(const TdLineTable *table, size_t number, TdSourceEvidence *evidence) {
     const char *file = dwarf_linesrc(dwarf_onesrcline(table->rows, number), NULL, NULL);
     evidence->n_positions = 0;

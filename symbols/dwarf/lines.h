@@ -19,6 +19,10 @@ TdLineTable td_line_table_of(Dwarf_Die *unit);
 /* The number of the row that holds `address`. False if there is none. */
 bool td_line_table_find(const TdLineTable *table, uint64_t address, size_t *row);
 
+/* The same for a function's first instruction, which may have a row for the function's opening and
+ * more for its first statements. This gives the opening. */
+bool td_line_table_find_entry(const TdLineTable *table, uint64_t address, size_t *row);
+
 /* Fills in the positions of the row `number`, and of those around it in the same file. */
 void td_line_table_positions(const TdLineTable *table, size_t number, TdSourceEvidence *evidence);
 

@@ -19,4 +19,6 @@ void td_functions_free(TdFunctions *functions);
 const TdSymtab *td_functions_symtab(const TdFunctions *functions);
 
 bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function);
+/* How far a function without a size reaches; 0 where the table cannot tell. */
+uint64_t td_functions_reach(const TdFunctions *functions, const TdFunction *function);
 const char *td_functions_name(const TdFunctions *functions, const TdFunction *function);

@@ -104,6 +104,17 @@ const char *td_go_table_name(const TdGoTable *table, uint64_t address) {
                : NULL;
 }
 
+bool td_go_table_extent(const TdGoTable *table, uint64_t address, TdExtent *extent) {
+    Function function;
+    if (!find_function(&table->module, address, &function))
+        return false;
+    *extent = (TdExtent){function.entry, 0};
+    TdElfCursor steps = td_elf_from(table->module.values, field(&function, FIELD_LINES));
+    while ((td_elf_varint(&steps) || !extent->size) && !steps.failed)
+        extent->size += td_elf_varint(&steps) * table->module.quantum;
+    return true;
+}
+
 static const char *file_at(const Function *function, uint64_t address) {
     const TdGoModule *module = function->module;
     int32_t number = value_at(function, field(function, FIELD_FILES), address);

@@ -13,6 +13,8 @@ void td_go_table_free(TdGoTable *table);
 /* NULL if no Go function holds `address`. */
 const char *td_go_table_name(const TdGoTable *table, uint64_t address);
 
+bool td_go_table_extent(const TdGoTable *table, uint64_t address, TdExtent *extent);
+
 /* As td_debug_info_describe, but 0 if no Go function holds `address`. */
 size_t td_go_table_describe(const TdGoTable *table, uint64_t address, TdDetail detail,
                             TdSourceFrame *frames, size_t limit);

@@ -3,6 +3,7 @@ symbols_sources += files(
   'decompress.c',
   'file.c',
   'fit.c',
+  'frame_table.c',
   'functions.c',
   'go_module.c',
   'go_table.c',
