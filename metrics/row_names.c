@@ -137,15 +137,8 @@ const char *td_row_names_function(TdRowNames *names, const TdLabel *label) {
 static void add_files(GHashTable *files, const TdLabels *labels, const TdTally *tally) {
     for (uint32_t key = 1; tally && key < td_tally_n_keys(tally); key++) {
         const char *path = td_labels_get(labels, td_tally_label(tally, key))->file;
-        if (!path)
-            continue;
-        GPtrArray *paths = g_hash_table_lookup(files, td_base_name(path));
-        if (!paths) {
-            paths = g_ptr_array_new();
-            g_hash_table_insert(files, (char *)td_base_name(path), paths);
-        }
-        if (!g_ptr_array_find(paths, path, NULL))
-            g_ptr_array_add(paths, (char *)path);
+        if (path)
+            td_add_namesake(files, path);
     }
 }
 

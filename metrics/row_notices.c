@@ -137,8 +137,8 @@ static void notice_names(TdReport *report, const TdProfile *profile) {
     g_autofree char *all = list_binaries(unnamed, false, &share, g_string_truncate(remedies, 0));
     if (share >= least_share)
         td_notices_add(report->notices, "unresolved-symbols",
-                       "%.1f%% of the time is in code with no name, shown %s: %s.%s",
-                       share, how_shown(unnamed), all, remedies->str);
+                       "%.1f%% of the time is in code with no name, shown %s: %s.%s", share,
+                       how_shown(unnamed), all, remedies->str);
 }
 
 /* How many of the leading rows are large enough for a notice. */

@@ -47,7 +47,8 @@ char **td_split_names(const char *list) {
     GPtrArray *names = g_ptr_array_new();
     int depth = 0;
     for (const char *start = list, *at = list;; at++) {
-        depth += (*at == '<' || *at == '(') - (depth > 0 && (*at == '>' || *at == ')'));
+        depth += (*at == '<' || *at == '(' || *at == '[') -
+                 (depth > 0 && (*at == '>' || *at == ')' || *at == ']'));
         if (*at == '\0' || (*at == ',' && depth == 0)) {
             g_ptr_array_add(names, g_strstrip(g_strndup(start, at - start)));
             start = at + 1;

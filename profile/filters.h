@@ -39,5 +39,5 @@ bool td_filters_agree(const TdFilters *a, const TdFilters *b);
 /* The options as they would be typed, for the caller to free; NULL if there are none. */
 char *td_filters_describe(const TdFilters *filters);
 
-/* Splits a list at commas, except inside a C++ name's brackets. NULL for NULL. */
+/* Splits a list at commas, except inside a name's brackets. NULL for NULL. */
 char **td_split_names(const char *list);

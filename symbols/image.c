@@ -32,16 +32,17 @@ static size_t describe(Image *image, uint64_t address, TdDetail detail, TdSource
         return count;
     if (!detail || !td_debug_files_info(&image->files))
         return 1;
-    return td_debug_info_describe(image->files.info, address + image->files.info_shift, detail, frames,
-                                  limit);
+    return td_debug_info_describe(image->files.info, address + image->files.info_shift, detail,
+                                  frames, limit);
 }
 
 static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
     TdPltTarget target;
     if (!td_plt_find(image->plt, address, &target))
         return false;
-    const char *callee =
-        target.resolver ? td_function_map_name(image->functions, target.resolver).symbol : target.symbol;
+    const char *callee = target.resolver
+                             ? td_function_map_name(image->functions, target.resolver).symbol
+                             : target.symbol;
     if (!callee || td_symbol_address(callee, image->files.wanted.path))
         return false;
     g_autofree char *name = g_strdup_printf("%.*s@plt", (int)strcspn(callee, "@"), callee);
@@ -54,8 +55,8 @@ static bool name_stub(Image *image, uint64_t address, TdSourceFrame *frame) {
 static const TdSourceEvidence *find_evidence(Image *image, uint64_t address,
                                              const TdSourceFrame *frame) {
     TdSourceEvidence *evidence = &image->evidence;
-    *evidence =
-        (TdSourceEvidence){NULL, image->files.binary->modified, frame->line > 0, {{frame->line, 0}}};
+    *evidence = (TdSourceEvidence){
+        NULL, image->files.binary->modified, frame->line > 0, {{frame->line, 0}}};
     if (image->files.debug && image->files.debug->modified)
         evidence->built = MIN(evidence->built, image->files.debug->modified);
     if (image->files.info)
@@ -90,7 +91,8 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     /* Most linkers give their stubs no rules. */
     if (td_plt_find(image->plt, address, &(TdPltTarget){0}))
         return td_frame_rule_on_entry(image->files.binary->header.e_machine == EM_AARCH64);
-    if (!td_elf_section_named(td_debug_files_with_dwarf(&image->files), ".debug_frame") || !td_debug_files_info(&image->files))
+    if (!td_elf_section_named(td_debug_files_with_dwarf(&image->files), ".debug_frame") ||
+        !td_debug_files_info(&image->files))
         return NULL;
     return td_frame_rule_at(td_debug_info_frame_rules(image->files.info),
                             address + image->files.info_shift, &image->rules_damaged);
@@ -175,7 +177,8 @@ TdResolver *td_image_of_binary(const TdSymbolOptions *options, const TdWanted *w
         return td_resolver_none(mismatch ? TD_BINARY_MISMATCH : TD_BINARY_MISSING);
     TdResolver *resolver = new_image(options, wanted, file, file->header.e_type == ET_REL);
     /* A debug file, which the cache may hold in a binary's place, has no code. */
-    resolver->code = code && (td_elf_section_named(code, ".text") || !code->header.e_shoff) ? code : NULL;
+    resolver->code =
+        code && (td_elf_section_named(code, ".text") || !code->header.e_shoff) ? code : NULL;
     return resolver;
 }
 

@@ -2,6 +2,8 @@
  * that this profile lacks, if both are the main program or they have functions in common. */
 #include "metrics/compare/binaries.h"
 
+#include "symbols/made_names.h"
+
 #include <string.h>
 
 enum {
@@ -53,7 +55,10 @@ static GHashTable *contents_of(const TdProfile *profile) {
         if (!g_hash_table_contains(binaries, stem))
             g_hash_table_insert(binaries, g_strdup(stem), text_table_new(NULL));
         GHashTable *symbols = g_hash_table_lookup(binaries, stem);
-        if (label->symbol)
+        /* A function without a name votes with its build. */
+        if (td_symbol_address(label->symbol, label->dso) && label->unit)
+            g_hash_table_add(symbols, g_strdup(label->unit));
+        else if (label->symbol)
             g_hash_table_add(symbols, g_strdup(label->symbol));
         if (is_main_program(profile, label->dso))
             g_hash_table_add(symbols, g_strdup(MAIN_PROGRAM));

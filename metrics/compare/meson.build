@@ -1,5 +1,6 @@
 metrics_sources += files(
   'binaries.c',
+  'builds.c',
   'changes.c',
   'compare.c',
   'frame_changes.c',

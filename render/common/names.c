@@ -175,7 +175,7 @@ static void weigh_place(Name *name) {
     const char *line = region ? strrchr(region, ':') : NULL, *address = g_strrstr(text, "+0x");
     if (line)
         set_worth(name, (size_t)(region - text) + strlen(TD_REGION_MARK), (size_t)(line - text),
-                  WORTH_CLASS);
+                  WORTH_LAST_SCOPE);
     else if (address && !address[3 + strspn(address + 3, "0123456789abcdef")])
         set_worth(name, (size_t)(address - text), name->length, WORTH_DIFFERENCE);
 }

@@ -90,7 +90,8 @@ bool td_shows_timeline(const TdReport *report, const TdCore *core, const TdRende
 
 bool td_names_function(const char *name, const char *typed) {
     size_t length = strlen(typed);
-    return strncmp(name, typed, length) == 0 && (name[length] == '\0' || name[length] == '(' || g_str_has_prefix(name + length, TD_REGION_MARK));
+    return strncmp(name, typed, length) == 0 && (name[length] == '\0' || name[length] == '(' ||
+                                                 g_str_has_prefix(name + length, TD_REGION_MARK));
 }
 
 const TdRow *td_find_row(const TdCore *core, const char *typed) {

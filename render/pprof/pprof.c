@@ -1,9 +1,9 @@
 #include "render/pprof/pprof.h"
 
-#include "symbols/made_names.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/varint.h"
+#include "symbols/made_names.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,7 +110,8 @@ static uint32_t add_function(Encoder *encoder, const TdRow *row) {
     put_number(encoder->message, FUNCTION_NAME, string_index(encoder, row->name));
     put_number(encoder->message, FUNCTION_SYSTEM_NAME, string_index(encoder, symbol));
     /* The unit of a function without a name is no file. */
-    put_number(encoder->message, FUNCTION_FILE, string_index(encoder, td_symbol_address(symbol, row->dso) ? NULL : row->unit));
+    put_number(encoder->message, FUNCTION_FILE,
+               string_index(encoder, td_symbol_address(symbol, row->dso) ? NULL : row->unit));
     put_message(encoder->profile, PROFILE_FUNCTION, encoder->message);
 
     put_number(encoder->message, LOCATION_ID, id);

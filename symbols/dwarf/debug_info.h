@@ -20,7 +20,8 @@ void td_debug_info_free(TdDebugInfo *info);
 size_t td_debug_info_describe(TdDebugInfo *info, uint64_t address, TdDetail detail,
                               TdSourceFrame *frames, size_t limit);
 
-/* Sets the file and line at which the function that begins at `address` opens, if they are known. */
+/* Sets the file and line at which the function that begins at `address` opens, if they are known.
+ */
 void td_debug_info_place_entry(TdDebugInfo *info, uint64_t address, TdSourceFrame *frame);
 
 /* Fills in what the line table tells of the source file at `address`. */

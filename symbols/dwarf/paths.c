@@ -33,3 +33,13 @@ const char *td_distinct_tail(const char *path, const GPtrArray *others) {
     }
     return tail;
 }
+
+void td_add_namesake(GHashTable *files, const char *path) {
+    GPtrArray *paths = g_hash_table_lookup(files, td_base_name(path));
+    if (!paths) {
+        paths = g_ptr_array_new();
+        g_hash_table_insert(files, (char *)td_base_name(path), paths);
+    }
+    if (!g_ptr_array_find(paths, path, NULL))
+        g_ptr_array_add(paths, (char *)path);
+}

@@ -164,7 +164,8 @@ bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *fun
 
 uint64_t td_functions_reach(const TdFunctions *functions, const TdFunction *function) {
     GElf_Sym symbol;
-    uint64_t end = functions->sections[td_symtab_get(&functions->symtab, function->index, &symbol)].end;
+    uint64_t end =
+        functions->sections[td_symtab_get(&functions->symtab, function->index, &symbol)].end;
     size_t next = td_address_table_rank(&functions->table, function->start);
     if (next < functions->table.count)
         end = MIN(end, functions->table.entries[next].start);

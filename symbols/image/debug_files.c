@@ -90,7 +90,6 @@ TdDebugInfo *td_debug_files_info(TdDebugFiles *files) {
     files->sought_info = true;
     const TdElfFile *file = td_debug_files_with_dwarf(files);
     files->info_shift = td_debug_files_shift(files, file);
-    files->info =
-        td_debug_info_open(files->options, file, files->units, homes_of(files, file));
+    files->info = td_debug_info_open(files->options, file, files->units, homes_of(files, file));
     return files->info;
 }

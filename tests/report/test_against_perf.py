@@ -29,7 +29,7 @@ def own_periods(parsed: Json, dso: str) -> dict[str, list[int]]:
     return {
         row["name"]: [row["counts"][name] for name in names]
         for row in parsed["cores"][0]["rows"]
-        if row["dso"] == dso and row["name"] != "[unknown]"
+        if row["dso"] == dso and not row["name"].startswith(("[unknown]", f"{dso}+0x"))
     }
 
 

@@ -45,6 +45,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         g_assert_true(count >= 1 && count <= G_N_ELEMENTS(frames));
         for (size_t i = 0; i < count; i++)
             check_frame(&frames[i]);
+        TdExtent extents[TD_MOST_EXTENTS];
+        g_assert_true(image->extents(image, offset, extents) <= TD_MOST_EXTENTS);
         g_free(image->frame_rule(image, offset));
     }
     td_resolver_free(image);

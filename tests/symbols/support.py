@@ -40,6 +40,17 @@ def build(output: Path, *arguments: Word, compiler: str = "gcc") -> Path:
     return output
 
 
+def assemble(folder: Path, text: str, *flags: str, target: str = "x86_64-linux-gnu") -> Path:
+    (folder / "code.s").write_text(text)
+    common = ["-target", target, "-nostdlib", "-fuse-ld=lld", folder / "code.s"]
+    return build(folder / "app", *common, *flags, compiler="clang")
+
+
+def function(name: str, binding: str = "globl", size: int | None = 16) -> str:
+    sized = f".size {name}, {size}\n" if size else ""
+    return f".{binding} {name}\n.type {name}, %function\n{sized}{name}:\n"
+
+
 def functions(binary: Path) -> list[tuple[str, int, int]]:
     """Name, address and size, as readelf lists them."""
     lines = [line.split() for line in tool("readelf", "-sW", binary).splitlines()]

@@ -78,7 +78,8 @@ def stripped(folder: Path, *how: str) -> tuple[Path, Path, Path]:
 def test_only_when_asked(tmp_path: Path, server: Server) -> None:
     app, debug, data = stripped(tmp_path)
     server.offer(app, "debuginfo", debug)
-    assert names(data, "--inline") == names(data, "--by", "file") == [UNKNOWN]
+    by_address = [f"app+{address_of(debug, 'leaf'):#x}"]
+    assert names(data, "--inline") == by_address and names(data, "--by", "file") == [UNKNOWN]
     assert server.asked == [] and not (tmp_path / "cache").exists()
     assert "debuginfod" not in tool("readelf", "-d", PROGRAM)
 
@@ -86,7 +87,7 @@ def test_only_when_asked(tmp_path: Path, server: Server) -> None:
     assert names(data, "--debuginfod") == ["leaf"]
     assert names(data, "--debuginfod", "--by", "file") == ["calls.c"]
     assert len(server.asked) == 1
-    assert names(data) == [UNKNOWN]
+    assert names(data) == by_address
 
 
 def test_only_what_is_missing(tmp_path: Path, server: Server) -> None:
@@ -128,7 +129,7 @@ def test_time_limit(tmp_path: Path, server: Server) -> None:
     server.offer(app, "debuginfo", debug)
     server.answering.clear()
     result = tdreport(data, "--debuginfod", "--debuginfod-timeout", 1, timeout=60)
-    assert UNKNOWN in result.stdout and "--debuginfod-timeout is up" in result.stderr
+    assert "app+0x" in result.stdout and "--debuginfod-timeout is up" in result.stderr
     server.answering.set()
     assert names(data, "--debuginfod") == ["leaf"]
 

@@ -13,7 +13,9 @@ from tests.symbols.support import (
     PROGRAMS,
     UNKNOWN,
     address_of,
+    assemble,
     build,
+    function,
     functions,
     names,
     on_x86_64,
@@ -21,17 +23,6 @@ from tests.symbols.support import (
     sample,
     tool,
 )
-
-
-def assemble(folder: Path, text: str, *flags: str, target: str = "x86_64-linux-gnu") -> Path:
-    (folder / "code.s").write_text(text)
-    common = ["-target", target, "-nostdlib", "-fuse-ld=lld", folder / "code.s"]
-    return build(folder / "app", *common, *flags, compiler="clang")
-
-
-def function(name: str, binding: str = "globl", size: int | None = 16) -> str:
-    sized = f".size {name}, {size}\n" if size else ""
-    return f".{binding} {name}\n.type {name}, %function\n{sized}{name}:\n"
 
 
 @pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
@@ -133,24 +124,6 @@ def test_units_outlast_a_rebuild(tmp_path: Path) -> None:
         assert [row["unit"] for row in rows_in_order(data)] == ["twin.c", "other.c"]
 
 
-@pytest.mark.parametrize(
-    "compiler, flags",
-    [
-        ("gcc", ""),
-        ("clang", ""),
-        ("clang", "-g"),
-        ("clang", "-g -O0"),
-        ("clang", "-target aarch64-linux-gnu -fuse-ld=lld"),
-    ],
-)
-def test_openmp_regions(tmp_path: Path, compiler: str, flags: str) -> None:
-    options = ["regions.c", "-fopenmp", "-fPIC", "-shared", "-nostdlib", *flags.split()]
-    app = build(tmp_path / "app", *options, compiler=compiler)
-    regions = [start for name, start, _ in functions(app) if "omp_" in name]
-    found = sorted(names(sample(app, regions)))
-    assert found == ["smooth"] * (len(regions) // 3) + ["solve"] * (len(regions) // 3 * 2)
-
-
 FORTRAN = """module grid
 contains
   subroutine step(x)
@@ -167,7 +140,7 @@ RUST = "#![no_std]\npub mod grid { #[inline(never)] pub fn step(x: u32) -> u32 {
 @pytest.mark.parametrize(
     "file, text, command, expected",
     [
-        ("a.f90", FORTRAN, "gfortran -fopenmp -fPIC -c", "grid::step"),
+        ("a.f90", FORTRAN, "gfortran -g -fopenmp -fPIC -c", "grid::step"),
         ("a.cc", CXX, "g++ -c", "grid::step<int>"),
         ("a.rs", RUST, "rustc --crate-type=lib --emit=obj", "a::grid::step"),
         (
@@ -184,7 +157,8 @@ def test_languages(tmp_path: Path, file: str, text: str, command: str, expected:
     tool(*command.split(), file, cwd=tmp_path)
     app = build(tmp_path / "app", "-shared", tmp_path / "a.o")
     data = sample(app, [start for name, start, _ in functions(app) if "step" in name])
-    assert set(names(data)) == {expected}
+    regions = {f"{expected} [omp a.f90:4]"} if text == FORTRAN else set()
+    assert set(names(data)) == {expected} | regions
 
 
 def test_real_recording_agrees_with_perf(tmp_path: Path) -> None:

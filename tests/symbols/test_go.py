@@ -77,7 +77,7 @@ def test_every_byte(tmp_path: Path, cache: Path, go: str, kind: str) -> None:
     data = recording.write(tmp_path / "perf.data")
 
     assert stacks(data) == Counter((entry[-2],) for entry in entries)
-    rows = report(data, "--by", "line")["cores"][0]["rows"]
+    rows = report(data, "--by", "line", "--raw")["cores"][0]["rows"]
     lines = Counter(os.path.basename(entry[2]) for entry in entries)
     assert {row["name"]: row["samples"] for row in rows} == lines
     if int(tool(go, "version").split()[2].split(".")[1]) >= 16:
@@ -93,3 +93,13 @@ def test_names_are_not_gccs_and_c_is_not_go(tmp_path: Path, cache: Path) -> None
     assert names(data) == ["main.cold", "main.main", "frame_dummy"]
     tool("strip", app)
     assert names(data) == ["main.cold", "main.main", UNKNOWN]
+
+
+def test_code_is_decoded_as_with_symbols(tmp_path: Path, cache: Path) -> None:
+    app = build_go(tmp_path / "app", cache, "go", "plain", "-w")
+    start, size = next(entry[1:] for entry in functions(app) if entry[0] == "runtime.printuint")
+    data = sample(app, range(start, start + size - 4, size // 40 + 1), identify=False)
+    whole = names(data, "--by", "loop", "--symfs", "/")
+    tool("strip", app)
+    assert names(data, "--by", "loop", "--symfs", "/") == whole
+    assert any(" @ " in name for name in whole)

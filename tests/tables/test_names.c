@@ -114,12 +114,18 @@ static void test_any_text_fits_and_stays_valid(void) {
     }
 }
 
+static void test_places_stay(void) {
+    assert_shortens("grid::step [omp heat_equation.f90:88]", 26, "grid::step [omp …:88]");
+    assert_shortens("libopenblas_haswellp-r0.3.21.so+0x1a2b0", 18, "libopenbl…+0x1a2b0");
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/names/stay-apart", test_names_stay_apart);
     g_test_add_func("/names/any-text", test_any_text_fits_and_stays_valid);
     g_test_add_func("/names/parts-go-in-order", test_parts_go_in_order);
     g_test_add_func("/names/not-cpp", test_names_that_only_look_like_cpp);
+    g_test_add_func("/names/places", test_places_stay);
     g_test_add_func("/names/cells", test_cells);
     g_test_add_func("/names/stages", test_stages);
     return g_test_run();
