@@ -56,6 +56,11 @@ def split_debug(binary: Path, name: str = "symbols.dbg") -> Path:
     return debug
 
 
+def by_address(app: Path) -> list[str]:
+    """What a sample in `leaf` will be called once `app` is stripped."""
+    return [f"app+{address_of(app, 'leaf'):#x}"]
+
+
 def test_another_build_is_refused(app: Path, data: Path) -> None:
     build(app, "calls.c", "-O1")
     assert names(data) == [UNKNOWN]
@@ -93,15 +98,17 @@ def test_debug_link(tmp_path: Path, app: Path, data: Path, place: str) -> None:
 def test_debug_link_is_checked_without_a_build_id(tmp_path: Path) -> None:
     app = build(tmp_path / "app", "calls.c", "-Wl,--build-id=none")
     data = sample(app, [address_of(app, "leaf")])
+    expected = by_address(app)
     debug = split_debug(app)
     assert names(data) == ["leaf"]
     debug.write_bytes(debug.read_bytes().replace(b"leaf", b"loaf"))
-    assert names(data) == [UNKNOWN]
+    assert names(data) == expected
 
 
 def test_debug_file_by_id_serves_even_alone(tmp_path: Path, app: Path, data: Path) -> None:
+    expected = by_address(app)
     move(split_debug(app), tmp_path / "root/usr/lib/debug" / (id_link(app) + ".debug"))
-    assert names(data) == [UNKNOWN]
+    assert names(data) == expected
     assert names(data, "--symfs", tmp_path / "root") == ["leaf"]
     app.unlink()
     assert names(data, "--symfs", tmp_path / "root") == ["leaf"]
@@ -174,10 +181,11 @@ def test_paths_that_name_no_binary(app: Path, data: Path, kind: str) -> None:
 
 
 def test_debuginfod_is_never_asked(app: Path, data: Path) -> None:
+    expected = by_address(app)
     split_debug(app).unlink()
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}"
-        assert names(data, "--inline", env={**os.environ, "DEBUGINFOD_URLS": url}) == [UNKNOWN]
+        assert names(data, "--inline", env={**os.environ, "DEBUGINFOD_URLS": url}) == expected
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()

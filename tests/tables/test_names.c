@@ -116,7 +116,7 @@ static void test_any_text_fits_and_stays_valid(void) {
 
 static void test_places_stay(void) {
     assert_shortens("grid::step [omp heat_equation.f90:88]", 26, "grid::step [omp …:88]");
-    assert_shortens("libopenblas_haswellp-r0.3.21.so+0x1a2b0", 18, "libopenbl…+0x1a2b0");
+    assert_shortens("libopenblas_haswellp-r0.3.21.so+0x1a2b0", 18, "libopen…so+0x1a2b0");
 }
 
 int main(int argc, char **argv) {
