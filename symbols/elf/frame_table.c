@@ -165,8 +165,10 @@ static bool read_extent(const TdFrameTable *table, TdElfCursor entry, TdExtent *
 
 /* An entry of the index is a function's address, then that of its FDE. */
 static uint64_t index_field(const TdFrameTable *table, size_t entry, size_t field) {
-    TdElfCursor cursor = td_elf_from(table->index, entry * INDEX_ENTRY_SIZE + 4 * field);
-    return table->header.address + signed_number(&cursor, 4);
+    uint32_t word = 0;
+    memcpy(&word, table->index.at + entry * INDEX_ENTRY_SIZE + field * sizeof word, sizeof word);
+    word = table->index.big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+    return table->header.address + (uint64_t)(int32_t)word;
 }
 
 static bool read_indexed(const TdFrameTable *table, size_t entry, TdExtent *extent) {

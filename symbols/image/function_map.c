@@ -120,7 +120,9 @@ static Found find_by_frame_entry(TdFunctionMap *map, uint64_t address) {
     TdExtent extent;
     if (!find_frame_entry(map, address, &extent))
         return (Found){0};
-    Found found = find_symbol(map, extent.address);
+    /* What was named by its address has no symbol, and a second search is costly. */
+    bool lacks_symbol = td_index_get(&map->by_address, extent.address) != TD_NONE;
+    Found found = lacks_symbol ? (Found){0} : find_symbol(map, extent.address);
     if (found.size || found.start != extent.address)
         found = (Found){.start = extent.address};
     found.size = extent.size;
