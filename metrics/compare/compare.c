@@ -1,6 +1,7 @@
 #include "metrics/compare/compare.h"
 
 #include "base/error.h"
+#include "metrics/compare/builds.h"
 #include "metrics/compare/significance.h"
 #include "metrics/compare/steps.h"
 
@@ -52,6 +53,7 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
                                 GError **error) {
     g_autoptr(TdComparison) comparison = g_new0(TdComparison, 1);
     comparison->notices = td_notices_new();
+    td_fold_addresses_of_other_builds(inputs, n_inputs);
     group_inputs(comparison, inputs, n_inputs);
     if (!analyse_runs(comparison, options, error))
         return NULL;
