@@ -5,6 +5,7 @@
 #include <glib.h>
 
 int td_report_command(char **argv, GError **error);
+int td_annotate_command(char **argv, GError **error);
 int td_compare_command(char **argv, GError **error);
 int td_record_command(char **argv, GError **error);
 int td_explain_command(char **argv, GError **error);

@@ -104,7 +104,7 @@ static bool render(const TdComparison *comparison, TdRequest *request, GError **
 }
 
 int td_compare_command(char **argv, GError **error) {
-    g_autoptr(TdRequest) request = td_request_parse(argv, true, error);
+    g_autoptr(TdRequest) request = td_request_parse(argv, TD_REQUEST_COMPARISON, error);
     if (!request || !check_request(request, error))
         return EXIT_FAILURE;
     g_autoptr(TdComparison) comparison = compare_inputs(request, error);

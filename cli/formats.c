@@ -8,20 +8,25 @@
 #include "render/tables/tables.h"
 
 static const TdFormat formats[] = {
-    {"text", ".txt", td_write_text, td_write_comparison_text, 0, TD_STACKS_FOR_VERDICTS},
-    {"svg", ".svg", td_write_svg, td_write_comparison_svg, TD_FORMAT_FIGURE, TD_STACKS_SHOWN},
+    {"text", ".txt", td_write_text, td_write_comparison_text, 0, TD_STACKS_FOR_VERDICTS,
+     td_write_annotation_text},
+    {"svg", ".svg", td_write_svg, td_write_comparison_svg, TD_FORMAT_FIGURE, TD_STACKS_SHOWN, NULL},
     {"png", ".png", td_write_png, td_write_comparison_png, TD_FORMAT_FIGURE | TD_FORMAT_BINARY,
-     TD_STACKS_SHOWN},
+     TD_STACKS_SHOWN, NULL},
     {"pdf", ".pdf", td_write_pdf, td_write_comparison_pdf, TD_FORMAT_FIGURE | TD_FORMAT_BINARY,
-     TD_STACKS_SHOWN},
-    {"html", ".html", td_write_html, td_write_comparison_html, TD_FORMAT_TIMELINE, TD_STACKS_SHOWN},
-    {"csv", ".csv", td_write_csv, td_write_comparison_csv, 0, TD_STACKS_FOR_CALLERS},
-    {"json", ".json", td_write_json, td_write_comparison_json, 0, TD_STACKS_FOR_CALLERS},
-    {"md", ".md", td_write_markdown, td_write_comparison_markdown, 0, TD_STACKS_FOR_VERDICTS},
-    {"tex", ".tex", td_write_latex, td_write_comparison_latex, 0, TD_STACKS_FOR_VERDICTS},
-    {"folded", ".folded", td_write_folded, td_write_comparison_folded, 0, TD_STACKS_SHOWN},
-    {"pprof", ".pb.gz", td_write_pprof, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN},
-    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN},
+     TD_STACKS_SHOWN, NULL},
+    {"html", ".html", td_write_html, td_write_comparison_html,
+     TD_FORMAT_TIMELINE | TD_FORMAT_LISTINGS, TD_STACKS_SHOWN, td_write_annotation_html},
+    {"csv", ".csv", td_write_csv, td_write_comparison_csv, 0, TD_STACKS_FOR_CALLERS, NULL},
+    {"json", ".json", td_write_json, td_write_comparison_json, 0, TD_STACKS_FOR_CALLERS,
+     td_write_annotation_json},
+    {"md", ".md", td_write_markdown, td_write_comparison_markdown, 0, TD_STACKS_FOR_VERDICTS,
+     td_write_annotation_markdown},
+    {"tex", ".tex", td_write_latex, td_write_comparison_latex, 0, TD_STACKS_FOR_VERDICTS,
+     td_write_annotation_latex},
+    {"folded", ".folded", td_write_folded, td_write_comparison_folded, 0, TD_STACKS_SHOWN, NULL},
+    {"pprof", ".pb.gz", td_write_pprof, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN, NULL},
+    {"tdp", ".tdp", NULL, NULL, TD_FORMAT_BINARY, TD_STACKS_SHOWN, NULL},
 };
 
 enum {
@@ -58,4 +63,14 @@ const TdFormat *td_format_of_path(const char *path, GError **error) {
                 "standard output",
                 path, listed);
     return NULL;
+}
+
+bool td_check_format_annotates(const TdFormat *format, GError **error) {
+    g_autoptr(GString) listed = g_string_new(NULL);
+    for (size_t i = 0; i < N_FORMATS; i++)
+        if (formats[i].write_annotation)
+            g_string_append_printf(listed, "%s%s", listed->len ? ", " : "", formats[i].name);
+    return format->write_annotation ||
+           td_fail(error, TD_ERROR_USAGE, "annotate cannot write %s; it writes %s", format->name,
+                   listed->str);
 }

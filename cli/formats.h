@@ -8,6 +8,7 @@ typedef enum {
     TD_FORMAT_BINARY = 1 << 0, /* not for a terminal */
     TD_FORMAT_FIGURE = 1 << 1,
     TD_FORMAT_TIMELINE = 1 << 2, /* shows the timeline, whatever the chart */
+    TD_FORMAT_LISTINGS = 1 << 3, /* a report holds those of its hottest functions */
 } TdFormatTraits;
 
 typedef struct {
@@ -17,8 +18,10 @@ typedef struct {
     TdComparisonWriter *write_comparison; /* NULL if it holds only one run */
     TdFormatTraits traits;
     TdStackUse stacks;
+    TdAnnotationWriter *write_annotation; /* or NULL */
 } TdFormat;
 
 /* These fail with a usage error. */
 const TdFormat *td_format_named(const char *name, GError **error);
 const TdFormat *td_format_of_path(const char *path, GError **error);
+bool td_check_format_annotates(const TdFormat *format, GError **error);

@@ -3,3 +3,4 @@
 
 extern const char td_report_help[];
 extern const char td_compare_help[];
+extern const char td_annotate_help[];

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'annotate_command.c',
   'arguments.c',
   'compare_command.c',
   'formats.c',

@@ -29,7 +29,7 @@ static void typed_clear(Typed *typed) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
-static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest *request,
+static char **read_options(char **argv, TdRequestKind kind, Typed *typed, TdRequest *request,
                            GError **error) {
     char **filters = request->load.filters.lists;
     TdSymbolOptions *symbols = &request->load.symbols;
@@ -37,15 +37,9 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_WORDS("input", 'i', &typed->inputs),
         TD_WORDS("output", 'o', &typed->outputs),
         TD_WORD("format", 0, &typed->format),
-        TD_WORD("by", 0, &typed->by),
-        TD_FLAG("children", 0, &typed->children),
-        {"no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &typed->children, NULL, NULL},
         TD_FLAG("inline", 0, &typed->inlined),
         TD_WORD("top", 0, &typed->top),
-        TD_WORD("level", 0, &typed->level),
-        TD_WORD("sort", 0, &request->render.sort),
         TD_FLAG("raw", 0, &typed->raw),
-        TD_FLAG("mix", 0, &typed->mix),
         TD_WORD("comms", 'c', &filters[TD_FILTER_COMMS]),
         TD_WORD("pid", 0, &filters[TD_FILTER_PIDS]),
         TD_WORD("tid", 0, &filters[TD_FILTER_TIDS]),
@@ -62,23 +56,32 @@ static char **read_options(char **argv, bool comparing, Typed *typed, TdRequest 
         TD_FLAG("debuginfod", 0, &typed->debuginfod),
         TD_WORD("debuginfod-timeout", 0, &typed->download_seconds),
         TD_FLAG("source", 0, &typed->sources),
-        TD_WORD("chart", 0, &typed->chart),
         TD_WORD("title", 0, &typed->title),
-        TD_FLAG("grey", 0, &typed->grey),
         TD_WORD("width", 0, &request->render.width),
+        TD_WORD("function", 0, &request->render.function),
+        TD_FLAG("version", 0, &typed->version),
+        /* A NULL name ends the list. */
+        TD_WORD(kind != TD_REQUEST_ANNOTATION ? "by" : NULL, 0, &typed->by),
+        TD_FLAG("children", 0, &typed->children),
+        {"no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &typed->children, NULL, NULL},
+        TD_WORD("level", 0, &typed->level),
+        TD_WORD("sort", 0, &request->render.sort),
+        TD_FLAG("mix", 0, &typed->mix),
+        TD_WORD("chart", 0, &typed->chart),
+        TD_FLAG("grey", 0, &typed->grey),
         TD_WORD("dpi", 0, &typed->dpi),
         TD_WORD("weight", 0, &request->render.weight),
         TD_FLAG("fill", 0, &typed->fill),
         TD_FLAG("inverted", 0, &typed->inverted),
         TD_FLAG("icicle", 0, &typed->icicle),
-        TD_WORD("function", 0, &request->render.function),
-        TD_FLAG("version", 0, &typed->version),
-        TD_WORD(comparing ? "labels" : NULL, 0, &typed->labels),
+        TD_WORD(kind == TD_REQUEST_COMPARISON ? "labels" : NULL, 0, &typed->labels),
         TD_FLAG("ranks", 0, &typed->ranks),
         {0},
     };
-    char **words = td_parse_arguments(argv, entries, comparing ? td_compare_help : td_report_help,
-                                      false, error);
+    const char *const helps[] = {[TD_REQUEST_REPORT] = td_report_help,
+                                 [TD_REQUEST_COMPARISON] = td_compare_help,
+                                 [TD_REQUEST_ANNOTATION] = td_annotate_help};
+    char **words = td_parse_arguments(argv, entries, helps[kind], false, error);
     td_adopt_words(entries, request->strings);
     return words;
 }
@@ -175,11 +178,17 @@ static bool read_downloads(const Typed *typed, TdRequest *request, GError **erro
     return request->load.symbols.debuginfod != NULL;
 }
 
-static TdNeeds gather_needs(const TdRequest *request) {
+bool td_request_shows_listings(const TdRequest *request) {
+    return td_outputs_have(request->outputs, TD_FORMAT_LISTINGS) &&
+           td_dimensions[request->report.by].fields & TD_LABEL_SYMBOL;
+}
+
+static TdNeeds gather_needs(const TdRequest *request, TdRequestKind kind) {
     TdNeeds needs = {
         .by = request->report.by,
         .children = request->report.children,
-        .instructions = request->mix,
+        .instructions =
+            request->mix || (kind == TD_REQUEST_REPORT && td_request_shows_listings(request)),
         .raw = request->report.raw,
         .lines = request->render.sources,
         .timeline = request->render.chart == TD_CHART_TIMELINE ||
@@ -193,11 +202,22 @@ static TdNeeds gather_needs(const TdRequest *request) {
     return needs;
 }
 
-TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
+/* Lines are looked up later, for the listed functions alone. */
+static bool plan_annotation(TdRequest *request, GError **error) {
+    for (size_t i = 0; i < request->outputs->len; i++)
+        if (!td_check_format_annotates(g_array_index(request->outputs, TdOutput, i).format, error))
+            return false;
+    request->report.sources = true;
+    TdNeeds needs = {.by = TD_BY_LOOP, .instructions = true, .raw = request->report.raw};
+    request->load.parts = td_choose_parts(&needs);
+    return true;
+}
+
+TdRequest *td_request_parse(char **argv, TdRequestKind kind, GError **error) {
     g_autoptr(TdRequest) request = g_new0(TdRequest, 1);
     request->strings = g_ptr_array_new_with_free_func(g_free);
     g_auto(Typed) typed = {0};
-    g_auto(GStrv) words = read_options(argv, comparing, &typed, request, error);
+    g_auto(GStrv) words = read_options(argv, kind, &typed, request, error);
     if (words && typed.version) {
         puts("tdreport " TD_VERSION);
         exit(EXIT_SUCCESS);
@@ -206,7 +226,9 @@ TdRequest *td_request_parse(char **argv, bool comparing, GError **error) {
         !read_analysis(&typed, request, error) || !read_files(&typed, words, request, error) ||
         !read_downloads(&typed, request, error))
         return NULL;
-    TdNeeds needs = gather_needs(request);
+    if (kind == TD_REQUEST_ANNOTATION)
+        return plan_annotation(request, error) ? g_steal_pointer(&request) : NULL;
+    TdNeeds needs = gather_needs(request, kind);
     request->load.parts = td_choose_parts(&needs);
     for (size_t i = 0; i < request->outputs->len; i++) {
         const TdFormat *format = g_array_index(request->outputs, TdOutput, i).format;

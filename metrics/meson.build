@@ -28,6 +28,7 @@ subdir('models')
 subdir('engine')
 subdir('estimate')
 subdir('compare')
+subdir('annotate')
 
 metrics_dep = declare_dependency(
   link_with: static_library('metrics', metrics_sources, dependencies: metrics_needs),

@@ -1,6 +1,7 @@
 /* What every writer is told. */
 #pragma once
 
+#include "metrics/annotate/annotation.h"
 #include "metrics/compare/compare.h"
 
 typedef enum {
@@ -27,8 +28,9 @@ typedef struct {
     bool grey;
     const char *title; /* or NULL */
 
-    bool sources; /* --source: the HTML report may read and hold source lines */
-    int columns;  /* of the terminal; 0 if the output is not one */
+    bool sources;                 /* --source: the HTML report may read and hold source lines */
+    const TdAnnotation *listings; /* for the HTML report to hold, or NULL */
+    int columns;                  /* of the terminal; 0 if the output is not one */
     bool colour;
 } TdRenderOptions;
 
@@ -37,4 +39,7 @@ typedef struct {
 typedef bool TdReportWriter(const TdReport *report, const TdRenderOptions *options, GString *out,
                             GError **error);
 typedef bool TdComparisonWriter(const TdComparison *comparison, const TdRenderOptions *options,
+                                GString *out, GError **error);
+/* Some have this too. It is given at least one listing. */
+typedef bool TdAnnotationWriter(const TdAnnotation *annotation, const TdRenderOptions *options,
                                 GString *out, GError **error);

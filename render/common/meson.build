@@ -1,5 +1,6 @@
 render_sources += files(
   'json_writer.c',
+  'listing_words.c',
   'names.c',
   'nodes.c',
   'notices.c',

@@ -2,6 +2,7 @@
  * writers each put the same blocks into their own form, and figures draw some of the tables. */
 #pragma once
 
+#include "render/common/names.h"
 #include "render/document/table.h"
 #include "render/options.h"
 
@@ -41,6 +42,12 @@ TdDocument *td_report_document(const TdReport *report, const TdRenderOptions *op
                                TdPurpose purpose, GError **error);
 TdDocument *td_comparison_document(const TdComparison *comparison, const TdRenderOptions *options,
                                    TdPurpose purpose, GError **error);
+/* `room` is that for code, in cells of a monospaced font. */
+TdDocument *td_annotation_document(const TdAnnotation *annotation, const TdRenderOptions *options,
+                                   TdPurpose purpose, const TdRoom *room);
+/* The tables of one function: its loops, its hottest lines if wanted, and its instructions. */
+void td_document_add_listing(TdDocument *document, const TdReport *report, const TdListing *listing,
+                             const TdRoom *room, bool with_lines);
 
 TdDocument *td_document_new(const TdRenderOptions *options, TdPurpose purpose);
 void td_document_free(TdDocument *document);

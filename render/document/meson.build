@@ -1,4 +1,6 @@
 render_sources += files(
+  'annotation_document.c',
+  'code_table.c',
   'columns.c',
   'comparison_document.c',
   'comparison_tables.c',

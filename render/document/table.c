@@ -133,6 +133,15 @@ char *td_table_full_title(const TdTable *table) {
                         : g_strdup(table->title);
 }
 
+char *td_table_line(const TdTable *table, size_t row) {
+    GString *line = g_string_new(NULL);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const TdColumn *column = table->columns->pdata[i];
+        g_string_append(line, row == TD_HEADINGS ? column->heading.text : column->cells[row].text);
+    }
+    return g_strchomp(g_string_free(line, false));
+}
+
 TdMarks td_table_marks(const TdTable *table) {
     TdMarks marks = table->extra_marks;
     for (guint i = 0; i < table->columns->len; i++) {

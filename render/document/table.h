@@ -56,6 +56,8 @@ typedef struct {
     char *note;    /* a sentence to stand under it, or NULL */
     char *caption; /* what a paper should add to those two, or NULL */
 
+    /* Code. Its cells are fitted and padded already, to be run together in a monospaced font. */
+    bool preformatted;
     size_t n_rows;
     bool *rule_above;   /* for each row */
     GPtrArray *columns; /* of TdColumn; the first names the rows, and every panel repeats it */
@@ -79,6 +81,10 @@ TdTable *td_table_fold(const TdTable *table);
 char *td_table_full_title(const TdTable *table);
 /* Every mark that the table uses, for its legend. */
 TdMarks td_table_marks(const TdTable *table);
+
+/* A row of a preformatted table, or for TD_HEADINGS its headings. The caller frees it. */
+#define TD_HEADINGS SIZE_MAX
+char *td_table_line(const TdTable *table, size_t row);
 
 const char *td_cell_text(const TdCell *cell, bool brief);
 /* `text` may be NULL. */

@@ -68,6 +68,29 @@ static void put_table(GString *out, const TdTable *table) {
                    legend, table->note ? table->note : "");
 }
 
+static void put_code(GString *out, const TdTable *table) {
+    static const char *const tags[] = {[TD_TONE_STRONG] = "b", [TD_TONE_FAINT] = "i"};
+    g_autofree char *headings = td_table_line(table, TD_HEADINGS);
+    td_html_printf(out,
+                   "<section class=\"card wide\"><h2>%s <small>%s</small></h2>\n"
+                   "<pre class=\"listed scroll\" tabindex=\"0\"><i>%s</i>\n",
+                   table->title, table->units, headings);
+    for (size_t row = 0; row < table->n_rows; row++) {
+        g_string_append(out, row > 0 && table->rule_above[row] ? "\n" : "");
+        for (guint i = 0; i < table->columns->len; i++) {
+            const TdCell *cell = &((const TdColumn *)table->columns->pdata[i])->cells[row];
+            const char *tag = tags[cell->tone];
+            if (tag && *cell->text)
+                td_html_printf(out, "<%s>%s</%s>", tag, cell->text, tag);
+            else
+                td_html_printf(out, "%s", cell->text);
+        }
+        g_string_append_c(out, '\n');
+    }
+    td_html_printf(out, "</pre><p class=\"legend\">%s</p></section>\n",
+                   table->note ? table->note : "");
+}
+
 static void put_block(GString *out, const TdBlock *block) {
     switch (block->kind) {
     case TD_BLOCK_TITLE:
@@ -91,7 +114,7 @@ static void put_block(GString *out, const TdBlock *block) {
         g_string_append(out, "</div>\n");
         break;
     case TD_BLOCK_TABLE:
-        put_table(out, block->table);
+        (block->table->preformatted ? put_code : put_table)(out, block->table);
         break;
     case TD_BLOCK_EXPLORER:
         g_string_append(out, "<div id=\"explorer\"><noscript>The table and the flame graph need "

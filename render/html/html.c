@@ -7,6 +7,12 @@
 /* Made from page/ by embed.py. */
 extern const char td_page_script[], td_page_style[];
 
+/* In cells. */
+enum {
+    CODE_WIDTH = 170,
+    CODE_WIDTH_IN_REPORT = 130,
+};
+
 static char *digest_of(const char *text) {
     guint8 digest[32];
     gsize length = sizeof digest;
@@ -30,10 +36,25 @@ static void put_head(GString *out, const TdDocument *document) {
     g_string_append_printf(out, "<style>%s</style></head>\n", td_page_style);
 }
 
+/* Templates cost nothing until the script shows one. With --source, it has hot lines already. */
+static void put_listings(const TdRenderOptions *options, GString *out) {
+    const TdAnnotation *annotation = options->listings;
+    for (guint i = 0; annotation && i < annotation->listings->len; i++) {
+        g_autoptr(TdDocument) document = td_document_new(options, TD_FOR_HTML);
+        td_document_add_listing(document, annotation->report, annotation->listings->pdata[i],
+                                &(TdRoom){CODE_WIDTH_IN_REPORT, td_measure_cells, NULL},
+                                !options->sources || annotation->report->by != TD_BY_FUNCTION);
+        g_string_append_printf(out, "<template id=\"listing-%u\">", i);
+        td_html_blocks(td_document_finish(document), out);
+        g_string_append(out, "</template>\n");
+    }
+}
+
 static TdJson begin_page(const TdDocument *document, GString *out) {
     put_head(out, document);
     g_string_append(out, "<body><main>\n");
     td_html_blocks(document, out);
+    put_listings(document->options, out);
     g_string_append(out, "</main>\n<script type=\"application/json\" id=\"data\">");
 
     TdJson json = {.out = out, .in_html = true};
@@ -97,5 +118,16 @@ bool td_write_comparison_html(const TdComparison *comparison, const TdRenderOpti
                                     changes ? compared : NULL, run});
         }
     end_page(&json);
+    return true;
+}
+
+bool td_write_annotation_html(const TdAnnotation *annotation, const TdRenderOptions *options,
+                              GString *out, G_GNUC_UNUSED GError **error) {
+    g_autoptr(TdDocument) document = td_annotation_document(
+        annotation, options, TD_FOR_HTML, &(TdRoom){CODE_WIDTH, td_measure_cells, NULL});
+    put_head(out, document);
+    g_string_append(out, "<body><main>\n");
+    td_html_blocks(document, out);
+    g_string_append(out, "</main></body></html>\n");
     return true;
 }

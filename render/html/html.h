@@ -5,3 +5,4 @@
 
 TdReportWriter td_write_html;
 TdComparisonWriter td_write_comparison_html;
+TdAnnotationWriter td_write_annotation_html;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "metrics/source_texts.h"
+#include "render/common/listing_words.h"
 
 #include <string.h>
 
@@ -11,15 +12,6 @@ enum {
     MOST_HOT_LINES = 12, /* in one function */
     CONTEXT_LINES = 2,
     LONGEST_LINE = 200, /* bytes */
-};
-
-static const char *const REMARKS[] = {
-    [TD_SOURCE_AS_BUILT] = NULL,
-    [TD_SOURCE_COPIED] = "copied after the build, with its code in the same places",
-    [TD_SOURCE_MISSING] = "not at hand",
-    [TD_SOURCE_OTHER_CHECKSUM] = "not shown: its checksum is not that of the build",
-    [TD_SOURCE_CODE_MOVED] = "not shown: its code is not where the build had it",
-    [TD_SOURCE_NEWER] = "not shown: it was written after the build",
 };
 
 static char *shown_text(const char *line) {
@@ -36,7 +28,7 @@ static void write_line(const TdView *view, const TdSourceText *file, int64_t num
         number <= (int64_t)file->n_lines ? shown_text(file->lines[number - 1]) : NULL;
     td_json_open(json, NULL, '{');
     td_json_string(json, "file", file->name);
-    td_json_optional_string(json, "remark", is_first ? REMARKS[file->state] : NULL);
+    td_json_optional_string(json, "remark", is_first ? td_source_remark(file->state) : NULL);
     td_json_number(json, "number", td_fixed((double)number, 0));
     td_json_string(json, "text", text);
     if (hot) {

@@ -18,6 +18,32 @@ static bool lists_event(const TdView *view, size_t event) {
     return td_core_lists_event(view->report, view->core, event);
 }
 
+static void write_code(const TdView *view, const TdRow *row) {
+    TdJson *json = view->json;
+    const TdAnnotation *listings = view->options->listings;
+    int listing = listings ? td_annotation_find(listings, view->core, row) : -1;
+    if (listing >= 0)
+        td_json_number(json, "listing", td_fixed(listing, 0));
+    if (row->label && row->label->depth)
+        td_json_number(json, "depth", td_whole(row->label->depth));
+    td_json_optional_string(json, "instruction", row->label ? row->label->text : NULL);
+    td_json_optional_string(json, "line", row->place);
+}
+
+static void write_mix(TdJson *json, const TdMix *mix) {
+    td_json_open(json, "mix", '{');
+    for (TdInstructionKind kind = 0; kind < TD_INSTRUCTION_KINDS; kind++)
+        td_json_string(json, td_instruction_kind_name(kind), td_fixed(mix->kinds[kind], 1).text);
+    if (mix->unknown > 0)
+        td_json_string(json, "unknown", td_fixed(mix->unknown, 1).text);
+    td_json_close(json, '}');
+    if (isfinite(mix->vector_share))
+        td_json_string(json, "packed", td_fixed(mix->vector_share, 1).text);
+    if (mix->vector_bits)
+        td_json_string(json, "vectors",
+                       mix->vector_bits == TD_VECTOR_SCALABLE ? "SVE" : td_vector_bits(mix).text);
+}
+
 /* `cell` is NULL unless the view shows changes. */
 static void write_row(const TdView *view, const TdRow *row, const char *title,
                       const TdComparedCell *cell) {
@@ -26,6 +52,9 @@ static void write_row(const TdView *view, const TdRow *row, const char *title,
     td_json_string(json, "name", name);
     td_json_optional_string(json, "title", g_str_equal(title, name) ? NULL : title);
     td_json_string(json, "place", row->unit ? row->unit : row->dso);
+    write_code(view, row);
+    if (row->mix)
+        write_mix(json, row->mix);
     td_write_share(json, row);
     td_write_figures(view, row, cell ? cell->changes : NULL);
     td_json_open(json, "counts", '[');
@@ -130,6 +159,7 @@ void td_write_view(const TdView *view) {
     td_json_string(json, "rowPlural", td_row_plural(view->report->by));
     td_json_string(json, "shareHeading", td_share_heading(view->core));
     td_json_string(json, "weightName", td_weight_title(view->core));
+    td_json_bool(json, "countsOnly", view->report->by == TD_BY_INSTRUCTION);
     td_json_bool(json, "children", view->report->children);
     td_json_open(json, "neutral", '{');
     write_paint(json, TD_COLOUR_NEUTRAL);

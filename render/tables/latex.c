@@ -14,6 +14,7 @@ enum {
 };
 
 static const double digit_points = 4.25; /* in \footnotesize of a 10 pt document */
+static const double code_points = 4.2;   /* Courier at 7 pt, the widest of the usual fonts */
 
 typedef struct {
     GString *out;
@@ -189,11 +190,42 @@ static void put_table(Paper *paper, const TdTable *table) {
         put_comment(paper->out, "", left_out);
 }
 
-static bool put_document(const TdDocument *document, GString *out, GError **error) {
+static void put_code_line(GString *out, const TdTable *table, size_t row) {
+    g_autofree char *line = td_table_line(table, row);
+    g_string_append(out, "\\mbox{");
+    td_latex_code(out, line);
+    g_string_append(out, "} \\\\\n");
+}
+
+static void put_code(Paper *paper, const TdTable *table) {
+    GString *out = paper->out;
+    for (size_t row = 0; row < table->n_rows;) {
+        begin_float(paper, table, row > 0);
+        g_string_append(out, "\\smallskip\\fontsize{7}{8.5}\\ttfamily\\frenchspacing\n"
+                             "\\begin{tabular}{@{}l@{}}\n\\toprule\n");
+        put_code_line(out, table, TD_HEADINGS);
+        for (size_t first = row; row < table->n_rows && (row == first || lines_left(paper) > 0);
+             row++, paper->lines++) {
+            if (row == first || table->rule_above[row])
+                g_string_append(out, "\\midrule\n");
+            put_code_line(out, table, row);
+        }
+        g_string_append(out, "\\bottomrule\n\\end{tabular}\\par\n");
+        end_float(paper);
+    }
+}
+
+static bool find_width(const TdRenderOptions *options, double *points, GError **error) {
     TdSize size = {.width = DEFAULT_POINTS, .zoom = 1};
-    if (document->options->width && !td_size_from_options(document->options, &size, error))
+    bool found = !options->width || td_size_from_options(options, &size, error);
+    *points = size.width * size.zoom;
+    return found;
+}
+
+static bool put_document(const TdDocument *document, GString *out, GError **error) {
+    double points = 0;
+    if (!find_width(document->options, &points, error))
         return false;
-    double points = size.width * size.zoom;
     bool in_column = points <= COLUMN_POINTS;
     Paper paper = {
         .out = out,
@@ -204,7 +236,9 @@ static bool put_document(const TdDocument *document, GString *out, GError **erro
     g_string_append(out, "% Needs \\usepackage{booktabs}. The captions are suggestions.\n");
     for (guint i = 0; i < document->blocks->len; i++) {
         const TdBlock *block = document->blocks->pdata[i];
-        if (block->table)
+        if (block->table && block->table->preformatted)
+            put_code(&paper, block->table);
+        else if (block->table)
             put_table(&paper, block->table);
         else
             put_comment(out, block->kind == TD_BLOCK_NOTICE ? "Notice: " : "", block->text);
@@ -223,4 +257,15 @@ bool td_write_comparison_latex(const TdComparison *comparison, const TdRenderOpt
     g_autoptr(TdDocument) document =
         td_comparison_document(comparison, options, TD_FOR_PAPER, error);
     return document && put_document(document, out, error);
+}
+
+bool td_write_annotation_latex(const TdAnnotation *annotation, const TdRenderOptions *options,
+                               GString *out, GError **error) {
+    double points = 0;
+    if (!find_width(options, &points, error))
+        return false;
+    TdRoom room = {(int)(points / code_points), td_latex_measure_code, NULL};
+    g_autoptr(TdDocument) document =
+        td_annotation_document(annotation, options, TD_FOR_PAPER, &room);
+    return put_document(document, out, error);
 }

@@ -112,6 +112,43 @@ void td_latex_name(GString *out, const char *text) {
     g_string_append_c(out, '}');
 }
 
+/* Gives the cells that it takes. `out` may be NULL. */
+static size_t put_code_character(GString *out, gunichar character) {
+    gunichar letter = 0;
+    char accent = split_accent(character, &letter), ascii[sizeof "<U+10FFFF>"] = {(char)character};
+    if (accent && out)
+        g_string_append_printf(out, "{\\%c{%c}}", accent, (char)letter);
+    if (accent)
+        return 1;
+    if (character == U'…')
+        g_strlcpy(ascii, "...", sizeof ascii);
+    else if (character == U'│' || character == U'┌' || character == U'└')
+        ascii[0] = character == U'│' ? '|' : '+';
+    else if (character >= 0x80)
+        g_snprintf(ascii, sizeof ascii, "<U+%04X>", character);
+    for (const char *at = ascii; out && *at; at++) {
+        if (strchr("#$%&_{}\\~^\"", *at))
+            g_string_append_printf(out, "\\symbol{%d}", *at);
+        else if (strchr("-'`,<>", *at)) /* ligatures */
+            g_string_append_printf(out, "\\mbox{%c}", *at);
+        else
+            g_string_append_c(out, *at == ' ' ? '~' : *at);
+    }
+    return strlen(ascii);
+}
+
+void td_latex_code(GString *out, const char *text) {
+    for (; *text; text = g_utf8_next_char(text))
+        put_code_character(out, g_utf8_get_char(text));
+}
+
+double td_latex_measure_code(const char *text, G_GNUC_UNUSED void *data) {
+    size_t cells = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        cells += put_code_character(NULL, g_utf8_get_char(text));
+    return (double)cells;
+}
+
 static double roman_width(gunichar character) {
     if (strchr(" !'(),-./:;fijlrtI", (int)character))
         return 0.75;

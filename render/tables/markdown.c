@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    NAME_WIDTH = 100
+    NAME_WIDTH = 100,
+    CODE_WIDTH = 140,
 };
 
 /* Between letters an underscore is plain text, and names read better without backslashes. */
@@ -89,6 +90,24 @@ static void put_table(GString *out, const TdTable *table) {
         put_paragraph(out, "\n", table->note);
 }
 
+/* Nothing in a fenced block is markup, and only as long a run of backticks can end it. */
+static void put_code(GString *out, const TdTable *table) {
+    g_autofree char *title = td_table_full_title(table);
+    g_autofree char *headings = td_table_line(table, TD_HEADINGS);
+    g_autoptr(GString) code = g_string_new(headings);
+    for (size_t row = 0; row < table->n_rows; row++) {
+        g_autofree char *line = td_table_line(table, row);
+        g_string_append_printf(code, "\n%s%s", row > 0 && table->rule_above[row] ? "\n" : "", line);
+    }
+    g_autoptr(GString) fence = g_string_new("```");
+    while (strstr(code->str, fence->str))
+        g_string_append_c(fence, '`');
+    put_paragraph(out, "## ", title);
+    g_string_append_printf(out, "\n%stext\n%s\n%s\n", fence->str, code->str, fence->str);
+    if (table->note)
+        put_paragraph(out, "\n", table->note);
+}
+
 static void put_command(GString *out, const char *command) {
     g_auto(GStrv) lines = g_strsplit_set(command, "\r\n", -1);
     g_string_append_c(out, '\n');
@@ -106,7 +125,9 @@ static void put_document(const TdDocument *document, GString *out) {
         const TdBlock *block = document->blocks->pdata[i];
         if (i > 0)
             g_string_append_c(out, '\n');
-        if (block->table)
+        if (block->table && block->table->preformatted)
+            put_code(out, block->table);
+        else if (block->table)
             put_table(out, block->table);
         else
             put_paragraph(out, prefixes[block->kind], block->text);
@@ -132,4 +153,13 @@ bool td_write_comparison_markdown(const TdComparison *comparison, const TdRender
     if (document)
         put_document(document, out);
     return document != NULL;
+}
+
+bool td_write_annotation_markdown(const TdAnnotation *annotation, const TdRenderOptions *options,
+                                  GString *out, G_GNUC_UNUSED GError **error) {
+    TdRoom room = {CODE_WIDTH, td_measure_cells, NULL};
+    g_autoptr(TdDocument) document =
+        td_annotation_document(annotation, options, TD_FOR_MARKDOWN, &room);
+    put_document(document, out);
+    return true;
 }

@@ -1,6 +1,7 @@
 render_sources += files(
   'csv.c',
   'folded.c',
+  'json_annotation.c',
   'json_comparison.c',
   'json_report.c',
   'latex.c',

@@ -8,3 +8,6 @@ TdReportWriter td_write_text, td_write_json, td_write_csv, td_write_markdown, td
 
 TdComparisonWriter td_write_comparison_text, td_write_comparison_json, td_write_comparison_csv,
     td_write_comparison_markdown, td_write_comparison_latex, td_write_comparison_folded;
+
+TdAnnotationWriter td_write_annotation_text, td_write_annotation_json, td_write_annotation_markdown,
+    td_write_annotation_latex;

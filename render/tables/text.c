@@ -174,6 +174,27 @@ static void put_paragraph(Terminal *terminal, const char *bullet, const char *te
     put_list(terminal, bullet, text, " ", tone);
 }
 
+static void put_code(Terminal *terminal, const TdTable *table) {
+    g_autofree char *title = td_table_full_title(table);
+    g_autofree char *headings = td_table_line(table, TD_HEADINGS);
+    put_paragraph(terminal, "", title, TD_TONE_STRONG);
+    put(terminal, headings, TD_TONE_PLAIN);
+    end_line(terminal);
+    for (size_t row = 0; row < table->n_rows; row++) {
+        if (row > 0 && table->rule_above[row])
+            end_line(terminal);
+        for (guint i = 0; i < table->columns->len; i++) {
+            const TdCell *cell = &((const TdColumn *)table->columns->pdata[i])->cells[row];
+            put(terminal, cell->text, cell->tone);
+        }
+        end_line(terminal);
+    }
+    if (table->note) {
+        end_line(terminal);
+        put_paragraph(terminal, "", table->note, TD_TONE_PLAIN);
+    }
+}
+
 static void put_table(Terminal *terminal, const TdTable *table) {
     g_autofree char *title = td_table_full_title(table);
     put_paragraph(terminal, "", title, TD_TONE_STRONG);
@@ -196,15 +217,19 @@ static void put_table(Terminal *terminal, const TdTable *table) {
         put_paragraph(terminal, "", table->note, TD_TONE_PLAIN);
 }
 
+static int width_of(const TdRenderOptions *options) {
+    return options->columns > 0 ? MAX(options->columns, LEAST_WIDTH) : PIPED_WIDTH;
+}
+
 static void put_document(const TdDocument *document, GString *out) {
-    int columns = document->options->columns;
-    Terminal terminal = {out, columns > 0 ? MAX(columns, LEAST_WIDTH) : PIPED_WIDTH,
-                         document->options->colour, 0};
+    Terminal terminal = {out, width_of(document->options), document->options->colour, 0};
     for (guint i = 0; i < document->blocks->len; i++) {
         const TdBlock *block = document->blocks->pdata[i];
         if (i > 0 && block->kind != TD_BLOCK_FACTS && block->kind != TD_BLOCK_ITEM)
             end_line(&terminal);
-        if (block->kind == TD_BLOCK_TABLE)
+        if (block->table && block->table->preformatted)
+            put_code(&terminal, block->table);
+        else if (block->table)
             put_table(&terminal, block->table);
         else if (block->kind == TD_BLOCK_ITEM)
             put_paragraph(&terminal, "• ", block->text, TD_TONE_PLAIN);
@@ -232,4 +257,13 @@ bool td_write_comparison_text(const TdComparison *comparison, const TdRenderOpti
     if (document)
         put_document(document, out);
     return document != NULL;
+}
+
+bool td_write_annotation_text(const TdAnnotation *annotation, const TdRenderOptions *options,
+                              GString *out, G_GNUC_UNUSED GError **error) {
+    TdRoom room = {width_of(options), td_measure_cells, NULL};
+    g_autoptr(TdDocument) document =
+        td_annotation_document(annotation, options, TD_FOR_TERMINAL, &room);
+    put_document(document, out);
+    return true;
 }

@@ -31,7 +31,8 @@
  * @typedef {Figures & {
  *   name: string, title?: string, place: ?string, share: number, shareText: string,
  *   counts: string[], timeChange?: number, timeChangeText?: string,
- *   timeChangeSignificant?: boolean }} Row
+ *   timeChangeSignificant?: boolean, listing?: number, depth?: number, instruction?: string,
+ *   line?: string, mix?: Record<string, string>, packed?: string, vectors?: string }} Row
  */
 
 /**
@@ -58,6 +59,7 @@
  * @property {string} shareHeading
  * @property {string} weightName
  * @property {boolean} children Whether rows include their callees.
+ * @property {boolean} countsOnly Whether rows are single instructions, which have no ratios.
  * @property {Paint} neutral For what has no verdict.
  * @property {Quantity[]} quantities Nodes, each before its descendants; then metrics, at level 0.
  * @property {string[]} events

@@ -1,4 +1,4 @@
-// All that is known about one row or frame, with each node's explanation and the hot source lines.
+// All that is known about one row or frame, with each node's explanation, and its code.
 "use strict";
 /* global page, element, swatch, bar, valueElement, changeElement */
 /* global valueAt, numberIn, shownQuantities */
@@ -69,6 +69,28 @@ function listing(lines, view) {
   ];
 }
 
+/** @param {Row} row */
+function mixOf({ mix, packed, vectors }) {
+  if (!mix) return "";
+  const lines = Object.entries(mix).map(([kind, percent]) =>
+    element(
+      "tr",
+      "",
+      element("td", "", kind),
+      element("td", "bars", bar([{ colour: "var(--plain)", percent: Number(percent) }])),
+      element("td", "number", percent),
+    ),
+  );
+  const width = vectors ? `, mostly in ${vectors}${Number(vectors) ? "-bit" : ""} vectors` : "";
+  return element(
+    "div",
+    "counts mix",
+    element("h3", "", "Instruction mix ", element("small", "", "% of its time")),
+    element("table", "", ...lines),
+    element("p", "legend", packed ? `${packed}% of its floating-point arithmetic is packed${width}.` : ""),
+  );
+}
+
 class Detail {
   /** @param {View} view */
   constructor(view) {
@@ -77,6 +99,7 @@ class Detail {
     this.explained = new Set();
     this.root = element("section", "card detail");
     this.sources = element("section", "card sources");
+    this.code = element("div", "");
   }
 
   /** None where there is no value. @param {Figures} figures @param {number} index */
@@ -139,15 +162,18 @@ class Detail {
       element("p", "legend", lines.length ? hint : ""),
     );
     this.sources.replaceChildren();
+    this.code.replaceChildren();
   }
 
   /** @param {Row} row */
   showRow(row) {
     const { view } = this;
+    const facts = [row.instruction, row.line, row.place, `${row.shareText}% of ${view.weightName}`];
+    const countsOnly = view.countsOnly && row !== view.total;
     this.showFigures(
       row.name,
-      `${row.place ? `${row.place} · ` : ""}${row.shareText}% of ${view.weightName}`,
-      row,
+      facts.filter(Boolean).join(" · "),
+      countsOnly ? { ...row, verdict: "", marks: "", bound: -1, values: [] } : row,
     );
     const counts = view.events.map((name, event) =>
       element("tr", "", element("td", "name", name), element("td", "number", row.counts[event])),
@@ -158,8 +184,10 @@ class Detail {
       element("summary", "", "Event counts, as sampled"),
       element("table", "", ...counts),
     );
-    events.open = view.quantities.every(({ level }) => level === 0);
-    this.root.append(events);
+    events.open = countsOnly || view.quantities.every(({ level }) => level === 0);
+    this.root.append(mixOf(row), events);
+    const code = document.getElementById(`listing-${row.listing}`);
+    if (code instanceof HTMLTemplateElement) this.code.append(code.content.cloneNode(true));
     const lines = view.sources[view.rows.indexOf(row)];
     if (lines?.length) this.sources.replaceChildren(...listing(lines, view));
   }

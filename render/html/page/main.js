@@ -18,6 +18,7 @@ class Explorer {
         this.table.root,
         hasFrames ? this.flame.root : "",
         this.detail.sources,
+        this.detail.code,
       ),
       this.detail.root,
     );

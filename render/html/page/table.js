@@ -34,7 +34,7 @@ class RowTable {
     this.table.addEventListener("keydown", (event) => this.onKey(event));
     this.footer = element("p", "legend");
     const unit = view.quantities.find((quantity) => quantity.level > 0)?.unit;
-    const note = [view.children && "with their callees", unit].filter(Boolean).join("; ");
+    const note = [view.children && "with their callees", !view.countsOnly && unit].filter(Boolean).join("; ");
     this.root = element(
       "section",
       "card",
@@ -46,6 +46,7 @@ class RowTable {
 
   /** The nodes that have columns. @param {number} parent @returns {number[]} */
   openNodes(parent = -1) {
+    if (this.view.countsOnly) return [];
     return childrenOf(this.view, parent).flatMap((node) => [
       node,
       ...(this.opened.has(node) ? this.openNodes(node) : []),
@@ -66,7 +67,8 @@ class RowTable {
 
   /** @param {Row} row */
   barOf(row) {
-    const segments = this.barNodes(row).map((node) => {
+    const nodes = this.view.countsOnly ? [] : this.barNodes(row);
+    const segments = nodes.map((node) => {
       const { colour, title } = this.view.quantities[node];
       return { colour, title, percent: valueAt(row, node)?.number ?? 0 };
     });
@@ -90,6 +92,24 @@ class RowTable {
     };
   }
 
+  /** Those that loops and instructions have. @returns {Column[]} */
+  codeColumns() {
+    const fields = /** @type {const} */ ([
+      ["depth", "Depth", "number"],
+      ["instruction", "Instruction", "code"],
+      ["line", "Line", "faint"],
+    ]);
+    return fields
+      .filter(([id]) => this.view.rows.some((row) => row[id]))
+      .map(([id, title, classes]) => ({
+        id,
+        title,
+        classes,
+        key: (row) => row[id] ?? "",
+        content: (row) => [String(row[id] ?? "")],
+      }));
+  }
+
   /** @returns {Column[]} */
   leadingColumns() {
     /** @type {Column[]} */
@@ -101,6 +121,7 @@ class RowTable {
         key: (row) => row.name,
         content: (row) => [row.title ?? row.name, element("span", "marks", row.marks)],
       },
+      ...this.codeColumns(),
       {
         id: "share",
         title: this.view.shareHeading,
@@ -126,7 +147,7 @@ class RowTable {
     const nodes = this.openNodes();
     const metrics = shownQuantities(view).filter((index) => {
       const { level, id } = view.quantities[index];
-      return level === 0 && (nodes.length === 0 || id === "ipc");
+      return !view.countsOnly && level === 0 && (nodes.length === 0 || id === "ipc");
     });
     /** @type {Column[]} */
     const last = nodes.length
@@ -234,7 +255,7 @@ class RowTable {
   /** The rows that match the search, in order. @param {Column[]} columns */
   listedRows(columns) {
     const rows = this.view.rows.filter((row) =>
-      `${row.name} ${row.place ?? ""}`.toLowerCase().includes(this.query),
+      [row.name, row.place, row.instruction, row.line].join(" ").toLowerCase().includes(this.query),
     );
     const key = columns.find((column) => column.id === this.sort.id)?.key;
     if (!key) return rows;
@@ -266,8 +287,8 @@ class RowTable {
     const { rowsLeftOut, rowPlural, compared, quantities } = this.view;
     const used =
       shown.map((row) => row.marks).join("") +
-      (quantities.some(({ level }) => level > 0) ? page.marks.flagged.symbol : "") +
-      (quantities.some(({ estimate }) => estimate) ? page.marks.estimate.symbol : "") +
+      (this.openNodes().length ? page.marks.flagged.symbol : "") +
+      (!this.view.countsOnly && quantities.some(({ estimate }) => estimate) ? page.marks.estimate.symbol : "") +
       (compared ? page.marks.insignificant.symbol : "");
     const notes = [
       `${formatCount(shown.length)} of ${formatCount(listed)} ${rowPlural}${this.query ? " that match" : ""}`,

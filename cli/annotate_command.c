@@ -1,0 +1,84 @@
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/remedies.h"
+#include "cli/request.h"
+#include "metrics/inputs.h"
+#include "profile/view.h"
+#include "render/common/listing_words.h"
+#include "render/common/rows.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_NAMESAKES = 10, /* overloads, OpenMP regions and the like */
+    MOST_INSTRUCTIONS = 300,
+};
+
+static TdAnnotation *annotate(const TdReport *report, const TdMachineCode *code,
+                              const TdRenderOptions *asked) {
+    size_t usual = asked->function ? MOST_NAMESAKES : 1;
+    TdAnnotationOptions options = {
+        .function = asked->function,
+        .most_functions = asked->top ? (size_t)asked->top : usual,
+        .most_instructions = MOST_INSTRUCTIONS,
+        .loop_verdicts = true,
+    };
+    return td_annotation_new(report, code, &options);
+}
+
+static bool explain_failure(const TdAnnotation *annotation, const char *name, GError **error) {
+    if (annotation->passed_over->len > 0) {
+        g_autofree char *text = td_unlisted_text(annotation->passed_over->pdata[0]);
+        return td_fail(error, TD_ERROR_UNSUPPORTED, "%s", text);
+    }
+    const TdReport *report = annotation->report;
+    const TdCore *fullest = report->cores;
+    for (size_t i = 1; i < report->n_cores; i++)
+        fullest = report->cores[i].n_rows > fullest->n_rows ? &report->cores[i] : fullest;
+    /* They tell of missing symbols, and of filters that keep nothing. */
+    td_print_notices(report->notices, NULL);
+    return name ? td_fail_to_find(fullest, name, error)
+                : td_fail(error, TD_ERROR_UNSUPPORTED, "there are no samples to annotate");
+}
+
+static bool render(const TdAnnotation *annotation, const TdRequest *request, GError **error) {
+    for (size_t i = 0; i < request->outputs->len; i++) {
+        const TdOutput *output = &g_array_index(request->outputs, TdOutput, i);
+        TdRenderOptions options = td_output_options(output, &request->render);
+        if (!output->format->write_annotation(annotation, &options, output->content, error))
+            return false;
+    }
+    return true;
+}
+
+int td_annotate_command(char **argv, GError **error) {
+    g_autoptr(TdRequest) request = td_request_parse(argv, TD_REQUEST_ANNOTATION, error);
+    g_autoptr(GPtrArray) notices = td_notices_new();
+    g_autoptr(TdProfile) profile =
+        request ? td_merge_inputs(request->inputs, &request->load, notices, error) : NULL;
+    if (!profile)
+        return EXIT_FAILURE;
+    td_profile_choose_view(profile, &request->load.parts, request->report.raw);
+    g_autoptr(TdMachineCode) code =
+        td_open_inputs_code(profile, request->inputs, &request->load, request->report.raw, error);
+    g_autoptr(TdReport) report = code ? td_report_new(profile, &request->report, error) : NULL;
+    if (!report)
+        return EXIT_FAILURE;
+    g_ptr_array_extend_and_steal(report->notices, g_steal_pointer(&notices));
+    td_add_remedies(report, &profile->machine, request->report.model.model);
+
+    g_autoptr(TdAnnotation) annotation = annotate(report, code, &request->render);
+    if (annotation->listings->len == 0) {
+        explain_failure(annotation, request->render.function, error);
+        return EXIT_FAILURE;
+    }
+    for (guint i = 0; i < annotation->passed_over->len; i++) {
+        g_autofree char *text = td_unlisted_text(annotation->passed_over->pdata[i]);
+        td_notices_add(report->notices, "no-instructions", "%s.", text);
+    }
+    if (!render(annotation, request, error) || !td_write_outputs(request->outputs, error))
+        return EXIT_FAILURE;
+    td_print_notices(report->notices, NULL);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,1 @@
+metrics_sources += files('annotation.c', 'lines.c', 'listing.c', 'parts.c')
