@@ -27,6 +27,13 @@ static TdAnnotation *annotate(const TdReport *report, const TdMachineCode *code,
     return td_annotation_new(report, code, &options);
 }
 
+/* A listing is whole without top-down events. */
+static void drop_needless_notices(GPtrArray *notices) {
+    for (guint i = notices->len; i-- > 0;)
+        if (g_str_equal(((const TdNotice *)notices->pdata[i])->code, "no-topdown-events"))
+            g_ptr_array_remove_index(notices, i);
+}
+
 static bool explain_failure(const TdAnnotation *annotation, const char *name, GError **error) {
     if (annotation->passed_over->len > 0) {
         g_autofree char *text = td_unlisted_text(annotation->passed_over->pdata[0]);
@@ -66,6 +73,7 @@ int td_annotate_command(char **argv, GError **error) {
     if (!report)
         return EXIT_FAILURE;
     g_ptr_array_extend_and_steal(report->notices, g_steal_pointer(&notices));
+    drop_needless_notices(report->notices);
     td_add_remedies(report, &profile->machine, request->report.model.model);
 
     g_autoptr(TdAnnotation) annotation = annotate(report, code, &request->render);

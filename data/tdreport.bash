@@ -21,7 +21,7 @@ _tdreport() {
     _init_completion -s || return
     local program=$1 command=
     __expand_tilde_by_ref program
-    ((cword > 1)) && [[ ${words[1]} =~ ^(compare|record|explain|models)$ ]] && command=${words[1]}
+    ((cword > 1)) && [[ ${words[1]} =~ ^(annotate|compare|record|explain|models)$ ]] && command=${words[1]}
 
     for ((i = 2; i < COMP_CWORD; i++)); do
         if [[ $command == record && ${COMP_WORDS[i]} == -- ]]; then
@@ -36,7 +36,10 @@ _tdreport() {
         _filedir
         ;;
     --sort | --weight) _tdreport_offer "$("$program" explain --list)" ;;
-    --format) _tdreport_offer text svg png pdf html csv json md tex folded pprof tdp ;;
+    --format)
+        _tdreport_offer text html json md tex
+        [[ $command == annotate ]] || _tdreport_offer svg png pdf csv folded pprof tdp
+        ;;
     --symfs | --buildid-dir) _filedir -d ;;
     --pid | -p) _pids ;;
     --by | --chart | --width | --method | --call-graph | --smt | --watchdog)
@@ -49,7 +52,7 @@ _tdreport() {
             _tdreport_offer "$("$program" explain --list)"
         else
             _filedir
-            ((cword > 1)) || _tdreport_offer compare record explain models
+            ((cword > 1)) || _tdreport_offer annotate compare record explain models
         fi
         ;;
     esac

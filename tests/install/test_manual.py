@@ -9,7 +9,7 @@ import pytest
 
 from tests.harness import BUILD, PROGRAM, SOURCE, WRAPPER, run, tdreport
 
-COMMANDS = ["", "compare", "record", "explain", "models"]
+COMMANDS = ["", "annotate", "compare", "record", "explain", "models"]
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")
 
 
@@ -67,6 +67,9 @@ def test_options_complete(command: str, tmp_path: Path) -> None:
     "line, expected",
     [
         ("tdreport co", {"compare"}),
+        ("tdreport an", {"annotate"}),
+        ("tdreport annotate --format t", {"text", "tex"}),
+        ("tdreport --by l", {"line", "loop"}),
         ("tdreport ru", {"run.data"}),
         ("tdreport compare run.data --by t", {"thread", "total"}),
         ("tdreport --chart f", {"flame"}),

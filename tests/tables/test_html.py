@@ -196,6 +196,27 @@ def test_hot_lines_show(open_page: Opener, spinner: Path) -> None:
 
 
 @pytest.mark.slow
+def test_a_function_shows_its_listing(open_page: Opener, spinner: Path) -> None:
+    hottest = report(spinner, "--by", "instruction")["cores"][0]["rows"][0]
+    for options in [], ["--by", "loop"], ["--source"]:
+        page = open_page(spinner, *options)
+        code = texts(page, ".explorer .listed")[-1]
+        assert hottest["text"] in code and ("the hot line" in code) == ("--source" in options)
+    page.execute_script("document.querySelector('.rows tfoot tr').focus()")
+    assert texts(page, ".explorer .listed") == []
+
+
+@pytest.mark.slow
+def test_instructions_and_mix(open_page: Opener, recordings: dict[str, Path]) -> None:
+    arguments = recordings["example"], "--by", "instruction", "--mix"
+    row = report(*arguments)["cores"][0]["rows"][0]
+    page = open_page(*arguments)
+    assert texts(page, ".rows tbody .code")[0] == row.get("text", "")
+    assert "Bottleneck" not in texts(page, ".rows th") and texts(page, ".detail .verdict") == []
+    assert texts(page, ".mix .number") == [f"{share:.1f}" for share in row["mix"].values()]
+
+
+@pytest.mark.slow
 def test_comparison(open_page: Opener, recordings: dict[str, Path]) -> None:
     arguments = ["compare", recordings["example"], recordings["tuned"], "--labels", "<b>,after"]
     page = open_page(*arguments)
