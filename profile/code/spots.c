@@ -14,7 +14,7 @@ static const double LEAST_FOR_A_LINE = 0.01; /* of a function, for an instructio
 
 /* Of a scalar loop's instructions, and of its arithmetic. */
 static const double LEAST_ARITHMETIC = 0.15;
-static const double MOST_PACKED = 0.1;
+static const double MOST_PACKED = 0.25;
 
 typedef struct {
     uint64_t samples;
@@ -50,6 +50,14 @@ static GArray *find_hot_functions(const TdProfile *profile) {
     }
     g_array_sort(hot, by_falling_samples);
     return g_array_set_size(hot, MIN(hot->len, MOST_FUNCTIONS));
+}
+
+TdIndex td_find_hot_functions(const TdProfile *profile) {
+    g_autoptr(GArray) hot = find_hot_functions(profile);
+    TdIndex set = {0};
+    for (uint32_t i = 0; i < hot->len; i++)
+        td_index_set(&set, g_array_index(hot, Candidate, i).number, i);
+    return set;
 }
 
 /* In samples, of an instruction, a line or a loop. */
@@ -116,8 +124,8 @@ static uint32_t scalar_loop(const Search *search, const TdShift *shift) {
     const TdNamedLoop *named = td_binary_has_quick_lines(shift->body->binary)
                                    ? td_body_loop(shift->body, (uint32_t)(loop - code->loops))
                                    : &(TdNamedLoop){0};
-    return label_spot(search, TD_SPOT_SCALAR, named->file, named->line,
-                      code->instructions[loop->header].address);
+    return label_spot(search, sums->packed > 0 ? TD_SPOT_MOSTLY_SCALAR : TD_SPOT_SCALAR,
+                      named->file, named->line, code->instructions[loop->header].address);
 }
 
 static uint32_t waiting_line(const Search *search, const TdShift *shift) {
@@ -163,12 +171,7 @@ static void route_function(TdLabels *labels, const Candidate *function, const GP
 
 void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies) {
     g_autoptr(GArray) hot = find_hot_functions(profile);
-    TdIndex chosen = {0};
-    for (uint32_t i = 0; i < hot->len; i++)
-        td_index_set(&chosen, g_array_index(hot, Candidate, i).number, i);
-    g_autoptr(GArray) shifts = td_shift_samples(profile, addresses, bodies, &chosen, false);
-    td_index_clear(&chosen);
-
+    g_autoptr(GArray) shifts = td_shift_samples(profile, addresses, bodies, NULL, false);
     g_autoptr(TdMoves) moves = td_moves_new(profile->n_series);
     for (uint32_t i = 0; i < hot->len; i++) {
         const Candidate *function = &g_array_index(hot, Candidate, i);
