@@ -41,7 +41,8 @@ static void add_loop_table(TdDocument *document, const TdListing *listing) {
         g_autofree char *place = loop_title(listing, loops[i]);
         TdCell *cell = td_cell_set(&names->cells[i], place);
         cell->indent = (int)MIN(loops[i]->depth - 1, DEEPEST_INDENT);
-        if ((rows[i] = loops[i]->row))
+        rows[i] = loops[i]->row;
+        if (judged && rows[i]->samples)
             cell->marks = td_row_marks(rows[i]);
         td_cell_set(&shares->cells[i],
                     td_fixed(td_listing_share(listing, loops[i]->weight), 1).text);
@@ -51,7 +52,10 @@ static void add_loop_table(TdDocument *document, const TdListing *listing) {
     }
     if (judged) {
         td_add_breakdown(&(TdRowTable){table, listing->core, rows});
-        td_add_verdicts(&(TdRowTable){table, listing->core, rows});
+        TdColumn *verdicts = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Bottleneck");
+        for (guint i = 0; i < count; i++)
+            if (rows[i]->samples)
+                td_set_verdict(&verdicts->cells[i], listing->core, rows[i]);
     }
     if (judged && nested)
         table->note = g_strdup("Categories and bottlenecks leave out inner loops.");

@@ -92,7 +92,7 @@ static int count_width(const Sheet *sheet, const char *heading) {
  */
 static void choose_events(Sheet *sheet, bool scrolls) {
     const TdListing *listing = sheet->listing;
-    size_t n_left_out = 0;
+    size_t n_left_out = 0, n_numbered = 0;
     for (size_t event = 0; event < sheet->report->n_events; event++) {
         if (!td_core_lists_event(sheet->report, listing->core, event) ||
             listing->core->info->weighs[event] || !listing->function->counts[event])
@@ -100,7 +100,7 @@ static void choose_events(Sheet *sheet, bool scrolls) {
         const char *name = sheet->report->events[event].name;
         bool numbered = cells(sheet, name) > LONGEST_HEADING;
         g_autofree char *heading =
-            numbered ? g_strdup_printf("[%u]", sheet->events->len + 1) : g_strdup(name);
+            numbered ? g_strdup_printf("[%zu]", n_numbered + 1) : g_strdup(name);
         int width = count_width(sheet, heading) + GAP;
         if (!scrolls && sheet->widths[FIGURES] + width + LEAST_CODE_WIDTH > sheet->room->width) {
             n_left_out++;
@@ -108,6 +108,7 @@ static void choose_events(Sheet *sheet, bool scrolls) {
         }
         if (numbered)
             g_string_append_printf(sheet->note, "%s is %s. ", heading, name);
+        n_numbered += numbered;
         sheet->widths[FIGURES] += scrolls ? 0 : width;
         g_array_append_val(sheet->events, event);
         g_ptr_array_add(sheet->event_headings, g_steal_pointer(&heading));

@@ -41,7 +41,8 @@ static __attribute__((noinline)) int copied(int n, int by) {{
         s += rand() / by;
     return s;
 }}
-int main(int argc, char **argv) {{ return copied(argc, 3) + copied(argc, 7) + !argv; }}
+int run(int n) {{ return copied(n, 3) + copied(n, 7); }}
+int main(void) {{ return 0; }}
 """
 TWO_EVENTS = [
     Group([Event("cpu-clock", SOFTWARE, 0, period=1000)], read=False),
