@@ -19,9 +19,9 @@ _PERF_GRAPH = f"{_PERF} --sort sym,dso -g folded,0,caller --no-inline"
 _PERF_LINES = f"{_PERF} --sort srcline -g none"
 _PERF_INLINE = f"{_PERF} --sort sym,dso -g folded,0,caller --inline"
 _PERF_FOLDED = "perf script -f -i $DATA --no-inline -F event,ip,sym | awk -f $BENCH/fold.awk"
-# perf lists every function unless it is given one. This is the hottest in the workload's binary.
-_HOTTEST = "$TDREPORT annotate $DATA --format json | grep -m1 '\"name\"' | cut -d'\"' -f4 >hottest"
-_PERF_ANNOTATE = 'perf annotate -f -i $DATA --stdio --group -s "$$(cat hottest)"'
+_PERF_ANNOTATE = "perf annotate -f -i $DATA --stdio --group"
+_ANNOTATE = "$TDREPORT annotate $DATA"
+_FIND_HOTTEST = f"""{_ANNOTATE} --format json | grep -m1 '"name"' | cut -d'"' -f4 >hottest"""
 _TABLE = "$TDREPORT $DATA"
 _SVG = "$TDREPORT $DATA -o report.svg"
 
@@ -36,13 +36,14 @@ BESIDE_PERF = [
     Case("lines", "debug-info", f"{_TABLE} --by line", _PERF_LINES, "10x"),
     # perf 6.1 finds inlined frames only in stacks that it unwinds itself.
     Case("inline", "debug-info-dwarf", f"{_TABLE} --inline", _PERF_INLINE, "10x"),
+    Case("annotate", "million", _ANNOTATE, _PERF_ANNOTATE, "5x, a fifth of the memory"),
+    # perf lists every function, unless it is told which.
     Case(
-        "annotate",
+        "annotate-one",
         "million",
-        "$TDREPORT annotate $DATA",
-        _PERF_ANNOTATE,
-        "5x, a fifth of the memory",
-        _HOTTEST,
+        _ANNOTATE,
+        f'{_PERF_ANNOTATE} -s "$$(cat hottest)"',
+        before=_FIND_HOTTEST,
     ),
     Case("small-table", "thousand", _TABLE, _PERF_TABLE, "1x"),
     Case("small-svg", "thousand", _SVG, _PERF_GRAPH, "under 0.15 s"),

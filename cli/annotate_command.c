@@ -27,10 +27,11 @@ static TdAnnotation *annotate(const TdReport *report, const TdMachineCode *code,
     return td_annotation_new(report, code, &options);
 }
 
-/* A listing is whole without top-down events. */
+/* A listing is whole without top-down events, and marks its own blended rows. */
 static void drop_needless_notices(GPtrArray *notices) {
+    static const char *const needless[] = {"no-topdown-events", "blended", NULL};
     for (guint i = notices->len; i-- > 0;)
-        if (g_str_equal(((const TdNotice *)notices->pdata[i])->code, "no-topdown-events"))
+        if (g_strv_contains(needless, ((const TdNotice *)notices->pdata[i])->code))
             g_ptr_array_remove_index(notices, i);
 }
 

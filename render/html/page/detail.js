@@ -87,7 +87,11 @@ function mixOf({ mix, packed, vectors }) {
     "counts mix",
     element("h3", "", "Instruction mix ", element("small", "", "% of its time")),
     element("table", "", ...lines),
-    element("p", "legend", packed ? `${packed}% of its floating-point arithmetic is packed${width}.` : ""),
+    element(
+      "p",
+      "legend",
+      packed ? `${packed}% of its floating-point arithmetic is packed${width}.` : "",
+    ),
   );
 }
 

@@ -34,7 +34,9 @@ class RowTable {
     this.table.addEventListener("keydown", (event) => this.onKey(event));
     this.footer = element("p", "legend");
     const unit = view.quantities.find((quantity) => quantity.level > 0)?.unit;
-    const note = [view.children && "with their callees", !view.countsOnly && unit].filter(Boolean).join("; ");
+    const note = [view.children && "with their callees", !view.countsOnly && unit]
+      .filter(Boolean)
+      .join("; ");
     this.root = element(
       "section",
       "card",
@@ -288,7 +290,9 @@ class RowTable {
     const used =
       shown.map((row) => row.marks).join("") +
       (this.openNodes().length ? page.marks.flagged.symbol : "") +
-      (!this.view.countsOnly && quantities.some(({ estimate }) => estimate) ? page.marks.estimate.symbol : "") +
+      (!this.view.countsOnly && quantities.some(({ estimate }) => estimate)
+        ? page.marks.estimate.symbol
+        : "") +
       (compared ? page.marks.insignificant.symbol : "");
     const notes = [
       `${formatCount(shown.length)} of ${formatCount(listed)} ${rowPlural}${this.query ? " that match" : ""}`,
