@@ -12,7 +12,7 @@ const char td_report_help[] =
     "  tdreport models                   the supported CPUs\n"
     "\n"
     "Usage: tdreport [FILE...] [-o OUT]... [options]    several files are merged\n"
-    "         a FILE is from perf record, from perf stat (any form), or a .tdp\n"
+    "         a FILE is a recording, a .tdp, or perf stat's table, CSV or JSON\n"
     "Rows:    --by function|dso|process|thread|cpu|file|line|loop|instruction|total\n"
     "         --children  --inline  --top N  --level N  --sort NODE\n"
     "         --mix (kinds of instruction)  --raw (perf's ratios and addresses)\n"
@@ -24,7 +24,6 @@ const char td_report_help[] =
     "Figures: --chart report|breakdown|flame|tree|timeline  --title T  --grey\n"
     "         --width acm|acm-wide|ieee|ieee-wide|3.5in|89mm|1200px  --dpi N\n"
     "         flame: --weight NODE --fill --inverted --icicle   tree: --function NAME\n"
-    "\n"
     "More: tdreport COMMAND --help, man tdreport, tdreport --version\n";
 
 const char td_compare_help[] =
