@@ -201,9 +201,11 @@ def test_a_function_shows_its_listing(open_page: Opener, spinner: Path) -> None:
     for options in [], ["--by", "loop"], ["--source"]:
         page = open_page(spinner, *options)
         code = texts(page, ".explorer .listed")[-1]
-        assert hottest["text"] in code and ("the hot line" in code) == ("--source" in options)
+        assert hottest["text"] in code and ("for (long i" in code) == ("--source" in options)
     page.execute_script("document.querySelector('.rows tfoot tr').focus()")
     assert texts(page, ".explorer .listed") == []
+    page = open_page(spinner, "--by", "instruction")
+    assert texts(page, ".rows tbody .code")[0] == hottest["text"]
 
 
 @pytest.mark.slow
@@ -211,7 +213,6 @@ def test_instructions_and_mix(open_page: Opener, recordings: dict[str, Path]) ->
     arguments = recordings["example"], "--by", "instruction", "--mix"
     row = report(*arguments)["cores"][0]["rows"][0]
     page = open_page(*arguments)
-    assert texts(page, ".rows tbody .code")[0] == row.get("text", "")
     assert "Bottleneck" not in texts(page, ".rows th") and texts(page, ".detail .verdict") == []
     assert texts(page, ".mix .number") == [f"{share:.1f}" for share in row["mix"].values()]
 
