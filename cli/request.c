@@ -208,7 +208,8 @@ static bool plan_annotation(TdRequest *request, GError **error) {
         if (!td_check_format_annotates(g_array_index(request->outputs, TdOutput, i).format, error))
             return false;
     request->report.sources = true;
-    TdNeeds needs = {.by = TD_BY_LOOP, .instructions = true, .raw = request->report.raw};
+    TdNeeds needs = {
+        .by = TD_BY_TOTAL, .instructions = true, .loop_verdicts = true, .raw = request->report.raw};
     request->load.parts = td_choose_parts(&needs);
     return true;
 }

@@ -47,6 +47,8 @@ TdProfileParts td_choose_parts(const TdNeeds *needs) {
         .stacks = shown ? TD_STACKS_SHOWN : otherwise,
         .source_evidence = needs->lines || needs->saving,
         .frames = choose_frames(needs),
+        .loop_verdicts = needs->loop_verdicts,
+        .loops_charged = needs->loop_verdicts && charges,
     };
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         bool wanted = by == needs->by || needs->saving || (by == TD_BY_LINE && needs->lines);
@@ -89,12 +91,24 @@ static bool needs_stacks(const TdProfile *profile, TdStackUse use) {
            (blends && n_hardware > 0 && use == TD_STACKS_FOR_VERDICTS);
 }
 
+static bool has_hardware_ratios(const TdProfile *profile) {
+    size_t n_hardware = 0;
+    for (size_t i = 0; i < profile->n_events; i++)
+        n_hardware += td_event_is_hardware(&profile->events[i]);
+    return n_hardware > 1;
+}
+
 TdProfileParts td_parts_for(const TdProfileParts *parts, const TdProfile *profile) {
     TdProfileParts whole = *parts;
     td_parts_add(&whole, td_rows_shape(TD_BY_FUNCTION));
     /* Counts from perf stat have no rows, so their timeline is all that there is to show. */
     if (td_profile_is_counting(profile))
         td_parts_add(&whole, TD_TIMELINE_SHAPE);
+    if (parts->loop_verdicts && has_hardware_ratios(profile)) {
+        td_parts_add(&whole, td_rows_shape(TD_BY_LOOP));
+        if (parts->loops_charged)
+            td_parts_add(&whole, td_charged_shape(TD_BY_LOOP));
+    }
     /* Any other tally of stacks takes its nodes from the call tree. */
     bool stacks = needs_stacks(profile, parts->stacks);
     for (size_t i = 0; i < parts->n_shapes; i++)

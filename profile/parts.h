@@ -18,6 +18,7 @@ typedef struct {
     TdStackUse stacks; /* the greatest of the outputs' */
     bool lines;        /* beside the rows */
     bool instructions; /* for a mix or a listing */
+    bool loop_verdicts;
     bool raw;
     bool timeline;
     bool saving;
@@ -33,6 +34,8 @@ typedef struct {
     TdStackUse stacks;    /* the events decide whether a lesser use adds the call tree */
     TdDimension frames;   /* of the call tree: functions, lines or loops */
     bool source_evidence; /* by which a changed source file is known */
+    /* Loop rows, where the events can give verdicts: they cost the decoding of all sampled code. */
+    bool loop_verdicts, loops_charged;
 } TdProfileParts;
 
 TdProfileParts td_choose_parts(const TdNeeds *needs);

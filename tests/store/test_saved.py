@@ -1,6 +1,7 @@
 """Saved profiles stand in for their recordings."""
 
 import itertools
+import re
 import shutil
 from pathlib import Path
 
@@ -40,7 +41,9 @@ def outputs(source: Path, folder: Path, formats: list[str], options: list[str]) 
     folder.mkdir(exist_ok=True)
     paths = [folder / f"report.{extension}" for extension in formats]
     tdreport(source, *options, *(word for path in paths for word in ("-o", path)))
-    return [path.read_bytes() for path in paths]
+    # A page's listings come from the binaries.
+    listings = re.compile(rb'<template .*?</template>\n|"listing": ?\d+, ?', re.DOTALL)
+    return [listings.sub(b"", path.read_bytes()) for path in paths]
 
 
 def every_report(source: Path, folder: Path) -> list[list[bytes]]:
