@@ -97,9 +97,7 @@ TdRow *td_core_make_row(TdCoreState *state, const TdRowSet *set, const uint32_t 
     if (set->estimator)
         row->quality = td_estimate(set->estimator, keys, n_keys, intervals);
     else
-        row->quality = row->samples < TD_FEWEST_SAMPLES ? TD_QUALITY_THIN
-                       : info->n_nodes                  ? TD_QUALITY_BLENDED
-                                                        : TD_QUALITY_OK;
+        row->quality = row->samples < TD_FEWEST_SAMPLES ? TD_QUALITY_THIN : TD_QUALITY_OK;
     if (n_keys != 1 || keys[0] != TD_TALLY_ROOT)
         for (size_t i = 0; i < info->n_quantities; i++)
             if (info->quantities[i].whole_run_only || !set->estimator)

@@ -196,7 +196,7 @@ static bool shares_line(TdRowNames *names, const TdLabel *label) {
 static char *loop_name(TdRowNames *names, const TdLabel *label) {
     const char *function = td_row_names_function(names, label);
     if (!label->depth)
-        return g_strconcat(function, label->symbol ? " [no loop]" : "", NULL);
+        return g_strconcat(function, label->symbol ? " [rest]" : "", NULL);
     if (label->file && shares_line(names, label))
         return g_strdup_printf("%s @ %s 0x%" G_GINT64_MODIFIER "x", function,
                                td_row_names_place(names, label), label->offset);

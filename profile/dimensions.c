@@ -22,7 +22,8 @@ const TdDimensionInfo td_dimensions[TD_N_DIMENSIONS] = {
                            true},
     [TD_BY_SPOT] = {"spot", TD_FROM_BINARY,
                     TD_LABEL_FILE | TD_LABEL_NUMBER | TD_LABEL_OFFSET | TD_LABEL_KIND, false},
-    [TD_BY_BUILD] = {"build", TD_FROM_CODE, TD_LABEL_DSO | TD_LABEL_FILE | TD_LABEL_OFFSET, false},
+    [TD_BY_BUILD] = {"build", TD_FROM_BINARY, TD_LABEL_DSO | TD_LABEL_FILE | TD_LABEL_OFFSET,
+                     false},
     [TD_BY_LOCATION] = {"location", TD_FROM_CODE, TD_LABEL_DSO | TD_LABEL_OFFSET, false},
     /* Frames have lines or loops only if they were asked for. */
     [TD_BY_STACK] = {"stack", TD_FROM_STACK, LOOP, false},
@@ -31,10 +32,7 @@ const TdDimensionInfo td_dimensions[TD_N_DIMENSIONS] = {
 };
 
 TdLabel td_label_as(TdDimension by, const TdLabel *label) {
-    TdLabel part = td_label_part(label, td_dimensions[by].fields);
-    if (by == TD_BY_BUILD)
-        part = (TdLabel){.dso = label->dso, .file = label->dso, .build_id = label->build_id};
-    return part;
+    return td_label_part(label, td_dimensions[by].fields);
 }
 
 bool td_same_dimensions(TdShape a, TdShape b) {

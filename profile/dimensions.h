@@ -35,7 +35,7 @@ typedef enum {
 typedef enum {
     TD_FROM_CODE,   /* the sampled address */
     TD_FROM_SAMPLE, /* another field of the sample, or its task */
-    TD_FROM_BINARY, /* the decoded instructions, once all samples are in */
+    TD_FROM_BINARY, /* the sampled files, once all samples are in */
     TD_FROM_STACK,
     TD_FROM_TIME,
     TD_FROM_NOTHING,

@@ -10,9 +10,14 @@ bool td_parts_have(const TdProfileParts *parts, TdShape shape) {
     return false;
 }
 
-bool td_parts_charge(const TdProfileParts *parts) {
+bool td_follows_from_addresses(TdShape shape) {
+    return shape.sums & TD_SUM_CHARGED || td_same_dimensions(shape, TD_LOCATIONS_SHAPE) ||
+           td_same_dimensions(shape, TD_BUILDS_SHAPE);
+}
+
+bool td_parts_need_addresses(const TdProfileParts *parts) {
     for (size_t i = 0; i < parts->n_shapes; i++)
-        if (parts->shapes[i].sums & TD_SUM_CHARGED)
+        if (td_follows_from_addresses(parts->shapes[i]))
             return true;
     return false;
 }
@@ -45,6 +50,7 @@ TdProfileParts td_choose_parts(const TdNeeds *needs) {
     TdStackUse otherwise = needs->by == TD_BY_FUNCTION ? needs->stacks : TD_STACKS_UNUSED;
     TdProfileParts parts = {
         .stacks = shown ? TD_STACKS_SHOWN : otherwise,
+        .source_positions = needs->lines,
         .source_evidence = needs->lines || needs->saving,
         .frames = choose_frames(needs),
         .loop_verdicts = needs->loop_verdicts,

@@ -31,9 +31,10 @@ enum {
 typedef struct {
     size_t n_shapes;
     TdShape shapes[TD_MOST_TALLIES];
-    TdStackUse stacks;    /* the events decide whether a lesser use adds the call tree */
-    TdDimension frames;   /* of the call tree: functions, lines or loops */
-    bool source_evidence; /* by which a changed source file is known */
+    TdStackUse stacks;     /* the events decide whether a lesser use adds the call tree */
+    TdDimension frames;    /* of the call tree: functions, lines or loops */
+    bool source_positions; /* the bulky part of the next, which lets a fresh checkout pass */
+    bool source_evidence;  /* by which a changed source file is known */
     /* Loop rows, where the events can give verdicts: they cost the decoding of all sampled code. */
     bool loop_verdicts, loops_charged;
 } TdProfileParts;
@@ -44,8 +45,10 @@ TdProfileParts td_choose_parts(const TdNeeds *needs);
 void td_parts_add(TdProfileParts *parts, TdShape shape);
 bool td_parts_have(const TdProfileParts *parts, TdShape shape);
 
-/* Whether any is charged, and so needs the samples of each address. */
-bool td_parts_charge(const TdProfileParts *parts);
+/* Whether the tally is made after the pass, from the samples of each address; and whether any is.
+ */
+bool td_follows_from_addresses(TdShape shape);
+bool td_parts_need_addresses(const TdProfileParts *parts);
 
 /* `parts` with what every profile has, and with the call tree if these events call for it. */
 TdProfileParts td_parts_for(const TdProfileParts *parts, const TdProfile *profile);

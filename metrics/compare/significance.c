@@ -7,13 +7,14 @@
 /* Smaller changes come from the state of the machine alone, and are never significant. */
 typedef struct {
     double points;
-    double fraction; /* of the larger time, count or ratio */
+    double fraction;      /* of the larger count or ratio */
+    double time_fraction; /* likewise */
 } LeastChange;
 
 /* Without repeats it stands in for the noise from run to run, and is set for a shared machine. */
 static LeastChange least_change(const TdComparedCore *core, size_t run) {
-    return td_runs_show_noise(&core->runs[0], &core->runs[run]) ? (LeastChange){1, 0.02}
-                                                                : (LeastChange){3, 1.0 / 3};
+    return td_runs_show_noise(&core->runs[0], &core->runs[run]) ? (LeastChange){1, 0.02, 0.02}
+                                                                : (LeastChange){3, 0.25, 1.0 / 3};
 }
 
 /* One core of one report, with its rows by key. */
@@ -206,7 +207,7 @@ static void compare_times(const TdComparedCore *core, const Subject *subjects, F
         if (is_trusted(cell->delta_weight > 0 ? cell->row : cells[0].row) &&
             !may_lack_time(cell->row) && !may_lack_time(cells[0].row))
             test(families[run].times, before, after,
-                 least_change(core, run).fraction * fmax(before->value, after->value),
+                 least_change(core, run).time_fraction * fmax(before->value, after->value),
                  &cell->weight_significant);
     }
 }
@@ -242,8 +243,9 @@ static void compare_quantity(const TdComparedCore *core, const Subject *subjects
              in_points ? least.points
                        : least.fraction * fmax(before.value.value, after.value.value),
              &change->significant);
-        double least_cycles = fmax(least.fraction * fmax(before.cycles.value, after.cycles.value),
-                                   least.points / 100 * subjects[0].time.value);
+        double least_cycles =
+            fmax(least.time_fraction * fmax(before.cycles.value, after.cycles.value),
+                 least.points / 100 * subjects[0].time.value);
         if (timed)
             test(families[run].times, &before.cycles, &after.cycles, least_cycles,
                  &change->cycles_significant);

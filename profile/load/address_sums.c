@@ -56,3 +56,39 @@ TdAddresses *td_address_sums_choose(const TdAddressSums *sums, const TdIndex *fu
     }
     return chosen;
 }
+
+static bool has_samples(const TdAddressSums *sums, uint32_t number) {
+    uint64_t any = 0;
+    for (size_t word = 0; word < width_of(sums); word++)
+        any |= row_at(sums, number)[word];
+    return any;
+}
+
+void td_address_sums_add_locations(const TdAddressSums *sums, TdProfile *profile) {
+    TdTally *locations = td_profile_open_tally(profile, TD_LOCATIONS_SHAPE);
+    TdTally *builds = td_profile_open_tally(profile, TD_BUILDS_SHAPE);
+    TdIndex known = {0};
+    for (uint32_t number = 0; number < sums->rows->len; number++) {
+        if (!has_samples(sums, number))
+            continue;
+        TdAddress address = g_array_index(sums->addresses, TdAddress, number);
+        TdBinary *binary = address.location.binary;
+        TdLabel label = {.dso = td_labels_get(profile->labels, address.function)->dso};
+        if (binary && td_binary_is_file(binary)) {
+            label.build_id = td_binary_build_id(binary);
+            label.offset = address.location.offset;
+        }
+        if (label.offset && td_index_get(&known, (uintptr_t)binary) == TD_NONE) {
+            td_index_set(&known, (uintptr_t)binary, 0);
+            TdLabel build = {.dso = label.dso, .file = label.dso, .build_id = label.build_id};
+            td_tally_key(builds, TD_TALLY_ROOT, td_labels_intern(profile->labels, &build));
+        }
+        uint32_t key =
+            td_tally_key(locations, td_tally_key(locations, TD_TALLY_ROOT, address.function),
+                         td_labels_intern(profile->labels, &label));
+        uint64_t *cell = td_tally_open_cell(locations, key, 0);
+        for (size_t word = 0; word < width_of(sums); word++)
+            cell[word] += row_at(sums, number)[word];
+    }
+    td_index_clear(&known);
+}

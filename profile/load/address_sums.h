@@ -20,3 +20,6 @@ void td_address_sums_add(TdAddressSums *sums, const TdWindow *windows, const uin
 
 /* Those of `functions`, which is a set of labels or NULL for all. */
 TdAddresses *td_address_sums_choose(const TdAddressSums *sums, const TdIndex *functions);
+
+/* Adds the tallies of TD_LOCATIONS_SHAPE and TD_BUILDS_SHAPE. The latter has keys alone. */
+void td_address_sums_add_locations(const TdAddressSums *sums, TdProfile *profile);

@@ -22,6 +22,7 @@ struct TdNaming {
     /* With `addresses`, a leaf's location leads to its number there, and here to its place. */
     GArray *addresses;
     GPtrArray *leaves;
+    TdIndex shared_addresses; /* by the place's number */
     /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
     TdIndex by_location;
     TdIndex by_names;
@@ -67,6 +68,7 @@ void td_naming_free(TdNaming *naming) {
     g_ptr_array_unref(naming->all);
     td_index_clear(&naming->by_location);
     td_index_clear(&naming->by_names);
+    td_index_clear(&naming->shared_addresses);
     for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
         td_index_clear(&naming->by_value[i]);
     td_index_clear(&naming->with_evidence);
@@ -198,7 +200,10 @@ static void keep_evidence(TdNaming *naming, TdLocation location, TdSourceFrame f
                       &frame, 1);
     if (!frame.evidence)
         return;
-    td_source_files_add_evidence(naming->profile->source_files, frame.file, frame.evidence);
+    TdSourceEvidence evidence = *frame.evidence;
+    if (!naming->options->parts.source_positions)
+        evidence.n_positions = 0;
+    td_source_files_add_evidence(naming->profile->source_files, frame.file, &evidence);
     for (size_t i = 0; i < frame.evidence->n_positions; i++)
         td_index_set(&naming->with_evidence, td_hash_mix(file, frame.evidence->positions[i].line),
                      0);
@@ -235,16 +240,28 @@ static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
     site->place = naming->all->pdata[number];
 }
 
+/* Where there is no file to decode, one address stands for all that have its names. */
+static G_GNUC_NO_INLINE uint32_t add_address(TdNaming *naming, TdLocation location) {
+    uint32_t number = name_location(naming, location, true);
+    bool shares = !location.binary || !td_binary_is_file(location.binary);
+    uint32_t address = shares ? td_index_get(&naming->shared_addresses, number) : TD_NONE;
+    if (address != TD_NONE)
+        return address;
+    address = naming->addresses->len;
+    TdNamedPlace *place = naming->all->pdata[number];
+    g_ptr_array_add(naming->leaves, place);
+    g_array_append_vals(naming->addresses, &(TdAddress){location, place->labels[TD_BY_FUNCTION]},
+                        1);
+    if (shares)
+        td_index_set(&naming->shared_addresses, number, address);
+    return address;
+}
+
 static void name_address(TdNaming *naming, TdWindowMessage *window) {
-    TdLocation location = window->leaf.location;
-    uint64_t hash = hash_location(location, true);
+    uint64_t hash = hash_location(window->leaf.location, true);
     window->address = td_index_get(&naming->by_location, hash);
     if (window->address == TD_NONE) {
-        window->address = naming->addresses->len;
-        TdNamedPlace *place = (TdNamedPlace *)td_naming_place(naming, location);
-        g_ptr_array_add(naming->leaves, place);
-        g_array_append_vals(naming->addresses,
-                            &(TdAddress){location, place->labels[TD_BY_FUNCTION]}, 1);
+        window->address = add_address(naming, window->leaf.location);
         td_index_set(&naming->by_location, hash, window->address);
     }
     window->leaf.place = naming->leaves->pdata[window->address];

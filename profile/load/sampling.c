@@ -182,11 +182,11 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
 
     TdProfileParts parts = td_parts_for(&options->parts, profile);
     for (size_t i = 0; i < parts.n_shapes; i++)
-        if (!(parts.shapes[i].sums & TD_SUM_CHARGED))
+        if (!td_follows_from_addresses(parts.shapes[i]))
             td_profile_open_tally(profile, parts.shapes[i]);
     profile->loop_frames = parts.frames == TD_BY_LOOP;
     g_autoptr(TdAddressSums) addresses =
-        td_parts_charge(&parts) ? td_address_sums_new(profile) : NULL;
+        td_parts_need_addresses(&parts) ? td_address_sums_new(profile) : NULL;
     TdNaming *naming =
         td_naming_new(profile, options, filter, addresses ? addresses->addresses : NULL);
     TdAccumulator *accumulator = td_accumulator_new(profile, addresses);
@@ -212,6 +212,8 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     td_accumulator_finish(accumulator);
     if (whole && addresses)
         td_charge_tallies(profile, &parts, naming, addresses);
+    if (whole && td_parts_have(&parts, TD_LOCATIONS_SHAPE))
+        td_address_sums_add_locations(addresses, profile);
     td_naming_free(naming);
     complete_profile(&pass, profile);
 

@@ -1,6 +1,6 @@
 #include "symbols/elf/cold_parts.h"
 
-#include "base/index.h"
+#include "symbols/clones.h"
 
 #include <string.h>
 
@@ -23,19 +23,22 @@ static const char *function_name(const TdSymtab *symtab, uint32_t index, GElf_Sy
     return is_code ? td_symtab_name(symtab, symbol) : "";
 }
 
-static GHashTable *list_cold_parts(TdColdParts *parts) {
-    GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t i = 0; i < parts->symtab->count; i++) {
+/* Gives the last of each name, by a 64-bit hash of its function's. */
+static TdIndex list_cold_parts(TdColdParts *parts) {
+    TdIndex by_name = {0};
+    const TdSymtab *symtab = parts->symtab;
+    bool any = symtab->names && memmem(symtab->names, symtab->names_size, ".cold", strlen(".cold"));
+    for (uint32_t i = 0; any && i < symtab->count; i++) {
         GElf_Sym symbol;
-        const char *name = function_name(parts->symtab, i, &symbol);
-        const char *suffix = strstr(name, ".cold");
+        const char *name = function_name(symtab, i, &symbol);
+        const char *suffix =
+            GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? strstr(name, ".cold") : NULL;
         if (!suffix || suffix[5 + strspn(suffix + 5, ".0123456789")])
             continue;
-        char *hot_name = g_strndup(name, (size_t)(suffix - name));
-        Cold cold = {i, TD_NONE, GPOINTER_TO_UINT(g_hash_table_lookup(by_name, hot_name)) - 1,
-                     TD_NONE};
+        uint64_t hash = td_hash_name(name, (size_t)(suffix - name));
+        Cold cold = {i, TD_NONE, td_index_get(&by_name, hash), TD_NONE};
+        td_index_set(&by_name, hash, parts->all->len);
         g_array_append_val(parts->all, cold);
-        g_hash_table_insert(by_name, hot_name, GUINT_TO_POINTER(parts->all->len));
     }
     return by_name;
 }
@@ -45,14 +48,13 @@ static uint32_t distance(uint32_t a, uint32_t b) {
 }
 
 /* Static functions may share a name. A file's symbols stand together, so the nearest is the one. */
-static void find_hot_parts(TdColdParts *parts, GHashTable *by_name) {
+static void find_hot_parts(TdColdParts *parts, const TdIndex *by_name) {
     const unsigned most_namesakes = 64;
     Cold *all = (Cold *)parts->all->data;
     for (uint32_t i = 0; i < parts->symtab->count && parts->all->len; i++) {
         GElf_Sym symbol;
-        uint32_t at = GPOINTER_TO_UINT(
-                          g_hash_table_lookup(by_name, function_name(parts->symtab, i, &symbol))) -
-                      1;
+        const char *name = function_name(parts->symtab, i, &symbol);
+        uint32_t at = td_index_get(by_name, td_hash_name(name, strlen(name)));
         for (unsigned n = 0; at != TD_NONE && n < most_namesakes; at = all[at].next_namesake, n++)
             if (all[at].hot == TD_NONE ||
                 distance(all[at].index, i) < distance(all[at].index, all[at].hot))
@@ -69,8 +71,9 @@ static uint64_t address_of(const TdSymtab *symtab, uint32_t index) {
 TdColdParts *td_cold_parts_new(const TdSymtab *symtab) {
     TdColdParts *parts = g_new(TdColdParts, 1);
     *parts = (TdColdParts){symtab, g_array_new(FALSE, FALSE, sizeof(Cold)), {0}, {0}};
-    g_autoptr(GHashTable) by_name = list_cold_parts(parts);
-    find_hot_parts(parts, by_name);
+    TdIndex by_name = list_cold_parts(parts);
+    find_hot_parts(parts, &by_name);
+    td_index_clear(&by_name);
     for (uint32_t i = 0; i < parts->all->len; i++) {
         Cold *cold = &g_array_index(parts->all, Cold, i);
         uint64_t start = address_of(symtab, cold->index);

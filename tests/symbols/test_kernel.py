@@ -148,7 +148,7 @@ def test_vmlinux(tmp_path: Path) -> None:
     leaf = TEXT + address_of(image, "leaf") - address_of(image, "outer")
     data = write_samples(KernelRecording(identity=build_id(image)), tmp_path, [leaf])
     assert names(data, "--vmlinux", image) == ["leaf"]
-    assert "calls.c:" in names(data, "--vmlinux", image, "--by", "line")[0]
+    assert "calls.c:" in names(data, "--vmlinux", image, "--raw", "--by", "line")[0]
     build(image, *flags, "-O1")
     assert names(data, "--vmlinux", image) == [UNKNOWN]
     assert "build-id-mismatch" in notices(report(data, "--vmlinux", image))
@@ -190,14 +190,14 @@ def test_module_lines_are_those_of_the_linked_code(
     module = build(tmp_path / "a.ko", *flags, "-r", "-nostdlib", compiler=compiler)
     offsets = range(0, 64, 4)
     linked = sample(app, [address_of(app, "outer") + offset for offset in offsets])
-    expected = names(linked, "--by", "line"), names(linked, "--inline")
+    expected = names(linked, "--raw", "--by", "line"), names(linked, "--inline")
     assert "calls.c:14" in expected[0] and "inner" in expected[1]
 
     recording = KernelRecording()
     recording.mmap(module, MODULE, 0x1000, build_id=build_id(module), pid=-1)
     start = MODULE + address_of(app, "outer") - address_of(app, "leaf")
     data = write_samples(recording, tmp_path, [start + offset for offset in offsets])
-    assert (names(data, "--by", "line"), names(data, "--inline")) == expected
+    assert (names(data, "--raw", "--by", "line"), names(data, "--inline")) == expected
 
 
 def test_options_that_name_the_wrong_file(tmp_path: Path, data: Path) -> None:

@@ -49,7 +49,7 @@ def assert_inlines(data: Path, frames: list[list[tuple[str, str]]]) -> None:
 
 
 def assert_lines(data: Path, frames: list[list[tuple[str, str]]]) -> None:
-    found = report(data, "--by", "line")["cores"][0]["rows"]
+    found = report(data, "--raw", "--by", "line")["cores"][0]["rows"]
     expected = Counter(entry[0][1] for entry in frames if not entry[0][1].endswith("?"))
     assert expected.items() <= {(row["name"], row["samples"]) for row in found}
 
@@ -175,7 +175,7 @@ def test_files_of_one_name(tmp_path: Path, flag: str) -> None:
     tdreport(data, "-o", tmp_path / "saved.tdp")
     for given in (data, tmp_path / "saved.tdp"):
         assert names(given, "--by", "file") == expected
-        assert names(given, "--by", "line") == [file + ":2" for file in expected]
+        assert names(given, "--raw", "--by", "line") == [file + ":2" for file in expected]
         assert [row["unit"] for row in rows_in_order(given)] == expected
     inlined = rows_in_order(data, "--inline")
     assert [(row["name"], row["unit"]) for row in inlined] == [("help", file) for file in expected]
