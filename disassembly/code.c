@@ -63,7 +63,7 @@ static void sweep(TdDisassembler *disassembler, const TdCodePart *part, GArray *
 TdCode *td_code_new(const char *arch, const TdCodePart *parts, size_t n_parts,
                     const TdCodeBinary *binary, GError **error) {
     g_autoptr(TdCode) code = g_new0(TdCode, 1);
-    code->disassembler = td_disassembler_new(arch, error);
+    code->disassembler = td_disassembler_for(arch, error);
     if (!code->disassembler || !copy_parts(code, parts, n_parts, error))
         return NULL;
     GArray *instructions = g_array_new(false, false, sizeof(TdInstruction));
@@ -84,7 +84,6 @@ void td_code_free(TdCode *code) {
         g_free((void *)code->parts[i].bytes);
     g_free(code->parts);
     g_free(code->instructions);
-    g_clear_pointer(&code->disassembler, td_disassembler_free);
     g_free(code);
 }
 

@@ -13,6 +13,8 @@ struct TdDisassembler {
     GHashTable *traits; /* by mnemonic */
 };
 
+G_LOCK_DEFINE_STATIC(disassemblers);
+
 /* In the place of traits, for a word that is no mnemonic. */
 #define PREFIX UINT32_MAX
 
@@ -35,21 +37,13 @@ static const TdSyntax *syntax_of(const char *arch) {
     return td_word_in(arch, "aarch64 aarch64_be arm64") ? &td_syntax_arm64 : NULL;
 }
 
-TdDisassembler *td_disassembler_new(const char *arch, GError **error) {
+static TdDisassembler *make_disassembler(const TdSyntax *syntax) {
     static GOnce once = G_ONCE_INIT;
-    const TdSyntax *syntax = arch ? syntax_of(arch) : NULL;
-    LLVMDisasmContextRef llvm = NULL;
-    if (syntax) {
-        g_once(&once, register_targets, NULL);
-        llvm =
-            LLVMCreateDisasmCPUFeatures(syntax->triple, "", syntax->features, NULL, 0, NULL, NULL);
-    }
-    if (!llvm) {
-        g_set_error(error, TD_ERROR, TD_ERROR_UNSUPPORTED,
-                    "cannot decode instructions of %s, only those of x86 and arm64",
-                    arch ? arch : "an unknown architecture");
+    g_once(&once, register_targets, NULL);
+    LLVMDisasmContextRef llvm =
+        LLVMCreateDisasmCPUFeatures(syntax->triple, "", syntax->features, NULL, 0, NULL, NULL);
+    if (!llvm)
         return NULL;
-    }
     LLVMSetDisasmOptions(llvm, LLVMDisassembler_Option_PrintImmHex);
     TdDisassembler *disassembler = g_new(TdDisassembler, 1);
     *disassembler = (TdDisassembler){syntax, llvm,
@@ -57,10 +51,21 @@ TdDisassembler *td_disassembler_new(const char *arch, GError **error) {
     return disassembler;
 }
 
-void td_disassembler_free(TdDisassembler *disassembler) {
-    LLVMDisasmDispose(disassembler->llvm);
-    g_hash_table_unref(disassembler->traits);
-    g_free(disassembler);
+TdDisassembler *td_disassembler_for(const char *arch, GError **error) {
+    static GHashTable *by_syntax;
+    const TdSyntax *syntax = arch ? syntax_of(arch) : NULL;
+    G_LOCK(disassemblers);
+    if (!by_syntax)
+        by_syntax = g_hash_table_new(NULL, NULL);
+    if (syntax && !g_hash_table_contains(by_syntax, syntax))
+        g_hash_table_insert(by_syntax, (void *)syntax, make_disassembler(syntax));
+    TdDisassembler *disassembler = g_hash_table_lookup(by_syntax, syntax);
+    G_UNLOCK(disassemblers);
+    if (!disassembler)
+        g_set_error(error, TD_ERROR, TD_ERROR_UNSUPPORTED,
+                    "cannot decode instructions of %s, only those of x86 and arm64",
+                    arch ? arch : "an unknown architecture");
+    return disassembler;
 }
 
 static uint32_t traits_of(TdDisassembler *disassembler, const char *word) {
@@ -147,8 +152,10 @@ static TdInstructionKind kind_of(uint32_t traits) {
 }
 
 static TdInstruction decode(TdDisassembler *disassembler, TdCodePart from, TdStatement *statement) {
+    G_LOCK(disassemblers);
     TdInstruction instruction = {.address = from.address,
                                  .size = read_statement(disassembler, from, statement)};
+    G_UNLOCK(disassemblers);
     if (!instruction.size) {
         instruction.size = MIN(disassembler->syntax->unit, from.size);
         instruction.kind = TD_INSTRUCTION_OTHER;

@@ -6,8 +6,9 @@
 
 typedef struct TdDisassembler TdDisassembler;
 
-TdDisassembler *td_disassembler_new(const char *arch, GError **error);
-void td_disassembler_free(TdDisassembler *disassembler);
+/* One is as large as many functions, so all code of an architecture shares it, in any thread. It
+ * lasts as long as the process. */
+TdDisassembler *td_disassembler_for(const char *arch, GError **error);
 
 /* Each of these takes the bytes from the instruction on, of which there is at least one. */
 TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from);

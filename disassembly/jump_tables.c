@@ -133,14 +133,18 @@ static void read_table(TdTracer *tracer, const TdCodeBinary *binary, const Value
     const TdCode *code = tracer->code;
     uint64_t checked = checked_entries(tracer, value), destination;
     uint64_t entries = MIN(checked ? checked : MAX_ENTRIES, room / value->width);
-    for (uint64_t i = 0; i < entries && td_tracer_step(tracer); i++) {
+    /* A long run of other addresses is a table of functions. */
+    const uint64_t most_elsewhere = 256;
+    for (uint64_t i = 0, elsewhere = 0; i < entries && td_tracer_step(tracer); i++) {
         if (!read_destination(binary, value, i, &destination))
             break;
         TdJump jump = {value->jump, td_code_find(code, destination)};
-        if (jump.to != TD_CODE_NONE && code->instructions[jump.to].address == destination)
+        if (jump.to != TD_CODE_NONE && code->instructions[jump.to].address == destination) {
             g_array_append_val(jumps, jump);
-        else if (!checked)
+            elsewhere = 0;
+        } else if (!checked || ++elsewhere > most_elsewhere) {
             break;
+        }
     }
 }
 

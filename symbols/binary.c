@@ -263,20 +263,22 @@ bool td_binary_address_of(TdBinary *binary, uint64_t offset, uint64_t *address) 
     return file && td_elf_address_of(file, offset, address);
 }
 
-bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset) {
-    const TdElfFile *file = code_file(binary);
+static bool offset_in(const TdElfFile *file, uint64_t address, uint64_t *offset) {
     const GElf_Phdr *segment = file ? td_elf_segment_at(file, address) : NULL;
     if (segment)
         *offset = address - segment->p_vaddr + segment->p_offset;
     return segment != NULL;
 }
 
+bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset) {
+    return offset_in(code_file(binary), address, offset);
+}
+
 const uint8_t *td_binary_bytes(TdBinary *binary, uint64_t address, size_t size) {
+    const TdElfFile *file = code_file(binary);
     uint64_t offset = 0;
     size_t length = 0;
-    if (!td_binary_offset_of(binary, address, &offset))
-        return NULL;
-    const char *all = elf_rawfile(code_file(binary)->elf, &length);
+    const char *all = offset_in(file, address, &offset) ? elf_rawfile(file->elf, &length) : NULL;
     return all && offset <= length && size <= length - offset ? (const uint8_t *)all + offset
                                                               : NULL;
 }

@@ -184,6 +184,8 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     for (size_t i = 0; i < parts.n_shapes; i++)
         if (!td_follows_from_addresses(parts.shapes[i]))
             td_profile_open_tally(profile, parts.shapes[i]);
+    if (!td_reader_info(reader)->has_data_sources)
+        td_profile_drop_dimension(profile, TD_BY_DATA_SOURCE);
     profile->loop_frames = parts.frames == TD_BY_LOOP;
     g_autoptr(TdAddressSums) addresses =
         td_parts_need_addresses(&parts) ? td_address_sums_new(profile) : NULL;
