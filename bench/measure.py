@@ -11,7 +11,7 @@ from pathlib import Path
 
 # A command that takes longer than this, in seconds, is not repeated.
 _LONG = 20
-_TIME_LIMIT = 900
+_TIME_LIMIT = 120
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 #include "disassembly/disassembler.h"
 
+#include "disassembly/memo.h"
+
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -11,6 +13,7 @@ struct TdDisassembler {
     const TdSyntax *syntax;
     LLVMDisasmContextRef llvm;
     GHashTable *traits; /* by mnemonic */
+    TdInstructionMemo *memo;
 };
 
 G_LOCK_DEFINE_STATIC(disassemblers);
@@ -46,8 +49,9 @@ static TdDisassembler *make_disassembler(const TdSyntax *syntax) {
         return NULL;
     LLVMSetDisasmOptions(llvm, LLVMDisassembler_Option_PrintImmHex);
     TdDisassembler *disassembler = g_new(TdDisassembler, 1);
-    *disassembler = (TdDisassembler){syntax, llvm,
-                                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *disassembler =
+        (TdDisassembler){syntax, llvm, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         td_instruction_memo_new()};
     return disassembler;
 }
 
@@ -177,8 +181,18 @@ static TdInstruction decode(TdDisassembler *disassembler, TdCodePart from, TdSta
 }
 
 TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from) {
+    TdInstruction instruction;
+    G_LOCK(disassemblers);
+    bool known = td_instruction_memo_find(disassembler->memo, from, &instruction);
+    G_UNLOCK(disassemblers);
+    if (known)
+        return instruction;
     TdStatement statement;
-    return decode(disassembler, from, &statement);
+    instruction = decode(disassembler, from, &statement);
+    G_LOCK(disassemblers);
+    td_instruction_memo_add(disassembler->memo, from, &instruction);
+    G_UNLOCK(disassemblers);
+    return instruction;
 }
 
 TdEffect td_disassemble_effect(TdDisassembler *disassembler, TdCodePart from) {

@@ -36,6 +36,7 @@ disassembly_dep = declare_dependency(
       'instruction.c',
       'jump_tables.c',
       'loops.c',
+      'memo.c',
       'no_return.c',
       'registers.c',
       'syntax.c',

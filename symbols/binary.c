@@ -299,6 +299,13 @@ size_t td_binary_extents(TdBinary *binary, uint64_t address, TdExtent extents[TD
     return count;
 }
 
+uint64_t td_binary_main(TdBinary *binary) {
+    TdResolver *resolver = lock_resolver(binary);
+    uint64_t address = resolver->code ? resolver->find_main(resolver) : 0;
+    g_mutex_unlock(&binary->lock);
+    return address;
+}
+
 bool td_binary_has_quick_lines(TdBinary *binary) {
     TdResolver *resolver = lock_resolver(binary);
     bool quick = resolver->code && resolver->has_quick_lines(resolver);

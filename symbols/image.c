@@ -114,6 +114,10 @@ static bool has_quick_lines(TdResolver *resolver) {
     return !image->files.has_slow_lines;
 }
 
+static uint64_t find_main(TdResolver *resolver) {
+    return td_function_map_main(((Image *)resolver)->functions);
+}
+
 static void clear(TdResolver *resolver) {
     Image *image = (Image *)resolver;
     dwarf_cfi_end(image->eh_frame);
@@ -129,7 +133,7 @@ static TdResolver *new_image(const TdSymbolOptions *options, const TdWanted *wan
     Image *image = g_new(Image, 1);
     *image = (Image){
         .resolver = {TD_BINARY_OK, resolve, frame_rule, clear, file->id, NULL, find_extents,
-                     has_quick_lines},
+                     has_quick_lines, find_main},
         .by_address = by_address,
         .go = td_go_table_new(file),
         .plt = td_plt_new(file),

@@ -18,10 +18,11 @@ struct TdResolver {
     void (*clear)(TdResolver *resolver);
     TdBuildId id; /* of its file, if any */
 
-    /* The file with its code, and td_binary_extents() and td_binary_has_quick_lines(); or NULLs. */
+    /* The file with its code, and the calls of symbols.h that need it; or NULLs. */
     const TdElfFile *code;
     size_t (*extents)(TdResolver *resolver, uint64_t address, TdExtent *extents);
     bool (*has_quick_lines)(TdResolver *resolver);
+    uint64_t (*find_main)(TdResolver *resolver);
 };
 
 /* A resolver without names, for the reason given. */

@@ -136,6 +136,9 @@ enum {
  * gives their number. */
 size_t td_binary_extents(TdBinary *binary, uint64_t address, TdExtent extents[TD_MOST_EXTENTS]);
 
+/* The address of the function called main, or 0. It is sought anew at each call. */
+uint64_t td_binary_main(TdBinary *binary);
+
 /* False where the first source line would cost the unpacking of much debug information. */
 bool td_binary_has_quick_lines(TdBinary *binary);
 

@@ -10,6 +10,7 @@ enum {
 /* These are well below what findings ask for, since a merge needs each rank's part. */
 static const double LEAST_OF_RUN = 0.025;
 static const double LEAST_OF_FUNCTION = 0.1;
+static const double LEAST_OF_COPIES = 0.02;
 static const double LEAST_FOR_A_LINE = 0.01; /* of a function, for an instruction's to be sought */
 
 /* Of a scalar loop's instructions, and of its arithmetic. */
@@ -169,7 +170,33 @@ static void route_function(TdLabels *labels, const Candidate *function, const GP
     }
 }
 
-void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies) {
+/* An inlined function may lie in thousands of bodies, and only those that hold a fair part of it
+ * are worth decoding. The others' addresses lose their binary. */
+static void pass_over_small_bodies(const TdProfile *profile, TdAddresses *addresses) {
+    TdAddress *all = (TdAddress *)addresses->all->data;
+    g_autofree Sums **body_of = g_new0(Sums *, addresses->all->len + 1);
+    g_autoptr(GHashTable) bodies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) functions = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (uint32_t i = 0; i < addresses->all->len; i++) {
+        TdExtent extents[TD_MOST_EXTENTS] = {{0}};
+        uint64_t address = 0;
+        TdBinary *binary = all[i].location.binary;
+        if (binary && td_binary_address_of(binary, all[i].location.offset, &address))
+            td_binary_extents(binary, address, extents);
+        double samples = (double)samples_of(profile, addresses->tally, i + 1);
+        body_of[i] =
+            sums_of(bodies, GSIZE_TO_POINTER(td_hash_mix(all[i].function, extents->address)));
+        body_of[i]->time += samples;
+        sums_of(functions, GUINT_TO_POINTER(all[i].function))->time += samples;
+    }
+    for (uint32_t i = 0; i < addresses->all->len; i++)
+        if (body_of[i]->time <
+            LEAST_OF_COPIES * sums_of(functions, GUINT_TO_POINTER(all[i].function))->time)
+            all[i].location.binary = NULL;
+}
+
+void td_find_spots(TdProfile *profile, TdAddresses *addresses, TdBodies *bodies) {
+    pass_over_small_bodies(profile, addresses);
     g_autoptr(GArray) hot = find_hot_functions(profile);
     g_autoptr(GArray) shifts = td_shift_samples(profile, addresses, bodies, NULL, false);
     g_autoptr(TdMoves) moves = td_moves_new(profile->n_series);

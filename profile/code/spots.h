@@ -15,4 +15,4 @@ TdIndex td_find_hot_functions(const TdProfile *profile);
 /* Adds the tally of TD_SPOTS_SHAPE, given the addresses of those. A function's key holds all its
  * samples. Below it are its scalar loops, and below either its lines that wait, for each kind of
  * instruction. */
-void td_find_spots(TdProfile *profile, const TdAddresses *addresses, TdBodies *bodies);
+void td_find_spots(TdProfile *profile, TdAddresses *addresses, TdBodies *bodies);

@@ -26,6 +26,7 @@ typedef enum {
 } Code;
 
 typedef enum {
+    NAME_NOT_READ,
     NAME_NONE,
     NAME_ENTRY,
     NAME_GO_RUNTIME, /* Go's stacks begin there, and its rules do not mention the frame pointer */
@@ -52,6 +53,8 @@ struct TdStackCheck {
     bool from_branches;
     GHashTable *programs; /* a process, to the path of the last file it mapped that is no library */
     GHashTable *dynamic;  /* the set of those paths that a library followed */
+    TdIndex names;        /* by location: a build has many processes of one program */
+    GHashTable *mains;    /* by binary: a TdExtent, in offsets */
     uint64_t sums[TD_N_HEALTH];
     uint64_t searches, until_search;
     Site recent[RECENT_SITES]; /* by a hash; a zeroed one is right for the empty space */
@@ -61,6 +64,7 @@ TdStackCheck *td_stack_check_new(const TdMachine *machine) {
     TdStackCheck *check = g_new0(TdStackCheck, 1);
     check->from_branches = machine->branch_stacks;
     check->programs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    check->mains = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     check->dynamic = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return check;
 }
@@ -68,6 +72,8 @@ TdStackCheck *td_stack_check_new(const TdMachine *machine) {
 void td_stack_check_free(TdStackCheck *check) {
     g_hash_table_unref(check->programs);
     g_hash_table_unref(check->dynamic);
+    g_hash_table_unref(check->mains);
+    td_index_clear(&check->names);
     g_free(check);
 }
 
@@ -134,8 +140,20 @@ static bool precedes_entry(TdLocation location) {
     return false;
 }
 
+static Name known_name(TdStackCheck *check, const Site *site) {
+    uint64_t key = td_hash_mix((uintptr_t)site->location.binary, site->location.offset);
+    uint32_t name = td_index_get(&check->names, key);
+    if (name == TD_NONE) {
+        name = name_at(site->location);
+        if (site->code == CODE_LIBC && name == NAME_NONE && precedes_entry(site->location))
+            name = NAME_ENTRY;
+        td_index_set(&check->names, key, name);
+    }
+    return name;
+}
+
 /* It holds until the next call. */
-static Site *site_of(TdStackCheck *check, const TdUserStack *stack, size_t index) {
+static Site *locate(TdStackCheck *check, const TdUserStack *stack, size_t index) {
     uint64_t version = td_address_space_version(stack->space);
     uint64_t address = stack->addresses[index] - (index > 0);
     Site *site = &check->recent[td_hash_mix(version, address) % RECENT_SITES];
@@ -145,10 +163,16 @@ static Site *site_of(TdStackCheck *check, const TdUserStack *stack, size_t index
                    .code = CODE_UNMAPPED};
     if (site->location.binary)
         site->code = code_in(site->location.binary);
-    if (site->code != CODE_UNMAPPED && site->code != CODE_JIT)
-        site->name = name_at(site->location);
-    if (site->code == CODE_LIBC && site->name == NAME_NONE && precedes_entry(site->location))
-        site->name = NAME_ENTRY;
+    return site;
+}
+
+/* The same, with its name. */
+static Site *site_of(TdStackCheck *check, const TdUserStack *stack, size_t index) {
+    Site *site = locate(check, stack, index);
+    if (site->name == NAME_NOT_READ)
+        site->name = site->code == CODE_UNMAPPED || site->code == CODE_JIT
+                         ? NAME_NONE
+                         : known_name(check, site);
     return site;
 }
 
@@ -218,9 +242,28 @@ static TdHealth judge_chain(TdStackCheck *check, const TdUserStack *stack, size_
     }
 }
 
+static bool is_in_main(TdStackCheck *check, TdLocation at) {
+    TdExtent *known = g_hash_table_lookup(check->mains, at.binary);
+    if (!known) {
+        TdExtent extents[TD_MOST_EXTENTS];
+        uint64_t address = is_library(td_binary_path(at.binary)) ? 0 : td_binary_main(at.binary);
+        g_hash_table_insert(check->mains, at.binary, known = g_new0(TdExtent, 1));
+        if (address && td_binary_extents(at.binary, address, extents) &&
+            td_binary_offset_of(at.binary, extents->address, &known->address))
+            known->size = extents->size;
+    }
+    return at.offset - known->address < known->size;
+}
+
 /* `index` is that of the outermost address that lies in code. */
 static TdHealth judge(TdStackCheck *check, const TdUserStack *stack, size_t index) {
-    Site *end = site_of(check, stack, index);
+    Site *end = locate(check, stack, index);
+    /* Without frame pointers most stacks are a leaf alone, and naming each one would double the
+     * work of a report. Other entry points take next to no time of their own. */
+    if (index == 0 && !stack->unwound && !check->from_branches && end->code == CODE_OTHER &&
+        stack->depth < USUAL_MAX_STACK)
+        return is_in_main(check, end->location) ? WHOLE : TD_HEALTH_STACKS_WITHOUT_POINTERS;
+    end = site_of(check, stack, index);
     if (end->name == NAME_ENTRY || end->name == NAME_GO_RUNTIME ||
         (end->code == CODE_THREAD_LIBRARY && !stack->main_thread && !stack->unwound) ||
         (index > 0 && frame_of(end) == FRAME_OUTERMOST))

@@ -224,3 +224,12 @@ size_t td_function_map_extents(TdFunctionMap *map, uint64_t address, TdExtent *e
     *extents = (TdExtent){found.start, found.size};
     return found.size > 0;
 }
+
+uint64_t td_function_map_main(const TdFunctionMap *map) {
+    uint64_t value = 0;
+    if (map->functions && td_symtab_value_of(td_functions_symtab(map->functions), "main", &value))
+        return value - map->shift;
+    if (map->exported)
+        td_symtab_value_of(td_functions_symtab(map->exported), "main", &value);
+    return value;
+}

@@ -20,3 +20,6 @@ TdSourceFrame td_function_map_name(TdFunctionMap *map, uint64_t address);
 
 /* As td_binary_extents. */
 size_t td_function_map_extents(TdFunctionMap *map, uint64_t address, TdExtent *extents);
+
+/* The address of the function called main, or 0. It reads the whole table. */
+uint64_t td_function_map_main(const TdFunctionMap *map);

@@ -189,6 +189,18 @@ def test_merges_and_comparisons(program: Program) -> None:
     assert "one run" in tdreport("compare", a, b, "--mix", status=2).stderr
 
 
+def test_a_loop_whose_line_moved_still_matches(tmp_path: Path, program: Program) -> None:
+    before = program.record({"loaded": 600})
+    tdreport(before, "-o", tmp_path / "before.tdp")
+    source = (Path(__file__).parent / "nest.s").read_text()
+    (tmp_path / "moved.s").write_text(source.replace(".loc 1 14", ".loc 1 44"))
+    build(program.path, "-g", tmp_path / "moved.s")
+    after = program.record({"loaded": 200})
+    options = ["--by", "loop", "--format", "json"]
+    parsed = json.loads(tdreport("compare", tmp_path / "before.tdp", after, *options).stdout)
+    assert [change["delta"] for change in parsed["time_changes"]] == [-400, -400]
+
+
 def test_lines_of_format_1_say_that_they_are_as_sampled() -> None:
     parsed = report(Path(__file__).parent / "lines-of-format-1.tdp", "--by", "line")
     assert "lines-as-sampled" in notices(parsed) and list(rows(parsed)) == ["nest.c:13"]

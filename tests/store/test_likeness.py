@@ -90,6 +90,20 @@ def test_jobs_compare_whatever_their_number_of_ranks(tmp_path: Path) -> None:
     two = save(tmp_path / "two.tdp", *runs(tmp_path, 600, 600, name="rank"))
     four = save(tmp_path / "four.tdp", *runs(tmp_path, 600, 600, 600, 600, name="n7-rank"))
     assert "2.0 times as many cycles" in sentence(compare(two, four))
+    hosts = save(tmp_path / "hosts.tdp", *runs(tmp_path, 600, 600, 600, 600, name="node"))
+    assert "cannot be compared" in sentence(compare(two, hosts))
+    assert "2.0 times as many cycles" in sentence(compare(two, hosts, "--ranks"))
+
+
+def test_appended_counts_are_repeats(tmp_path: Path) -> None:
+    def counted(name: str, *times: int) -> Path:
+        lines = (f"{ms}.00,msec,task-clock,{ms}000000,100.00,,\n" for ms in times)
+        (tmp_path / name).write_text("".join("# started on Monday\n\n" + line for line in lines))
+        return tmp_path / name
+
+    parsed = compare(counted("three.csv", 990, 1000, 1010), counted("one.csv", 1003))
+    assert [run["repeats"] for run in parsed["runs"]] == [3, 1]
+    assert [(c["delta"], c["significant"]) for c in parsed["time_changes"]] == [(3e6, False)]
 
 
 def test_one_recording_each_claims_only_large_changes(tmp_path: Path) -> None:
