@@ -135,6 +135,11 @@ static bool read_analysis(const Typed *typed, TdRequest *request, GError **error
     request->merges_are_jobs = typed->ranks;
     if (typed->by && !read_kind_of_row(typed->by, &request->report.by, error))
         return false;
+    if (request->report.by == TD_BY_INSTRUCTION &&
+        (request->render.sort || request->render.chart == TD_CHART_BREAKDOWN))
+        return td_fail(
+            error, TD_ERROR_USAGE,
+            "single instructions have no top-down breakdown to sort by or draw; use --by loop");
     return !typed->children || !(typed->mix || request->report.by == TD_BY_INSTRUCTION) ||
            td_fail(error, TD_ERROR_USAGE,
                    "%s is about a row's own instructions; leave out --children",

@@ -106,6 +106,7 @@ def test_each_loop_has_a_verdict_and_no_instruction_has(program: Program) -> Non
     assert (loops[INNER]["bound"], loops[INNER]["quality"]) == ("memory_bound", "ok")
     assert loops[WIDE]["nodes"]["retiring"]["value"] == pytest.approx(RETIRING[0], abs=1)
     assert Figure(data, "--by", "loop", "--chart", "breakdown").segments(INNER)
+    assert "--by loop" in tdreport(data, "--by=instruction", "--sort=retiring", status=2).stderr
     parsed = report(data, "--by", "instruction")
     assert all(row["nodes"] == {} and row["bound"] is None for row in rows(parsed).values())
     for event in parsed["events"]:
