@@ -14,7 +14,7 @@ typedef struct {
 
 static Fate *decide_fates(const TdProfile *profile, const TdTally *tasks, const TdFilter *filter) {
     uint32_t n_keys = td_tally_n_keys(tasks);
-    Fate *fates = g_new(Fate, n_keys);
+    Fate *fates = g_new0(Fate, n_keys);
     fates[TD_TALLY_ROOT] = (Fate){true, true};
     for (uint32_t key = 1; key < n_keys; key++) {
         const TdLabel *label = td_labels_get(profile->labels, td_tally_label(tasks, key));

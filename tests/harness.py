@@ -24,13 +24,9 @@ Word = str | Path | int | float
 
 def run(*command: Word, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess[str]:
     """Runs a command, and checks its exit status unless that is None."""
-    result = subprocess.run(
-        [str(word) for word in command],
-        capture_output=True,
-        text=True,
-        errors="replace",
-        **{"timeout": 600, **options},
-    )
+    options.setdefault("timeout", 600)
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, text=True, errors="replace", **options)
     assert "Sanitizer" not in result.stderr, result.stderr
     assert "runtime error:" not in result.stderr, result.stderr
     assert status is None or result.returncode == status, (command, result.stderr)

@@ -86,7 +86,8 @@ uint32_t td_machine_code_row(const TdMachineCode *code, TdDimension by, const Td
         whole.offset = body->code->instructions[instruction].address;
         whole.build_id = td_binary_build_id(body->binary);
         whole.kind = td_instruction_kind_name(body->code->instructions[instruction].kind);
-        whole.text = text = td_code_text(body->code, instruction);
+        text = td_code_text(body->code, instruction);
+        whole.text = text;
     }
     TdLabel label = td_label_as(by, &whole);
     return td_labels_intern(labels, &label);

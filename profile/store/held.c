@@ -45,6 +45,8 @@ static uint64_t hash_content(const TdProfile *profile, const TdSource *source) {
 
 static Recording *find(const TdHeld *held, const TdProfile *profile, const TdSource *source) {
     Recording *all = (Recording *)held->recordings->data;
+    if (!all)
+        return NULL;
     uint32_t at = source->identity ? td_index_get(&held->by_identity, source->identity) : TD_NONE;
     if (at != TD_NONE)
         return &all[at];

@@ -73,10 +73,10 @@ static void add_window(TdProfile *profile, GRand *random, const uint32_t *functi
     source->samples++;
     profile->health[TD_HEALTH_SAMPLES]++;
 
-    uint32_t stack[3], depth = 1 + below(random, G_N_ELEMENTS(stack));
+    uint32_t stack[3] = {0}, depth = 1 + below(random, G_N_ELEMENTS(stack));
     for (size_t i = 0; i < G_N_ELEMENTS(stack); i++)
         stack[i] = functions[below(random, N_FUNCTIONS)];
-    add_to(profile, td_rows_shape(TD_BY_STACK), stack, depth, &window);
+    add_to(profile, td_rows_shape(TD_BY_STACK), stack, MIN(depth, G_N_ELEMENTS(stack)), &window);
     add_to(profile, td_rows_shape(TD_BY_FUNCTION), &stack[depth - 1], 1, &window);
     add_to(profile, td_rows_shape(TD_BY_THREAD), &thread, 1, &window);
     add_to(profile, TD_TIMELINE_SHAPE, (uint32_t[]){thread, td_slice_label(profile->labels, slice)},

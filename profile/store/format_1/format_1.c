@@ -197,7 +197,7 @@ TdProfile *td_read_format_1(TdContainer *container, const TdProfileParts *parts)
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         reader.fields = td_container_read(container, sections[i].name);
         sections[i].read(&reader);
-        if (reader.fields->fault)
+        if (reader.fields->fault || !reader.profile)
             return reader.profile;
     }
     TdProfileParts whole = td_parts_for(parts, reader.profile);

@@ -50,7 +50,9 @@ static void report_load(FILE *dump, const char *name, uint64_t code, uint64_t in
 
 /* Each function has a caller of its own, by which its samples are known. */
 #define CALLER(name)                                                                               \
-    __attribute__((noipa)) void name(uint8_t *code) {                                              \
+    void name(uint8_t *code);                                                                      \
+    __attribute__((noinline)) void name(uint8_t *code) {                                           \
+        __asm__ volatile("/* " #name " */"); /* or the compiler merges them */                     \
         uint64_t end = now(CLOCK_THREAD_CPUTIME_ID) + 50000000;                                    \
         while (now(CLOCK_THREAD_CPUTIME_ID) < end)                                                 \
             ((void (*)(long, void *))code)(1000000, code + 11);                                    \
@@ -71,7 +73,8 @@ int main(int count, char **words) {
         /* Like Python 3.13.0, it names no architecture. */
         uint64_t header[] = {pair(0x4a695444, 1), pair(40, 0), pair(0, getpid()),
                              now(CLOCK_MONOTONIC), 0};
-        mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0);
+        if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0) == MAP_FAILED)
+            return 1;
         fwrite(header, sizeof header, 1, file);
         report_load(file, "py::first:/home/alice/app.py", (uint64_t)code, 1);
         run_first(code);
