@@ -82,7 +82,8 @@ bool td_held_add(TdHeld *held, const TdProfile *profile, GError **error) {
     g_array_append_vals(held->inputs, &(Input){.n_sources = profile->sources->len}, 1);
     held->n_sources += profile->sources->len;
     g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
-    const TdSource *sources = (const TdSource *)profile->sources->data, *shared = NULL;
+    const TdSource *sources = (const TdSource *)profile->sources->data;
+    const char *shared = "";
     size_t n_known = 0, n_of_holders = 0;
     for (const TdSource *source = sources; source < sources + profile->sources->len; source++) {
         const Recording *known = find(held, profile, source);
@@ -93,7 +94,7 @@ bool td_held_add(TdHeld *held, const TdProfile *profile, GError **error) {
                            "an earlier file holds the recording %s too, under another filter, so "
                            "samples may count twice",
                            source->name);
-        shared = source;
+        shared = source->name;
         n_known++;
         if (g_hash_table_add(holders, GUINT_TO_POINTER(known->input)))
             n_of_holders += g_array_index(held->inputs, Input, known->input).n_recordings;
@@ -102,11 +103,11 @@ bool td_held_add(TdHeld *held, const TdProfile *profile, GError **error) {
         make_redundant(held, input);
         return true;
     }
-    if (shared && n_of_holders > n_known)
+    if (n_of_holders > n_known)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "it and an earlier merge both hold the recording %s, which would count "
                        "twice, and each holds others; merge the ranks' own files instead",
-                       shared->name);
+                       shared);
     GHashTableIter each;
     g_hash_table_iter_init(&each, holders);
     for (void *holder; g_hash_table_iter_next(&each, &holder, NULL);)
