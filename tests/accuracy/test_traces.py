@@ -1,7 +1,6 @@
 """The accuracy targets on some real programs' traces. `python3 -m bench.traces` tries them all."""
 
 import platform
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from bench.traces.methods import methods
 from bench.traces.programs import trace
 from bench.traces.replay import Run, Trace
 from bench.traces.score import Score, score_rows
-from tests.harness import BUILD, PROGRAM, SOURCE, notices, report, run
+from tests.harness import BUILD, PROGRAM, notices, report, run
 
 pytestmark = [
     pytest.mark.slow,
@@ -25,13 +24,18 @@ def work(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return tmp_path_factory.mktemp("traces")
 
 
-def benchmark(work: Path, *names: str) -> str:
-    options = ["--build", BUILD, "--work", work, "--seconds", 5, *(f"--program={n}" for n in names)]
-    return run(sys.executable, "-m", "bench.traces", *options, cwd=SOURCE, status=None).stdout
-
-
 def test_the_targets_are_met(work: Path) -> None:
-    assert "Every target" in benchmark(work, "containers", "solver", "sqlite", "lapack-threads")
+    """One recording of each gives some 44 verdicts, too few to show a rate of 2%, so five are
+    pooled."""
+    seeds = range(5)
+    runs = [
+        Run(5, skid, seed, tick=1 if skid == 30 else 4) for skid in (0, 30, 200) for seed in seeds
+    ]
+    runs += [Run(1, 200, seed, stacks=True) for seed in seeds[:2]]
+    programs = ["containers", "solver", "sqlite", "lapack-threads"]
+    rows = measure(PROGRAM, build_tools(BUILD), work, programs, runs)
+    for stacks in False, True:
+        assert not list(targets.misses([row for row in rows if row.run.stacks == stacks]))
 
 
 def test_a_held_out_program_misses_only_the_target_for_noise(work: Path) -> None:
