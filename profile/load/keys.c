@@ -6,29 +6,39 @@
 
 #include <string.h>
 
-/* One caller of the last chain. */
+enum {
+    MOST_NEEDED = 256,
+    KEYS_IN_CACHE = 1 << 13,
+    DROPPED = 1 << 15, /* beside TdSums: no tally takes the window */
+};
+
+/* A node of the call tree that the batch needs. */
 typedef struct {
-    const TdNamedPlace *place;
-    uint32_t key;
-} Step;
+    TdKeyHash parent, hash;
+    uint32_t label;
+} Node;
 
 struct TdKeyFinder {
     TdProfile *profile;
     TdTally *stacks;
+    const TdIndex *nodes;         /* its keys */
     uint32_t slices[TD_N_SLICES]; /* their labels */
     uint32_t *doubling;           /* a map of those; NULL if no tally has slices */
+    bool has_accesses;
     uint32_t broken_label;
-    uint32_t broken_key; /* TD_TALLY_ROOT until a stack is broken */
-    GArray *path;        /* of Step, from the root */
-    GArray *branch;      /* of uint32_t: scratch for the labels of one stack */
-    TdIndex grafts;      /* by the tally, the key that a branch hangs from, and the branch's end */
-    uint32_t chain_keys[TD_N_CHAINS];
+    GArray *path; /* of TdKeyHash: the root's, then one for each caller of the last chain */
+    Node needed[MOST_NEEDED];
+    size_t n_needed;
+    GArray *branch; /* of uint32_t: scratch for the labels of one stack */
+    TdIndex grafts; /* keys of tallies that copy stacks, by the tally, the labels and the node */
+    TdKeyHash chains[TD_N_CHAINS];
 };
 
 TdKeyFinder *td_key_finder_new(TdProfile *profile) {
     TdKeyFinder *finder = g_new0(TdKeyFinder, 1);
     finder->profile = profile;
     finder->stacks = td_profile_stacks(profile);
+    finder->nodes = finder->stacks ? td_tally_index(finder->stacks) : NULL;
     if (td_profile_has(profile, TD_BY_SLICE)) {
         finder->doubling = td_slice_map(profile->labels, 1);
         for (uint32_t slice = 0; slice < TD_N_SLICES; slice++)
@@ -37,7 +47,8 @@ TdKeyFinder *td_key_finder_new(TdProfile *profile) {
     if (finder->stacks && !profile->machine.simulated)
         finder->broken_label = td_labels_intern(
             profile->labels, &(TdLabel){.symbol = TD_BROKEN_STACK, .dso = TD_BROKEN_STACK});
-    finder->path = g_array_new(FALSE, TRUE, sizeof(Step));
+    finder->has_accesses = td_profile_has(profile, TD_BY_ACCESS);
+    finder->path = g_array_new(FALSE, TRUE, sizeof(TdKeyHash));
     finder->branch = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return finder;
 }
@@ -50,65 +61,72 @@ void td_key_finder_free(TdKeyFinder *finder) {
     g_free(finder);
 }
 
-static void prefetch(const TdKeyFinder *finder, const TdMessage *message) {
-    if (message->kind == TD_MESSAGE_CALLERS) {
-        const TdCallersMessage *callers = (const TdCallersMessage *)message;
-        for (uint32_t i = 0; i < callers->n_fresh; i++)
-            td_prefetch(callers->fresh[i].place->frames);
-    } else if (message->kind == TD_MESSAGE_WINDOW) {
-        const TdWindowMessage *window = (const TdWindowMessage *)message;
-        if (window->kept) {
-            td_prefetch(window->leaf.place->frames);
-            td_prefetch(&finder->chain_keys[window->callers % TD_N_CHAINS]);
-        }
-    }
+/* Makes those of the needed nodes that are new. Parents come first. */
+static void make_needed(TdKeyFinder *finder) {
+    for (const Node *node = finder->needed; node < finder->needed + finder->n_needed; node++)
+        if (G_UNLIKELY(td_index_get(finder->nodes, node->hash) == TD_NONE))
+            td_tally_key(finder->stacks, td_index_get(finder->nodes, node->parent), node->label);
+    finder->n_needed = 0;
 }
 
-/* The call tree's key for `place` called from `key`. */
-static uint32_t descend(TdTally *stacks, uint32_t key, const TdNamedPlace *place) {
-    for (uint32_t i = 0; i < place->n_frames; i++)
-        key = td_tally_key(stacks, key, place->frames[i]);
-    return key;
-}
-
-static void choose_root(TdKeyFinder *finder, bool broken) {
-    if (broken && finder->broken_key == TD_TALLY_ROOT)
-        finder->broken_key = td_tally_key(finder->stacks, TD_TALLY_ROOT, finder->broken_label);
-    Step *root = (Step *)finder->path->data;
-    uint32_t key = broken ? finder->broken_key : TD_TALLY_ROOT;
-    if (root->key != key) {
-        root->key = key;
-        root[1].place = NULL;
-    }
+static inline TdKeyHash need_node(TdKeyFinder *finder, TdKeyHash parent, uint32_t label) {
+    if (finder->n_needed == MOST_NEEDED)
+        make_needed(finder);
+    TdKeyHash hash = td_child_hash(parent, label);
+    td_index_prefetch(finder->nodes, hash);
+    finder->needed[finder->n_needed++] = (Node){parent, hash, label};
+    return hash;
 }
 
 static void follow_callers(TdKeyFinder *finder, const TdCallersMessage *callers) {
     size_t depth = callers->n_shared + callers->n_fresh;
-    if (depth + 2 > finder->path->len)
-        g_array_set_size(finder->path, depth + 2);
-    choose_root(finder, callers->broken);
-    Step *step = &g_array_index(finder->path, Step, callers->n_shared);
-    for (uint32_t i = 0; i < callers->n_fresh; i++, step++) {
+    if (depth >= finder->path->len)
+        g_array_set_size(finder->path, depth + 1);
+    TdKeyHash *step = &g_array_index(finder->path, TdKeyHash, callers->n_shared);
+    if (callers->n_shared == 0)
+        *step = callers->broken ? need_node(finder, 0, finder->broken_label) : 0;
+    TdKeyHash hash = *step;
+    for (uint32_t i = 0; i < callers->n_fresh; i++) {
         const TdNamedPlace *place = callers->fresh[i].place;
-        /* Another address in the same function leads to the same key. */
-        if (place != step[1].place) {
-            step[1] = (Step){place, descend(finder->stacks, step->key, place)};
-            step[2].place = NULL;
-        }
+        for (uint32_t frame = 0; frame < place->n_frames; frame++)
+            hash = need_node(finder, hash, place->frames[frame]);
+        *++step = hash;
     }
-    finder->chain_keys[callers->number] = step->key;
+    finder->chains[callers->number] = hash;
 }
 
-/* TD_NONE if a filter drops the window, also by leaving none of its frames. */
-static uint32_t callers_key(const TdKeyFinder *finder, const TdWindowMessage *window) {
-    if (!window->kept)
-        return TD_NONE;
-    uint32_t key = window->callers == TD_NONE ? TD_TALLY_ROOT : finder->chain_keys[window->callers];
-    if (window->leaf.place->n_frames == 0)
-        return key == TD_TALLY_ROOT || key == finder->broken_key ? TD_NONE : key;
-    if (finder->stacks)
-        td_tally_prefetch_key(finder->stacks, key, window->leaf.place->frames[0]);
-    return key;
+/* Gives the hash of the window's callers. It is dropped if a filter left none of its frames. */
+static inline bool find_callers(const TdKeyFinder *finder, const TdWindowMessage *window,
+                                TdKeyHash *callers) {
+    *callers = finder->stacks && window->callers != TD_NONE ? finder->chains[window->callers] : 0;
+    return window->leaf.place->n_frames > 0 ||
+           (*callers != 0 && *callers != td_child_hash(0, finder->broken_label));
+}
+
+static void find_nodes(TdKeyFinder *finder, TdWindowBatch *batch, const TdKeyHash *callers) {
+    TdKeyHash hashes[TD_BATCH_MESSAGES];
+    for (size_t i = 0; i < batch->n_windows; i++) {
+        if (batch->nodes[i] == TD_NONE)
+            continue;
+        const TdNamedPlace *leaf = batch->windows[i]->leaf.place;
+        hashes[i] = callers[i];
+        for (uint32_t frame = 0; frame < leaf->n_frames; frame++)
+            hashes[i] = td_child_hash(hashes[i], leaf->frames[frame]);
+        td_index_prefetch(finder->nodes, hashes[i]);
+    }
+    make_needed(finder);
+    for (size_t i = 0; i < batch->n_windows; i++) {
+        if (batch->nodes[i] == TD_NONE)
+            continue;
+        uint32_t key = td_index_get(finder->nodes, hashes[i]);
+        if (G_UNLIKELY(key == TD_NONE)) {
+            const TdNamedPlace *leaf = batch->windows[i]->leaf.place;
+            key = td_index_get(finder->nodes, callers[i]);
+            for (uint32_t frame = 0; frame < leaf->n_frames; frame++)
+                key = td_tally_key(finder->stacks, key, leaf->frames[frame]);
+        }
+        batch->nodes[i] = key;
+    }
 }
 
 static uint64_t slice_of(const TdKeyFinder *finder, const TdWindowMessage *window) {
@@ -122,27 +140,36 @@ static void make_room_in_time(TdKeyFinder *finder, const TdWindowMessage *window
     }
 }
 
+/* The kinds of sum that leave a kept window out. */
+static inline uint32_t barring_sums(const TdKeyFinder *finder, const TdWindowMessage *window) {
+    bool is_access =
+        finder->has_accesses && td_access_of(window)->labels[TD_BY_ACCESS - TD_BY_DATA] != TD_NONE;
+    return TD_SUM_ASLEEP | (window->flaw != TD_SOUND ? TD_SUM_SOUND_ONLY : 0) |
+           (window->activity == TD_USEFUL ? TD_SUM_WAITS_ONLY : 0) |
+           (is_access ? 0 : TD_SUM_LATENCY);
+}
+
 void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
                        TdWindowBatch *batch) {
-    for (size_t i = 0; i < n_messages && finder->stacks; i++)
-        prefetch(finder, messages[i]);
-
+    TdKeyHash callers[TD_BATCH_MESSAGES];
     size_t n_windows = 0;
+    uint32_t bar_all = UINT32_MAX;
     for (size_t i = 0; i < n_messages; i++) {
-        if (messages[i]->kind == TD_MESSAGE_CALLERS && finder->stacks) {
+        if (messages[i]->kind == TD_MESSAGE_WINDOW) {
+            const TdWindowMessage *window = (const TdWindowMessage *)messages[i];
+            bool kept = window->kept && find_callers(finder, window, &callers[n_windows]);
+            batch->windows[n_windows] = window;
+            batch->nodes[n_windows] = kept ? TD_TALLY_ROOT : TD_NONE;
+            bar_all &= batch->barred[n_windows++] =
+                kept ? barring_sums(finder, window) : UINT32_MAX;
+        } else if (messages[i]->kind == TD_MESSAGE_CALLERS && finder->stacks) {
             follow_callers(finder, (const TdCallersMessage *)messages[i]);
-        } else if (messages[i]->kind == TD_MESSAGE_WINDOW) {
-            batch->windows[n_windows] = (const TdWindowMessage *)messages[i];
-            batch->nodes[n_windows] = callers_key(finder, batch->windows[n_windows]);
-            n_windows++;
         }
     }
     batch->n_windows = n_windows;
-
-    for (size_t i = 0; i < n_windows && finder->stacks; i++)
-        if (batch->nodes[i] != TD_NONE)
-            batch->nodes[i] =
-                descend(finder->stacks, batch->nodes[i], batch->windows[i]->leaf.place);
+    batch->all_barred = bar_all;
+    if (finder->stacks)
+        find_nodes(finder, batch, callers);
     for (size_t i = 0; i < n_windows && finder->doubling; i++)
         if (batch->nodes[i] != TD_NONE)
             make_room_in_time(finder, batch->windows[i]);
@@ -150,79 +177,89 @@ void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n
 
 /* The key at the end of a copy of the call tree's branch to `node`, hung from `key`. */
 static uint32_t graft(TdKeyFinder *finder, TdTally *tally, uint32_t key, uint32_t node) {
-    uint64_t hash = td_hash_mix((uintptr_t)tally, td_pair_key(key, node));
-    uint32_t known = td_index_get(&finder->grafts, hash);
-    if (known != TD_NONE)
-        return known;
     GArray *branch = g_array_set_size(finder->branch, 0);
     for (; node != TD_TALLY_ROOT; node = td_tally_parent(finder->stacks, node))
         g_array_append_vals(branch, &(uint32_t){td_tally_label(finder->stacks, node)}, 1);
     for (size_t i = branch->len; i-- > 0;)
         key = td_tally_key(tally, key, g_array_index(branch, uint32_t, i));
-    td_index_set(&finder->grafts, hash, key);
     return key;
 }
 
-static uint32_t label_of(const TdKeyFinder *finder, TdDimension by, TdSums sums,
-                         const TdWindowMessage *window, uint32_t node) {
+/* Writes the labels of the `chosen` windows in one dimension. */
+static void find_labels(const TdKeyFinder *finder, TdDimension by, TdSums sums,
+                        const TdWindowBatch *batch, const uint8_t *chosen, size_t count,
+                        uint32_t *labels) {
+    const TdWindowMessage *const *windows = batch->windows;
     switch (td_dimensions[by].source) {
     case TD_FROM_STACK:
-        return node;
+        for (size_t i = 0; i < count; i++)
+            labels[i] = batch->nodes[chosen[i]];
+        break;
     case TD_FROM_CODE:
-        return window->leaf.place->rows[by].label;
+        for (size_t i = 0; i < count; i++)
+            labels[i] = windows[chosen[i]]->leaf.place->rows[by].label;
+        break;
     case TD_FROM_SAMPLE:
-        return TD_SAMPLE_VALUE(window, by).label;
+        for (size_t i = 0; i < count; i++)
+            labels[i] = TD_SAMPLE_VALUE(windows[chosen[i]], by).label;
+        break;
     case TD_FROM_ACCESS:
-        return td_access_of(window)->labels[by - TD_BY_DATA];
+        for (size_t i = 0; i < count; i++)
+            labels[i] = td_access_of(windows[chosen[i]])->labels[by - TD_BY_DATA];
+        break;
     default:
-        return finder->slices[MIN(slice_of(finder, window), TD_N_SLICES - 1) /
-                              (sums & TD_SUM_STEPS ? TD_SLICES_PER_STEP : 1)];
+        for (size_t i = 0; i < count; i++)
+            labels[i] = finder->slices[MIN(slice_of(finder, windows[chosen[i]]), TD_N_SLICES - 1) /
+                                       (sums & TD_SUM_STEPS ? TD_SLICES_PER_STEP : 1)];
     }
 }
 
-/* One step down from each of `keys` that is not TD_NONE. */
-static void descend_by(TdKeyFinder *finder, TdTally *tally, TdDimension by,
-                       const TdWindowBatch *batch, uint32_t *keys) {
-    TdSums sums = td_tally_shape(tally).sums;
-    uint32_t labels[TD_BATCH_MESSAGES];
-    for (size_t i = 0; i < batch->n_windows; i++) {
-        labels[i] = keys[i] == TD_NONE
-                        ? TD_NONE
-                        : label_of(finder, by, sums, batch->windows[i], batch->nodes[i]);
-        if (labels[i] != TD_NONE && keys[i] != TD_TALLY_ROOT)
-            td_tally_prefetch_key(tally, keys[i], labels[i]);
-    }
-    uint32_t parent = TD_NONE, label = TD_NONE, key = TD_NONE;
-    for (size_t i = 0; i < batch->n_windows; i++) {
-        if (keys[i] != parent || labels[i] != label) {
-            parent = keys[i];
-            label = labels[i];
-            key = label == TD_NONE    ? TD_NONE
-                  : by == TD_BY_STACK ? graft(finder, tally, parent, label)
-                                      : td_tally_key(tally, parent, label);
-        }
-        keys[i] = key;
-    }
-}
-
-static bool leaves_out(TdSums sums, const TdWindowMessage *window) {
-    return sums & TD_SUM_ASLEEP || (sums & TD_SUM_SOUND_ONLY && window->flaw != TD_SOUND) ||
-           (sums & TD_SUM_WAITS_ONLY && window->activity == TD_USEFUL) ||
-           (sums & TD_SUM_LATENCY &&
-            td_access_of(window)->labels[TD_BY_ACCESS - TD_BY_DATA] == TD_NONE);
-}
-
-uint32_t td_find_key(TdKeyFinder *finder, TdTally *tally, const TdWindowMessage *window,
-                     uint32_t node) {
-    TdShape shape = td_tally_shape(tally);
-    TdWindowBatch one;
-    one.n_windows = 1;
-    one.windows[0] = window;
-    one.nodes[0] = node;
+/* Makes the key of the `at`th labels, level by level. TD_NONE where a level has no label. */
+static uint32_t make_key(TdKeyFinder *finder, TdTally *tally, const TdShape *shape,
+                         uint32_t labels[][TD_BATCH_MESSAGES], size_t at) {
     uint32_t key = TD_TALLY_ROOT;
-    for (uint32_t level = 0; level < shape.n_dimensions; level++)
-        descend_by(finder, tally, shape.dimensions[level], &one, &key);
+    for (uint32_t level = 0; level < shape->n_dimensions; level++) {
+        if (labels[level][at] == TD_NONE)
+            return TD_NONE;
+        key = shape->dimensions[level] == TD_BY_STACK ? graft(finder, tally, key, labels[level][at])
+                                                      : td_tally_key(tally, key, labels[level][at]);
+    }
     return key;
+}
+
+static void find_chosen_keys(TdKeyFinder *finder, TdTally *tally, const TdWindowBatch *batch,
+                             const uint8_t *chosen, size_t count, uint32_t *keys) {
+    TdShape shape = td_tally_shape(tally);
+    /* A node stands for many levels of the copy, so the tally's own hashes will not do. */
+    bool grafts = td_shape_has(shape, TD_BY_STACK);
+    const TdIndex *known = grafts ? &finder->grafts : td_tally_index(tally);
+    uint32_t labels[TD_MOST_DIMENSIONS][TD_BATCH_MESSAGES];
+    TdKeyHash hashes[TD_BATCH_MESSAGES];
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = grafts ? (uintptr_t)tally : 0;
+    for (uint32_t level = 0; level < shape.n_dimensions; level++) {
+        find_labels(finder, shape.dimensions[level], shape.sums, batch, chosen, count,
+                    labels[level]);
+        for (size_t i = 0; i < count; i++)
+            hashes[i] = td_child_hash(hashes[i], labels[level][i]);
+    }
+    for (size_t i = 0; i < count && known->count > KEYS_IN_CACHE; i++)
+        td_index_prefetch(known, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t key = td_index_get(known, hashes[i]);
+        if (G_UNLIKELY(key == TD_NONE)) {
+            key = make_key(finder, tally, &shape, labels, i);
+            if (grafts && key != TD_NONE)
+                td_index_set(&finder->grafts, hashes[i], key);
+        }
+        keys[chosen[i]] = key;
+    }
+}
+
+uint32_t td_find_key(TdKeyFinder *finder, TdTally *tally, const TdWindowBatch *batch, size_t at) {
+    uint32_t keys[TD_BATCH_MESSAGES];
+    find_chosen_keys(finder, tally, batch, &(uint8_t){at}, 1, keys);
+    return keys[at];
 }
 
 /* Each place remembers its row. */
@@ -235,24 +272,26 @@ static uint32_t key_of_place(TdTally *tally, TdDimension by, TdNamedPlace *place
 bool td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys) {
     TdTally *tally = finder->profile->tallies->pdata[index];
     TdShape shape = td_tally_shape(tally);
+    uint32_t bars = shape.sums | DROPPED;
+    memset(keys, 0xff, batch->n_windows * sizeof *keys);
     /* Which bytes matter is known only after the last sample. */
-    bool is_later = td_shape_has(shape, TD_BY_BYTE), any = false;
-    for (size_t i = 0; i < batch->n_windows; i++) {
-        bool kept =
-            !is_later && batch->nodes[i] != TD_NONE && !leaves_out(shape.sums, batch->windows[i]);
-        keys[i] = kept ? TD_TALLY_ROOT : TD_NONE;
-        any |= kept;
-    }
+    if (batch->all_barred & bars || td_shape_has(shape, TD_BY_BYTE))
+        return false;
     TdDimension first = shape.dimensions[0];
     if (tally == finder->stacks) {
         memcpy(keys, batch->nodes, batch->n_windows * sizeof *keys);
     } else if (shape.n_dimensions == 1 && td_dimensions[first].source == TD_FROM_CODE) {
         for (size_t i = 0; i < batch->n_windows; i++)
-            if (keys[i] != TD_NONE)
+            if (!(batch->barred[i] & bars))
                 keys[i] = key_of_place(tally, first, batch->windows[i]->leaf.place);
     } else {
-        for (uint32_t level = 0; any && level < shape.n_dimensions; level++)
-            descend_by(finder, tally, shape.dimensions[level], batch, keys);
+        uint8_t chosen[TD_BATCH_MESSAGES];
+        size_t count = 0;
+        for (size_t i = 0; i < batch->n_windows; i++) {
+            chosen[count] = i;
+            count += !(batch->barred[i] & bars);
+        }
+        find_chosen_keys(finder, tally, batch, chosen, count, keys);
     }
-    return any;
+    return true;
 }

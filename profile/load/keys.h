@@ -8,7 +8,9 @@ typedef struct TdKeyFinder TdKeyFinder;
 typedef struct {
     size_t n_windows;
     const TdWindowMessage *windows[TD_BATCH_MESSAGES];
-    uint32_t nodes[TD_BATCH_MESSAGES]; /* in the call tree; TD_NONE where a filter dropped it */
+    uint32_t nodes[TD_BATCH_MESSAGES];  /* in the call tree; TD_NONE where a filter dropped it */
+    uint32_t barred[TD_BATCH_MESSAGES]; /* the TdSums that leave it out */
+    uint32_t all_barred;
 } TdWindowBatch;
 
 /* Borrows `profile`, whose tallies must be there. It adds labels, so call it before naming begins.
@@ -25,6 +27,5 @@ void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n
  * if none has. */
 bool td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys);
 
-/* A window's key in `tally`, given its place in the call tree. */
-uint32_t td_find_key(TdKeyFinder *finder, TdTally *tally, const TdWindowMessage *window,
-                     uint32_t node);
+/* The key in `tally` of one of the batch's windows, which must not have been dropped. */
+uint32_t td_find_key(TdKeyFinder *finder, TdTally *tally, const TdWindowBatch *batch, size_t at);

@@ -23,11 +23,12 @@ void td_sleep_sums_free(TdSleepSums *sums) {
     g_free(sums);
 }
 
-static void begin_sleep(TdSleepSums *sums, const TdWindowMessage *window, uint32_t node) {
+static void begin_sleep(TdSleepSums *sums, const TdWindowBatch *batch, size_t at) {
+    const TdWindowMessage *window = batch->windows[at];
     sums->series = window->series;
     td_index_set(&sums->keys, window->task,
-                 node == TD_NONE ? TD_TALLY_ROOT
-                                 : td_find_key(sums->finder, sums->tally, window, node));
+                 batch->nodes[at] == TD_NONE ? TD_TALLY_ROOT
+                                             : td_find_key(sums->finder, sums->tally, batch, at));
 }
 
 static void end_sleep(TdSleepSums *sums, const TdSleepMessage *sleep) {
@@ -43,7 +44,7 @@ void td_sleep_sums_add(TdSleepSums *sums, TdMessage *const *messages, size_t n_m
         if (messages[i]->kind == TD_MESSAGE_SLEEP)
             end_sleep(sums, (const TdSleepMessage *)messages[i]);
         if (messages[i]->kind == TD_MESSAGE_WINDOW && batch->windows[at]->begins_sleep)
-            begin_sleep(sums, batch->windows[at], batch->nodes[at]);
+            begin_sleep(sums, batch, at);
         at += messages[i]->kind == TD_MESSAGE_WINDOW;
     }
 }

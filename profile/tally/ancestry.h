@@ -13,29 +13,35 @@ typedef struct {
     uint32_t path; /* its place in the paths */
 } TdLeaf;
 
+/* Paths are compared so many entries at a time, and their array ends in as many spare ones. */
+enum {
+    TD_PATH_STRIDE = 12
+};
+
 /* An array of uint32_t that holds the root's path. */
 GArray *td_paths_new(void);
 
 /* Gives the new path's place. */
 uint32_t td_paths_add(GArray *paths, const TdTally *tally, uint32_t key);
 
-/* TD_NONE if either was dropped. */
+/* Paths that have parted never meet again, so counting does, and needs no branch. */
+static inline int32_t td_count_shared(const uint32_t *one, const uint32_t *other, int32_t length) {
+    int32_t shared = 0;
+#pragma GCC unroll 3
+    for (int32_t i = 0; i < TD_PATH_STRIDE; i++)
+        shared += (one[i] == other[i]) & (i < length);
+    return shared;
+}
+
+/* Neither may have been dropped. */
 static inline uint32_t td_common_key(const GArray *paths, const TdTally *tally, TdLeaf a,
                                      TdLeaf b) {
-    if (a.key == TD_NONE || b.key == TD_NONE)
-        return TD_NONE;
-    if (!tally->deep)
-        return a.key == b.key ? a.key : TD_TALLY_ROOT;
-    if (a.key == b.key)
-        return a.key;
     const uint32_t *one = &g_array_index(paths, uint32_t, a.path);
     const uint32_t *other = &g_array_index(paths, uint32_t, b.path);
-    uint32_t length = MIN(one[0], other[0]);
-    uint32_t shared = 0;
-    for (uint32_t n = length + 1; n > 1; n -= n / 2)
-        shared += (one[shared + n / 2] == other[shared + n / 2]) * (n / 2);
-    if (shared < length &&
-        td_key_at(tally, one[shared + 1])->chain == td_key_at(tally, other[shared + 1])->chain)
-        return MIN(one[shared + 1], other[shared + 1]);
-    return one[shared];
+    int32_t last = (int32_t)MIN(one[0], other[0]), at = 1;
+    for (int32_t shared = TD_PATH_STRIDE; shared == TD_PATH_STRIDE; at += shared)
+        shared = td_count_shared(one + at, other + at, last - at);
+    uint32_t above = one[at - 1], nearer = MIN(one[at], other[at]);
+    bool one_chain = td_key_at(tally, one[at])->chain == td_key_at(tally, other[at])->chain;
+    return one_chain ? nearer : above;
 }

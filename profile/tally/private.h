@@ -7,6 +7,7 @@ typedef struct TdStream TdStream;
 typedef struct TdSubtrees TdSubtrees;
 
 typedef struct {
+    TdKeyHash hash;
     uint32_t parent, label;
     uint32_t chain; /* the first key of its chain: see ancestry.h */
     bool has_children;
@@ -14,9 +15,10 @@ typedef struct {
 
 /* What a window needs of its key, apart from the rest so that more keys fit the cache. */
 typedef struct {
-    uint32_t cell; /* the one that windows go to, or TD_NONE if it has none */
-    uint32_t stay; /* windows since it came to that cell */
-    uint32_t path; /* in the stream's paths; 0 until its first sample */
+    uint32_t cell;  /* the one that windows go to, or TD_NONE if it has none */
+    uint32_t block; /* that cell's */
+    uint32_t stay;  /* windows since it came to that cell */
+    uint32_t path;  /* in the stream's paths; 0 until its first sample */
 } TdUse;
 
 typedef struct {
@@ -30,7 +32,7 @@ struct TdTally {
     bool deep;            /* some key hangs from another than the root */
     GArray *keys;         /* of TdKey */
     GArray *uses;         /* of TdUse, one for each key */
-    TdIndex children;     /* keys by parent and label */
+    TdIndex children;     /* keys by their hashes */
     GArray *links;        /* of TdCellLink, one for each cell */
     GArray *cells;        /* each element is a whole cell */
     TdStream *stream;     /* NULL unless windows are arriving */
@@ -51,15 +53,6 @@ static inline TdCellLink *td_link_at(const TdTally *tally, uint32_t cell) {
 
 static inline uint64_t *td_cell_at(const TdTally *tally, uint32_t cell) {
     return &g_array_index(tally->cells, uint64_t, cell * tally->layout.width);
-}
-
-/* In pairs: a group has too few events for the compiler to think vectors worth it. */
-static inline void td_add_words(uint64_t *restrict to, const uint64_t *restrict from, size_t n) {
-    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
-    for (size_t i = 0; i + 1 < n; i += 2)
-        *(Pair *)(to + i) += *(const Pair *)(from + i);
-    if (n % 2)
-        to[n - 1] += from[n - 1];
 }
 
 static inline void td_prefetch_words(const uint64_t *words, size_t first, size_t last) {

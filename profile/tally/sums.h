@@ -59,6 +59,15 @@ static inline size_t td_sequence_offset(const TdSeries *series, TdSequence seque
     return td_class_offset(series, TD_N_CLASSES) + sequence;
 }
 
+/* In pairs: a group has too few events for the compiler to think vectors worth it. */
+static inline void td_add_words(uint64_t *restrict to, const uint64_t *restrict from, size_t n) {
+    typedef uint64_t Pair __attribute__((vector_size(16), aligned(8)));
+    if (n % 2)
+        to[n - 1] += from[n - 1];
+    for (size_t i = 0; i < n / 2; i++)
+        ((Pair *)to)[i] += ((const Pair *)from)[i];
+}
+
 const TdCellLayout *td_tally_layout(const TdTally *tally);
 
 /* Adds the cells of `key`, and of the keys below it, to `cells`: one for each of the TD_N_BLOCKS +

@@ -20,9 +20,9 @@ static void lay_out(TdCellLayout *layout, TdSums sums, const TdSeries *series, s
     layout->width = MAX(1, layout->offsets[n_series] + (layout->has_pairs ? TD_N_PAIRS : 0));
 }
 
-static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
+static uint32_t append_key(TdTally *tally, TdKeyHash hash, uint32_t parent, uint32_t label) {
     tally->deep |= parent != TD_NONE && parent != TD_TALLY_ROOT;
-    TdKey key = {parent, label, tally->keys->len, false};
+    TdKey key = {hash, parent, label, tally->keys->len, false};
     if (parent != TD_NONE && !td_key_at(tally, parent)->has_children) {
         td_key_at(tally, parent)->has_children = true;
         key.chain = td_key_at(tally, parent)->chain;
@@ -30,6 +30,7 @@ static uint32_t append_key(TdTally *tally, uint32_t parent, uint32_t label) {
     TdUse use = {.cell = TD_NONE};
     g_array_append_val(tally->keys, key);
     g_array_append_val(tally->uses, use);
+    td_index_set(&tally->children, hash, tally->keys->len - 1);
     return tally->keys->len - 1;
 }
 
@@ -41,7 +42,7 @@ TdTally *td_tally_new(TdShape shape, const TdSeries *series, size_t n_series) {
     tally->uses = g_array_new(FALSE, FALSE, sizeof(TdUse));
     tally->links = g_array_new(FALSE, FALSE, sizeof(TdCellLink));
     tally->cells = g_array_new(FALSE, TRUE, tally->layout.width * sizeof(uint64_t));
-    append_key(tally, TD_NONE, TD_NONE);
+    append_key(tally, 0, TD_NONE, TD_NONE);
     return tally;
 }
 
@@ -77,21 +78,22 @@ const TdCellLayout *td_tally_layout(const TdTally *tally) {
 }
 
 uint32_t td_tally_find(const TdTally *tally, uint32_t parent, uint32_t label) {
-    return td_index_get(&tally->children, td_pair_key(parent, label));
+    if (parent == TD_NONE)
+        return TD_NONE;
+    return td_index_get(&tally->children, td_child_hash(td_key_at(tally, parent)->hash, label));
 }
 
 uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label) {
-    uint32_t key = td_tally_find(tally, parent, label);
-    if (key == TD_NONE) {
-        g_clear_pointer(&tally->subtrees, td_subtrees_free);
-        key = append_key(tally, parent, label);
-        td_index_set(&tally->children, td_pair_key(parent, label), key);
-    }
-    return key;
+    TdKeyHash hash = td_child_hash(td_key_at(tally, parent)->hash, label);
+    uint32_t key = td_index_get(&tally->children, hash);
+    if (key != TD_NONE)
+        return key;
+    g_clear_pointer(&tally->subtrees, td_subtrees_free);
+    return append_key(tally, hash, parent, label);
 }
 
-void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label) {
-    td_index_prefetch(&tally->children, td_pair_key(parent, label));
+const TdIndex *td_tally_index(const TdTally *tally) {
+    return &tally->children;
 }
 
 uint32_t td_tally_n_keys(const TdTally *tally) {
@@ -142,6 +144,7 @@ uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
     if (cell == TD_NONE || td_link_at(tally, cell)->block != block)
         cell = insert_cell(tally, cell, block);
     td_use_at(tally, key)->cell = cell;
+    td_use_at(tally, key)->block = block;
     return td_cell_at(tally, cell);
 }
 

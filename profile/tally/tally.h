@@ -47,8 +47,18 @@ void td_tally_rename(TdTally *tally, TdShape shape);
 
 /* The key for `label` under `parent`, made if new. Keys are numbered from 0, parents first. */
 uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label);
-/* The same, but TD_NONE if it is not there. */
+/* The same, but TD_NONE if it or its parent is not there. */
 uint32_t td_tally_find(const TdTally *tally, uint32_t parent, uint32_t label);
+
+/* A hash of the labels that lead to a key; a million keys collide once in 30 million runs. It finds
+ * a deep key without waiting for the memory of each key above. The root's is 0. */
+typedef uint64_t TdKeyHash;
+static inline TdKeyHash td_child_hash(TdKeyHash parent, uint32_t label) {
+    return td_hash_mix(parent, label);
+}
+/* Gives the key that has a hash, or TD_NONE. It lasts as long as the tally. */
+const TdIndex *td_tally_index(const TdTally *tally);
+
 uint32_t td_tally_n_keys(const TdTally *tally);
 uint32_t td_tally_parent(const TdTally *tally, uint32_t key); /* TD_NONE for the root */
 uint32_t td_tally_label(const TdTally *tally, uint32_t key);  /* TD_NONE for the root */
@@ -62,9 +72,6 @@ void td_tally_add(TdTally *tally, const TdWindow *window, uint32_t key);
 
 /* The same for several windows, whose sums it fetches from memory side by side. */
 void td_tally_add_many(TdTally *tally, const TdWindow *windows, const uint32_t *keys, size_t count);
-
-/* Starts to fetch what td_tally_key() will read. */
-void td_tally_prefetch_key(const TdTally *tally, uint32_t parent, uint32_t label);
 
 /* Adds `from` to `into`, with the kinds of sum that both have. The maps give, for
  * each of from's labels and series, the number that it has in `into`; NULL for the same. */
