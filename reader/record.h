@@ -27,7 +27,6 @@ typedef enum {
 /* One counter's running total. */
 typedef struct {
     uint64_t value;
-    uint64_t lost;    /* running total of its lost samples; 0 if not recorded */
     uint32_t event;   /* index among the recording's events */
     uint32_t counter; /* small number for the opened descriptor (the file's id) */
 } TdReading;
@@ -39,6 +38,7 @@ typedef struct {
     uint32_t counter; /* its descriptor, numbered as in TdReading */
 
     const TdReading *readings; /* none unless the event's method is TD_METHOD_LEADER */
+    uint64_t lost;             /* their running total of lost samples; 0 if not recorded */
     uint32_t n_readings;
     bool per_thread_readings; /* inherited: each thread has running totals of its own */
     bool has_running_time;

@@ -4,6 +4,8 @@
 #include "profile/load/throttling.h"
 #include "profile/parallel/sleeps.h"
 
+#include <string.h>
+
 enum {
     /* The interrupt that logs THROTTLE still writes its own sample, within this many ns. */
     SAME_INTERRUPT = 50000,
@@ -59,26 +61,23 @@ void td_windows_free(TdWindows *windows) {
 /* A total that went backwards counts as nothing, and becomes the new baseline. */
 static void subtract(TdWindows *windows, TdCounterTrack *track, const TdSample *sample,
                      uint64_t *counts) {
-    const TdSeries *series = &windows->profile->series[track->series];
+    const TdSeries series = windows->profile->series[track->series];
     uint64_t *baseline = &g_array_index(windows->tracks.baselines, uint64_t, track->baseline);
-    uint64_t lost = 0;
-    for (uint32_t i = 0; i < series->n_events; i++)
-        counts[i] = 0;
-    for (uint32_t i = 0; i < sample->n_readings; i++) {
-        const TdReading *reading = &sample->readings[i];
-        uint32_t member = reading->event - series->first_event;
-        if (member >= series->n_events)
+    for (const TdReading *reading = sample->readings, *end = reading + sample->n_readings;
+         reading < end; reading++) {
+        uint32_t member = reading->event - series.first_event;
+        if (G_UNLIKELY(member >= series.n_events))
             continue;
-        if (reading->value >= baseline[member])
-            counts[member] = reading->value - baseline[member];
+        uint64_t value = reading->value;
+        if (G_LIKELY(value >= baseline[member]))
+            counts[member] = value - baseline[member];
         else
             track->pending = TD_FLAW_RESET;
-        baseline[member] = reading->value;
-        lost += reading->lost;
+        baseline[member] = value;
     }
-    if (lost > track->lost && track->n_windows > 0)
+    if (sample->lost > track->lost && track->n_windows > 0)
         track->pending = TD_FLAW_LOSS;
-    track->lost = lost;
+    track->lost = sample->lost;
 }
 
 bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample) {
@@ -182,8 +181,10 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
     TdCounterTrack *track = td_track_at(&windows->tracks, window->track);
     if (track->n_windows == 0 || track->tid != record->tid)
         td_tracks_note_visit(&windows->tracks, window->track, record->tid);
-    subtract(windows, track, sample, window->counts);
+    if (n_events > 1 || sample->n_readings)
+        memset(window->counts, 0, n_events * sizeof *window->counts);
     if (sample->n_readings) {
+        subtract(windows, track, sample, window->counts);
         window->flaw = judge(windows, track, record, window->counts);
     } else {
         window->counts[sample->event - windows->profile->series[series].first_event] =

@@ -48,8 +48,6 @@ typedef struct {
     uint32_t second;
 } Entry;
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 static TdStream *stream_new(TdSums sums) {
     TdStream *stream = g_new0(TdStream, 1);
     stream->n_blocks = sums & TD_SUM_FEW_BLOCKS ? TD_FEW_BLOCKS : TD_N_BLOCKS;
@@ -68,7 +66,7 @@ void td_stream_free(TdStream *stream) {
 }
 
 /* Counts a window of the track, and gives the block that its stretch goes to. */
-ALWAYS_INLINE uint32_t advance(TdStream *stream, Track *track) {
+TD_INLINE uint32_t advance(TdStream *stream, Track *track) {
     bool full = track->stretch == stream->stretch && track->windows >= STRETCH_PER_TRACK;
     if (G_UNLIKELY(full || stream->windows == stream->stretch_end)) {
         stream->stretch++;
@@ -80,7 +78,7 @@ ALWAYS_INLINE uint32_t advance(TdStream *stream, Track *track) {
     return stream->stretch & (stream->n_blocks - 1);
 }
 
-ALWAYS_INLINE TdLeaf leaf_at(const TdTally *tally, uint32_t key, bool deep) {
+TD_INLINE TdLeaf leaf_at(const TdTally *tally, uint32_t key, bool deep) {
     if (!deep || key == TD_NONE)
         return (TdLeaf){key, 0};
     TdUse *use = td_use_at(tally, key);
@@ -89,7 +87,7 @@ ALWAYS_INLINE TdLeaf leaf_at(const TdTally *tally, uint32_t key, bool deep) {
     return (TdLeaf){key, use->path};
 }
 
-ALWAYS_INLINE uint32_t above_both(const TdTally *tally, TdLeaf here, TdLeaf past, bool deep) {
+TD_INLINE uint32_t above_both(const TdTally *tally, TdLeaf here, TdLeaf past, bool deep) {
     if (G_UNLIKELY(here.key == TD_NONE || past.key == TD_NONE))
         return TD_NONE;
     if (!deep)
@@ -100,7 +98,7 @@ ALWAYS_INLINE uint32_t above_both(const TdTally *tally, TdLeaf here, TdLeaf past
     return td_common_key(tally->stream->paths, tally, here, past);
 }
 
-ALWAYS_INLINE Entry place_window(TdTally *tally, const TdWindow *window, uint32_t key, bool deep) {
+TD_INLINE Entry place_window(TdTally *tally, const TdWindow *window, uint32_t key, bool deep) {
     TdStream *stream = tally->stream;
     const TdSeries *series = &tally->layout.series[window->series];
     if (G_UNLIKELY(window->track >= stream->tracks->len))
@@ -128,7 +126,7 @@ ALWAYS_INLINE Entry place_window(TdTally *tally, const TdWindow *window, uint32_
 }
 
 /* The cell that the key's windows go to for now. */
-ALWAYS_INLINE uint64_t *current_cell(TdTally *tally, uint32_t key, uint32_t block) {
+TD_INLINE uint64_t *current_cell(TdTally *tally, uint32_t key, uint32_t block) {
     uint32_t cell = td_use_at(tally, key)->cell;
     return G_LIKELY(cell != TD_NONE) ? td_cell_at(tally, cell)
                                      : td_tally_open_cell(tally, key, block);
@@ -142,7 +140,7 @@ static void move_on(TdTally *tally, uint32_t key, uint32_t block) {
 }
 
 /* Moves the key on to `block`, if it has stayed long enough. */
-ALWAYS_INLINE void count_stay(TdTally *tally, uint32_t key, uint32_t block) {
+TD_INLINE void count_stay(TdTally *tally, uint32_t key, uint32_t block) {
     TdUse *use = td_use_at(tally, key);
     uint32_t stay = use->stay++ & -(uint32_t)(use->block != block); /* one branch for both tests */
     if (G_UNLIKELY(stay >= SHORTEST_STAY + tally->stream->further_cells / CELLS_PER_EXTRA_STAY))
@@ -150,12 +148,12 @@ ALWAYS_INLINE void count_stay(TdTally *tally, uint32_t key, uint32_t block) {
 }
 
 /* `sums` are those of one class. */
-ALWAYS_INLINE void add_counts(uint64_t *sums, const TdWindow *window, size_t n_events) {
+TD_INLINE void add_counts(uint64_t *sums, const TdWindow *window, size_t n_events) {
     sums[0]++;
     td_add_words(sums + 1, window->counts, n_events);
 }
 
-ALWAYS_INLINE void add_ending(const TdTally *tally, uint64_t *cell, const TdWindow *window) {
+TD_INLINE void add_ending(const TdTally *tally, uint64_t *cell, const TdWindow *window) {
     add_counts(cell + tally->layout.offsets[window->series], window,
                tally->layout.series[window->series].n_events);
 }
@@ -174,12 +172,12 @@ static void add_unsound(TdTally *tally, const TdWindow *window, uint32_t key, ui
     add_ending(tally, td_cell_at(tally, cell), window);
 }
 
-ALWAYS_INLINE void count_one(TdTally *tally, uint32_t key, uint32_t block, size_t word) {
+TD_INLINE void count_one(TdTally *tally, uint32_t key, uint32_t block, size_t word) {
     if (G_LIKELY(key != TD_NONE))
         current_cell(tally, key, block)[word]++;
 }
 
-ALWAYS_INLINE void add_pairs(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
+TD_INLINE void add_pairs(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
     size_t pairs = tally->layout.width - TD_N_PAIRS;
     count_one(tally, entry.within, entry.block, pairs + TD_PAIRS_REPEATED);
     if (window->close) {
@@ -188,8 +186,7 @@ ALWAYS_INLINE void add_pairs(TdTally *tally, const TdWindow *window, uint32_t ke
     }
 }
 
-ALWAYS_INLINE void add_neighbours(TdTally *tally, const TdWindow *window, uint32_t key,
-                                  Entry entry) {
+TD_INLINE void add_neighbours(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
     const TdSeries series = tally->layout.series[window->series];
     size_t offset = tally->layout.offsets[window->series];
     if (entry.within != TD_NONE) {
@@ -211,7 +208,7 @@ ALWAYS_INLINE void add_neighbours(TdTally *tally, const TdWindow *window, uint32
                   sequences + TD_SEQUENCE_TRIPLE);
 }
 
-ALWAYS_INLINE void add_window(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
+TD_INLINE void add_window(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
     if (G_UNLIKELY(!window->sound)) {
         if (key != TD_NONE)
             add_unsound(tally, window, key, entry.block);

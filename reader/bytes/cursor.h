@@ -111,6 +111,13 @@ static inline uint16_t td_record_size(const uint8_t *record, bool swap) {
     return td_load16(record + 6, swap);
 }
 
+/* A word of a whole record. 0 if `at` lies in the header, or the word does not fit. */
+static inline uint64_t td_field_at(const uint8_t *record, size_t at, bool swap) {
+    bool fits =
+        at >= TD_RECORD_HEADER_SIZE && at <= td_record_size(record, swap) - sizeof(uint64_t);
+    return fits ? td_load64(record + at, swap) : 0;
+}
+
 /* What follows the header of a whole record. */
 static inline TdCursor td_record_body(const uint8_t *record, bool swap) {
     return (TdCursor){.at = record + TD_RECORD_HEADER_SIZE,

@@ -1,8 +1,6 @@
 #include "reader/bytes/framer.h"
 
 #include "base/error.h"
-#include "reader/bytes/cursor.h"
-#include "reader/format.h"
 
 #include <inttypes.h>
 #include <zstd.h>
@@ -247,4 +245,14 @@ bool td_framer_next(TdFramer *framer, TdRawRecord *frame, GError **error) {
         return true;
     td_prefix_place(error, framer->section, frame->offset);
     return false;
+}
+
+TdCursor td_framer_rest(const TdFramer *framer, const TdRawRecord *frame) {
+    const Window *window = frame->unpacked ? &framer->unpacked : &framer->file;
+    return td_cursor(window->block->bytes + window->at, window_size(window), framer->swap);
+}
+
+void td_framer_pass(TdFramer *framer, const TdRawRecord *frame, size_t n_records, size_t size) {
+    (frame->unpacked ? &framer->unpacked : &framer->file)->at += size;
+    framer->unpacked_records += frame->unpacked ? n_records : 0;
 }

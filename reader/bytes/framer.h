@@ -3,6 +3,7 @@
 #pragma once
 
 #include "reader/bytes/block.h"
+#include "reader/bytes/cursor.h"
 #include "reader/bytes/input.h"
 
 #define TD_UNKNOWN_END UINT64_MAX
@@ -34,6 +35,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdFramer, td_framer_free)
 
 /* False at the end, with `error` set if the end is a fault. */
 bool td_framer_next(TdFramer *framer, TdRawRecord *frame, GError **error);
+
+/* The bytes that follow the last frame in its block, for a caller that can pass over common records
+ * faster. It must then say how many whole ones, and of what size in all, it took from their start.
+ */
+TdCursor td_framer_rest(const TdFramer *framer, const TdRawRecord *frame);
+void td_framer_pass(TdFramer *framer, const TdRawRecord *frame, size_t n_records, size_t size);
 
 /* Whether the records ended early. */
 bool td_framer_truncated(const TdFramer *framer);

@@ -146,8 +146,8 @@ static uint32_t sampler_by_reading(const TdSampleDecoder *decoder, const uint8_t
 }
 
 /* The event of a sample whose id is absent or not listed. */
-static uint32_t deduce_event(const TdSampleDecoder *decoder, const uint8_t *bytes, uint64_t id,
-                             GError **error) {
+G_GNUC_NO_INLINE static uint32_t deduce_event(const TdSampleDecoder *decoder, const uint8_t *bytes,
+                                              uint64_t id, GError **error) {
     uint32_t event = decoder->sole_sampler;
     if (event == TD_NONE)
         event = sampler_by_reading(decoder, bytes);
@@ -164,8 +164,8 @@ static uint32_t deduce_event(const TdSampleDecoder *decoder, const uint8_t *byte
     return TD_NONE;
 }
 
-static bool number_counter(TdSampleDecoder *decoder, uint64_t id, TdRecord *record,
-                           GError **error) {
+G_GNUC_NO_INLINE static bool number_counter(TdSampleDecoder *decoder, uint64_t id, TdRecord *record,
+                                            GError **error) {
     TdSample *sample = &record->sample;
     int32_t owner = record->cpu >= 0 ? record->cpu : record->tid;
     sample->counter = id ? td_counter_with_id(decoder->counters, sample->event, id, error)
@@ -174,8 +174,9 @@ static bool number_counter(TdSampleDecoder *decoder, uint64_t id, TdRecord *reco
 }
 
 /* A value whose id is absent or not listed goes by its place: the kernel reads a group in order. */
-static bool identify_member(TdSampleDecoder *decoder, const TdSample *sample, uint32_t place,
-                            bool has_id, Member *member, GError **error) {
+G_GNUC_NO_INLINE static bool identify_member(TdSampleDecoder *decoder, const TdSample *sample,
+                                             uint32_t place, bool has_id, Member *member,
+                                             GError **error) {
     const Plan *plan = &decoder->plans[sample->event];
     TdCounters *counters = decoder->counters;
     uint32_t counter = has_id ? td_counter_of_id(counters, member->id) : TD_NONE;
@@ -207,36 +208,34 @@ static inline Member *members_read_by(TdSampleDecoder *decoder, uint32_t counter
     return roster->members;
 }
 
-static inline bool decode_readings(TdSampleDecoder *decoder, const Plan *plan,
-                                   const TdReadField *field, TdSample *sample, GError **error) {
-    if (plan->group_size - field->count > MOST_ABSENT_MEMBERS)
+TD_INLINE bool decode_readings(TdSampleDecoder *decoder, const Plan *plan, TdReadField field,
+                               bool swap, TdSample *sample, GError **error) {
+    if (plan->group_size - field.count > MOST_ABSENT_MEMBERS)
         return td_fail(error, TD_ERROR_MALFORMED,
-                       "a sample holds %" PRIu64 " values for a group of %u events", field->count,
+                       "a sample holds %" PRIu64 " values for a group of %u events", field.count,
                        plan->group_size);
-    Member *member = members_read_by(decoder, sample->counter, field->count);
-    TdReading *reading = decoder->readings;
-    const uint8_t *entry = field->entries;
-    bool swap = decoder->swap;
-    for (uint32_t i = 0; i < field->count; i++, entry += field->stride, member++, reading++) {
-        uint64_t id = field->id ? td_load64(entry + field->id, swap) : 0;
-        if (G_UNLIKELY(id != member->id || member->counter == TD_NONE)) {
-            member->id = id;
-            if (!identify_member(decoder, sample, i, field->id, member, error))
+    Member *members = members_read_by(decoder, sample->counter, field.count);
+    TdReading *readings = decoder->readings;
+    /* An absent field has the value's offset, and is masked off. */
+    uint64_t id_mask = field.id ? UINT64_MAX : 0, lost = 0;
+    const uint8_t *entry = field.entries;
+    for (size_t i = 0; i < field.count; i++, entry += field.stride) {
+        uint64_t id = td_load64(entry + field.id, swap) & id_mask;
+        if (G_UNLIKELY(id != members[i].id || members[i].counter == TD_NONE)) {
+            members[i].id = id;
+            if (!identify_member(decoder, sample, i, field.id, &members[i], error))
                 return false;
         }
-        *reading = (TdReading){
-            .value = td_load64(entry, swap),
-            .lost = field->lost ? td_load64(entry + field->lost, swap) : 0,
-            .event = member->event,
-            .counter = member->counter,
-        };
+        lost += td_load64(entry + field.lost, swap);
+        readings[i] = (TdReading){td_load64(entry, swap), members[i].event, members[i].counter};
     }
+    sample->lost = field.lost ? lost : 0;
     sample->readings = decoder->readings;
-    sample->n_readings = field->count;
+    sample->n_readings = field.count;
     sample->per_thread_readings = plan->per_thread_readings;
     sample->has_running_time = (plan->attr->read_format & BOTH_TIMES) == BOTH_TIMES;
-    sample->time_enabled = field->time_enabled;
-    sample->time_running = field->time_running;
+    sample->time_enabled = field.time_enabled;
+    sample->time_running = field.time_running;
     return true;
 }
 
@@ -351,12 +350,12 @@ G_GNUC_NO_INLINE static bool decode_rare_parts(TdSampleDecoder *decoder, const P
     return !body.overrun;
 }
 
-static bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, const uint8_t *bytes,
-                         TdCursor body, TdRecord *record, GError **error) {
+TD_INLINE bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, const uint8_t *bytes,
+                            TdCursor body, TdRecord *record, GError **error) {
     TdSample *sample = &record->sample;
     if (plan->parts & PERF_SAMPLE_READ) {
         TdReadField field = td_take_read_field(&body, plan->attr->read_format);
-        if (plan->group_size && !decode_readings(decoder, plan, &field, sample, error))
+        if (plan->group_size && !decode_readings(decoder, plan, field, body.swap, sample, error))
             return false;
     }
     if (plan->parts & PERF_SAMPLE_CALLCHAIN) {
@@ -370,12 +369,11 @@ static bool decode_parts(TdSampleDecoder *decoder, const Plan *plan, const uint8
     return true;
 }
 
-bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *record,
+TD_INLINE bool decode(TdSampleDecoder *decoder, const uint8_t *bytes, bool swap, TdRecord *record,
                       GError **error) {
-    bool swap = decoder->swap;
-    uint64_t id = td_record_id(decoder->layouts, bytes);
-    uint32_t counter =
-        decoder->plans->layout.sample.id ? td_counter_of_id(decoder->counters, id) : TD_NONE;
+    size_t id_at = decoder->plans->layout.sample.id;
+    uint64_t id = td_field_at(bytes, id_at, swap);
+    uint32_t counter = id_at ? td_counter_of_id(decoder->counters, id) : TD_NONE;
     uint32_t event = G_LIKELY(counter != TD_NONE) ? td_counter_event(decoder->counters, counter)
                                                   : deduce_event(decoder, bytes, id, error);
     if (event == TD_NONE)
@@ -401,4 +399,11 @@ bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *
     if (G_UNLIKELY(counter == TD_NONE) && !number_counter(decoder, id, record, error))
         return false;
     return decode_parts(decoder, plan, bytes, body, record, error);
+}
+
+/* Compiled for each byte order, so that no field is tested for it. */
+bool td_decode_sample(TdSampleDecoder *decoder, const uint8_t *bytes, TdRecord *record,
+                      GError **error) {
+    return G_UNLIKELY(decoder->swap) ? decode(decoder, bytes, true, record, error)
+                                     : decode(decoder, bytes, false, record, error);
 }

@@ -106,14 +106,14 @@ static void end_source(TdScanner *scanner, TdBatch *batch) {
     mark_settled(scanner, batch);
 }
 
-static void add_record(TdBatch *batch, const Source *source, const TdRawRecord *frame,
-                       uint32_t size, uint64_t time) {
+static TdSortedRun *add_record(TdBatch *batch, const Source *source, const TdRawRecord *frame,
+                               uint32_t size, uint64_t time) {
     GArray *runs = batch->runs;
     TdSortedRun *run = runs->len ? &g_array_index(runs, TdSortedRun, runs->len - 1) : NULL;
     if (run && run->block == frame->block && run->bytes + run->size == frame->bytes &&
         time >= source->last_time && run->size < RUN_BYTES) {
         run->size += size;
-        return;
+        return run;
     }
     TdSortedRun fresh = {
         .section = source->section,
@@ -125,6 +125,32 @@ static void add_record(TdBatch *batch, const Source *source, const TdRawRecord *
         .unpacked = frame->unpacked,
     };
     g_array_append_val(runs, fresh);
+    return &g_array_index(runs, TdSortedRun, runs->len - 1);
+}
+
+/* Most records are samples that go on with the run. Adds those after `frame`, and gives their size.
+ */
+static size_t extend_run(const TdLayouts *layouts, Source *source, const TdRawRecord *frame,
+                         TdSortedRun *run) {
+    size_t time_at = td_sample_time_at(layouts), n_records = 0;
+    TdCursor rest = td_framer_rest(source->framer, frame);
+    const uint8_t *at = rest.at;
+    uint64_t last_time = source->last_time;
+    for (size_t room = RUN_BYTES - MIN(run->size, RUN_BYTES);
+         time_at && (size_t)(at - rest.at) < room && (size_t)(rest.end - at) >= time_at + 8;
+         n_records++) {
+        size_t size = td_record_size(at, false);
+        uint64_t time = td_load64(at + time_at, false);
+        if (td_record_type(at, false) != PERF_RECORD_SAMPLE || size < time_at + 8 ||
+            size > (size_t)(rest.end - at) || time < last_time || time == UINT64_MAX)
+            break;
+        last_time = time;
+        at += size;
+    }
+    source->last_time = last_time;
+    td_framer_pass(source->framer, frame, n_records, at - rest.at);
+    run->size += at - rest.at;
+    return at - rest.at;
 }
 
 /* The kernel stamps the note of a gap a little later than the record that follows it in its ring.
@@ -153,10 +179,12 @@ static size_t scan_record(TdScanner *scanner, TdBatch *batch) {
         return size;
     }
     uint64_t time = time_in_ring(source, td_sort_time(scanner->layouts, frame.bytes));
-    add_record(batch, source, &frame, size, time);
+    TdSortedRun *run = add_record(batch, source, &frame, size, time);
     source->last_time = time;
     source->last_type = type;
-    source->latest = MAX(source->latest, time);
+    if (type == PERF_RECORD_SAMPLE)
+        size += extend_run(scanner->layouts, source, &frame, run);
+    source->latest = MAX(source->latest, source->last_time);
     if (source->section->one_ring && (source->round_bytes += size) >= RING_STEP_BYTES)
         end_round(scanner, batch);
     return size + frame.payload_size;

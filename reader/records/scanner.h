@@ -24,6 +24,12 @@ typedef struct {
     GError *error; /* why it is the last, if that is a fault */
 } TdBatch;
 
+/* Where every sample has the time that it is sorted by, in the host's byte order; else 0. */
+static inline size_t td_sample_time_at(const TdLayouts *layouts) {
+    return layouts->ordered && layouts->uniform && !layouts->swap ? layouts->events->sample.time
+                                                                  : 0;
+}
+
 typedef struct TdScanner TdScanner;
 
 /* The arguments must outlive it. */
