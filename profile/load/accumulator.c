@@ -2,16 +2,25 @@
 
 #include "profile/load/keys.h"
 #include "profile/load/sleep_sums.h"
+#include "profile/tally/sums.h"
+
+/* A window adds to one of these sets of totals, or to its flaw's. */
+enum {
+    USEFUL = TD_N_FLAWS,
+    WAITING,
+    IDLE,
+    N_TOTALS,
+};
 
 struct TdAccumulator {
     TdProfile *profile;
-    TdSource *source;
     TdKeyFinder *finder;
     TdAddressSums *addresses;
     TdMemorySums *memory;
     TdTickLengths *ticks;
     TdSleepSums *sleeps; /* NULL unless the profile keeps them */
-    uint64_t *windows;   /* for each series */
+    uint64_t *totals;    /* each set has a count for each event */
+    uint64_t kept;
 };
 
 TdAccumulator *td_accumulator_new(TdProfile *profile, TdAddressSums *addresses,
@@ -20,35 +29,29 @@ TdAccumulator *td_accumulator_new(TdProfile *profile, TdAddressSums *addresses,
     accumulator->profile = profile;
     accumulator->addresses = addresses;
     accumulator->memory = memory;
-    accumulator->source = &g_array_index(profile->sources, TdSource, 0);
     accumulator->finder = td_key_finder_new(profile);
     accumulator->ticks = ticks;
     accumulator->sleeps = td_sleep_sums_new(profile, accumulator->finder);
-    accumulator->windows = g_new0(uint64_t, profile->n_series);
+    accumulator->totals = g_new0(uint64_t, N_TOTALS * profile->n_events);
     return accumulator;
 }
 
-static void add_to_sums(TdAccumulator *accumulator, const TdWindowMessage *window) {
+static void add_to_totals(TdAccumulator *accumulator, const TdWindowMessage *window, bool kept) {
     TdProfile *profile = accumulator->profile;
     const TdSeries *series = &profile->series[window->series];
-    TdEventSums *sums = profile->sums + series->first_event;
-    for (uint32_t i = 0; i < series->n_events; i++)
-        sums[i].total += window->counts[i];
-    if (window->flaw != TD_SOUND)
-        for (uint32_t i = 0; i < series->n_events; i++)
-            sums[i].flawed[window->flaw] += window->counts[i];
-    else if (window->activity == TD_USEFUL)
-        for (uint32_t i = 0; i < series->n_events; i++)
-            accumulator->source->useful[series->first_event + i] += window->counts[i];
-    accumulator->source->samples++;
-    td_tick_lengths_add(accumulator->ticks, window);
-}
-
-static void add_to_idle(TdProfile *profile, const TdWindowMessage *window) {
-    const TdSeries *series = &profile->series[window->series];
-    for (uint32_t i = 0; i < series->n_events; i++)
-        profile->sums[series->first_event + i].idle += window->counts[i];
-    profile->health[TD_HEALTH_IDLE]++;
+    profile->sums[series->first_event].readings++;
+    profile->sums[series->first_event].exact += window->exact;
+    size_t set = IDLE;
+    if (kept) {
+        set = window->flaw != TD_SOUND ? window->flaw : USEFUL + (window->activity != TD_USEFUL);
+        accumulator->kept++;
+    } else if (window->idle) {
+        profile->health[TD_HEALTH_IDLE]++;
+    } else {
+        return;
+    }
+    td_add_words(accumulator->totals + set * profile->n_events + series->first_event,
+                 window->counts, series->n_events);
 }
 
 void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
@@ -61,14 +64,9 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
     uint32_t addresses[TD_BATCH_MESSAGES];
     for (size_t i = 0; i < batch.n_windows; i++) {
         const TdWindowMessage *window = batch.windows[i];
-        if (batch.nodes[i] != TD_NONE)
-            add_to_sums(accumulator, window);
-        else if (window->idle)
-            add_to_idle(profile, window);
-        addresses[i] =
-            accumulator->addresses && batch.nodes[i] != TD_NONE ? window->address : TD_NONE;
-        accumulator->windows[window->series]++;
-        profile->sums[profile->series[window->series].first_event].exact += window->exact;
+        bool kept = batch.nodes[i] != TD_NONE;
+        add_to_totals(accumulator, window, kept);
+        addresses[i] = kept ? window->address : TD_NONE;
         windows[i] = (TdWindow){window->counts, window->series,           window->track,
                                 window->task,   window->flaw == TD_SOUND, window->close};
     }
@@ -83,6 +81,9 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
         else
             td_tally_add_many(profile->tallies->pdata[index], windows, keys, batch.n_windows);
     }
+    for (size_t i = 0; i < batch.n_windows && accumulator->ticks; i++)
+        if (batch.nodes[i] != TD_NONE)
+            td_tick_lengths_add(accumulator->ticks, batch.windows[i]);
     if (accumulator->sleeps)
         td_sleep_sums_add(accumulator->sleeps, messages, n_messages, &batch);
     if (accumulator->memory)
@@ -93,13 +94,27 @@ void td_accumulator_handle(void *receiver, TdMessage *const *messages, size_t n_
 
 void td_accumulator_finish(TdAccumulator *accumulator) {
     TdProfile *profile = accumulator->profile;
-    for (size_t series = 0; series < profile->n_series; series++)
-        for (uint32_t i = 0; i < profile->series[series].n_events; i++)
-            profile->sums[profile->series[series].first_event + i].readings =
-                accumulator->windows[series];
+    TdSource *source = &g_array_index(profile->sources, TdSource, 0);
+    source->samples = accumulator->kept;
+    for (const TdSeries *series = profile->series; series < profile->series + profile->n_series;
+         series++)
+        for (uint32_t i = 1; i < series->n_events; i++)
+            profile->sums[series->first_event + i].readings =
+                profile->sums[series->first_event].readings;
+    for (size_t event = 0; event < profile->n_events; event++) {
+        TdEventSums *sums = &profile->sums[event];
+        const uint64_t *totals = accumulator->totals + event;
+        sums->idle = totals[IDLE * profile->n_events];
+        source->useful[event] = totals[USEFUL * profile->n_events];
+        sums->total = source->sound[event] =
+            source->useful[event] + totals[WAITING * profile->n_events];
+        for (TdFlaw flaw = 0; flaw < TD_N_FLAWS; flaw++)
+            sums->total += sums->flawed[flaw] = totals[flaw * profile->n_events];
+        source->totals[event] = sums->total;
+    }
 
     g_clear_pointer(&accumulator->sleeps, td_sleep_sums_free);
     td_key_finder_free(accumulator->finder);
-    g_free(accumulator->windows);
+    g_free(accumulator->totals);
     g_free(accumulator);
 }

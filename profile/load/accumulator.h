@@ -9,7 +9,7 @@
 typedef struct TdAccumulator TdAccumulator;
 
 /* Borrows `profile`, whose tallies must be there. They and its totals are this stage's alone until
- * it has finished. `addresses` and `memory` may be NULL. */
+ * it has finished. The other arguments may be NULL. */
 TdAccumulator *td_accumulator_new(TdProfile *profile, TdAddressSums *addresses,
                                   TdMemorySums *memory, TdTickLengths *ticks);
 

@@ -1,5 +1,6 @@
 #include "profile/load/address_sums.h"
 
+#include "profile/load/queue.h"
 #include "profile/tally/sums.h"
 
 #include <string.h>
@@ -28,21 +29,22 @@ void td_address_sums_free(TdAddressSums *sums) {
 
 void td_address_sums_add(TdAddressSums *sums, const TdWindow *windows, const uint32_t *numbers,
                          size_t count) {
+    if (sums->rows->len < sums->addresses->len)
+        g_array_set_size(sums->rows, sums->addresses->len);
+    const TdSeries *series = sums->profile->series;
+    uint64_t *rows = row_at(sums, 0), *words[TD_BATCH_MESSAGES];
+    size_t width = width_of(sums);
     for (size_t i = 0; i < count; i++) {
         if (numbers[i] == TD_NONE)
             continue;
-        if (numbers[i] >= sums->rows->len)
-            g_array_set_size(sums->rows, numbers[i] + 1);
-        td_prefetch(row_at(sums, numbers[i]));
+        uint32_t own = windows[i].series;
+        td_prefetch(words[i] = rows + numbers[i] * width + own + series[own].first_event);
     }
     for (size_t i = 0; i < count; i++) {
         if (numbers[i] == TD_NONE)
             continue;
-        const TdSeries *series = &sums->profile->series[windows[i].series];
-        uint64_t *words = row_at(sums, numbers[i]) + windows[i].series + series->first_event;
-        words[0]++;
-        for (uint32_t event = 0; event < series->n_events; event++)
-            words[1 + event] += windows[i].counts[event];
+        words[i][0]++;
+        td_add_words(words[i] + 1, windows[i].counts, series[windows[i].series].n_events);
     }
 }
 

@@ -29,6 +29,8 @@ static void share_running_time(TdProfile *profile) {
             sums[i].time.running = MIN(sums->time.running, sums->time.enabled);
         }
     }
+    for (size_t event = 0; event < profile->n_events; event++)
+        g_array_index(profile->sources, TdSource, 0).times[event] = profile->sums[event].time;
 }
 
 typedef struct {

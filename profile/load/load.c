@@ -46,16 +46,6 @@ static TdProfile *begin_profile(const char *path, const TdRecordingInfo *info,
     return profile;
 }
 
-static void total_the_source(TdProfile *profile) {
-    TdSource *source = &g_array_index(profile->sources, TdSource, 0);
-    for (size_t event = 0; event < profile->n_events; event++) {
-        source->totals[event] = source->sound[event] = profile->sums[event].total;
-        source->times[event] = profile->sums[event].time;
-        for (TdFlaw flaw = 0; flaw < TD_N_FLAWS; flaw++)
-            source->sound[event] -= profile->sums[event].flawed[flaw];
-    }
-}
-
 TdProfile *td_profile_load(const char *path, const TdLoadOptions *options, GError **error) {
     g_autoptr(TdFilter) filter = td_filter_new(&options->filters, error);
     if (!filter || (td_filter_needs_span(filter) && !find_span(path, filter, error)))
@@ -74,7 +64,5 @@ TdProfile *td_profile_load(const char *path, const TdLoadOptions *options, GErro
     profile->health[TD_HEALTH_TRACE_GAPS] = info->trace_gaps;
     profile->health[TD_HEALTH_TRACE_COLLISIONS] = info->trace_collisions;
     profile->health[TD_HEALTH_GUESSED_THREADS] = info->guessed_threads;
-    if (!td_profile_is_counting(profile))
-        total_the_source(profile);
     return g_steal_pointer(&profile);
 }

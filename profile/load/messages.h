@@ -21,8 +21,7 @@ typedef union {
     TdNamedPlace *place;
 } TdSite;
 typedef union {
-    uint64_t raw; /* a number, or the name's address: equal values have equal labels */
-    const char *name;
+    uint32_t raw;   /* a number, or a name's GQuark */
     uint32_t label; /* only if the profile has the dimension; TD_NONE if the sample has not */
 } TdSampleValue;
 
@@ -66,9 +65,9 @@ typedef struct {
     bool callers_matter; /* to its activity */
     bool begins_sleep;
     uint8_t activity; /* TdActivityKind, once it is named */
+    TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];
     TdSite leaf;
     uint64_t time;
-    TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];
     uint64_t counts[]; /* what memory/message.h describes may follow them */
 } TdWindowMessage;
 

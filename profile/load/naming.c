@@ -11,6 +11,14 @@ enum {
     MOST_NESTED_LOOPS = 64, /* in the call tree; it takes the innermost */
 };
 
+/* The labels of one of the dimensions that come with each sample. */
+typedef struct {
+    TdDimension by;
+    uint32_t last_label;
+    uint64_t last_raw; /* at first, none that a sample can have */
+    TdIndex labels;
+} ValueNames;
+
 struct TdNaming {
     TdProfile *profile;
     const TdLoadOptions *options;
@@ -29,9 +37,10 @@ struct TdNaming {
     /* Places' numbers, by 64-bit hashes: a million collide once in 30 million runs. */
     TdIndex by_location;
     TdIndex by_names;
-    TdIndex by_value[TD_N_SAMPLE_DIMENSIONS]; /* labels */
-    TdIndex with_evidence;                    /* lines, with their binary and file */
-    TdIndex unnamed;                          /* binaries already listed in the profile */
+    ValueNames values[TD_N_SAMPLE_DIMENSIONS]; /* those that are wanted */
+    size_t n_values;
+    TdIndex with_evidence; /* lines, with their binary and file */
+    TdIndex unnamed;       /* binaries already listed in the profile */
 };
 
 /* A location with its names. */
@@ -62,6 +71,8 @@ TdNaming *td_naming_new(TdProfile *profile, const TdLoadOptions *options, const 
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         naming->wanted[by] = td_profile_has(profile, by);
         naming->leaf_lines |= naming->wanted[by] && (by == TD_BY_FILE || by == TD_BY_LINE);
+        if (naming->wanted[by] && td_dimensions[by].source == TD_FROM_SAMPLE)
+            naming->values[naming->n_values++] = (ValueNames){by, .last_raw = UINT64_MAX};
     }
     naming->all = g_ptr_array_new_with_free_func(g_free);
     return naming;
@@ -76,8 +87,8 @@ void td_naming_free(TdNaming *naming) {
     td_index_clear(&naming->by_location);
     td_index_clear(&naming->by_names);
     td_index_clear(&naming->shared_addresses);
-    for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
-        td_index_clear(&naming->by_value[i]);
+    for (size_t i = 0; i < naming->n_values; i++)
+        td_index_clear(&naming->values[i].labels);
     td_index_clear(&naming->with_evidence);
     td_index_clear(&naming->unnamed);
     g_free(naming);
@@ -240,7 +251,7 @@ static uint64_t hash_location(TdLocation location, bool is_leaf) {
     return td_hash_mix((uintptr_t)location.binary + is_leaf, location.offset);
 }
 
-static void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
+static inline void name_site(TdNaming *naming, TdSite *site, bool is_leaf) {
     uint64_t hash = hash_location(site->location, is_leaf);
     uint32_t number = td_index_get(&naming->by_location, hash);
     if (number == TD_NONE) {
@@ -289,19 +300,25 @@ TdBodies *td_naming_bodies(const TdNaming *naming) {
     return naming->bodies;
 }
 
-static uint32_t name_value(TdNaming *naming, TdDimension by, TdSampleValue value) {
-    TdIndex *known = &naming->by_value[by - TD_FIRST_SAMPLE_DIMENSION];
-    uint32_t number = td_index_get(known, value.raw);
-    if (number == TD_NONE) {
-        TdLabel whole = {.comm = by == TD_BY_COMMAND ? value.name : NULL,
-                         .kind = by == TD_BY_ACTIVITY ? td_activity_name(value.raw) : NULL,
-                         .origin = TD_UNNAMED_TASK,
-                         .number = (int32_t)value.raw};
-        TdLabel label = td_label_as(by, &whole);
-        number = td_labels_intern(naming->profile->labels, &label);
-        td_index_set(known, value.raw, number);
-    }
+static G_GNUC_NO_INLINE uint32_t add_value(TdNaming *naming, ValueNames *names, uint32_t raw) {
+    TdLabel whole = {.comm = names->by == TD_BY_COMMAND ? g_quark_to_string(raw) : NULL,
+                     .kind = names->by == TD_BY_ACTIVITY ? td_activity_name(raw) : NULL,
+                     .origin = TD_UNNAMED_TASK,
+                     .number = (int32_t)raw};
+    TdLabel label = td_label_as(names->by, &whole);
+    uint32_t number = td_labels_intern(naming->profile->labels, &label);
+    td_index_set(&names->labels, raw, number);
     return number;
+}
+
+static void name_value(TdNaming *naming, ValueNames *names, TdSampleValue *value) {
+    if (value->raw != names->last_raw) {
+        names->last_raw = value->raw;
+        names->last_label = td_index_get(&names->labels, value->raw);
+        if (names->last_label == TD_NONE)
+            names->last_label = add_value(naming, names, value->raw);
+    }
+    value->label = names->last_label;
 }
 
 static void name_window(TdNaming *naming, TdWindowMessage *window) {
@@ -311,10 +328,8 @@ static void name_window(TdNaming *naming, TdWindowMessage *window) {
         window->kept = false;
         return;
     }
-    for (size_t i = 0; i < TD_N_SAMPLE_DIMENSIONS; i++)
-        if (naming->wanted[TD_FIRST_SAMPLE_DIMENSION + i])
-            window->values[i].label =
-                name_value(naming, TD_FIRST_SAMPLE_DIMENSION + i, window->values[i]);
+    for (ValueNames *names = naming->values; names < naming->values + naming->n_values; names++)
+        name_value(naming, names, &TD_SAMPLE_VALUE(window, names->by));
 }
 
 /* The table of locations is larger than the caches. */

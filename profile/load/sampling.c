@@ -112,7 +112,7 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
     TD_SAMPLE_VALUE(window, TD_BY_PROCESS).raw = (uint32_t)sample->pid;
     TD_SAMPLE_VALUE(window, TD_BY_THREAD).raw = (uint32_t)sample->tid;
     TD_SAMPLE_VALUE(window, TD_BY_CPU).raw = (uint32_t)sample->cpu;
-    TD_SAMPLE_VALUE(window, TD_BY_COMMAND) = (TdSampleValue){.name = task->comm};
+    TD_SAMPLE_VALUE(window, TD_BY_COMMAND).raw = task->comm_quark;
     pass->knows_cpus |= sample->cpu >= 0;
     window->time = elapsed(pass, sample->time);
     pass->identity = td_hash_mix(pass->identity, fingerprint(sample));
@@ -203,6 +203,14 @@ static bool sets_idle_aside(const TdProfile *profile) {
            !td_filters_choose_tasks(&profile->filters);
 }
 
+/* Whether time is measured by an event, such as cycles, whose ticks have to be timed. */
+static bool counts_ticks(const TdProfile *profile, const bool *time_events) {
+    for (size_t event = 0; event < profile->n_events; event++)
+        if (time_events[event] && !td_is_clock(profile->events[event].name))
+            return true;
+    return false;
+}
+
 bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *options,
                      const TdFilter *filter, TdProfile *profile, GError **error) {
     TdSymbolOptions symbol_options = options->symbols;
@@ -233,7 +241,8 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     TdMemoryNaming *memory_naming =
         of_memory ? td_memory_naming_new(profile, options->inlined) : NULL;
     TdMemorySums *memory = of_memory ? td_memory_sums_new(profile) : NULL;
-    TdAccumulator *accumulator = td_accumulator_new(profile, addresses, memory, ticks);
+    TdAccumulator *accumulator = td_accumulator_new(
+        profile, addresses, memory, counts_ticks(profile, time_events) ? ticks : NULL);
     const TdStage stages[] = {{td_memory_naming_handle, memory_naming},
                               {td_naming_handle, naming},
                               {td_accumulator_handle, accumulator}};

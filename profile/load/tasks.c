@@ -10,7 +10,7 @@ struct TdTasks {
     TdQueue *queue;
     GArray *all; /* of TdTask */
     TdIndex by_tid;
-    GStringChunk *names;
+    TdTask *last; /* the one found last, or NULL */
     uint64_t guessed_waits;
     uint64_t start, end; /* of the recording, as far as its samples and switches show */
 };
@@ -22,14 +22,12 @@ TdTasks *td_tasks_new(TdSymbols *symbols, const TdFilter *filter, TdQueue *queue
     tasks->queue = queue;
     tasks->start = TD_NO_TIME;
     tasks->all = g_array_new(FALSE, FALSE, sizeof(TdTask));
-    tasks->names = g_string_chunk_new(1 << 10);
     return tasks;
 }
 
 void td_tasks_free(TdTasks *tasks) {
     g_array_unref(tasks->all);
     td_index_clear(&tasks->by_tid);
-    g_string_chunk_free(tasks->names);
     g_free(tasks);
 }
 
@@ -52,12 +50,16 @@ static const char *known_name(const TdTasks *tasks, int32_t tid) {
     return task ? task->comm : NULL;
 }
 
-static TdTask *find_task(TdTasks *tasks, int32_t pid, int32_t tid) {
+static void set_name(TdTask *task, const char *name) {
+    task->comm_quark = g_quark_from_string(name);
+    task->comm = g_quark_to_string(task->comm_quark);
+}
+
+static G_GNUC_NO_INLINE TdTask *look_up_task(TdTasks *tasks, int32_t pid, int32_t tid) {
     TdTask *task = known_task(tasks, tid);
     if (!task) {
-        TdTask fresh = {.tid = tid,
-                        .number = tasks->all->len,
-                        .comm = tid == 0 ? "swapper" : known_name(tasks, pid)};
+        TdTask fresh = {.tid = tid, .number = tasks->all->len};
+        set_name(&fresh, tid == 0 ? "swapper" : known_name(tasks, pid));
         td_index_set(&tasks->by_tid, (uint32_t)tid, tasks->all->len);
         g_array_append_val(tasks->all, fresh);
         task = known_task(tasks, tid);
@@ -66,7 +68,12 @@ static TdTask *find_task(TdTasks *tasks, int32_t pid, int32_t tid) {
         task->pid = pid;
         task->space = td_symbols_space(tasks->symbols, pid);
     }
-    return task;
+    return tasks->last = task;
+}
+
+static inline TdTask *find_task(TdTasks *tasks, int32_t pid, int32_t tid) {
+    TdTask *last = tasks->last;
+    return last && last->tid == tid && last->pid == pid ? last : look_up_task(tasks, pid, tid);
 }
 
 static bool waits(const TdTask *task) {
@@ -150,7 +157,7 @@ static void observe_fork(TdTasks *tasks, const TdRecord *record) {
     TdTask *task = find_task(tasks, record->pid, record->tid);
     if (record->task.synthesized)
         return;
-    task->comm = inherited;
+    set_name(task, inherited);
     task->forked = true;
     task->exited = false;
     task->of_command = of_command;
@@ -165,7 +172,7 @@ static void observe_fork(TdTasks *tasks, const TdRecord *record) {
 
 static void observe_name(TdTasks *tasks, const TdRecord *record) {
     TdTask *task = find_task(tasks, record->pid, record->tid);
-    task->comm = g_string_chunk_insert_const(tasks->names, record->comm.name);
+    set_name(task, record->comm.name);
     task->of_command |= g_str_equal(task->comm, "perf-exec");
     if (record->comm.exec && !task->born && !task->samples && record->time != TD_NO_TIME)
         task->born = record->time;

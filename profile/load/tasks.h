@@ -19,6 +19,7 @@ typedef struct {
     int32_t pid, tid;
     uint32_t number;  /* small, and its own */
     const char *comm; /* NULL if unknown */
+    GQuark comm_quark;
     TdAddressSpace *space;
     uint64_t samples;
     uint64_t kept_samples; /* the caller counts those that pass the filters */

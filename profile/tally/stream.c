@@ -189,18 +189,18 @@ TD_INLINE void add_pairs(TdTally *tally, const TdWindow *window, uint32_t key, E
 TD_INLINE void add_neighbours(TdTally *tally, const TdWindow *window, uint32_t key, Entry entry) {
     const TdSeries series = tally->layout.series[window->series];
     size_t offset = tally->layout.offsets[window->series];
+    size_t starting = offset + td_class_offset(&series, TD_WINDOWS_STARTING);
+    size_t within = offset + td_class_offset(&series, TD_WINDOWS_WITHIN);
+    size_t sequences = offset + td_sequence_offset(&series, 0);
     if (entry.within != TD_NONE) {
         if (entry.within != key)
             count_stay(tally, entry.within, entry.block);
-        add_counts(current_cell(tally, entry.within, entry.block) + offset +
-                       td_class_offset(&series, TD_WINDOWS_WITHIN),
-                   window, series.n_events);
+        add_counts(current_cell(tally, entry.within, entry.block) + within, window,
+                   series.n_events);
     }
     if (entry.starting != TD_NONE)
-        add_counts(current_cell(tally, entry.starting, entry.block) + offset +
-                       td_class_offset(&series, TD_WINDOWS_STARTING),
-                   window, series.n_events);
-    size_t sequences = offset + td_sequence_offset(&series, 0);
+        add_counts(current_cell(tally, entry.starting, entry.block) + starting, window,
+                   series.n_events);
     count_one(tally, entry.second, entry.block, sequences + TD_SEQUENCE_MATCH);
     /* Both keys lie on this sample's path, where the lower number is the nearer to the root. */
     if (entry.within != TD_NONE && entry.second != TD_NONE)
