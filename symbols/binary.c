@@ -1,13 +1,14 @@
 #include "symbols/binary.h"
 
 #include "base/index.h"
+#include "symbols/elf/sections.h"
+#include "symbols/file_kinds.h"
 #include "symbols/image.h"
 #include "symbols/jit/map.h"
 #include "symbols/jit/names.h"
 #include "symbols/jit/search.h"
 #include "symbols/ranges.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 struct TdBinary {
@@ -58,10 +59,6 @@ TdBinary *td_binary_of_jit_dump(TdBinaryContext *context, const char *path, TdRe
     binary->resolver = resolver;
     binary->prefetched = true;
     return binary;
-}
-
-bool td_is_injected_path(const char *path) {
-    return fnmatch("jitted-*.so", td_base_name(path), 0) == 0;
 }
 
 void td_binary_free(TdBinary *binary) {
@@ -272,24 +269,18 @@ bool td_binary_address_of(TdBinary *binary, uint64_t offset, uint64_t *address) 
     return file && td_elf_address_of(file, offset, address);
 }
 
-static bool offset_in(const TdElfFile *file, uint64_t address, uint64_t *offset) {
+bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset) {
+    const TdElfFile *file = code_file(binary);
     const GElf_Phdr *segment = file ? td_elf_segment_at(file, address) : NULL;
     if (segment)
         *offset = address - segment->p_vaddr + segment->p_offset;
     return segment != NULL;
 }
 
-bool td_binary_offset_of(TdBinary *binary, uint64_t address, uint64_t *offset) {
-    return offset_in(code_file(binary), address, offset);
-}
-
 const uint8_t *td_binary_bytes(TdBinary *binary, uint64_t address, size_t size) {
     const TdElfFile *file = code_file(binary);
-    uint64_t offset = 0;
-    size_t length = 0;
-    const char *all = offset_in(file, address, &offset) ? elf_rawfile(file->elf, &length) : NULL;
-    return all && offset <= length && size <= length - offset ? (const uint8_t *)all + offset
-                                                              : NULL;
+    TdElfCursor bytes = file ? td_elf_bytes_at(file, address) : (TdElfCursor){0};
+    return !bytes.failed && size <= bytes.left ? bytes.at : NULL;
 }
 
 const char *td_binary_architecture(TdBinary *binary) {

@@ -39,9 +39,6 @@ void td_binary_free(TdBinary *binary);
 
 TdBinaryKind td_binary_kind(const TdBinary *binary);
 
-/* Whether `perf inject --jit` made the file, after the recording, for one function. */
-bool td_is_injected_path(const char *path);
-
 /* These count until the binary is prefetched. */
 void td_binary_note_mapping(TdBinary *binary, const TdMapping *mapping);
 /* `inherited`, which may be NULL, names what the process's own map omits of inherited memory. */

@@ -1,13 +1,20 @@
-/* A treap whose nodes are copied when a change would reach another owner. */
+/* A B-tree whose nodes are copied when a change would reach another owner. Nodes are never joined,
+ * so its height follows the logarithm of how many ranges were ever added. */
 #include "symbols/ranges.h"
 
 #include <glib.h>
+#include <string.h>
 
+enum {
+    WIDTH = 16
+};
+
+/* Above the leaves, an entry spans all the ranges of a child, which is its value. */
 struct TdRanges {
-    TdRange range;
-    TdRanges *left, *right;
-    uint32_t priority;
     uint32_t owners;
+    uint16_t count; /* at least 1 */
+    bool is_leaf;
+    TdRange entries[WIDTH];
 };
 
 TdRanges *td_ranges_copy(TdRanges *ranges) {
@@ -19,15 +26,17 @@ TdRanges *td_ranges_copy(TdRanges *ranges) {
 void td_ranges_free(TdRanges *ranges) {
     if (!ranges || --ranges->owners > 0)
         return;
-    td_ranges_free(ranges->left);
-    td_ranges_free(ranges->right);
+    for (size_t i = 0; !ranges->is_leaf && i < ranges->count; i++)
+        td_ranges_free(ranges->entries[i].value);
     g_free(ranges);
 }
 
-static TdRanges *leaf(const TdRange *range) {
+static TdRanges *new_node(bool is_leaf, const TdRange *entries, size_t count) {
     TdRanges *node = g_new(TdRanges, 1);
-    /* Random, so that no input can unbalance the tree. Its shape never shows in a result. */
-    *node = (TdRanges){.range = *range, .priority = g_random_int(), .owners = 1};
+    node->owners = 1;
+    node->count = (uint16_t)count;
+    node->is_leaf = is_leaf;
+    memcpy(node->entries, entries, count * sizeof *entries);
     return node;
 }
 
@@ -35,76 +44,118 @@ static TdRanges *make_own(TdRanges *node) {
     if (node->owners == 1)
         return node;
     node->owners--;
-    TdRanges *copy = g_memdup2(node, sizeof *node);
-    copy->owners = 1;
-    td_ranges_copy(copy->left);
-    td_ranges_copy(copy->right);
-    return copy;
+    for (size_t i = 0; !node->is_leaf && i < node->count; i++)
+        td_ranges_copy(node->entries[i].value);
+    return new_node(node->is_leaf, node->entries, node->count);
 }
 
-static TdRanges *join(TdRanges *low, TdRanges *high) {
-    if (!low || !high)
-        return low ? low : high;
-    if (low->priority > high->priority) {
-        low = make_own(low);
-        low->right = join(low->right, high);
-        return low;
-    }
-    high = make_own(high);
-    high->left = join(low, high->left);
-    return high;
+static TdRange entry_for(TdRanges *child) {
+    return (TdRange){child->entries[0].start, child->entries[child->count - 1].end, 0, child};
 }
 
-/* Parts the ranges by their start. One that straddles `at` is shortened, and `rest` gets its end.
- */
-static void part(TdRanges *node, uint64_t at, TdRanges **low, TdRanges **high, TdRange *rest) {
-    if (!node) {
-        *low = *high = NULL;
-        return;
-    }
+/* How many entries start at or before `address`. Unlike a binary search, counting has no branch to
+ * mispredict, and waits for all of the node's cache lines at once. */
+static size_t rank_in(const TdRanges *node, uint64_t address) {
+    size_t rank = 0;
+    for (size_t i = 0; i < node->count; i++)
+        rank += node->entries[i].start <= address;
+    return rank;
+}
+
+/* Takes `node`, and gives what is left of it, or NULL. A range that reaches past both ends of
+ * `hole` keeps its lower part, and `rest` gets the upper. */
+static TdRanges *clear(TdRanges *node, const TdRange *hole, TdRange *rest) {
     node = make_own(node);
-    if (node->range.start >= at) {
-        *high = node;
-        part(node->left, at, low, &node->left, rest);
-        return;
+    uint16_t kept = 0;
+    for (size_t i = 0; i < node->count; i++) {
+        TdRange entry = node->entries[i];
+        if (entry.end <= hole->start || entry.start >= hole->end) {
+            node->entries[kept++] = entry;
+        } else if (entry.start >= hole->start && entry.end <= hole->end) {
+            td_ranges_free(node->is_leaf ? NULL : entry.value);
+        } else if (!node->is_leaf) {
+            node->entries[kept++] = entry_for(clear(entry.value, hole, rest));
+        } else {
+            TdRange lower = entry, upper = entry;
+            lower.end = hole->start;
+            upper.start = hole->end;
+            bool has_lower = lower.start < lower.end;
+            node->entries[kept++] = has_lower ? lower : upper;
+            if (has_lower && upper.start < upper.end)
+                *rest = upper;
+        }
     }
-    if (node->range.end > at) {
-        *rest = node->range;
-        rest->start = node->range.end = at;
-    }
-    *low = node;
-    part(node->right, at, &node->right, high, rest);
+    node->count = kept;
+    if (kept == 0)
+        g_clear_pointer(&node, g_free);
+    return node;
 }
 
-static void cut(TdRanges *ranges, uint64_t at, TdRanges **low, TdRanges **high) {
-    TdRange rest = {0};
-    part(ranges, at, low, high, &rest);
-    if (rest.value)
-        *high = join(leaf(&rest), *high);
+/* Gives the upper half of `node` if that had to be split, or else NULL. */
+static TdRanges *add_entry(TdRanges *node, size_t at, TdRange entry) {
+    if (node->count < WIDTH) {
+        memmove(&node->entries[at + 1], &node->entries[at], (node->count++ - at) * sizeof entry);
+        node->entries[at] = entry;
+        return NULL;
+    }
+    node->count = WIDTH / 2;
+    TdRanges *upper = new_node(node->is_leaf, &node->entries[WIDTH / 2], WIDTH / 2);
+    if (at <= WIDTH / 2)
+        add_entry(node, at, entry);
+    else
+        add_entry(upper, at - WIDTH / 2, entry);
+    return upper;
+}
+
+/* The same for a range that overlaps none under `node`, which has one owner. */
+static TdRanges *add_range(TdRanges *node, const TdRange *range) {
+    size_t rank = rank_in(node, range->start);
+    if (node->is_leaf)
+        return add_entry(node, rank, *range);
+    size_t at = rank ? rank - 1 : 0;
+    TdRanges *child = make_own(node->entries[at].value);
+    TdRanges *upper = add_range(child, range);
+    node->entries[at] = entry_for(child);
+    return upper ? add_entry(node, at + 1, entry_for(upper)) : NULL;
+}
+
+/* Takes `root`, and gives the new one. */
+static TdRanges *insert(TdRanges *root, const TdRange *range) {
+    if (!root)
+        return new_node(true, range, 1);
+    root = make_own(root);
+    TdRanges *upper = add_range(root, range);
+    return upper ? new_node(false, (TdRange[]){entry_for(root), entry_for(upper)}, 2) : root;
 }
 
 void td_ranges_set(TdRanges **ranges, const TdRange *range) {
     if (range->start >= range->end)
         return;
-    TdRanges *below, *covered, *above;
-    cut(*ranges, range->start, &below, &above);
-    cut(above, range->end, &covered, &above);
-    td_ranges_free(covered);
-    *ranges = join(range->value ? join(below, leaf(range)) : below, above);
-}
-
-const TdRange *td_ranges_find(const TdRanges *ranges, uint64_t address) {
-    while (ranges && (address < ranges->range.start || address >= ranges->range.end))
-        ranges = address < ranges->range.start ? ranges->left : ranges->right;
-    return ranges ? &ranges->range : NULL;
+    TdRange rest = {0};
+    const TdRange *first = td_ranges_near(*ranges, range->start, true);
+    if (first && first->start < range->end)
+        *ranges = clear(*ranges, range, &rest);
+    if (rest.value)
+        *ranges = insert(*ranges, &rest);
+    if (range->value)
+        *ranges = insert(*ranges, range);
 }
 
 const TdRange *td_ranges_near(const TdRanges *ranges, uint64_t address, bool above) {
-    const TdRange *nearest = NULL;
-    while (ranges && (address < ranges->range.start || address >= ranges->range.end)) {
-        bool is_above = address < ranges->range.start;
-        nearest = is_above == above ? &ranges->range : nearest;
-        ranges = is_above ? ranges->left : ranges->right;
+    while (ranges) {
+        size_t rank = rank_in(ranges, address);
+        rank += above && (rank == 0 || address >= ranges->entries[rank - 1].end);
+        if (rank == 0 || rank > ranges->count)
+            break;
+        const TdRange *entry = &ranges->entries[rank - 1];
+        if (ranges->is_leaf)
+            return entry;
+        ranges = entry->value;
     }
-    return ranges ? &ranges->range : nearest;
+    return NULL;
+}
+
+const TdRange *td_ranges_find(const TdRanges *ranges, uint64_t address) {
+    const TdRange *range = td_ranges_near(ranges, address, false);
+    return range && address < range->end ? range : NULL;
 }

@@ -1,20 +1,16 @@
 #include "symbols/search.h"
 
 #include "symbols/elf/fit.h"
+#include "symbols/evidence/clocks.h"
+#include "symbols/file_kinds.h"
 
 #include <elfutils/libdwelf.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/utsname.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
-
-bool td_is_host_release(const TdSymbolOptions *options) {
-    struct utsname host;
-    return uname(&host) == 0 && g_strcmp0(options->kernel_release, host.release) == 0;
-}
 
 bool td_trusts_paths(const TdSymbolOptions *options) {
     return g_strcmp0(options->symfs, "/") == 0;
@@ -78,17 +74,20 @@ static TdElfFile *open_with_id(const GPtrArray *paths, const TdBuildId *id, bool
     return NULL;
 }
 
+static bool fits_mappings(const TdSymbolOptions *options, const TdWanted *wanted,
+                          const TdElfFile *file) {
+    return td_elf_runs_on(file, options->arch) &&
+           (!wanted->from_loader || td_elf_fits(file, wanted->mapped_from, wanted->mapped_to));
+}
+
 static bool is_plausible(const TdSymbolOptions *options, const TdWanted *wanted,
                          const TdElfFile *file) {
     bool system = !options->symfs && td_is_system_path(wanted->path);
     if (wanted->deleted || wanted->ambiguous ||
-        (system && options->kernel_release && !td_is_host_release(options)) ||
+        (system && options->kernel_release && !td_is_running_release(options->kernel_release)) ||
         (wanted->wrong_id.size && td_build_id_equal(&file->id, &wanted->wrong_id)))
         return false;
-    if (!system && !wanted->from_loader)
-        return true;
-    return td_elf_runs_on(file, options->arch) &&
-           (!wanted->from_loader || td_elf_fits(file, wanted->mapped_from, wanted->mapped_to));
+    return (!system && !wanted->from_loader) || fits_mappings(options, wanted, file);
 }
 
 /* A process that still runs leads to its container's files, and to its program even if deleted. */
@@ -105,8 +104,7 @@ static TdElfFile *open_mapped_inode(const TdSymbolOptions *options, const TdWant
         if (td_judge_file(&wanted->seen, paths->pdata[i]) != TD_FILE_SAME)
             continue;
         g_autoptr(TdElfFile) file = td_elf_file_open(paths->pdata[i]);
-        if (file && td_elf_runs_on(file, options->arch) &&
-            (!wanted->from_loader || td_elf_fits(file, wanted->mapped_from, wanted->mapped_to)))
+        if (file && fits_mappings(options, wanted, file))
             return g_steal_pointer(&file);
     }
     return NULL;
@@ -216,10 +214,10 @@ TdElfFile *td_search_vdso(const TdSymbolOptions *options, const TdWanted *wanted
     g_autoptr(TdElfFile) own = host_vdso();
     if (!own)
         return NULL;
-    bool same = wanted->id.size
-                    ? td_build_id_equal(&own->id, &wanted->id)
-                    : g_str_equal(wanted->path, "[vdso]") && td_is_host_release(options) &&
-                          td_elf_runs_on(own, options->arch);
+    bool same = wanted->id.size ? td_build_id_equal(&own->id, &wanted->id)
+                                : g_str_equal(wanted->path, "[vdso]") &&
+                                      td_is_running_release(options->kernel_release) &&
+                                      td_elf_runs_on(own, options->arch);
     return same ? g_steal_pointer(&own) : NULL;
 }
 

@@ -46,6 +46,3 @@ GPtrArray *td_search_kallsyms_paths(const TdSymbolOptions *options, const TdBuil
 
 /* --symfs / vouches for the files at the recorded paths, whatever their inodes and times. */
 bool td_trusts_paths(const TdSymbolOptions *options);
-
-/* Whether the recording names the release of the kernel that runs here. */
-bool td_is_host_release(const TdSymbolOptions *options);

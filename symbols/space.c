@@ -1,6 +1,7 @@
 #include "symbols/space.h"
 
 #include "symbols/binary.h"
+#include "symbols/file_kinds.h"
 
 #include <string.h>
 
@@ -98,15 +99,15 @@ static uint64_t start_with_moved_text(const TdAddressSpace *space, const TdRange
 }
 
 void td_address_space_map_file(TdAddressSpace *space, const TdRange *range) {
-    const char *name = td_base_name(td_binary_path(range->value));
-    if (!space->has_files && !strstr(name, ".so"))
+    const char *path = td_binary_path(range->value);
+    if (!space->has_files && !td_is_library_path(path))
         space->program = range->value;
     space->has_files = true;
 
     TdRange whole = *range;
     whole.start = start_with_moved_text(space, range);
     /* `perf inject --jit` lays a file over each function of a JIT's anonymous memory. */
-    if (range->value == space->program || td_is_injected_path(name)) {
+    if (range->value == space->program || td_is_injected_path(path)) {
         set(space, &space->lasting, &whole);
         return;
     }

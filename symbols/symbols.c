@@ -5,7 +5,9 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "symbols/binary.h"
+#include "symbols/clones.h"
 #include "symbols/elf/fit.h"
+#include "symbols/file_kinds.h"
 #include "symbols/jit/replay.h"
 #include "symbols/jit/search.h"
 #include "symbols/space.h"
@@ -27,7 +29,8 @@ enum {
 struct TdSymbols {
     TdBinaryContext context;
     GStringChunk *strings;
-    GHashTable *binaries;     /* by a key that holds the path and what else tells them apart */
+    GPtrArray *binaries;
+    TdIndex binary_numbers;   /* by a hash of the path and what else tells them apart */
     GHashTable *expected;     /* a path, to the TdWanted that the list of build-ids makes of it */
     GHashTable *unidentified; /* a path, to the last binary that was mapped without a build-id */
     TdBinary *kernel;
@@ -95,8 +98,7 @@ TdSymbols *td_symbols_new(const TdSymbolOptions *options, GError **error) {
     symbols->context.options.buildid_dir = cache_folder(symbols, options);
     symbols->context.pool =
         g_thread_pool_new(load_in_background, NULL, LOADING_THREADS, false, NULL);
-    symbols->binaries =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)td_binary_free);
+    symbols->binaries = g_ptr_array_new_with_free_func((GDestroyNotify)td_binary_free);
     symbols->expected = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     symbols->unidentified = g_hash_table_new(g_str_hash, g_str_equal);
     symbols->spaces = g_ptr_array_new_with_free_func((GDestroyNotify)td_address_space_free);
@@ -116,7 +118,8 @@ void td_symbols_free(TdSymbols *symbols) {
     td_index_clear(&symbols->space_numbers);
     g_hash_table_unref(symbols->unidentified);
     g_hash_table_unref(symbols->expected);
-    g_hash_table_unref(symbols->binaries);
+    g_ptr_array_unref(symbols->binaries);
+    td_index_clear(&symbols->binary_numbers);
     td_binary_free(symbols->kernel);
     td_kernel_free(symbols->context.kernel);
     g_string_chunk_free(symbols->strings);
@@ -177,9 +180,37 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
     const TdWanted *expected = g_hash_table_lookup(symbols->expected, path);
     TdWanted wanted = expected && id->size == 0 ? *expected : (TdWanted){.id = *id};
     wanted.deleted = g_str_has_suffix(path, DELETED);
-    g_autofree char *file = g_strndup(path, strlen(path) - (wanted.deleted ? strlen(DELETED) : 0));
-    wanted.path = keep(symbols, file);
+    g_autofree char *file = wanted.deleted ? g_strndup(path, strlen(path) - strlen(DELETED)) : NULL;
+    wanted.path = keep(symbols, file ? file : path);
     return wanted;
+}
+
+/* What tells binaries apart. Its hash is their key, so it has no padding. */
+typedef struct {
+    uint64_t path, build_id; /* their hashes */
+    uint64_t kind, pid, device, inode, generation;
+    uint64_t era; /* one inode may hold several builds in turn, and one pid several processes */
+    uint64_t ambiguous;
+    uint64_t opened; /* apart from any recording */
+} Identity;
+
+static uint64_t hash_identity(const Identity *identity) {
+    return td_hash_name((const char *)identity, sizeof *identity);
+}
+
+static uint64_t hash_text(const char *text) {
+    return td_hash_name(text, strlen(text));
+}
+
+static TdBinary *find_binary(const TdSymbols *symbols, const Identity *identity) {
+    uint32_t number = td_index_get(&symbols->binary_numbers, hash_identity(identity));
+    return number == TD_NONE ? NULL : symbols->binaries->pdata[number];
+}
+
+static TdBinary *add_binary(TdSymbols *symbols, const Identity *identity, TdBinary *binary) {
+    td_index_set(&symbols->binary_numbers, hash_identity(identity), symbols->binaries->len);
+    g_ptr_array_add(symbols->binaries, binary);
+    return binary;
 }
 
 /* `name` is NULL where the path serves as one. */
@@ -189,21 +220,23 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
     wanted.outcome = symbols->context.outcome;
     wanted.seen =
         (TdSighting){&symbols->context.provenance, mapping->inode, symbols->context.now, pid};
-    g_autofree char *id = g_base64_encode(wanted.id.bytes, sizeof wanted.id.bytes);
-    /* One path may hold several files in turn, and one inode several builds. */
-    const TdInode *inode = &mapping->inode;
-    /* perf's own records lack the generation, which would load each system library twice. */
-    uint32_t generation = td_is_system_path(wanted.path) ? 0 : inode->generation;
-    uint64_t era = kind == TD_BINARY_KIND_JIT ? td_symbols_space(symbols, pid)->began
-                                              : td_was_overwritten(&wanted.seen, wanted.path);
-    g_autofree char *key = g_strdup_printf(
-        "%d %d %s %" PRIx64 " %" PRIx64 " %" PRIx32 " %" PRIx64 " %s", kind, wanted.ambiguous, id,
-        inode->device, inode->number, generation, era, mapping->path);
-    TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
+    Identity identity = {
+        .kind = kind,
+        .path = hash_text(mapping->path),
+        .build_id = td_hash_name((const char *)wanted.id.bytes, sizeof wanted.id.bytes),
+        .device = mapping->inode.device,
+        .inode = mapping->inode.number,
+        /* perf's own records lack the generation, which would load each system library twice. */
+        .generation = td_is_system_path(wanted.path) ? 0 : mapping->inode.generation,
+        .era = kind == TD_BINARY_KIND_JIT ? td_symbols_space(symbols, pid)->began
+                                          : td_was_overwritten(&wanted.seen, wanted.path),
+        .ambiguous = wanted.ambiguous,
+    };
+    TdBinary *binary = find_binary(symbols, &identity);
     if (!binary) {
         binary = td_binary_new(&symbols->context, kind, name ? keep(symbols, name) : wanted.path,
                                &wanted);
-        g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+        add_binary(symbols, &identity, binary);
         if (wanted.id.size == 0)
             g_hash_table_insert(symbols->unidentified, (char *)keep(symbols, mapping->path),
                                 binary);
@@ -213,19 +246,18 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
 }
 
 TdBinary *td_symbols_open(TdSymbols *symbols, const char *path, const char *build_id) {
-    g_autofree char *key = g_strjoin(" ", "open", build_id ? build_id : "", path, NULL);
-    TdBinary *binary = g_hash_table_lookup(symbols->binaries, key);
-    if (!binary) {
-        TdWanted wanted = {.path = keep(symbols, path)};
-        TdBuildId *id = &wanted.id;
-        for (const char *at = build_id; at && at[0] && at[1] && id->size < sizeof id->bytes;
-             at += 2)
-            id->bytes[id->size++] = (uint8_t)((unsigned)g_ascii_xdigit_value(at[0]) << 4 |
-                                              (unsigned)g_ascii_xdigit_value(at[1]));
-        binary = td_binary_new(&symbols->context, TD_BINARY_KIND_FILE, wanted.path, &wanted);
-        g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
-    }
-    return binary;
+    Identity identity = {
+        .path = hash_text(path), .build_id = hash_text(build_id ? build_id : ""), .opened = true};
+    TdBinary *binary = find_binary(symbols, &identity);
+    if (binary)
+        return binary;
+    TdWanted wanted = {.path = keep(symbols, path)};
+    TdBuildId *id = &wanted.id;
+    for (const char *at = build_id; at && at[0] && at[1] && id->size < sizeof id->bytes; at += 2)
+        id->bytes[id->size++] = (uint8_t)((unsigned)g_ascii_xdigit_value(at[0]) << 4 |
+                                          (unsigned)g_ascii_xdigit_value(at[1]));
+    return add_binary(symbols, &identity,
+                      td_binary_new(&symbols->context, TD_BINARY_KIND_FILE, wanted.path, &wanted));
 }
 
 static TdRange range_of(const TdMapping *mapping, TdBinary *binary) {
@@ -272,12 +304,10 @@ static void map_in_kernel(TdSymbols *symbols, const TdMapping *mapping) {
 }
 
 static bool is_anonymous(const char *path) {
-    static const char *const PREFIXES[] = {"//anon",  "/anon_hugepage", "/dev/zero", "/SYSV",
-                                           "/memfd:", "[anon",          "[heap]",    "[stack"};
-    for (size_t i = 0; i < G_N_ELEMENTS(PREFIXES); i++)
-        if (g_str_has_prefix(path, PREFIXES[i]))
-            return true;
-    return path[0] == '\0' || strstr(path, "/libhugetlbfs.tmp.") ||
+    static const char *const PREFIXES[] = {"//anon", "/anon_hugepage", "/dev/zero",
+                                           "/SYSV",  "/memfd:",        "[anon",
+                                           "[heap]", "[stack",         NULL};
+    return !*path || td_path_has_prefix(path, PREFIXES) || strstr(path, "/libhugetlbfs.tmp.") ||
            fnmatch("/tmp/perf-*.map", path, 0) == 0;
 }
 
@@ -301,9 +331,11 @@ static TdBinary *jit_of(TdSymbols *symbols, int32_t pid, const char *path) {
 static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
     TdBinaryContext *context = &symbols->context;
     TdAddressSpace *space = td_symbols_space(symbols, pid);
-    g_autofree char *key =
-        g_strdup_printf("dump %" PRId32 " %" PRIx64 " %s", pid, space->began, mapping->path);
-    if (g_hash_table_contains(symbols->binaries, key))
+    Identity identity = {.kind = TD_BINARY_KIND_JIT_DUMP,
+                         .path = hash_text(mapping->path),
+                         .pid = (uint32_t)pid,
+                         .era = space->began};
+    if (find_binary(symbols, &identity))
         return;
     TdProcess process = {&context->provenance, context->outcome, pid, space->began, context->now};
     bool stale = false;
@@ -316,7 +348,7 @@ static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mappi
     }
     td_binary_note_jit_dump(jit, TD_BINARY_OK);
     TdBinary *binary = td_binary_of_jit_dump(context, td_binary_path(jit), dump.resolver);
-    g_hash_table_insert(symbols->binaries, g_steal_pointer(&key), binary);
+    add_binary(symbols, &identity, binary);
     td_jit_replays_add(&symbols->replays, space, binary, &dump, context->now);
 }
 
@@ -382,7 +414,7 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
         map_vdso(symbols, pid, mapping);
     } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
         map_anonymous(symbols, pid, mapping);
-    } else if (fnmatch("*/jit-*.dump", mapping->path, 0) == 0) {
+    } else if (g_str_has_suffix(mapping->path, ".dump") && strstr(mapping->path, "/jit-")) {
         map_jit_dump(symbols, pid, mapping);
     } else {
         TdRange range =

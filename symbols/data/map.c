@@ -1,11 +1,9 @@
 #include "symbols/data/map.h"
 
-#include "base/file.h"
-#include "base/index.h"
+#include "symbols/file_kinds.h"
 #include "symbols/ranges.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
@@ -22,22 +20,20 @@ typedef struct {
     TdRanges *regions; /* the values are TdDataRegions */
     TdRanges *code;    /* those of them that are a file's code */
     TdRanges *areas;   /* anonymous memory, as the kernel last reported it */
+    TdRanges *sizes;   /* at each size of block, `bias` counts those that it has had */
     const char *program;
     uint64_t program_end; /* with its .bss */
     bool is_loaded;       /* the kernel has finished the exec */
     bool has_heap;
     TdRange stack;   /* which is mapped before the program */
     TdRange guarded; /* the last block that was opened above a guard page */
-    uint64_t number; /* its own, also among earlier processes of its pid */
 } Process;
 
 struct TdDataMap {
     bool has_tags; /* the top byte of an address is the program's to use */
     GHashTable *processes;
-    uint64_t n_processes;
     GHashTable *regions; /* by a text of their fields */
     GStringChunk *strings;
-    TdIndex blocks; /* how many each process has of each size */
     const TdDataRegion *unknown, *kernel;
 };
 
@@ -63,6 +59,7 @@ static void process_free(void *data) {
     td_ranges_free(process->regions);
     td_ranges_free(process->code);
     td_ranges_free(process->areas);
+    td_ranges_free(process->sizes);
     g_free(process);
 }
 
@@ -81,7 +78,6 @@ void td_data_map_free(TdDataMap *map) {
     g_hash_table_unref(map->processes);
     g_hash_table_unref(map->regions);
     g_string_chunk_free(map->strings);
-    td_index_clear(&map->blocks);
     g_free(map);
 }
 
@@ -89,7 +85,6 @@ static Process *process_of(TdDataMap *map, int32_t pid) {
     Process *process = g_hash_table_lookup(map->processes, GINT_TO_POINTER(pid));
     if (!process) {
         process = g_new0(Process, 1);
-        process->number = ++map->n_processes;
         g_hash_table_insert(map->processes, GINT_TO_POINTER(pid), process);
     }
     return process;
@@ -103,19 +98,19 @@ static void set_region(TdDataMap *map, Process *process, TdRange range, TdDataKi
 
 /* Its size and its place among the blocks of that size are the same in each run and rank, as its
  * address is not. */
-static char *name_block(TdDataMap *map, const Process *process, uint64_t size) {
+static char *name_block(Process *process, uint64_t size) {
     if (size < SMALLEST_BLOCK)
         return g_strdup("[anon]");
     uint64_t unit = size >= 10 * GIB ? GIB : size >= MIB ? MIB : KIB;
     uint64_t amount = size / unit + (size % unit >= unit / 2);
-    uint64_t key = td_hash_mix(process->number, amount * unit);
-    uint32_t earlier = td_index_get(&map->blocks, key) + 1;
-    td_index_set(&map->blocks, key, earlier);
-    return g_strdup_printf("[anon %" PRIu64 " %s #%" PRIu32 "]", amount,
+    const TdRange *earlier = td_ranges_find(process->sizes, amount * unit);
+    uint64_t number = earlier ? earlier->bias + 1 : 1;
+    td_ranges_set(&process->sizes, &(TdRange){amount * unit, amount * unit + 1, number, process});
+    return g_strdup_printf("[anon %" PRIu64 " %s #%" PRIu64 "]", amount,
                            unit == GIB   ? "GiB"
                            : unit == MIB ? "MiB"
                                          : "KiB",
-                           earlier + 1);
+                           number);
 }
 
 /* The kernel reports the heap's first pages before it knows them for the heap. */
@@ -141,7 +136,7 @@ static void add_block(TdDataMap *map, Process *process, TdRange block) {
     if (is_bss)
         process->program_end = MAX(process->program_end, block.end);
     g_autofree char *name =
-        is_bss ? g_strdup("[bss]") : name_block(map, process, block.end - block.start);
+        is_bss ? g_strdup("[bss]") : name_block(process, block.end - block.start);
     set_region(map, process, block, TD_DATA_ANONYMOUS, name);
 }
 
@@ -191,16 +186,10 @@ static void add_anonymous(TdDataMap *map, Process *process, TdRange area) {
     td_ranges_set(&process->areas, &area);
 }
 
-static bool has_any_prefix(const char *path, const char *const *prefixes) {
-    while (*prefixes && !g_str_has_prefix(path, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 static void add_file(TdDataMap *map, Process *process, const TdMapping *mapping, TdRange range,
                      bool executable) {
     static const char *const shared[] = {"/dev/shm/", "/dev/zero", "/SYSV", "/memfd:", NULL};
-    bool is_shared = has_any_prefix(mapping->path, shared);
+    bool is_shared = td_path_has_prefix(mapping->path, shared);
     TdDataRegion *file =
         region_of(map, (TdDataRegion){is_shared ? TD_DATA_SHARED : TD_DATA_FILE, NULL,
                                       mapping->path, is_shared * mapping->inode.number});
@@ -208,7 +197,7 @@ static void add_file(TdDataMap *map, Process *process, const TdMapping *mapping,
     td_ranges_set(&process->regions, &range);
     if (executable)
         td_ranges_set(&process->code, &range);
-    if (!process->program && !is_shared && !strstr(td_base_name(file->path), ".so")) {
+    if (!process->program && !is_shared && !td_is_library_path(file->path)) {
         process->program = file->path;
         set_region(map, process, process->stack, TD_DATA_STACK, "[stack]");
     }
@@ -224,7 +213,7 @@ void td_data_map_add(TdDataMap *map, int32_t pid, const TdMapping *mapping, bool
                      mapping->start - mapping->offset, NULL};
     if (range.start == range.end)
         return;
-    if (!*path || has_any_prefix(path, anonymous)) {
+    if (!*path || td_path_has_prefix(path, anonymous)) {
         td_ranges_set(&process->code, &range);
         add_anonymous(map, process, range);
         return;
@@ -260,6 +249,7 @@ void td_data_map_fork(TdDataMap *map, int32_t parent_pid, int32_t pid) {
     td_ranges_copy(child->regions);
     td_ranges_copy(child->code);
     td_ranges_copy(child->areas);
+    td_ranges_copy(child->sizes);
     g_hash_table_insert(map->processes, GINT_TO_POINTER(pid), child);
 }
 

@@ -83,7 +83,7 @@ static void keep_own_strings(TdElfSection *parts, GByteArray *offsets, GByteArra
 
 static bool open_parts(TdPackedUnit *unit, const TdElfFile *like, const TdElfSection *parts,
                        uint64_t id) {
-    *unit = (TdPackedUnit){.file = td_elf_file_of_sections(like, parts, N_PARTS)};
+    *unit = (TdPackedUnit){.file = td_elf_file_of_sections(&like->header, parts, N_PARTS)};
     unit->dwarf = unit->file ? dwarf_begin_elf(unit->file->elf, DWARF_C_READ, NULL) : NULL;
     uint8_t type;
     uint64_t own_id;
@@ -102,8 +102,8 @@ static bool open_parts(TdPackedUnit *unit, const TdElfFile *like, const TdElfSec
 bool td_packed_unit_init(TdPackedUnit *unit, const TdElfFile *file, uint64_t id) {
     TdElfSection parts[N_PARTS];
     for (Part part = 0; part < N_PARTS; part++)
-        parts[part] =
-            (TdElfSection){PARTS[part].name, td_elf_contents_named(file, PARTS[part].name)};
+        parts[part] = (TdElfSection){PARTS[part].name,
+                                     .contents = td_elf_contents_named(file, PARTS[part].name)};
     TdElfCursor index = td_elf_contents_named(file, ".debug_cu_index");
     if (index.left) {
         if (!narrow_to_unit(parts, index, id))

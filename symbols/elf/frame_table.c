@@ -3,7 +3,7 @@
 #include "symbols/elf/frame_table.h"
 
 #include "symbols/clones.h"
-#include "symbols/elf/cursor.h"
+#include "symbols/elf/sections.h"
 #include "symbols/table.h"
 
 #include <dwarf.h>
@@ -31,15 +31,9 @@ struct TdFrameTable {
 
 /* Up to `size` bytes, or to the end of their segment. */
 static Area area_at(const TdElfFile *file, uint64_t address, uint64_t size) {
-    const GElf_Phdr *segment = td_elf_segment_at(file, address);
-    TdElfCursor all = {.big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
-    all.at = (const uint8_t *)elf_rawfile(file->elf, &all.left);
-    if (!segment || !all.at)
-        return (Area){0};
-    uint64_t skipped = address - segment->p_vaddr;
-    all = td_elf_from(td_elf_from(all, segment->p_offset), skipped);
-    size = MIN(size, segment->p_filesz - skipped);
-    return (Area){td_elf_take(&all, MIN(size, all.left)), address};
+    TdElfCursor bytes = td_elf_bytes_at(file, address);
+    bytes.left = MIN(bytes.left, size);
+    return (Area){bytes, address};
 }
 
 static uint64_t signed_number(TdElfCursor *cursor, size_t size) {

@@ -10,19 +10,6 @@ enum {
     MODULE_FUNCTION_DATA = 38,
 };
 
-TdElfCursor td_go_module_bytes(const TdGoModule *module, uint64_t address) {
-    TdElfCursor whole = {.big_endian = module->table.big_endian};
-    whole.at = (const uint8_t *)elf_rawfile(module->file->elf, &whole.left);
-    for (guint i = 0; i < module->file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(module->file->segments, GElf_Phdr, i);
-        if (address - segment->p_vaddr < segment->p_filesz) {
-            td_elf_skip(&whole, segment->p_offset);
-            return td_elf_from(td_elf_take(&whole, segment->p_filesz), address - segment->p_vaddr);
-        }
-    }
-    return (TdElfCursor){.failed = true};
-}
-
 /* lld leaves 0 where a pointer is relocated, and the value in the relocation alone. */
 static void index_relocations(TdGoModule *module) {
     size_t size = module->pointer_size;

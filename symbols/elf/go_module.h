@@ -35,8 +35,5 @@ typedef struct {
 bool td_go_module_init(TdGoModule *module, const TdElfFile *file);
 void td_go_module_deinit(TdGoModule *module);
 
-/* The bytes from `address` to the end of its segment. */
-TdElfCursor td_go_module_bytes(const TdGoModule *module, uint64_t address);
-
 /* The pointer at which `place` stands in the table, as a loader would relocate it. */
 uint64_t td_go_module_pointer(const TdGoModule *module, TdElfCursor place);

@@ -1,6 +1,7 @@
 #include "symbols/elf/go_table.h"
 
 #include "symbols/elf/go_module.h"
+#include "symbols/elf/sections.h"
 
 struct TdGoTable {
     TdGoModule module;
@@ -150,14 +151,14 @@ static TdElfCursor inlined_calls(const Function *function) {
         uint64_t offset = field(function, first + n_tables + DATA_OF_INLINED_CALLS);
         return offset == UINT32_MAX || !module->function_data
                    ? (TdElfCursor){0}
-                   : td_go_module_bytes(module, module->function_data + offset);
+                   : td_elf_bytes_at(module->file, module->function_data + offset);
     }
     size_t size = module->pointer_size;
     TdElfCursor data = td_elf_from(function->fields, 4 * (first + n_tables));
     size_t padding = (size_t)(data.at - module->table.at) % size;
     uint64_t address =
         td_go_module_pointer(module, td_elf_from(data, padding + DATA_OF_INLINED_CALLS * size));
-    return address ? td_go_module_bytes(module, address) : (TdElfCursor){0};
+    return address ? td_elf_bytes_at(module->file, address) : (TdElfCursor){0};
 }
 
 /* The name of the function that is inlined at `address`, which moves to the call; or NULL. */

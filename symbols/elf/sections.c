@@ -65,6 +65,17 @@ TdElfCursor td_elf_contents_named(const TdElfFile *file, const char *name) {
     return td_elf_contents(file, section ? section : td_elf_section_named(file, old_name));
 }
 
+TdElfCursor td_elf_bytes_at(const TdElfFile *file, uint64_t address) {
+    const GElf_Phdr *segment = td_elf_segment_at(file, address);
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    if (!segment || !bytes)
+        return (TdElfCursor){.failed = true};
+    TdElfCursor rest = td_elf_from(cursor_over(file, bytes, size), segment->p_offset);
+    rest.left = MIN(rest.left, segment->p_filesz);
+    return td_elf_from(rest, address - segment->p_vaddr);
+}
+
 static size_t aligned(size_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
@@ -75,7 +86,7 @@ static void to_byte_order(void *headers, size_t size, Elf_Type type, unsigned or
 }
 
 /* The image holds its header, the sections' headers, their names and their contents. */
-TdElfFile *td_elf_file_of_sections(const TdElfFile *like, const TdElfSection *sections,
+TdElfFile *td_elf_file_of_sections(const GElf_Ehdr *like, const TdElfSection *sections,
                                    size_t n_sections) {
     size_t n_headers = n_sections + 2;
     size_t names_at = sizeof(Elf64_Ehdr) + n_headers * sizeof(Elf64_Shdr), names_size = 1;
@@ -90,11 +101,11 @@ TdElfFile *td_elf_file_of_sections(const TdElfFile *like, const TdElfSection *se
         return NULL;
 
     Elf64_Ehdr *header = (Elf64_Ehdr *)image;
-    unsigned char order = like->header.e_ident[EI_DATA];
+    unsigned char order = like->e_ident[EI_DATA];
     *header = (Elf64_Ehdr){
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT},
         .e_type = ET_REL,
-        .e_machine = like->header.e_machine,
+        .e_machine = like->e_machine,
         .e_version = EV_CURRENT,
         .e_shoff = sizeof(Elf64_Ehdr),
         .e_ehsize = sizeof(Elf64_Ehdr),
@@ -109,6 +120,7 @@ TdElfFile *td_elf_file_of_sections(const TdElfFile *like, const TdElfSection *se
         const TdElfCursor *contents = &sections[i].contents;
         headers[i + 2] = (Elf64_Shdr){.sh_name = (Elf64_Word)(name - image - names_at),
                                       .sh_type = SHT_PROGBITS,
+                                      .sh_addr = sections[i].address,
                                       .sh_offset = at,
                                       .sh_size = contents->left,
                                       .sh_addralign = 1};
@@ -131,10 +143,11 @@ TdElfFile *td_elf_copy_dwarf(const TdElfFile *file) {
     TdElfSection sections[G_N_ELEMENTS(NAMES)];
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        sections[count] = (TdElfSection){NAMES[i], td_elf_contents_named(file, NAMES[i])};
+        sections[count] =
+            (TdElfSection){NAMES[i], .contents = td_elf_contents_named(file, NAMES[i])};
         count += sections[count].contents.left > 0;
     }
-    TdElfFile *copy = td_elf_file_of_sections(file, sections, count);
+    TdElfFile *copy = td_elf_file_of_sections(&file->header, sections, count);
     g_hash_table_remove_all(file->decompressed);
     return copy;
 }

@@ -12,13 +12,17 @@ TdElfCursor td_elf_contents(const TdElfFile *file, Elf_Scn *section);
 /* The same for a section such as ".debug_line", also under its old compressed name. */
 TdElfCursor td_elf_contents_named(const TdElfFile *file, const char *name);
 
+/* The bytes from `address` to the end of its segment. Failed if the file holds none. */
+TdElfCursor td_elf_bytes_at(const TdElfFile *file, uint64_t address);
+
 typedef struct {
     const char *name;
     TdElfCursor contents;
+    uint64_t address;
 } TdElfSection;
 
 /* A file with copies of `sections`, for the machine and in the byte order of `like`. */
-TdElfFile *td_elf_file_of_sections(const TdElfFile *like, const TdElfSection *sections,
+TdElfFile *td_elf_file_of_sections(const GElf_Ehdr *like, const TdElfSection *sections,
                                    size_t n_sections);
 
 /* A file with writable, plain copies of the sections that lines, inlined calls and unwinding need.

@@ -121,9 +121,7 @@ static void adopt_clones(GArray *family) {
 static const char *file_name(const TdUnits *units, uint32_t file) {
     GElf_Sym symbol;
     td_symtab_get(units->symtab, file, &symbol);
-    const char *path = file ? td_symtab_name(units->symtab, &symbol) : "";
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return file ? td_base_name(td_symtab_name(units->symtab, &symbol)) : "";
 }
 
 static const char *compiled_file(const TdUnits *units, const Member *member) {

@@ -33,6 +33,11 @@ bool td_is_this_host(const TdProvenance *provenance) {
     return uname(&host) == 0 && g_str_equal(provenance->host, host.nodename);
 }
 
+bool td_is_running_release(const char *release) {
+    struct utsname host;
+    return uname(&host) == 0 && g_strcmp0(release, host.release) == 0;
+}
+
 /* No call reads the perf clock, so this has the kernel write a record: that of a page that this
  * thread maps. The time is the record's last field. */
 static int64_t time_a_record(int event) {
@@ -82,9 +87,8 @@ static void *read_clocks(void *result) {
 }
 
 static bool may_share_clock(const TdProvenance *provenance, uint64_t time) {
-    struct utsname host;
     return time && provenance->clock == TD_CLOCK_PERF && td_is_this_host(provenance) &&
-           uname(&host) == 0 && g_str_equal(provenance->kernel_release, host.release);
+           td_is_running_release(provenance->kernel_release);
 }
 
 /* Counts back from the present. A reboot or a suspension since then makes the result too late. */

@@ -10,6 +10,8 @@
 #define TD_SECOND INT64_C(1000000000)
 
 bool td_is_this_host(const TdProvenance *provenance);
+/* Whether the kernel that runs here has this release, which may be NULL. */
+bool td_is_running_release(const char *release);
 
 /* Both are false when in doubt. */
 bool td_is_surely_after(const TdProvenance *provenance, int64_t wall, uint64_t time);

@@ -1,13 +1,12 @@
 #include "symbols/evidence/files.h"
 
 #include "symbols/evidence/clocks.h"
+#include "symbols/file_kinds.h"
 
 #include <linux/fs.h>
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/sysmacros.h>
-#include <sys/utsname.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -25,15 +24,6 @@ typedef struct {
     TdFileStatus status;
     Store store;
 } File;
-
-bool td_is_system_path(const char *path) {
-    static const char *const PLACES[] = {"/bin/",     "/sbin/",     "/lib",
-                                         "/usr/bin/", "/usr/sbin/", "/usr/lib"};
-    for (size_t i = 0; i < G_N_ELEMENTS(PLACES); i++)
-        if (g_str_has_prefix(path, PLACES[i]))
-            return !strstr(path, "/lib/modules/"); /* whose paths hold their kernel's release */
-    return false;
-}
 
 static Store store_of(uint32_t magic) {
     switch (magic) {
@@ -91,12 +81,10 @@ static bool is_same_inode(const TdSighting *seen, const File *file) {
 
 /* Many machines share a name such as localhost, and a killed recording has none. */
 static bool was_recorded_here(const TdSighting *seen, const File *file) {
-    struct utsname host;
     if (!seen->provenance->host[0])
         return on_same_device(seen, file);
     return td_is_this_host(seen->provenance) &&
-           (on_same_device(seen, file) ||
-            (uname(&host) == 0 && g_str_equal(seen->provenance->kernel_release, host.release)));
+           (on_same_device(seen, file) || td_is_running_release(seen->provenance->kernel_release));
 }
 
 static bool is_later(const TdSighting *seen, const File *file, int64_t wall) {

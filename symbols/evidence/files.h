@@ -31,6 +31,3 @@ bool td_predates_end(const TdProvenance *provenance, const char *path);
 
 /* Whether it was written to the mapped file's device between the mapping and the last sample. */
 bool td_was_built_meanwhile(const TdSighting *seen, const char *path);
-
-/* Every machine has its own files in these places. */
-bool td_is_system_path(const char *path);

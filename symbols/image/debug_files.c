@@ -1,8 +1,8 @@
 #include "symbols/image/debug_files.h"
 
 #include "symbols/elf/debuginfod.h"
+#include "symbols/file_kinds.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -14,7 +14,7 @@ void td_debug_files_init(TdDebugFiles *files, const TdSymbolOptions *options,
     *files = (TdDebugFiles){
         .options = options,
         .wanted = *wanted,
-        .from_jit = wanted->path && fnmatch("*/jitted-*-*.so", wanted->path, 0) == 0,
+        .from_jit = td_is_injected_path(wanted->path),
         .binary = binary,
     };
 }

@@ -108,7 +108,7 @@ static Found find_symbol(const TdFunctionMap *map, uint64_t address) {
 
 static bool find_frame_entry(TdFunctionMap *map, uint64_t address, TdExtent *extent) {
     const TdDebugFiles *files = map->files;
-    if (files->from_jit || !files->wanted.path || files->binary->header.e_type == ET_REL)
+    if (files->from_jit || files->binary->header.e_type == ET_REL)
         return false;
     if (!map->frame_table)
         map->frame_table = td_frame_table_new(files->binary);

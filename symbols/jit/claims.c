@@ -1,8 +1,10 @@
 #include "symbols/jit/claims.h"
 
+#include "base/index.h"
+
 static int by_start(const void *left, const void *right) {
     const TdClaim *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return TD_COMPARE(a->start, b->start);
 }
 
 /* Going up the addresses, `open` is the claim that reaches farthest, less the part that another

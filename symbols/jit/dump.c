@@ -1,9 +1,10 @@
 #include "symbols/jit/dump.h"
 
+#include "base/index.h"
+#include "symbols/elf/sections.h"
 #include "symbols/evidence/clocks.h"
 #include "symbols/jit/names.h"
 #include "symbols/text.h"
-#include "symbols/unwind/eh_frame.h"
 
 enum {
     MAGIC = 0x4a695444,
@@ -76,9 +77,16 @@ static TdFrameRule *frame_rule(TdResolver *resolver, uint64_t offset) {
     if (!function->eh_frame_size || code->swap || code->rules_damaged)
         return NULL;
     const uint64_t start = UINT64_C(1) << 32;
-    TdEhFrame rules = {function->eh_frame, function->eh_frame_size,
-                       start + ((uint64_t)function->size + 7) / 8 * 8, code->machine};
-    return td_eh_frame_rule_at(&rules, start + (uint32_t)offset, &code->rules_damaged);
+    TdElfSection rules = {".eh_frame",
+                          {(const uint8_t *)function->eh_frame, .left = function->eh_frame_size},
+                          start + ((uint64_t)function->size + 7) / 8 * 8};
+    GElf_Ehdr like = {.e_ident[EI_DATA] = G_BYTE_ORDER == G_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB,
+                      .e_machine = code->machine};
+    g_autoptr(TdElfFile) file = td_elf_file_of_sections(&like, &rules, 1);
+    Dwarf_CFI *cfi = file ? dwarf_getcfi_elf(file->elf) : NULL;
+    TdFrameRule *rule = td_frame_rule_at(cfi, start + (uint32_t)offset, &code->rules_damaged);
+    dwarf_cfi_end(cfi);
+    return rule;
 }
 
 static void clear(TdResolver *resolver) {
@@ -166,7 +174,7 @@ static void parse_records(Code *code, size_t end, GArray *loads) {
 
 static int by_time(const void *left, const void *right) {
     const TdJitLoad *a = left, *b = right;
-    return (a->time > b->time) - (a->time < b->time);
+    return TD_COMPARE(a->time, b->time);
 }
 
 /* V8 and Python date the header by the wall clock, but load their first function at once. */

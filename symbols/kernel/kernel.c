@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "symbols/clones.h"
 #include "symbols/elf/symtab.h"
+#include "symbols/evidence/clocks.h"
 #include "symbols/image.h"
 #include "symbols/kernel/kallsyms.h"
 
@@ -138,14 +139,16 @@ static bool resembles_recorded_kernel(const TdKernel *kernel) {
     uint64_t from_text = distance_to(kernel, "_etext", end);
     uint64_t from_data = distance_to(kernel, "_edata", end);
     uint64_t off = MIN(from_text, from_data);
-    int agreed = td_is_host_release(kernel->options) + (kernel->table_shift == 0);
+    int agreed =
+        td_is_running_release(kernel->options->kernel_release) + (kernel->table_shift == 0);
     return off == 0 ? agreed > 0 : agreed == 2 && off > LARGEST_GROWTH;
 }
 
 static bool use_live_table(TdKernel *kernel) {
     const TdBuildId *id = &kernel->wanted.id;
     if (id->size ? !is_running("/sys/kernel/notes", id)
-                 : kernel->options->kernel_release && !td_is_host_release(kernel->options))
+                 : kernel->options->kernel_release &&
+                       !td_is_running_release(kernel->options->kernel_release))
         return false;
     if (!use_table(kernel, td_kallsyms_open_sorted(LIVE_TABLE), false))
         return false;

@@ -4,6 +4,7 @@
 #include "symbols/binary.h"
 #include "symbols/elf/fit.h"
 #include "symbols/unwind/expression.h"
+#include "symbols/unwind/frame_pointer.h"
 
 #include <string.h>
 
@@ -246,19 +247,12 @@ size_t td_unwinder_walk(TdUnwinder *unwinder, TdAddressSpace *space, const TdUse
     return count;
 }
 
-static bool saves(const TdFrameRule *rule, uint32_t number) {
-    for (uint32_t i = 0; i < rule->n_saved; i++)
-        if (rule->saved[i].number == number)
-            return true;
-    return false;
-}
-
 uint64_t td_unwinder_leaf_caller(TdUnwinder *unwinder, TdAddressSpace *space, uint64_t ip,
                                  const TdUserState *state) {
     if (architecture_of(unwinder, state->regs_mask) != &ARM64)
         return 0;
     const TdFrameRule *rule = site_at(unwinder, space, ip)->rule;
-    if (!rule || rule->is_outermost || saves(rule, TD_ARM64_LINK))
+    if (!rule || rule->is_outermost || td_rule_saves(rule, TD_ARM64_LINK))
         return 0;
     Frame frame = sampled_frame(&ARM64, state);
     return frame.registers.values[TD_ARM64_LINK] & ARM64.address_mask;

@@ -1,4 +1,4 @@
-foreach name : ['expressions', 'names', 'spaces']
+foreach name : ['data_map', 'expressions', 'names', 'spaces']
   unit_tests += [
     {'name': 'symbols-' + name, 'sources': files('test_@0@.c'.format(name)), 'dependencies': [symbols_dep]},
   ]

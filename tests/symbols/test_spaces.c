@@ -7,15 +7,23 @@
 #include <string.h>
 
 enum {
-    SPAN = 200,
+    SPAN = 1000, /* enough for a tree of three levels */
     COPIES = 4,
 };
 
 #define MIB (UINT64_C(1) << 20)
 
 static void assert_ranges_equal(const TdRanges *ranges, const unsigned *model) {
+    const TdRange *below = NULL, *above = td_ranges_near(ranges, 0, true);
     for (uint64_t address = 0; address < SPAN; address++) {
         const TdRange *range = td_ranges_find(ranges, address);
+        if (range && range != below) {
+            g_assert_true(range == above && range->start == address);
+            below = range;
+            above = td_ranges_near(ranges, range->end, true);
+        }
+        g_assert_true(td_ranges_near(ranges, address, false) == below);
+        g_assert_true(td_ranges_near(ranges, address, true) == (range ? range : above));
         g_assert_cmpuint(range ? GPOINTER_TO_UINT(range->value) : 0, ==, model[address]);
         g_assert_cmpuint(range ? range->bias : 0, ==, model[address]);
     }
@@ -25,20 +33,21 @@ static void test_copies_change_apart(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     TdRanges *copies[COPIES] = {0};
     unsigned models[COPIES][SPAN] = {0};
-    for (unsigned step = 1; step <= 3000; step++) {
+    for (unsigned step = 1; step <= 20000; step++) {
         int to = g_rand_int_range(random, 0, COPIES), from = g_rand_int_range(random, 0, 40);
         if (from < COPIES && from != to) {
             td_ranges_free(copies[to]);
             copies[to] = td_ranges_copy(copies[from]);
             memcpy(models[to], models[from], sizeof models[to]);
         }
-        uint64_t start = g_rand_int_range(random, 0, SPAN - 30);
-        uint64_t end = start + g_rand_int_range(random, 0, 30);
+        uint64_t start = g_rand_int_range(random, 0, SPAN);
+        uint64_t length = g_rand_int_range(random, 0, step % 400 ? step % 10 ? 4 : 30 : SPAN);
+        uint64_t end = MIN(start + length, SPAN);
         unsigned value = step % 5 ? step : 0;
         td_ranges_set(&copies[to], &(TdRange){start, end, value, GUINT_TO_POINTER(value)});
         for (uint64_t address = start; address < end; address++)
             models[to][address] = value;
-        for (int i = 0; i < COPIES; i++)
+        for (int i = 0; i < COPIES && step % 100 == 0; i++)
             assert_ranges_equal(copies[i], models[i]);
     }
     for (int i = 0; i < COPIES; i++)
