@@ -85,12 +85,14 @@ size_t td_unversioned_length(const char *name) {
 }
 
 TdCloneName td_clone_name(const char *name) {
-    TdCloneName clone = {.length = td_unversioned_length(name)};
+    TdCloneName clone = {.length = strcspn(name, ".@")};
+    if (!name[clone.length])
+        return clone;
+    clone.length = td_unversioned_length(name);
     const char *version = name + clone.length;
     if (version[0] && version[1] != '@')
         clone.homonym = td_hash_name(version, strlen(version)) | 1;
-    if (version[0] || name[0] == '.' || !strchr(name, '.') ||
-        count_symbol_characters(name) < clone.length)
+    if (version[0] || name[0] == '.' || count_symbol_characters(name) < clone.length)
         return clone;
     const char *intel_region = strstr(name, ".DIR.OMP.");
     if (intel_region)

@@ -31,10 +31,17 @@ void td_ranges_free(TdRanges *ranges) {
     g_free(ranges);
 }
 
+/* Unused entries start at the last address, so that a search need not stop before them. */
+static void set_count(TdRanges *node, size_t count) {
+    node->count = (uint16_t)count;
+    for (size_t i = count; i < WIDTH; i++)
+        node->entries[i].start = UINT64_MAX;
+}
+
 static TdRanges *new_node(bool is_leaf, const TdRange *entries, size_t count) {
     TdRanges *node = g_new(TdRanges, 1);
     node->owners = 1;
-    node->count = (uint16_t)count;
+    set_count(node, count);
     node->is_leaf = is_leaf;
     memcpy(node->entries, entries, count * sizeof *entries);
     return node;
@@ -57,16 +64,17 @@ static TdRange entry_for(TdRanges *child) {
  * mispredict, and waits for all of the node's cache lines at once. */
 static size_t rank_in(const TdRanges *node, uint64_t address) {
     size_t rank = 0;
-    for (size_t i = 0; i < node->count; i++)
+#pragma GCC unroll 16
+    for (size_t i = 0; i < WIDTH; i++)
         rank += node->entries[i].start <= address;
-    return rank;
+    return MIN(rank, node->count);
 }
 
 /* Takes `node`, and gives what is left of it, or NULL. A range that reaches past both ends of
  * `hole` keeps its lower part, and `rest` gets the upper. */
 static TdRanges *clear(TdRanges *node, const TdRange *hole, TdRange *rest) {
     node = make_own(node);
-    uint16_t kept = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < node->count; i++) {
         TdRange entry = node->entries[i];
         if (entry.end <= hole->start || entry.start >= hole->end) {
@@ -85,7 +93,7 @@ static TdRanges *clear(TdRanges *node, const TdRange *hole, TdRange *rest) {
                 *rest = upper;
         }
     }
-    node->count = kept;
+    set_count(node, kept);
     if (kept == 0)
         g_clear_pointer(&node, g_free);
     return node;
@@ -98,7 +106,7 @@ static TdRanges *add_entry(TdRanges *node, size_t at, TdRange entry) {
         node->entries[at] = entry;
         return NULL;
     }
-    node->count = WIDTH / 2;
+    set_count(node, WIDTH / 2);
     TdRanges *upper = new_node(node->is_leaf, &node->entries[WIDTH / 2], WIDTH / 2);
     if (at <= WIDTH / 2)
         add_entry(node, at, entry);

@@ -13,7 +13,6 @@
 #include "symbols/space.h"
 #include "symbols/unwind/unwinder.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -308,7 +307,7 @@ static bool is_anonymous(const char *path) {
                                            "/SYSV",  "/memfd:",        "[anon",
                                            "[heap]", "[stack",         NULL};
     return !*path || td_path_has_prefix(path, PREFIXES) || strstr(path, "/libhugetlbfs.tmp.") ||
-           fnmatch("/tmp/perf-*.map", path, 0) == 0;
+           (g_str_has_prefix(path, "/tmp/perf-") && g_str_has_suffix(path, ".map"));
 }
 
 static char *usual_map_path(int32_t pid) {
@@ -412,7 +411,7 @@ void td_symbols_map(TdSymbols *symbols, int32_t pid, const TdMapping *mapping) {
         map_in_kernel(symbols, mapping);
     } else if (g_str_equal(mapping->path, "[vdso]")) {
         map_vdso(symbols, pid, mapping);
-    } else if (is_anonymous(mapping->path) && mapping->build_id.size == 0) {
+    } else if (mapping->build_id.size == 0 && is_anonymous(mapping->path)) {
         map_anonymous(symbols, pid, mapping);
     } else if (g_str_has_suffix(mapping->path, ".dump") && strstr(mapping->path, "/jit-")) {
         map_jit_dump(symbols, pid, mapping);

@@ -1,5 +1,7 @@
 #include "symbols/table.h"
 
+#include "base/prefetch.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -54,19 +56,19 @@ void td_address_table_sort(TdAddressTable *table) {
     g_free(spare);
 }
 
+/* Without a branch to mispredict, and with both of the next step's entries on their way. */
 size_t td_address_table_rank(const TdAddressTable *table, uint64_t address) {
-    size_t low = 0, high = table->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (table->entries[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    size_t low = 0;
+    for (size_t count = table->count; count > 0; count /= 2) {
+        const TdAddressEntry *entries = &table->entries[low];
+        td_prefetch(&entries[count / 4]);
+        td_prefetch(&entries[count - count / 4 - 1]);
+        low += (entries[count / 2].start <= address) * (count - count / 2);
     }
     return low;
 }
 
-static size_t holder_rank(const TdAddressTable *table, size_t rank, uint64_t address) {
+size_t td_address_table_holder_rank(const TdAddressTable *table, size_t rank, uint64_t address) {
     while (rank > 0 && address - table->entries[rank - 1].start >= table->entries[rank - 1].size)
         rank = table->outer[rank - 1];
     return rank;
@@ -76,10 +78,11 @@ void td_address_table_nest(TdAddressTable *table) {
     td_address_table_sort(table);
     table->outer = g_new(uint32_t, table->count);
     for (size_t i = 0; i < table->count; i++)
-        table->outer[i] = (uint32_t)holder_rank(table, i, table->entries[i].start);
+        table->outer[i] = (uint32_t)td_address_table_holder_rank(table, i, table->entries[i].start);
 }
 
 const TdAddressEntry *td_address_table_holder(const TdAddressTable *table, uint64_t address) {
-    size_t rank = holder_rank(table, td_address_table_rank(table, address), address);
+    size_t rank =
+        td_address_table_holder_rank(table, td_address_table_rank(table, address), address);
     return rank ? &table->entries[rank - 1] : NULL;
 }

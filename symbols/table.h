@@ -38,3 +38,5 @@ void td_address_table_nest(TdAddressTable *table);
 
 /* The last of the entries that hold `address`, or NULL. */
 const TdAddressEntry *td_address_table_holder(const TdAddressTable *table, uint64_t address);
+/* Its rank, or 0, given that of `address`. */
+size_t td_address_table_holder_rank(const TdAddressTable *table, size_t rank, uint64_t address);

@@ -2,6 +2,7 @@
  * so a parser need only check once, before it uses what it read. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -42,9 +43,10 @@ static inline TdElfCursor td_elf_take(TdElfCursor *cursor, uint64_t size) {
 static inline uint64_t td_elf_number(TdElfCursor *cursor, size_t size) {
     TdElfCursor bytes = td_elf_take(cursor, size);
     uint64_t value = 0;
-    for (size_t i = 0; i < bytes.left; i++)
-        value = value << 8 | bytes.at[bytes.big_endian ? i : size - 1 - i];
-    return value;
+    if (bytes.failed || size == 0 || size > sizeof value)
+        return 0;
+    memcpy(&value, bytes.at, size);
+    return bytes.big_endian ? GUINT64_FROM_BE(value) >> (64 - 8 * size) : GUINT64_FROM_LE(value);
 }
 
 static inline uint64_t td_elf_number_at(TdElfCursor cursor, uint64_t offset, size_t size) {

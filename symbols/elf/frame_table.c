@@ -173,13 +173,8 @@ static bool read_indexed(const TdFrameTable *table, size_t entry, TdExtent *exte
 
 static bool search_index(const TdFrameTable *table, uint64_t address, TdExtent *extent) {
     size_t low = 0;
-    for (size_t high = table->index.left / INDEX_ENTRY_SIZE; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (index_field(table, middle, 0) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (size_t count = table->index.left / INDEX_ENTRY_SIZE; count > 0; count /= 2)
+        low += (index_field(table, low + count / 2, 0) <= address) * (count - count / 2);
     /* An empty function shares its address with the next one. */
     return low > 0 && (read_indexed(table, low - 1, extent) ||
                        (low > 1 && read_indexed(table, low - 2, extent)));

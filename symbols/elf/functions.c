@@ -139,10 +139,10 @@ static const TdAddressEntry *best_alias(TdFunctions *functions, const TdAddressE
 }
 
 /* A symbol without a size reaches to the next one or to the end of its section. */
-static const TdAddressEntry *find_sizeless(const TdFunctions *functions, uint64_t address) {
-    size_t rank = td_address_table_rank(&functions->table, address);
+static const TdAddressEntry *find_sizeless(const TdFunctions *functions, size_t rank,
+                                           uint64_t address) {
     const TdAddressEntry *last = rank ? &functions->table.entries[rank - 1] : NULL;
-    if (!last || td_address_table_holder(&functions->table, last->start))
+    if (!last || td_address_table_holder_rank(&functions->table, rank, last->start))
         return NULL;
     GElf_Sym symbol;
     uint32_t section = td_symtab_get(&functions->symtab, last->id, &symbol);
@@ -151,9 +151,11 @@ static const TdAddressEntry *find_sizeless(const TdFunctions *functions, uint64_
 }
 
 bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function) {
-    const TdAddressEntry *holder = td_address_table_holder(&functions->table, address);
+    size_t rank = td_address_table_rank(&functions->table, address);
+    size_t holder_rank = td_address_table_holder_rank(&functions->table, rank, address);
+    const TdAddressEntry *holder = holder_rank ? &functions->table.entries[holder_rank - 1] : NULL;
     const TdAddressEntry *entry =
-        holder ? best_alias(functions, holder) : find_sizeless(functions, address);
+        holder ? best_alias(functions, holder) : find_sizeless(functions, rank, address);
     if (!entry)
         return false;
     if (holder && address - entry->start >= entry->size)

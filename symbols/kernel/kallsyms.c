@@ -16,6 +16,7 @@ enum {
     /* A table that hides this many addresses before it shows one hides them all. */
     ZEROES_OF_A_HIDDEN_TABLE = 1 << 14,
     MOST_ALIASES = 64,
+    N_BUCKETS = 1 << 16,
 };
 
 /* A table entry's id is a place in `names`, which holds there the type letter and the name. Its
@@ -29,8 +30,8 @@ struct TdKallsyms {
     size_t n_zeroes;
     uint32_t last_module;
     uint64_t text_end; /* the address of _etext, once it is read */
-    TdIndex ordinals;  /* a symbol's id, to its ordinal if that is above 1 */
-    bool has_ordinals;
+    /* A hash table of the names, of ranks in `table`: each bucket's last, and each entry's next. */
+    uint32_t *buckets, *next;
 };
 
 static const char *name_of(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
@@ -107,16 +108,31 @@ static void read_block(TdKallsyms *kallsyms) {
     }
 }
 
+static uint32_t *bucket_of(const TdKallsyms *kallsyms, const char *name) {
+    return &kallsyms->buckets[td_hash_name(name, strlen(name)) % N_BUCKETS];
+}
+
+static void index_table(TdKallsyms *kallsyms) {
+    td_address_table_sort(&kallsyms->table);
+    g_free(kallsyms->buckets);
+    kallsyms->buckets = g_new0(uint32_t, N_BUCKETS);
+    kallsyms->next = g_renew(uint32_t, kallsyms->next, kallsyms->table.count);
+    for (uint32_t i = 0; i < kallsyms->table.count; i++) {
+        uint32_t *bucket = bucket_of(kallsyms, name_of(kallsyms, &kallsyms->table.entries[i]));
+        kallsyms->next[i] = *bucket;
+        *bucket = i + 1;
+    }
+}
+
 static void read_rest(TdKallsyms *kallsyms) {
     if (kallsyms->fd < 0)
         return;
     while (kallsyms->fd >= 0)
         read_block(kallsyms);
-    td_address_table_sort(&kallsyms->table);
-    kallsyms->has_ordinals = false;
+    index_table(kallsyms);
 }
 
-TdKallsyms *td_kallsyms_open_sorted(const char *path) {
+TdKallsyms *td_kallsyms_open(const char *path, bool from_kernel) {
     int fd = td_open_regular(path, NULL);
     if (fd < 0)
         return NULL;
@@ -124,16 +140,9 @@ TdKallsyms *td_kallsyms_open_sorted(const char *path) {
     kallsyms->fd = fd;
     kallsyms->unread = g_string_new(NULL);
     kallsyms->names = g_string_new_len("", 1);
-    while (kallsyms->fd >= 0 && !kallsyms->text_end)
+    while (kallsyms->fd >= 0 && !(from_kernel && kallsyms->text_end))
         read_block(kallsyms);
-    td_address_table_sort(&kallsyms->table);
-    return kallsyms;
-}
-
-TdKallsyms *td_kallsyms_open(const char *path) {
-    TdKallsyms *kallsyms = td_kallsyms_open_sorted(path);
-    if (kallsyms)
-        read_rest(kallsyms);
+    index_table(kallsyms);
     return kallsyms;
 }
 
@@ -145,7 +154,8 @@ void td_kallsyms_free(TdKallsyms *kallsyms) {
     g_string_free(kallsyms->unread, true);
     g_string_free(kallsyms->names, true);
     td_address_table_clear(&kallsyms->table);
-    td_index_clear(&kallsyms->ordinals);
+    g_free(kallsyms->buckets);
+    g_free(kallsyms->next);
     g_free(kallsyms);
 }
 
@@ -180,29 +190,17 @@ uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module) {
     return 0;
 }
 
-/* Only static functions share names. Each is counted against those before it. */
-static void count_homonyms(TdKallsyms *kallsyms) {
-    TdIndex counts = {0};
-    for (size_t i = 0; i < kallsyms->table.count; i++) {
-        const TdAddressEntry *entry = &kallsyms->table.entries[i];
-        const char *name = name_of(kallsyms, entry);
-        if (name[-1] != 't' || strncmp(name, "__pfx_", 6) == 0)
-            continue;
-        uint64_t key = td_hash_name(name, strlen(name)) + entry->size;
-        uint32_t before = td_index_get(&counts, key);
-        td_index_set(&counts, key, before == TD_NONE ? 1 : before + 1);
-        if (before != TD_NONE)
-            td_index_set(&kallsyms->ordinals, entry->id, before + 1);
+/* A static function may have the name of any other. Each is counted against those before it. */
+static uint32_t ordinal_of(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
+    const char *name = name_of(kallsyms, entry);
+    uint32_t ordinal = 1;
+    for (uint32_t rank = *bucket_of(kallsyms, name); rank; rank = kallsyms->next[rank - 1]) {
+        const TdAddressEntry *other = &kallsyms->table.entries[rank - 1];
+        ordinal += other->start < entry->start && is_code(kallsyms, other) &&
+                   g_str_equal(name_of(kallsyms, other), name) &&
+                   g_str_equal(module_of(kallsyms, other), module_of(kallsyms, entry));
     }
-    td_index_clear(&counts);
-    kallsyms->has_ordinals = true;
-}
-
-static uint32_t ordinal_of(TdKallsyms *kallsyms, const TdAddressEntry *entry) {
-    if (!kallsyms->has_ordinals)
-        count_homonyms(kallsyms);
-    uint32_t ordinal = td_index_get(&kallsyms->ordinals, entry->id);
-    return ordinal == TD_NONE ? 1 : ordinal;
+    return ordinal;
 }
 
 /* As in perf, the last symbol of the kernel or of a module ends with the page after its own. */

@@ -7,11 +7,10 @@
 
 typedef struct TdKallsyms TdKallsyms;
 
-/* NULL if `path` is not a readable regular file. */
-TdKallsyms *td_kallsyms_open(const char *path);
-/* The kernel spends tens of milliseconds on printing its table, which has the core's text first
- * and in order. This reads beyond that text only when a question needs it. */
-TdKallsyms *td_kallsyms_open_sorted(const char *path);
+/* NULL if `path` is not a readable regular file. A table that is `from_kernel`, as it printed it,
+ * has the core's text first. The rest, which is slow to come, is read only when a question needs
+ * it. */
+TdKallsyms *td_kallsyms_open(const char *path, bool from_kernel);
 void td_kallsyms_free(TdKallsyms *kallsyms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdKallsyms, td_kallsyms_free)
 

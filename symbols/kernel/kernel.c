@@ -112,17 +112,17 @@ static bool use_supplied_table(TdKernel *kernel) {
     /* The running kernel's table can be checked, so it is, even when it is asked for. */
     if (options->kallsyms &&
         !(g_str_equal(options->kallsyms, LIVE_TABLE) && kernel->wanted.id.size))
-        return use_table(kernel, td_kallsyms_open(options->kallsyms), true);
+        return use_table(kernel, td_kallsyms_open(options->kallsyms, false), true);
     if (!options->kcore_dir)
         return false;
     g_autofree char *path = g_build_filename(options->kcore_dir, "kallsyms", NULL);
-    return use_table(kernel, td_kallsyms_open(path), true);
+    return use_table(kernel, td_kallsyms_open(path, true), true);
 }
 
 static bool use_cached_table(TdKernel *kernel) {
     g_autoptr(GPtrArray) paths = td_search_kallsyms_paths(kernel->options, &kernel->wanted.id);
     for (guint i = 0; i < paths->len; i++)
-        if (use_table(kernel, td_kallsyms_open(paths->pdata[i]), false))
+        if (use_table(kernel, td_kallsyms_open(paths->pdata[i], true), false))
             return true;
     return false;
 }
@@ -150,7 +150,7 @@ static bool use_live_table(TdKernel *kernel) {
                  : kernel->options->kernel_release &&
                        !td_is_running_release(kernel->options->kernel_release))
         return false;
-    if (!use_table(kernel, td_kallsyms_open_sorted(LIVE_TABLE), false))
+    if (!use_table(kernel, td_kallsyms_open(LIVE_TABLE, true), false))
         return false;
     kernel->table_is_live = id->size || resembles_recorded_kernel(kernel);
     if (!kernel->table_is_live)

@@ -62,6 +62,12 @@ static TdRuleLocation saved_place(const TdExpression *expression, uint32_t numbe
     return (TdRuleLocation){.number = number, .expression = expression};
 }
 
+/* libdw says so of the stack pointer, where it goes without saying. */
+static bool is_frame_address(const TdExpression *expression) {
+    return expression->count == 2 && expression->operations[0].atom == DW_OP_call_frame_cfa &&
+           expression->operations[1].atom == DW_OP_stack_value;
+}
+
 static TdFrameRule *read_rule(Dwarf_Frame *frame) {
     TdFrameRule head = {0};
     int return_register = dwarf_frame_info(frame, NULL, NULL, &head.is_signal_frame);
@@ -78,11 +84,15 @@ static TdFrameRule *read_rule(Dwarf_Frame *frame) {
     TdRuleLocation saved[TD_REGISTERS];
     TdExpression expressions[TD_REGISTERS];
     Dwarf_Op room[TD_REGISTERS][3];
-    for (int number = 0; number < TD_REGISTERS; number++) {
+    bool is_x86_64 = return_register == TD_X86_64_RETURN;
+    int sp = is_x86_64 ? TD_X86_64_SP : TD_ARM64_SP;
+    for (int number = 0; number < (is_x86_64 ? TD_X86_64_RETURN + 1 : TD_REGISTERS); number++) {
         if (dwarf_frame_register(frame, number, room[number], &operations, &count) != 0 ||
             count > LONGEST_EXPRESSION)
             return NULL;
         expressions[number] = (TdExpression){operations, count};
+        if (number == sp && is_frame_address(&expressions[number]))
+            continue;
         /* "Undefined" counts only for the return address: libdw also says it of registers that
          * the function leaves alone, such as rbx. */
         if (count > 0)

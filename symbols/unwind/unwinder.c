@@ -14,6 +14,8 @@ enum {
     /* Where the kernel's signal frame on arm64 has x0 to x30, sp and pc. */
     ARM64_SIGNAL_REGISTERS = 312,
     RECENT_RULES = 1 << 14,
+    MOST_PREFETCHED = 8192,
+    CACHE_LINE = 64,
 };
 
 /* Registers have DWARF's numbers, except for `perf_pc`. */
@@ -228,6 +230,10 @@ size_t td_unwinder_walk(TdUnwinder *unwinder, TdAddressSpace *space, const TdUse
     addresses[0] = frames[0].pc;
     if (!td_register_get(&frames[0].registers, architecture->sp, &walk.stack.start))
         return 1;
+
+    /* Another thread read the copy, and each step would otherwise wait for a part of it. */
+    for (size_t at = 0; at < MIN(state->stack_size, MOST_PREFETCHED); at += CACHE_LINE)
+        td_prefetch(state->stack + at);
 
     const Site *site = site_at(unwinder, space, frames[0].pc);
     size_t count = 1;

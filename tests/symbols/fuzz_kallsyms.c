@@ -11,7 +11,7 @@ static void look_around(TdKallsyms *kallsyms, uint64_t start) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(TdKallsyms) kallsyms = td_kallsyms_open_sorted(fuzz_file(data, size));
+    g_autoptr(TdKallsyms) kallsyms = td_kallsyms_open(fuzz_file(data, size), true);
     look_around(kallsyms, td_kallsyms_address_of(kallsyms, "_text"));
     look_around(kallsyms, td_kallsyms_module_start(kallsyms, "ext4"));
     look_around(kallsyms, UINT64_MAX - 64);

@@ -36,6 +36,7 @@ ffffffff81000100 T __ia32_sys_getpid
 ffffffff81000100 T __x64_sys_getpid
 ffffffff81000200 t show
 ffffffff81000300 t show
+ffffffff81000380 T show
 ffffffff81000400 t copy.isra.0
 ffffffff81000500 T _etext
 ffffffff81000600 D jiffies
@@ -43,8 +44,8 @@ ffffffffc0500040 t nat_out\t[nf_nat]
 ffffffffc0500000 t nat_in\t[nf_nat]
 ffffffffc0501000 d nat_table\t[nf_nat]
 """
-OFFSETS = [0x110, 0x210, 0x310, 0x410, 0x510, 0x610]
-NAMES = ["__x64_sys_getpid", "show", "show", "copy", UNKNOWN, UNKNOWN]
+OFFSETS = [0x110, 0x210, 0x310, 0x390, 0x410, 0x510, 0x610]
+NAMES = ["__x64_sys_getpid", "show", "show", "show", "copy", UNKNOWN, UNKNOWN]
 
 
 class KernelRecording(Recording):
@@ -81,7 +82,7 @@ def data(tmp_path: Path) -> Path:
 def test_table_from_another_boot(tmp_path: Path, data: Path, text: str) -> None:
     found = rows_in_order(data, "--kallsyms", write(tmp_path / "kallsyms", text))
     assert [row["name"] for row in found] == NAMES
-    assert found[1] is not found[2]
+    assert [row["samples"] for row in found[1:4]] == [1, 1, 1]
 
 
 @pytest.mark.parametrize("entry", ["", "/kallsyms"], ids=["old", "new"])
