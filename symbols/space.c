@@ -57,6 +57,7 @@ static bool may_have_been_located(const TdAddressSpace *space, const TdRange *ra
 }
 
 static void note_change(TdAddressSpace *space, const TdRange *range) {
+    space->recent = (TdRange){0};
     if (space->owns_version && !may_have_been_located(space, range))
         return;
     space->version = ++*space->last_version;
@@ -135,9 +136,18 @@ void td_address_space_map_compiled(TdAddressSpace *space, const TdRange *range) 
         set(space, &space->compiled, range);
 }
 
-TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
-    uint64_t page = address >> PAGE_BITS;
-    space->located[page % TD_PAGE_MARKS / 64] |= UINT64_C(1) << page % 64;
+/* Leaves out the parts of an ordinary range that a lasting one covers. */
+static void remember(TdAddressSpace *space, TdRange range, uint64_t address) {
+    const TdRange *below = td_ranges_near(space->lasting, address, false);
+    const TdRange *above = td_ranges_near(space->lasting, address, true);
+    if (below && below->end <= address)
+        range.start = MAX(range.start, below->end);
+    if (above && above->start > address)
+        range.end = MIN(range.end, above->start);
+    space->recent = range;
+}
+
+static G_GNUC_NO_INLINE TdLocation search(TdAddressSpace *space, uint64_t address) {
     const TdRange *range = find(space, address);
     if (!range)
         return (TdLocation){.offset = address};
@@ -148,7 +158,18 @@ TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
             location = (TdLocation){function->value, address - function->bias};
         else if (range->value != space->jit)
             location = (TdLocation){space->jit, address | TD_INHERITED_MEMORY};
+    } else {
+        remember(space, *range, address);
     }
     td_binary_prefetch(location.binary);
     return location;
+}
+
+TdLocation td_address_space_locate(TdAddressSpace *space, uint64_t address) {
+    uint64_t page = address >> PAGE_BITS;
+    space->located[page % TD_PAGE_MARKS / 64] |= UINT64_C(1) << page % 64;
+    const TdRange *recent = &space->recent;
+    return address - recent->start < recent->end - recent->start
+               ? (TdLocation){recent->value, address - recent->bias}
+               : search(space, address);
 }

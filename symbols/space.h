@@ -16,6 +16,7 @@ struct TdAddressSpace {
     uint64_t began;     /* the time of the fork or exec, or 0 */
     TdBinary *program;  /* the first file mapped since exec, unless that is a library */
     bool has_files;
+    TdRange recent; /* addresses around the last located, which lie in the same binary; or empty */
 
     /* Callers cache by version, so it changes only when something cached may have become wrong. */
     uint64_t version;

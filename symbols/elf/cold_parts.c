@@ -11,8 +11,11 @@ typedef struct {
 } Cold;
 
 struct TdColdParts {
+    const TdFunctions *functions;
     const TdSymtab *symtab;
     GArray *all;      /* of Cold */
+    TdIndex by_name;  /* from the hash of a function's name to its last cold part */
+    bool is_linked;   /* the following are filled in, which takes reading every name */
     TdIndex hot_of;   /* from a cold part's address to its hot part's symbol */
     TdIndex first_of; /* from a hot part's address to its first cold part */
 };
@@ -23,24 +26,25 @@ static const char *function_name(const TdSymtab *symtab, uint32_t index, GElf_Sy
     return is_code ? td_symtab_name(symtab, symbol) : "";
 }
 
-/* Gives the last of each name, by a 64-bit hash of its function's. */
-static TdIndex list_cold_parts(TdColdParts *parts) {
-    TdIndex by_name = {0};
-    const TdSymtab *symtab = parts->symtab;
-    bool any = symtab->names && memmem(symtab->names, symtab->names_size, ".cold", strlen(".cold"));
-    for (uint32_t i = 0; any && i < symtab->count; i++) {
+/* The length of the name before its ".cold", or all of it. */
+static size_t stem_length(const char *name) {
+    const char *suffix = strstr(name, ".cold");
+    return suffix && !suffix[5 + strspn(suffix + 5, ".0123456789")] ? (size_t)(suffix - name)
+                                                                    : strlen(name);
+}
+
+static void list_cold_parts(TdColdParts *parts) {
+    for (uint32_t i = 0; i < parts->symtab->count; i++) {
         GElf_Sym symbol;
-        const char *name = function_name(symtab, i, &symbol);
-        const char *suffix =
-            GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? strstr(name, ".cold") : NULL;
-        if (!suffix || suffix[5 + strspn(suffix + 5, ".0123456789")])
+        const char *name = function_name(parts->symtab, i, &symbol);
+        size_t length = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? stem_length(name) : 0;
+        if (length == 0 || !name[length])
             continue;
-        uint64_t hash = td_hash_name(name, (size_t)(suffix - name));
-        Cold cold = {i, TD_NONE, td_index_get(&by_name, hash), TD_NONE};
-        td_index_set(&by_name, hash, parts->all->len);
+        uint64_t hash = td_hash_name(name, length);
+        Cold cold = {i, TD_NONE, td_index_get(&parts->by_name, hash), TD_NONE};
+        td_index_set(&parts->by_name, hash, parts->all->len);
         g_array_append_val(parts->all, cold);
     }
-    return by_name;
 }
 
 static uint32_t distance(uint32_t a, uint32_t b) {
@@ -48,13 +52,13 @@ static uint32_t distance(uint32_t a, uint32_t b) {
 }
 
 /* Static functions may share a name. A file's symbols stand together, so the nearest is the one. */
-static void find_hot_parts(TdColdParts *parts, const TdIndex *by_name) {
+static void find_hot_parts(TdColdParts *parts) {
     const unsigned most_namesakes = 64;
     Cold *all = (Cold *)parts->all->data;
-    for (uint32_t i = 0; i < parts->symtab->count && parts->all->len; i++) {
+    for (uint32_t i = 0; i < parts->symtab->count; i++) {
         GElf_Sym symbol;
         const char *name = function_name(parts->symtab, i, &symbol);
-        uint32_t at = td_index_get(by_name, td_hash_name(name, strlen(name)));
+        uint32_t at = td_index_get(&parts->by_name, td_hash_name(name, strlen(name)));
         for (unsigned n = 0; at != TD_NONE && n < most_namesakes; at = all[at].next_namesake, n++)
             if (all[at].hot == TD_NONE ||
                 distance(all[at].index, i) < distance(all[at].index, all[at].hot))
@@ -68,12 +72,9 @@ static uint64_t address_of(const TdSymtab *symtab, uint32_t index) {
     return symbol.st_value;
 }
 
-TdColdParts *td_cold_parts_new(const TdSymtab *symtab) {
-    TdColdParts *parts = g_new(TdColdParts, 1);
-    *parts = (TdColdParts){symtab, g_array_new(FALSE, FALSE, sizeof(Cold)), {0}, {0}};
-    TdIndex by_name = list_cold_parts(parts);
-    find_hot_parts(parts, &by_name);
-    td_index_clear(&by_name);
+static void link_parts(TdColdParts *parts) {
+    const TdSymtab *symtab = parts->symtab;
+    find_hot_parts(parts);
     for (uint32_t i = 0; i < parts->all->len; i++) {
         Cold *cold = &g_array_index(parts->all, Cold, i);
         uint64_t start = address_of(symtab, cold->index);
@@ -83,6 +84,25 @@ TdColdParts *td_cold_parts_new(const TdSymtab *symtab) {
         cold->next_of_function = td_index_get(&parts->first_of, address_of(symtab, cold->hot));
         td_index_set(&parts->first_of, address_of(symtab, cold->hot), i);
     }
+    parts->is_linked = true;
+}
+
+static bool may_be_split(const TdColdParts *parts, uint64_t start) {
+    for (uint32_t n = 0, index; (index = td_functions_alias(parts->functions, start, n)) != TD_NONE;
+         n++) {
+        GElf_Sym symbol;
+        const char *name = function_name(parts->symtab, index, &symbol);
+        if (td_index_get(&parts->by_name, td_hash_name(name, stem_length(name))) != TD_NONE)
+            return true;
+    }
+    return false;
+}
+
+TdColdParts *td_cold_parts_new(const TdFunctions *functions) {
+    TdColdParts *parts = g_new(TdColdParts, 1);
+    *parts = (TdColdParts){functions, td_functions_symtab(functions),
+                           .all = g_array_new(false, false, sizeof(Cold))};
+    list_cold_parts(parts);
     return parts;
 }
 
@@ -90,13 +110,15 @@ void td_cold_parts_free(TdColdParts *parts) {
     if (!parts)
         return;
     g_array_unref(parts->all);
+    td_index_clear(&parts->by_name);
     td_index_clear(&parts->hot_of);
     td_index_clear(&parts->first_of);
     g_free(parts);
 }
 
-size_t td_cold_parts_find(const TdColdParts *parts, uint64_t start, GElf_Sym *symbols,
-                          size_t limit) {
+size_t td_cold_parts_find(TdColdParts *parts, uint64_t start, GElf_Sym *symbols, size_t limit) {
+    if (!parts->is_linked && may_be_split(parts, start))
+        link_parts(parts);
     const Cold *all = (const Cold *)parts->all->data;
     uint32_t hot = td_index_get(&parts->hot_of, start);
     uint32_t at =

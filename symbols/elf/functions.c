@@ -164,6 +164,13 @@ bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *fun
     return true;
 }
 
+uint32_t td_functions_alias(const TdFunctions *functions, uint64_t start, size_t number) {
+    size_t rank = td_address_table_rank(&functions->table, start);
+    const TdAddressEntry *entry =
+        number < rank ? &functions->table.entries[rank - 1 - number] : NULL;
+    return entry && entry->start == start ? entry->id : TD_NONE;
+}
+
 uint64_t td_functions_reach(const TdFunctions *functions, const TdFunction *function) {
     GElf_Sym symbol;
     uint64_t end =

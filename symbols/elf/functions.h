@@ -19,6 +19,8 @@ void td_functions_free(TdFunctions *functions);
 const TdSymtab *td_functions_symtab(const TdFunctions *functions);
 
 bool td_functions_find(TdFunctions *functions, uint64_t address, TdFunction *function);
+/* The index of one of the symbols that begin at `start`, counted from 0; TD_NONE past the last. */
+uint32_t td_functions_alias(const TdFunctions *functions, uint64_t start, size_t number);
 /* How far a function without a size reaches; 0 where the table cannot tell. */
 uint64_t td_functions_reach(const TdFunctions *functions, const TdFunction *function);
 const char *td_functions_name(const TdFunctions *functions, const TdFunction *function);

@@ -25,13 +25,18 @@ TdSymtab td_symtab_open(const TdElfFile *file, uint32_t type) {
         .names = names->d_buf,
         .names_size = (size_t)(last_end - (const char *)names->d_buf),
         .count = (uint32_t)MIN(count, MOST_SYMBOLS),
+        .is_64_bit = gelf_getclass(file->elf) == ELFCLASS64 && symbols->d_type == ELF_T_SYM,
     };
 }
 
 uint32_t td_symtab_get(const TdSymtab *symtab, uint32_t index, GElf_Sym *symbol) {
     Elf32_Word long_index = SHN_UNDEF;
-    if (index >= symtab->count ||
-        !gelf_getsymshndx(symtab->symbols, symtab->long_indexes, (int)index, symbol, &long_index))
+    /* The usual case spares a call to libelf, which takes half the time of a pass over a table. */
+    if (index < symtab->count && symtab->is_64_bit && !symtab->long_indexes)
+        memcpy(symbol, (const char *)symtab->symbols->d_buf + index * sizeof *symbol,
+               sizeof *symbol);
+    else if (index >= symtab->count || !gelf_getsymshndx(symtab->symbols, symtab->long_indexes,
+                                                         (int)index, symbol, &long_index))
         *symbol = (GElf_Sym){0};
     if (symbol->st_shndx == SHN_XINDEX)
         return long_index;

@@ -9,6 +9,7 @@ typedef struct {
     const char *names;
     size_t names_size;
     uint32_t count;
+    bool is_64_bit;
 } TdSymtab;
 
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. The count is 0 if `file` is NULL or has no such table. */

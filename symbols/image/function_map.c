@@ -199,7 +199,7 @@ TdSourceFrame td_function_map_name(TdFunctionMap *map, uint64_t address) {
 
 static size_t find_split_extents(TdFunctionMap *map, const Found *found, TdExtent *extents) {
     if (!map->cold_parts)
-        map->cold_parts = td_cold_parts_new(td_functions_symtab(map->functions));
+        map->cold_parts = td_cold_parts_new(map->functions);
     GElf_Sym parts[TD_MOST_EXTENTS];
     size_t count =
         td_cold_parts_find(map->cold_parts, found->function.start, parts, TD_MOST_EXTENTS);

@@ -170,6 +170,11 @@ static void test_anonymous_memory(void) {
     map(symbols, 1, 20 * MIB, 8192, 0, "//anon");
     assert_at(symbols, 1, 20 * MIB + 70, "/no/jitted-1-7.so", 70);
     assert_at(symbols, 1, 20 * MIB + 99, "/tmp/perf-1.map", 20 * MIB + 99);
+    map(symbols, 1, 12 * MIB, 32, 0, "/no/jitted-1-8.so");
+    for (uint64_t side = 11; side <= 13; side += 2) {
+        assert_at(symbols, 1, side * MIB, "/no/lib.so", (side - 9) * MIB);
+        assert_at(symbols, 1, 12 * MIB, "/no/jitted-1-8.so", 0);
+    }
 
     uint64_t before = version(symbols, 1);
     map(symbols, 1, 20 * MIB, 4096, 0, "//anon");
