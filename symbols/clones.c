@@ -1,5 +1,7 @@
 #include "symbols/clones.h"
 
+#include "symbols/hash.h"
+
 #include <string.h>
 
 typedef enum {
@@ -48,7 +50,7 @@ static size_t without_number(const char *name, size_t length) {
 static const Suffix *strip_suffix(const char *name, TdCloneName *clone) {
     size_t stem = without_number(name, clone->length);
     bool numbered = stem < clone->length;
-    uint64_t homonym = numbered ? td_hash_name(name + stem, clone->length - stem) | 1 : 0;
+    uint64_t homonym = numbered ? td_hash_bytes(name + stem, clone->length - stem) | 1 : 0;
     for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++) {
         const Suffix *suffix = &SUFFIXES[i];
         size_t size = strlen(suffix->text);
@@ -91,7 +93,7 @@ TdCloneName td_clone_name(const char *name) {
     clone.length = td_unversioned_length(name);
     const char *version = name + clone.length;
     if (version[0] && version[1] != '@')
-        clone.homonym = td_hash_name(version, strlen(version)) | 1;
+        clone.homonym = td_hash_string(version) | 1;
     if (version[0] || name[0] == '.' || count_symbol_characters(name) < clone.length)
         return clone;
     const char *intel_region = strstr(name, ".DIR.OMP.");
@@ -135,15 +137,4 @@ bool td_outlined_name(const char *name, TdOutlinedName *outlined) {
 
 bool td_is_nameless_region(const char *name) {
     return g_str_has_prefix(name, ".omp_outlined.") || g_str_has_prefix(name, ".omp_task_entry.");
-}
-
-uint64_t td_hash_name(const char *name, size_t length) {
-    uint64_t hash = length, word;
-    for (; length >= sizeof word; name += sizeof word, length -= sizeof word) {
-        memcpy(&word, name, sizeof word);
-        hash = td_hash_mix(hash, word);
-    }
-    word = 0;
-    memcpy(&word, name, length);
-    return td_hash_mix(hash, word);
 }

@@ -2,10 +2,9 @@
  * versions that linkers add. */
 #pragma once
 
-#include "base/index.h"
-
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     size_t length; /* of the source function's symbol, which the name begins with */
@@ -36,5 +35,3 @@ bool td_outlined_name(const char *name, TdOutlinedName *outlined);
 /* Whether clang made this function from an OpenMP construct, and left the parent out of its name.
  */
 bool td_is_nameless_region(const char *name);
-
-uint64_t td_hash_name(const char *name, size_t length);

@@ -12,7 +12,8 @@ bool td_is_library_path(const char *path) {
 }
 
 bool td_is_system_path(const char *path) {
-    static const char *const PLACES[] = {"/bin/",      "/sbin/",   "/lib", "/usr/bin/",
+    static const char *const PLACES[] = {"/bin/",      "/sbin/",   "/lib/",
+                                         "/lib32/",    "/lib64/",  "/usr/bin/",
                                          "/usr/sbin/", "/usr/lib", NULL};
     /* A module's path holds its kernel's release. */
     return td_path_has_prefix(path, PLACES) && !strstr(path, "/lib/modules/");

@@ -12,5 +12,5 @@ bool td_is_system_path(const char *path);
 /* Whether `perf inject --jit` made the file, after the recording, for one function. */
 bool td_is_injected_path(const char *path);
 
-/* `prefixes` ends with NULL. */
+/* Whether it begins with one of `prefixes`, which end with NULL. */
 bool td_path_has_prefix(const char *path, const char *const *prefixes);

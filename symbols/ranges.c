@@ -106,8 +106,8 @@ static TdRanges *add_entry(TdRanges *node, size_t at, TdRange entry) {
         node->entries[at] = entry;
         return NULL;
     }
-    set_count(node, WIDTH / 2);
     TdRanges *upper = new_node(node->is_leaf, &node->entries[WIDTH / 2], WIDTH / 2);
+    set_count(node, WIDTH / 2);
     if (at <= WIDTH / 2)
         add_entry(node, at, entry);
     else

@@ -5,9 +5,9 @@
 #include "base/file.h"
 #include "base/index.h"
 #include "symbols/binary.h"
-#include "symbols/clones.h"
 #include "symbols/elf/fit.h"
 #include "symbols/file_kinds.h"
+#include "symbols/hash.h"
 #include "symbols/jit/replay.h"
 #include "symbols/jit/search.h"
 #include "symbols/space.h"
@@ -29,7 +29,7 @@ struct TdSymbols {
     TdBinaryContext context;
     GStringChunk *strings;
     GPtrArray *binaries;
-    TdIndex binary_numbers;   /* by a hash of the path and what else tells them apart */
+    TdIndex binary_numbers;   /* by the hash of an Identity */
     GHashTable *expected;     /* a path, to the TdWanted that the list of build-ids makes of it */
     GHashTable *unidentified; /* a path, to the last binary that was mapped without a build-id */
     TdBinary *kernel;
@@ -184,7 +184,7 @@ static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId
     return wanted;
 }
 
-/* What tells binaries apart. Its hash is their key, so it has no padding. */
+/* What tells binaries apart. Its bytes are hashed, so it must have no padding. */
 typedef struct {
     uint64_t path, build_id; /* their hashes */
     uint64_t kind, pid, device, inode, generation;
@@ -193,21 +193,15 @@ typedef struct {
     uint64_t opened; /* apart from any recording */
 } Identity;
 
-static uint64_t hash_identity(const Identity *identity) {
-    return td_hash_name((const char *)identity, sizeof *identity);
-}
-
-static uint64_t hash_text(const char *text) {
-    return td_hash_name(text, strlen(text));
-}
-
 static TdBinary *find_binary(const TdSymbols *symbols, const Identity *identity) {
-    uint32_t number = td_index_get(&symbols->binary_numbers, hash_identity(identity));
+    uint32_t number =
+        td_index_get(&symbols->binary_numbers, td_hash_bytes(identity, sizeof *identity));
     return number == TD_NONE ? NULL : symbols->binaries->pdata[number];
 }
 
 static TdBinary *add_binary(TdSymbols *symbols, const Identity *identity, TdBinary *binary) {
-    td_index_set(&symbols->binary_numbers, hash_identity(identity), symbols->binaries->len);
+    td_index_set(&symbols->binary_numbers, td_hash_bytes(identity, sizeof *identity),
+                 symbols->binaries->len);
     g_ptr_array_add(symbols->binaries, binary);
     return binary;
 }
@@ -221,8 +215,8 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
         (TdSighting){&symbols->context.provenance, mapping->inode, symbols->context.now, pid};
     Identity identity = {
         .kind = kind,
-        .path = hash_text(mapping->path),
-        .build_id = td_hash_name((const char *)wanted.id.bytes, sizeof wanted.id.bytes),
+        .path = td_hash_string(mapping->path),
+        .build_id = td_hash_bytes(wanted.id.bytes, sizeof wanted.id.bytes),
         .device = mapping->inode.device,
         .inode = mapping->inode.number,
         /* perf's own records lack the generation, which would load each system library twice. */
@@ -245,8 +239,9 @@ static TdBinary *binary_for(TdSymbols *symbols, TdBinaryKind kind, const char *n
 }
 
 TdBinary *td_symbols_open(TdSymbols *symbols, const char *path, const char *build_id) {
-    Identity identity = {
-        .path = hash_text(path), .build_id = hash_text(build_id ? build_id : ""), .opened = true};
+    Identity identity = {.path = td_hash_string(path),
+                         .build_id = td_hash_string(build_id ? build_id : ""),
+                         .opened = true};
     TdBinary *binary = find_binary(symbols, &identity);
     if (binary)
         return binary;
@@ -331,7 +326,7 @@ static void map_jit_dump(TdSymbols *symbols, int32_t pid, const TdMapping *mappi
     TdBinaryContext *context = &symbols->context;
     TdAddressSpace *space = td_symbols_space(symbols, pid);
     Identity identity = {.kind = TD_BINARY_KIND_JIT_DUMP,
-                         .path = hash_text(mapping->path),
+                         .path = td_hash_string(mapping->path),
                          .pid = (uint32_t)pid,
                          .era = space->began};
     if (find_binary(symbols, &identity))

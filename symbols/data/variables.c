@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/index.h"
-#include "symbols/clones.h"
+#include "symbols/hash.h"
 #include "symbols/table.h"
 
 #include <string.h>
@@ -17,10 +17,6 @@ struct TdVariables {
     TdIndex files; /* of a static variable's symbol, the symbol of its source file */
     TdIndex uses;  /* how many variables have each name, by its hash */
 };
-
-static uint64_t hash_of(const char *name) {
-    return td_hash_name(name, strlen(name));
-}
 
 /* The table's sizes have 32 bits, and Fortran's common blocks outgrow them. */
 static void add_pieces(TdVariables *variables, const GElf_Sym *symbol, uint32_t index) {
@@ -48,7 +44,7 @@ TdVariables *td_variables_new(TdSymtab symtab) {
             !*td_symtab_name(&symtab, &symbol))
             continue;
         add_pieces(variables, &symbol, i);
-        uint64_t name = hash_of(td_symtab_name(&symtab, &symbol));
+        uint64_t name = td_hash_string(td_symtab_name(&symtab, &symbol));
         td_index_set(&variables->uses, name,
                      td_index_get(&variables->uses, name) == TD_NONE ? 1 : 2);
         if (file && GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
@@ -96,7 +92,7 @@ TdVariable td_variables_find(const TdVariables *variables, uint64_t address) {
     TdVariable variable = {.symbol = name_of(variables, index, &symbol)};
     variable.offset = address - symbol.st_value;
     uint32_t file = td_index_get(&variables->files, index);
-    if (file != TD_NONE && td_index_get(&variables->uses, hash_of(variable.symbol)) > 1) {
+    if (file != TD_NONE && td_index_get(&variables->uses, td_hash_string(variable.symbol)) > 1) {
         const char *unit = td_base_name(name_of(variables, file, &symbol));
         variable.unit = *unit ? unit : NULL;
     }

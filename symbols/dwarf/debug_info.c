@@ -1,5 +1,6 @@
 #include "symbols/dwarf/debug_info.h"
 
+#include "base/index.h"
 #include "symbols/clones.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/paths.h"

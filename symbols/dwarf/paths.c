@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <string.h>
 
+static bool lies_in(const char *file, const char *folder) {
+    return g_str_has_prefix(file, folder) &&
+           (g_str_has_suffix(folder, "/") || file[strlen(folder)] == '/');
+}
+
 /* Reproducible builds name a relative folder, which libdw has already put before the files that lie
  * in it. */
 char *td_source_path(const char *folder, const char *file) {
@@ -13,7 +18,7 @@ char *td_source_path(const char *folder, const char *file) {
     if (!folder || g_str_equal(folder, "."))
         return g_strdup(file);
     g_autofree char *joined =
-        g_build_filename("/", g_str_has_prefix(file, folder) ? "" : folder, file, NULL);
+        g_build_filename("/", lies_in(file, folder) ? "" : folder, file, NULL);
     g_autofree char *rooted = g_canonicalize_filename(joined, NULL);
     return g_strdup(rooted + 1);
 }

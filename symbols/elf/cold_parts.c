@@ -1,6 +1,6 @@
 #include "symbols/elf/cold_parts.h"
 
-#include "symbols/clones.h"
+#include "symbols/hash.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ static void list_cold_parts(TdColdParts *parts) {
         size_t length = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? stem_length(name) : 0;
         if (length == 0 || !name[length])
             continue;
-        uint64_t hash = td_hash_name(name, length);
+        uint64_t hash = td_hash_bytes(name, length);
         Cold cold = {i, TD_NONE, td_index_get(&parts->by_name, hash), TD_NONE};
         td_index_set(&parts->by_name, hash, parts->all->len);
         g_array_append_val(parts->all, cold);
@@ -58,7 +58,7 @@ static void find_hot_parts(TdColdParts *parts) {
     for (uint32_t i = 0; i < parts->symtab->count; i++) {
         GElf_Sym symbol;
         const char *name = function_name(parts->symtab, i, &symbol);
-        uint32_t at = td_index_get(&parts->by_name, td_hash_name(name, strlen(name)));
+        uint32_t at = td_index_get(&parts->by_name, td_hash_string(name));
         for (unsigned n = 0; at != TD_NONE && n < most_namesakes; at = all[at].next_namesake, n++)
             if (all[at].hot == TD_NONE ||
                 distance(all[at].index, i) < distance(all[at].index, all[at].hot))
@@ -92,7 +92,7 @@ static bool may_be_split(const TdColdParts *parts, uint64_t start) {
          n++) {
         GElf_Sym symbol;
         const char *name = function_name(parts->symtab, index, &symbol);
-        if (td_index_get(&parts->by_name, td_hash_name(name, stem_length(name))) != TD_NONE)
+        if (td_index_get(&parts->by_name, td_hash_bytes(name, stem_length(name))) != TD_NONE)
             return true;
     }
     return false;

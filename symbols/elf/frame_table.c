@@ -2,8 +2,8 @@
  * single rule, and not of its function. */
 #include "symbols/elf/frame_table.h"
 
-#include "symbols/clones.h"
 #include "symbols/elf/sections.h"
+#include "symbols/hash.h"
 #include "symbols/table.h"
 
 #include <dwarf.h>
@@ -203,5 +203,5 @@ bool td_frame_table_find(TdFrameTable *table, uint64_t address, TdExtent *extent
 
 uint64_t td_frame_table_hash(const TdFrameTable *table) {
     const TdElfCursor *bytes = &table->frames.bytes;
-    return bytes->left ? td_hash_name((const char *)bytes->at, bytes->left) : 0;
+    return bytes->left ? td_hash_bytes(bytes->at, bytes->left) : 0;
 }

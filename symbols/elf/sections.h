@@ -21,7 +21,7 @@ typedef struct {
     uint64_t address;
 } TdElfSection;
 
-/* A file with copies of `sections`, for the machine and in the byte order of `like`. */
+/* A 64-bit file with copies of `sections`, for the machine and in the byte order of `like`. */
 TdElfFile *td_elf_file_of_sections(const GElf_Ehdr *like, const TdElfSection *sections,
                                    size_t n_sections);
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "symbols/clones.h"
+#include "symbols/hash.h"
 
 #include <string.h>
 
@@ -61,7 +62,7 @@ static bool is_static(const GElf_Sym *symbol) {
 
 static void add_member(TdUnits *units, uint32_t index, uint32_t file, const char *name) {
     TdCloneName clone = td_clone_name(name);
-    uint64_t key = td_hash_name(name, clone.length);
+    uint64_t key = td_hash_bytes(name, clone.length);
     Member member = {
         .index = index,
         .file = clone.homonym ? 0 : file,
@@ -161,7 +162,7 @@ static void name_origins(TdUnits *units, const GArray *family) {
         const char *file = needs_namer ? compiled_file(units, member) : NULL;
         if (!file)
             file = file_name(units, member->file);
-        uint64_t key = td_hash_name(file, strlen(file));
+        uint64_t key = td_hash_string(file);
         uint32_t seen = td_index_get(&files_seen, key);
         uint32_t ordinal = seen == TD_NONE ? 1 : seen + 1;
         td_index_set(&files_seen, key, ordinal);
@@ -189,7 +190,7 @@ static int compare_indexes(const void *a, const void *b) {
 static uint32_t settle(TdUnits *units, const char *name) {
     if (!units->members)
         index_names(units);
-    uint64_t key = td_hash_name(name, td_clone_name(name).length);
+    uint64_t key = td_hash_bytes(name, td_clone_name(name).length);
     uint32_t last = td_index_get(&units->by_name, key);
     if (last == TD_NONE || td_index_get(&units->settled, key) != TD_NONE)
         return last;

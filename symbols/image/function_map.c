@@ -1,5 +1,6 @@
 #include "symbols/image/function_map.h"
 
+#include "base/index.h"
 #include "symbols/clones.h"
 #include "symbols/elf/cold_parts.h"
 #include "symbols/elf/frame_table.h"

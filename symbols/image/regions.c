@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "symbols/clones.h"
 #include "symbols/elf/references.h"
+#include "symbols/hash.h"
 #include "symbols/made_names.h"
 
 #include <string.h>
@@ -38,7 +39,7 @@ struct TdRegions {
 };
 
 static uint64_t hash_outlined(const Part *part) {
-    return td_hash_mix(td_hash_name(part->name, part->outlined.length), part->outlined.homonym);
+    return td_hash_mix(td_hash_bytes(part->name, part->outlined.length), part->outlined.homonym);
 }
 
 TdRegions *td_regions_new(TdDebugFiles *files, TdFunctions *functions, uint64_t shift,

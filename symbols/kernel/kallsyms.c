@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "symbols/clones.h"
+#include "symbols/hash.h"
 #include "symbols/table.h"
 #include "symbols/text.h"
 
@@ -109,7 +109,7 @@ static void read_block(TdKallsyms *kallsyms) {
 }
 
 static uint32_t *bucket_of(const TdKallsyms *kallsyms, const char *name) {
-    return &kallsyms->buckets[td_hash_name(name, strlen(name)) % N_BUCKETS];
+    return &kallsyms->buckets[td_hash_string(name) % N_BUCKETS];
 }
 
 static void index_table(TdKallsyms *kallsyms) {

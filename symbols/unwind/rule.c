@@ -108,7 +108,7 @@ TdFrameRule *td_frame_rule_at(Dwarf_CFI *cfi, uint64_t address, bool *damaged) {
     if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame) != 0)
         return NULL;
     /* libdw makes room for whatever register number it meets, up to 2 GiB each time. */
-    *damaged = malloc_usable_size(frame) > LARGEST_FRAME;
+    *damaged |= malloc_usable_size(frame) > LARGEST_FRAME;
     TdFrameRule *rule = *damaged ? NULL : read_rule(frame);
     free(frame);
     return rule;

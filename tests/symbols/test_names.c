@@ -1,6 +1,8 @@
-/* Demangling, and the suffixes of clones. */
+/* Demangling, the suffixes of clones, and paths. */
 #include "symbols/clones.h"
 #include "symbols/demangle.h"
+#include "symbols/dwarf/paths.h"
+#include "symbols/file_kinds.h"
 
 static void assert_demangled(const char *symbol, bool parameters, const char *expected) {
     g_autofree char *name = td_demangle(symbol, parameters);
@@ -93,11 +95,27 @@ static void test_clones(void) {
     g_assert_cmpuint(td_clone_name("f.part.0.lto_priv.0").homonym, ==, 0);
 }
 
+static void test_sources_in_a_relative_folder(void) {
+    static const char *const CASES[][2] = {
+        {"net/util.c", "net/util.c"}, {"network.c", "net/network.c"}, {"../util.c", "util.c"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_autofree char *path = td_source_path("net", CASES[i][0]);
+        g_assert_cmpstr(path, ==, CASES[i][1]);
+    }
+}
+
+static void test_system_paths(void) {
+    g_assert_true(td_is_system_path("/lib64/libc.so.6"));
+    g_assert_false(td_is_system_path("/library/app"));
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/names/languages", test_languages);
     g_test_add_func("/names/others-stay", test_other_names_stay);
     g_test_add_func("/names/exploding", test_exploding_name_stays_mangled);
     g_test_add_func("/names/clones", test_clones);
+    g_test_add_func("/names/relative-folder", test_sources_in_a_relative_folder);
+    g_test_add_func("/names/system-paths", test_system_paths);
     return g_test_run();
 }
