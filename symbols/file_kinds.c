@@ -24,7 +24,13 @@ bool td_is_injected_path(const char *path) {
 }
 
 bool td_path_has_prefix(const char *path, const char *const *prefixes) {
-    while (*prefixes && !g_str_has_prefix(path, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
+    /* Nearly all differ within two characters, where a call would cost more than the comparison. */
+    for (; *prefixes; prefixes++) {
+        size_t same = 0;
+        while (path[same] && path[same] == (*prefixes)[same])
+            same++;
+        if (!(*prefixes)[same])
+            return true;
+    }
+    return false;
 }

@@ -176,8 +176,8 @@ void td_symbols_expect_build_id(TdSymbols *symbols, const char *path, const TdBu
 }
 
 static TdWanted wanted_for(TdSymbols *symbols, const char *path, const TdBuildId *id) {
-    const TdWanted *expected = g_hash_table_lookup(symbols->expected, path);
-    TdWanted wanted = expected && id->size == 0 ? *expected : (TdWanted){.id = *id};
+    const TdWanted *expected = id->size ? NULL : g_hash_table_lookup(symbols->expected, path);
+    TdWanted wanted = expected ? *expected : (TdWanted){.id = *id};
     wanted.deleted = g_str_has_suffix(path, DELETED);
     g_autofree char *file = wanted.deleted ? g_strndup(path, strlen(path) - strlen(DELETED)) : NULL;
     wanted.path = keep(symbols, file ? file : path);
