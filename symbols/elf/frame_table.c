@@ -2,8 +2,8 @@
  * single rule, and not of its function. */
 #include "symbols/elf/frame_table.h"
 
-#include "symbols/clones.h"
-#include "symbols/elf/cursor.h"
+#include "symbols/elf/sections.h"
+#include "symbols/hash.h"
 #include "symbols/table.h"
 
 #include <dwarf.h>
@@ -31,15 +31,9 @@ struct TdFrameTable {
 
 /* Up to `size` bytes, or to the end of their segment. */
 static Area area_at(const TdElfFile *file, uint64_t address, uint64_t size) {
-    const GElf_Phdr *segment = td_elf_segment_at(file, address);
-    TdElfCursor all = {.big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
-    all.at = (const uint8_t *)elf_rawfile(file->elf, &all.left);
-    if (!segment || !all.at)
-        return (Area){0};
-    uint64_t skipped = address - segment->p_vaddr;
-    all = td_elf_from(td_elf_from(all, segment->p_offset), skipped);
-    size = MIN(size, segment->p_filesz - skipped);
-    return (Area){td_elf_take(&all, MIN(size, all.left)), address};
+    TdElfCursor bytes = td_elf_bytes_at(file, address);
+    bytes.left = MIN(bytes.left, size);
+    return (Area){bytes, address};
 }
 
 static uint64_t signed_number(TdElfCursor *cursor, size_t size) {
@@ -179,13 +173,8 @@ static bool read_indexed(const TdFrameTable *table, size_t entry, TdExtent *exte
 
 static bool search_index(const TdFrameTable *table, uint64_t address, TdExtent *extent) {
     size_t low = 0;
-    for (size_t high = table->index.left / INDEX_ENTRY_SIZE; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (index_field(table, middle, 0) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (size_t count = table->index.left / INDEX_ENTRY_SIZE; count > 0; count /= 2)
+        low += (index_field(table, low + count / 2, 0) <= address) * (count - count / 2);
     /* An empty function shares its address with the next one. */
     return low > 0 && (read_indexed(table, low - 1, extent) ||
                        (low > 1 && read_indexed(table, low - 2, extent)));
@@ -214,5 +203,5 @@ bool td_frame_table_find(TdFrameTable *table, uint64_t address, TdExtent *extent
 
 uint64_t td_frame_table_hash(const TdFrameTable *table) {
     const TdElfCursor *bytes = &table->frames.bytes;
-    return bytes->left ? td_hash_name((const char *)bytes->at, bytes->left) : 0;
+    return bytes->left ? td_hash_bytes(bytes->at, bytes->left) : 0;
 }

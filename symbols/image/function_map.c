@@ -1,5 +1,6 @@
 #include "symbols/image/function_map.h"
 
+#include "base/index.h"
 #include "symbols/clones.h"
 #include "symbols/elf/cold_parts.h"
 #include "symbols/elf/frame_table.h"
@@ -108,7 +109,7 @@ static Found find_symbol(const TdFunctionMap *map, uint64_t address) {
 
 static bool find_frame_entry(TdFunctionMap *map, uint64_t address, TdExtent *extent) {
     const TdDebugFiles *files = map->files;
-    if (files->from_jit || !files->wanted.path || files->binary->header.e_type == ET_REL)
+    if (files->from_jit || files->binary->header.e_type == ET_REL)
         return false;
     if (!map->frame_table)
         map->frame_table = td_frame_table_new(files->binary);
@@ -191,6 +192,7 @@ TdSourceFrame td_function_map_name(TdFunctionMap *map, uint64_t address) {
     uint32_t number = td_index_get(numbers, key);
     if (number != TD_NONE)
         return g_array_index(map->names, TdSourceFrame, number);
+    td_elf_file_release_pages(map->files->binary);
     TdSourceFrame name = found.table ? name_of(map, &found) : name_by_address(map, found.start);
     td_index_set(numbers, key, map->names->len);
     g_array_append_val(map->names, name);
@@ -199,7 +201,7 @@ TdSourceFrame td_function_map_name(TdFunctionMap *map, uint64_t address) {
 
 static size_t find_split_extents(TdFunctionMap *map, const Found *found, TdExtent *extents) {
     if (!map->cold_parts)
-        map->cold_parts = td_cold_parts_new(td_functions_symtab(map->functions));
+        map->cold_parts = td_cold_parts_new(map->functions);
     GElf_Sym parts[TD_MOST_EXTENTS];
     size_t count =
         td_cold_parts_find(map->cold_parts, found->function.start, parts, TD_MOST_EXTENTS);

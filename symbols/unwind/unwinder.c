@@ -4,6 +4,7 @@
 #include "symbols/binary.h"
 #include "symbols/elf/fit.h"
 #include "symbols/unwind/expression.h"
+#include "symbols/unwind/frame_pointer.h"
 
 #include <string.h>
 
@@ -13,6 +14,8 @@ enum {
     /* Where the kernel's signal frame on arm64 has x0 to x30, sp and pc. */
     ARM64_SIGNAL_REGISTERS = 312,
     RECENT_RULES = 1 << 14,
+    MOST_PREFETCHED = 8192,
+    CACHE_LINE = 64,
 };
 
 /* Registers have DWARF's numbers, except for `perf_pc`. */
@@ -228,6 +231,10 @@ size_t td_unwinder_walk(TdUnwinder *unwinder, TdAddressSpace *space, const TdUse
     if (!td_register_get(&frames[0].registers, architecture->sp, &walk.stack.start))
         return 1;
 
+    /* Another thread read the copy, and each step would otherwise wait for a part of it. */
+    for (size_t at = 0; at < MIN(state->stack_size, MOST_PREFETCHED); at += CACHE_LINE)
+        td_prefetch(state->stack + at);
+
     const Site *site = site_at(unwinder, space, frames[0].pc);
     size_t count = 1;
     for (; count < limit; count++) {
@@ -246,19 +253,12 @@ size_t td_unwinder_walk(TdUnwinder *unwinder, TdAddressSpace *space, const TdUse
     return count;
 }
 
-static bool saves(const TdFrameRule *rule, uint32_t number) {
-    for (uint32_t i = 0; i < rule->n_saved; i++)
-        if (rule->saved[i].number == number)
-            return true;
-    return false;
-}
-
 uint64_t td_unwinder_leaf_caller(TdUnwinder *unwinder, TdAddressSpace *space, uint64_t ip,
                                  const TdUserState *state) {
     if (architecture_of(unwinder, state->regs_mask) != &ARM64)
         return 0;
     const TdFrameRule *rule = site_at(unwinder, space, ip)->rule;
-    if (!rule || rule->is_outermost || saves(rule, TD_ARM64_LINK))
+    if (!rule || rule->is_outermost || td_rule_saves(rule, TD_ARM64_LINK))
         return 0;
     Frame frame = sampled_frame(&ARM64, state);
     return frame.registers.values[TD_ARM64_LINK] & ARM64.address_mask;
