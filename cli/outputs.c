@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,10 +12,113 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void output_clear(void *data) {
+/* Temporary files */
+
+/* The list only grows, so that a signal handler on any thread may read it. */
+typedef struct Temporary {
+    const struct Temporary *next;
+    char *path;
+} Temporary;
+
+static const Temporary *_Atomic temporaries;
+
+static void remove_temporaries_and_die(int number) {
+    for (const Temporary *file = temporaries; file; file = file->next)
+        unlink(file->path);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A template for mkstemp(), whose file an interruption will remove. It lasts until the end. */
+static char *name_temporary(const char *folder) {
+    static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; !temporaries && i < G_N_ELEMENTS(interruptions); i++)
+        if (signal(interruptions[i], remove_temporaries_and_die) == SIG_IGN)
+            signal(interruptions[i], SIG_IGN); /* as under nohup */
+    Temporary *file = g_new(Temporary, 1);
+    *file = (Temporary){temporaries, g_build_filename(folder, ".tdreport-XXXXXX", NULL)};
+    temporaries = file;
+    return file->path;
+}
+
+/* Destinations */
+
+/* Standard output, or a temporary file that will take the place of `target`. */
+typedef struct {
+    TdSink sink;
+    char *target;          /* NULL for standard output */
+    const char *temporary; /* while that file exists */
+    FILE *stream;          /* from the first bytes on */
+    int failure;           /* the first errno, or 0 */
+} Destination;
+
+/* A link keeps its meaning, since it is the file behind it that is replaced. */
+static char *target_of(const char *path) {
+    char *real = realpath(path, NULL);
+    return real ? real : g_strdup(path);
+}
+
+static FILE *open_temporary(Destination *destination) {
+    g_autofree char *folder = g_path_get_dirname(destination->target);
+    char *path = name_temporary(folder);
+    struct stat old;
+    bool replaces = stat(destination->target, &old) == 0;
+    int fd = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, replaces ? 0600 : 0666);
+    if (fd < 0)
+        return NULL;
+    destination->temporary = path;
+    if (replaces)
+        fchmod(fd, old.st_mode & 0777); /* some file systems have no permissions, and refuse */
+    return fdopen(fd, "w");
+}
+
+static void drain(TdSink *sink, GString *bytes) {
+    Destination *destination = (Destination *)sink;
+    if (!destination->stream && !destination->failure) {
+        td_clear_progress();
+        /* These would kill without a word, and leave the temporary files. */
+        signal(SIGPIPE, SIG_IGN);
+        signal(SIGXFSZ, SIG_IGN);
+        destination->stream = destination->target ? open_temporary(destination) : stdout;
+    }
+    if (!destination->failure &&
+        (!destination->stream || fwrite(bytes->str, 1, bytes->len, destination->stream) != bytes->len ||
+         fflush(destination->stream) != 0))
+        destination->failure = errno;
+    g_string_truncate(bytes, 0);
+}
+
+/* A file that replaces another must reach the disk first, or a crash could lose both. */
+static void close_temporary(Destination *destination) {
+    FILE *stream = g_steal_pointer(&destination->stream);
+    if (access(destination->target, F_OK) == 0 && fsync(fileno(stream)) != 0 && errno != EINVAL)
+        destination->failure = errno;
+    if (fclose(stream) != 0)
+        destination->failure = errno;
+}
+
+static void destination_free(Destination *destination) {
+    if (destination->target && destination->stream)
+        fclose(destination->stream);
+    if (destination->temporary)
+        unlink(destination->temporary);
+    g_free(destination->target);
+    g_free(destination);
+}
+
+/* Outputs */
+
+static void output_deinit(void *data) {
     TdOutput *output = data;
     g_free(output->path);
     g_string_free(output->content, TRUE);
+    destination_free((Destination *)output->sink);
+}
+
+/* `path` is NULL for standard output. */
+static bool fail_to_write(const char *path, int number, GError **error) {
+    return td_fail(error, TD_ERROR_SYSTEM, "cannot write %s: %s", path ? path : "standard output",
+                   g_strerror(number));
 }
 
 static bool is_an_input(const struct stat *file, char *const *inputs) {
@@ -35,21 +139,23 @@ static bool check_target(const char *path, char *const *inputs, GError **error) 
         return td_fail(error, TD_ERROR_SYSTEM, "%s is an input, and will not be overwritten", path);
     if (exists && !S_ISREG(file.st_mode))
         return td_fail(error, TD_ERROR_SYSTEM, "cannot write %s: not a regular file", path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (access(exists ? path : folder, W_OK) != 0)
-        return td_fail(error, TD_ERROR_SYSTEM, "cannot write %s: %s", path, g_strerror(errno));
+    g_autofree char *target = target_of(path), *folder = g_path_get_dirname(target);
+    if ((exists && access(path, W_OK) != 0) || access(folder, W_OK) != 0)
+        return fail_to_write(path, errno, error);
     return true;
 }
 
 static void add_output(GArray *outputs, const TdFormat *format, const char *path) {
-    TdOutput output = {format, g_strdup(path), g_string_new(NULL)};
+    Destination *destination = g_new(Destination, 1);
+    *destination = (Destination){.sink = {drain}, .target = path ? target_of(path) : NULL};
+    TdOutput output = {format, g_strdup(path), g_string_new(NULL), &destination->sink};
     g_array_append_val(outputs, output);
 }
 
 GArray *td_plan_outputs(char *const *paths, const char *format_name, char *const *inputs,
                         GError **error) {
     g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(TdOutput));
-    g_array_set_clear_func(outputs, output_clear);
+    g_array_set_clear_func(outputs, output_deinit);
     for (; paths && *paths; paths++) {
         if (format_name && strcmp(*paths, "-") == 0)
             continue;
@@ -82,6 +188,7 @@ bool td_outputs_have(const GArray *outputs, TdFormatTraits trait) {
 
 TdRenderOptions td_output_options(const TdOutput *output, const TdRenderOptions *options) {
     TdRenderOptions fitted = *options;
+    fitted.sink = output->sink;
     if (output->path)
         return fitted;
     const char *no_colour = getenv("NO_COLOR");
@@ -95,55 +202,21 @@ TdRenderOptions td_output_options(const TdOutput *output, const TdRenderOptions 
     return fitted;
 }
 
-/* Through a temporary file beside the target, which keeps its links' meaning and its permissions.
- */
-static bool replace_file(const char *path, const GString *content, GError **error) {
-    struct stat old;
-    g_autofree char *target = realpath(path, NULL);
-    int mode = stat(path, &old) == 0 ? (int)(old.st_mode & 0777) : 0666;
-    if (g_file_set_contents_full(target ? target : path, content->str, (gssize)content->len,
-                                 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                 mode, error))
-        return true;
-    g_prefix_error(error, "cannot write %s: ", path);
-    return false;
-}
-
-static volatile sig_atomic_t deferred_signal;
-
-static void defer_signal(int number) {
-    deferred_signal = number;
-}
-
-/* An interruption waits until the files are in place, so that it leaves no temporary one. A handler
- * and not a mask, because libraries' threads may take the signal. */
-static bool write_files(const GArray *outputs, GError **error) {
-    static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
-    sighandler_t before[G_N_ELEMENTS(interruptions)];
-    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
-        before[i] = signal(interruptions[i], defer_signal);
-    signal(SIGXFSZ, SIG_IGN);
-
-    bool written = true;
-    for (size_t i = 0; i < outputs->len && written; i++) {
-        const TdOutput *output = &g_array_index(outputs, TdOutput, i);
-        written = !output->path || replace_file(output->path, output->content, error);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(interruptions); i++)
-        signal(interruptions[i], before[i]);
-    if (deferred_signal)
-        raise(deferred_signal);
-    return written;
-}
-
 bool td_write_outputs(const GArray *outputs, GError **error) {
-    td_clear_progress();
-    if (!write_files(outputs, error))
-        return false;
-    const TdOutput *last = &g_array_index(outputs, TdOutput, outputs->len - 1);
-    const GString *content = last->content;
-    if (!last->path &&
-        (fwrite(content->str, 1, content->len, stdout) != content->len || fflush(stdout) != 0))
-        return td_fail(error, TD_ERROR_SYSTEM, "standard output: %s", g_strerror(errno));
+    const TdOutput *first = (const TdOutput *)outputs->data, *end = first + outputs->len;
+    for (const TdOutput *output = first; output < end; output++) {
+        Destination *destination = (Destination *)output->sink;
+        drain(output->sink, output->content);
+        if (output->path && !destination->failure)
+            close_temporary(destination);
+        if (destination->failure)
+            return fail_to_write(output->path, destination->failure, error);
+    }
+    for (const TdOutput *output = first; output < end; output++) {
+        Destination *destination = (Destination *)output->sink;
+        if (output->path && rename(destination->temporary, destination->target) != 0)
+            return fail_to_write(output->path, errno, error);
+        destination->temporary = NULL;
+    }
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "metrics/annotate/annotation.h"
 #include "metrics/compare/compare.h"
+#include "render/sink.h"
 
 typedef enum {
     TD_CHART_REPORT,
@@ -44,9 +45,10 @@ typedef struct {
     const TdAnnotation *listings; /* for the HTML report to hold, or NULL */
     int columns;                  /* of the terminal; 0 if the output is not one */
     bool colour;
+    TdSink *sink; /* takes the start of a long output; NULL to keep it whole */
 } TdRenderOptions;
 
-/* Each format has one of each. They append to `out`. Node names in `options` are known to exist in
+/* Each format has one of each. They write to `out`, which starts empty. Node names in `options` are known to exist in
  * at least one core. */
 typedef bool TdReportWriter(const TdReport *report, const TdRenderOptions *options, GString *out,
                             GError **error);

@@ -34,7 +34,10 @@ static void quote(TdJson *json, const char *text) {
 }
 
 static void new_line(TdJson *json) {
-    g_string_append_printf(json->out, "\n%*s", 2 * json->depth, "");
+    td_drain_if_full(json->sink, json->out);
+    g_string_append_c(json->out, '\n');
+    for (int i = 0; i < 2 * json->depth; i++)
+        g_string_append_c(json->out, ' ');
 }
 
 static void begin_member(TdJson *json, const char *key) {

@@ -6,11 +6,11 @@
 #pragma once
 
 #include "render/common/numbers.h"
-
-#include <glib.h>
+#include "render/sink.h"
 
 typedef struct {
     GString *out;
+    TdSink *sink; /* or NULL */
     bool in_html; /* so no string may hold a "<" */
     int depth;
     int flat_depth; /* members deeper than this share a line; 0 while each has its own */

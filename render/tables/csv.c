@@ -12,8 +12,8 @@
 
 typedef struct {
     GString *out;
+    TdSink *sink;
     GString *headings; /* NULL once the first line has been written */
-    size_t start;
 } Csv;
 
 static void put_text(GString *out, const char *text) {
@@ -59,11 +59,12 @@ static void truth_field(Csv *csv, const char *heading, const char *suffix, bool 
 
 static void end_line(Csv *csv) {
     csv->out->str[csv->out->len - 1] = '\n';
-    if (!csv->headings)
-        return;
-    csv->headings->str[csv->headings->len - 1] = '\n';
-    g_string_insert(csv->out, (gssize)csv->start, csv->headings->str);
-    g_string_free(g_steal_pointer(&csv->headings), true);
+    if (csv->headings) {
+        csv->headings->str[csv->headings->len - 1] = '\n';
+        g_string_prepend(csv->out, csv->headings->str);
+        g_string_free(g_steal_pointer(&csv->headings), true);
+    }
+    td_drain_if_full(csv->sink, csv->out);
 }
 
 static void interval_fields(Csv *csv, const char *prefix, const TdValue *value, TdUnit unit) {
@@ -260,16 +261,16 @@ static void put_core(const Sheet *sheet, const TdRenderOptions *options) {
         put_row(sheet, core->idle);
 }
 
-static void csv_clear(Csv *csv) {
+static void csv_deinit(Csv *csv) {
     if (csv->headings)
         g_string_free(csv->headings, true);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Csv, csv_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Csv, csv_deinit)
 
 bool td_write_csv(const TdReport *report, const TdRenderOptions *options, GString *out,
                   G_GNUC_UNUSED GError **error) {
-    g_auto(Csv) csv = {out, g_string_new(NULL), out->len};
+    g_auto(Csv) csv = {out, options->sink, g_string_new(NULL)};
     g_autoptr(GPtrArray) columns = columns_of(report, options);
     g_autofree int *indices = g_new(int, columns->len + 1);
     for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
@@ -339,7 +340,7 @@ static void put_compared_row(Csv *csv, const TdComparison *comparison, const TdC
 
 bool td_write_comparison_csv(const TdComparison *comparison, const TdRenderOptions *options,
                              GString *out, G_GNUC_UNUSED GError **error) {
-    g_auto(Csv) csv = {out, g_string_new(NULL), out->len};
+    g_auto(Csv) csv = {out, options->sink, g_string_new(NULL)};
     for (size_t c = 0; c < comparison->n_cores; c++) {
         const TdComparedCore *core = &comparison->cores[c];
         g_autoptr(GArray) rows = td_select_compared_rows(core, options, SIZE_MAX);

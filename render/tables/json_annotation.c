@@ -132,9 +132,9 @@ static void write_listing(const Writer *writer) {
 }
 
 bool td_write_annotation_json(const TdAnnotation *annotation,
-                              G_GNUC_UNUSED const TdRenderOptions *options, GString *out,
+                              const TdRenderOptions *options, GString *out,
                               G_GNUC_UNUSED GError **error) {
-    TdJson json = {.out = out};
+    TdJson json = {.out = out, .sink = options->sink};
     td_json_open(&json, NULL, '{');
     td_json_number(&json, "format", td_whole(1));
     td_json_bool(&json, "simulated", annotation->report->simulated);
@@ -144,6 +144,5 @@ bool td_write_annotation_json(const TdAnnotation *annotation,
         write_listing(&(Writer){&json, annotation->report, annotation->listings->pdata[i]});
     td_json_close(&json, ']');
     td_json_close(&json, '}');
-    g_string_append_c(out, '\n');
     return true;
 }

@@ -105,7 +105,7 @@ static void write_list(TdJson *json, const char *key, PlaceWriter *write,
 
 bool td_write_comparison_json(const TdComparison *comparison, const TdRenderOptions *options,
                               GString *out, G_GNUC_UNUSED GError **error) {
-    TdJson json = {.out = out};
+    TdJson json = {.out = out, .sink = options->sink};
     td_json_open(&json, NULL, '{');
     td_json_number(&json, "format", td_whole(1));
     td_json_bool(&json, "simulated", comparison->simulated);

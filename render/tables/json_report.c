@@ -353,7 +353,7 @@ void td_json_report(TdJson *json, const TdReport *report, const TdRenderOptions 
 
 bool td_write_json(const TdReport *report, const TdRenderOptions *options, GString *out,
                    G_GNUC_UNUSED GError **error) {
-    TdJson json = {.out = out};
+    TdJson json = {.out = out, .sink = options->sink};
     td_json_open(&json, NULL, '{');
     td_json_report(&json, report, options);
     td_json_close(&json, '}');

@@ -1,0 +1,15 @@
+/* Lets a long output leave memory as it is made. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct TdSink {
+    /* Writes `bytes` and empties it. The sink keeps any error for its owner to report. */
+    void (*drain)(struct TdSink *sink, GString *bytes);
+} TdSink;
+
+/* For a writer to call wherever it will not look back at `out`. `sink` may be NULL. */
+static inline void td_drain_if_full(TdSink *sink, GString *out) {
+    if (sink && out->len >= 128 * 1024)
+        sink->drain(sink, out);
+}
