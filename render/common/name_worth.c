@@ -226,7 +226,7 @@ TdWeighedName td_weigh_name(const char *text) {
     return name;
 }
 
-void td_weighed_name_clear(TdWeighedName *name) {
+void td_weighed_name_deinit(TdWeighedName *name) {
     g_free(name->worth);
     g_free(name->depth);
 }

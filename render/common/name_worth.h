@@ -41,8 +41,8 @@ static inline void td_set_worth(TdWeighedName *name, size_t from, size_t to, int
 
 /* Borrows `text`. */
 TdWeighedName td_weigh_name(const char *text);
-void td_weighed_name_clear(TdWeighedName *name);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdWeighedName, td_weighed_name_clear)
+void td_weighed_name_deinit(TdWeighedName *name);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdWeighedName, td_weighed_name_deinit)
 
 /* Raises the word in which `name` parts from `other`, and the outer brackets around it. */
 void td_keep_difference(TdWeighedName *name, const char *other);

@@ -220,7 +220,7 @@ static int choose_stage(const GPtrArray *entries, const TdRoom *room) {
 
 static void entry_free(void *pointer) {
     Entry *entry = pointer;
-    td_weighed_name_clear(&entry->weighed);
+    td_weighed_name_deinit(&entry->weighed);
     g_free(entry->shortened);
     g_free(entry);
 }

@@ -47,13 +47,13 @@ static char *list_runs(const TdRun *runs, size_t n_runs, const TdRun *quoted,
     return g_strconcat(label, n_others ? joint : "", others->str, NULL);
 }
 
-static void shared_clear(void *shared) {
+static void shared_deinit(void *shared) {
     g_free(((TdSharedNotice *)shared)->runs);
 }
 
 GArray *td_share_notices(const GPtrArray *own, const TdRun *runs, size_t n_runs) {
     GArray *all = g_array_new(false, false, sizeof(TdSharedNotice));
-    g_array_set_clear_func(all, shared_clear);
+    g_array_set_clear_func(all, shared_deinit);
     for (guint i = 0; own && i < own->len; i++)
         g_array_append_vals(all, &(TdSharedNotice){own->pdata[i], NULL}, 1);
     for (const TdRun *run = runs; run < runs + n_runs; run++)

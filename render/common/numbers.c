@@ -7,28 +7,35 @@
 #include <math.h>
 #include <string.h>
 
-/* Not printf, which would take most of the time of a table with many thousands of rows. */
+static const double powers_of_ten[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11};
+
+/* `digits`, of which the last `decimals` follow the point, after `sign` unless that is 0. Not
+ * printf, which would take most of the time of a table with many thousands of rows. */
+static TdNumber spell(char sign, uint64_t digits, int decimals) {
+    char backwards[24];
+    int length = 0;
+    for (int place = 0; digits > 0 || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place > 0)
+            backwards[length++] = '.';
+        backwards[length++] = (char)('0' + digits % 10);
+    }
+    TdNumber number = {{sign}};
+    for (char *to = number.text + (sign != 0); length > 0; to++)
+        *to = backwards[--length];
+    return number;
+}
+
 static TdNumber format(double value, int decimals, bool sign) {
-    static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
     TdNumber number = {""};
-    double scaled = rint(fabs(value) * scales[decimals]);
     if (!isfinite(value))
         return number;
+    double scaled = rint(fabs(value) * powers_of_ten[decimals]);
     if (scaled >= 0x1p63) {
         g_ascii_formatd(number.text, sizeof number.text, sign ? "%+e" : "%e", value);
         return number;
     }
-    char digits[24] = "", *first = digits + sizeof digits - 1;
-    uint64_t rest = (uint64_t)scaled;
-    for (int place = 0; rest > 0 || place <= decimals; place++, rest /= 10) {
-        if (place == decimals && place > 0)
-            *--first = '.';
-        *--first = (char)('0' + rest % 10);
-    }
-    if (scaled > 0 && (sign || value < 0))
-        *--first = value < 0 ? '-' : '+';
-    g_strlcpy(number.text, first, sizeof number.text);
-    return number;
+    bool signs = scaled > 0 && (sign || value < 0);
+    return spell((char)(!signs ? 0 : value < 0 ? '-' : '+'), (uint64_t)scaled, decimals);
 }
 
 static TdNumber with_suffix(TdNumber number, const char *suffix) {
@@ -46,16 +53,32 @@ TdNumber td_signed(double value, int decimals) {
 }
 
 TdNumber td_precise(double value) {
-    if (!isfinite(value) || fabs(value) >= 1e8)
+    double size = fabs(value);
+    if (!isfinite(value) || size >= 1e8 || size == 0)
         return td_fixed(value, 0);
-    TdNumber number;
-    g_ascii_formatd(number.text, sizeof number.text, "%.8g", value + 0.0);
-    return number;
+    int decimals = 0;
+    while (decimals + 1 < (int)G_N_ELEMENTS(powers_of_ten) && size * powers_of_ten[decimals] < 1e7)
+        decimals++;
+    double scaled = size * powers_of_ten[decimals], rounded = rint(scaled);
+    /* printf takes what needs an exponent, or is so near a tie that the product might mislead. */
+    if (scaled < 1e7 || rounded >= 1e8 || fabs(scaled - rounded) > 0.499999) {
+        TdNumber number;
+        g_ascii_formatd(number.text, sizeof number.text, "%.8g", value);
+        return number;
+    }
+    uint64_t digits = (uint64_t)rounded;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    return spell(value < 0 ? '-' : 0, digits, decimals);
 }
 
 TdNumber td_whole(uint64_t count) {
+    return spell(0, count, 0);
+}
+
+TdNumber td_hex(uint64_t address) {
     TdNumber number;
-    g_snprintf(number.text, sizeof number.text, "%" PRIu64, count);
+    g_snprintf(number.text, sizeof number.text, "%" PRIx64, address);
     return number;
 }
 
@@ -69,6 +92,13 @@ TdNumber td_grouped(uint64_t count) {
             *to++ = ',';
         *to++ = digits.text[i];
     }
+    return number;
+}
+
+TdNumber td_count_of(uint64_t count, const char *noun) {
+    TdNumber number;
+    g_snprintf(number.text, sizeof number.text, "%s %s%s", td_grouped(count).text, noun,
+               count == 1 ? "" : "s");
     return number;
 }
 
@@ -96,9 +126,12 @@ TdNumber td_duration(double seconds) {
     return duration(seconds, false);
 }
 
+bool td_counts_nanoseconds(const char *event) {
+    return td_is_clock(event) || td_is_off_cpu(event);
+}
+
 TdNumber td_amount(double count, const char *event, bool sign) {
-    return td_is_clock(event) || td_is_off_cpu(event) ? duration(count / 1e9, sign)
-                                                      : td_magnitude(count, sign);
+    return td_counts_nanoseconds(event) ? duration(count / 1e9, sign) : td_magnitude(count, sign);
 }
 
 static TdNumber in_unit(double value, TdUnit unit, bool sign) {

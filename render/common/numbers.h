@@ -20,11 +20,16 @@ TdNumber td_precise(double value);
 TdNumber td_whole(uint64_t count);
 /* 9,217,090,344 */
 TdNumber td_grouped(uint64_t count);
+/* "1 sample", "4,000 samples" */
+TdNumber td_count_of(uint64_t count, const char *noun);
+/* 4011a0 */
+TdNumber td_hex(uint64_t address);
 /* Three digits: 812, 40.4k, 9.22G. With `sign`, positive values have a plus. */
 TdNumber td_magnitude(double value, bool sign);
 /* 850 ms, 12.3 s */
 TdNumber td_duration(double seconds);
-/* An event's count: a duration if the event is a clock, else as td_magnitude(). */
+bool td_counts_nanoseconds(const char *event);
+/* An event's count: a duration if it counts nanoseconds, else as td_magnitude(). */
 TdNumber td_amount(double count, const char *event, bool sign);
 /* A value to the precision that suits its unit, with no percent sign: 61.0, 0.71, 1.25G. */
 TdNumber td_in_unit(double value, TdUnit unit);

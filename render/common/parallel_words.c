@@ -103,6 +103,20 @@ const char *td_imbalance_advice(const TdFinding *finding) {
                  "pieces as workers become free.";
 }
 
+bool td_any_speedup(const TdRun *runs, size_t n_runs) {
+    for (size_t run = 1; run < n_runs; run++)
+        if (!isnan(runs[run].scaling.speedup))
+            return true;
+    return false;
+}
+
+bool td_any_parallel(const TdRun *runs, size_t n_runs) {
+    for (size_t run = 0; run < n_runs; run++)
+        if (td_is_parallel(&runs[run].report->parallel))
+            return true;
+    return false;
+}
+
 void td_append_elapsed(GString *text, const TdRun *first, const TdRun *run) {
     const TdParallel *before = &first->report->parallel, *own = &run->report->parallel;
     g_string_append_printf(text, " runs in %s against %s, a speed-up of %s%s",

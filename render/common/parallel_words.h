@@ -6,8 +6,8 @@
 
 #define TD_USEFUL_WORK "Useful work"
 
-/* The parts of the workers' time, as nodes that a chart can stack. Activities have their own
- * numbers. */
+/* The parts of the workers' time, as nodes that a chart can stack. The first are the
+ * activities, so a TdActivityKind is an index too. */
 extern const TdQuantity td_time_parts[TD_N_SCALING_PARTS];
 
 /* "OpenMP"; "" for useful work. */
@@ -18,7 +18,7 @@ const char *td_wait_advice(TdActivityKind activity);
 const char *td_whole_title(const TdCore *core);
 const char *td_compared_whole_title(const TdComparedCore *core);
 
-/* "4 workers in 2 processes" */
+/* "4 threads in 2 processes" */
 char *td_workers_text(const TdParallel *parallel);
 /* NULL if there is none. */
 const char *td_caveat_text(const TdParallel *parallel);
@@ -27,6 +27,10 @@ const char *td_caveat_text(const TdParallel *parallel);
 void td_append_imbalance(GString *text, const TdFinding *finding);
 void td_append_waiting(GString *text, const TdCore *core, const TdFinding *finding);
 const char *td_imbalance_advice(const TdFinding *finding);
+
+/* Whether any run after the first has a speed-up. */
+bool td_any_speedup(const TdRun *runs, size_t n_runs);
+bool td_any_parallel(const TdRun *runs, size_t n_runs);
 
 /* " runs in 1.07 s against 2.09 s, a speed-up of 1.95, with 1.9 CPUs busy against 1.0". It follows
  * the later run's label. */

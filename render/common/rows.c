@@ -63,12 +63,18 @@ GStrv td_chosen_titles(const TdCore *core, const GArray *ranks) {
     return td_row_titles(rows, ranks->len);
 }
 
+/* Some run has every compared row. */
+static const TdRow *first_row_of(const TdComparedRow *row) {
+    const TdComparedCell *cell = row->cells;
+    while (!cell->row)
+        cell++;
+    return cell->row;
+}
+
 GStrv td_compared_titles(const TdComparedCore *core, const GArray *chosen) {
     g_autofree const TdRow **rows = g_new0(const TdRow *, chosen->len + 1);
     for (guint i = 0; i < chosen->len; i++)
-        for (const TdComparedCell *cell = core->rows[g_array_index(chosen, size_t, i)].cells;
-             !rows[i]; cell++)
-            rows[i] = cell->row;
+        rows[i] = first_row_of(&core->rows[g_array_index(chosen, size_t, i)]);
     return td_row_titles(rows, chosen->len);
 }
 
@@ -89,10 +95,7 @@ static bool names_row(const TdRow *row, const char *typed) {
 }
 
 bool td_names_compared_row(const TdComparedRow *row, const char *typed) {
-    const TdComparedCell *cell = row->cells;
-    while (!cell->row)
-        cell++;
-    return names_row(cell->row, typed);
+    return names_row(first_row_of(row), typed);
 }
 
 const TdRow *td_find_row(const TdCore *core, const char *typed) {

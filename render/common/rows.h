@@ -7,8 +7,12 @@
 bool td_has_rows(const TdReport *report, const TdCore *core);
 
 /* Single instructions, and data, have counts alone. */
+static inline bool td_rows_have_ratios(const TdReport *report) {
+    return report->by != TD_BY_INSTRUCTION && report->by != TD_BY_DATA;
+}
+
 static inline bool td_rows_have_nodes(const TdReport *report, const TdCore *core) {
-    return core->info->n_nodes > 0 && report->by != TD_BY_INSTRUCTION && report->by != TD_BY_DATA;
+    return core->info->n_nodes > 0 && td_rows_have_ratios(report);
 }
 
 /* --top, else `default_top`, and no more than `n_rows`. */
@@ -51,6 +55,6 @@ bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t even
 /* The frame after `frame`, when each is followed by its descendants. TD_NONE after the last. */
 uint32_t td_next_frame(const TdFrame *frames, uint32_t frame);
 
-/* A run seldom fills its last slice, whose rate would then seem to fall. `run_end` is 0 for any
- * other slice. */
+/* Where a time slice ends. A run seldom fills its last slice, whose rate would seem to fall if it
+ * had its full `length`. `run_end` is 0 for any other slice. */
 double td_slice_end(double start, double length, double run_end);

@@ -278,9 +278,10 @@ char *td_summary_text(const TdComparedCore *core, size_t run, const TdRoom *room
 
     GString *text = g_string_new(later);
     bool has_speedup = !isnan(core->runs[run].scaling.speedup) && core->alike;
-    if (has_speedup)
+    if (has_speedup) {
         td_append_elapsed(text, core->runs, &core->runs[run]);
-    g_string_append(text, has_speedup ? ". " : "");
+        g_string_append(text, ". ");
+    }
     if (summary.kind == TD_SUMMARY_UNTRUSTED) {
         g_string_append_printf(g_string_truncate(text, has_speedup ? text->len : 0),
                                "The counts are too uncertain to tell %s from %s.", later, first);

@@ -23,6 +23,5 @@ const char *td_finding_advice(const TdCore *core, const TdFinding *finding);
 /* Why a rank stands out, or NULL if it does not. */
 char *td_outlier_text(const TdCore *core, const TdRank *rank);
 
-/* What changed in `run`, which is not the first. Names are shortened to `room` unless it is NULL.
- */
+/* What changed in `run`, which is not the first. Names are shortened to `room`, if any. */
 char *td_summary_text(const TdComparedCore *core, size_t run, const TdRoom *room);

@@ -58,8 +58,8 @@ const char *td_mark_cause(TdMark mark) {
 }
 
 TdMarks td_row_marks(const TdRow *row) {
-    return (TdMarks)(row->quality != TD_QUALITY_OK) << row->quality | (TdMarks)row->out_of_range
-                                                                          << TD_MARK_OUT_OF_RANGE;
+    TdMarks marks = row->quality == TD_QUALITY_OK ? 0 : 1U << row->quality;
+    return row->out_of_range ? marks | 1U << TD_MARK_OUT_OF_RANGE : marks;
 }
 
 TdMarks td_shown_marks(const TdRow *row, size_t n_ratios) {
@@ -138,9 +138,7 @@ char *td_provenance(const TdReport *report, const TdCore *core, const char *sepa
     if (report->filters)
         g_ptr_array_add(parts, g_strconcat("only ", report->filters, NULL));
     if (core->total.samples > 0)
-        g_ptr_array_add(parts,
-                        g_strconcat(td_grouped(core->total.samples).text,
-                                    core->total.samples == 1 ? " sample" : " samples", NULL));
+        g_ptr_array_add(parts, g_strdup(td_count_of(core->total.samples, "sample").text));
     g_ptr_array_add(parts, NULL);
     return g_strjoinv(separator, (GStrv)parts->pdata);
 }
@@ -166,9 +164,7 @@ const char *td_row_number_name(TdDimension by) {
 }
 
 char *td_address_text(const TdRow *row) {
-    return row->label && row->label->offset
-               ? g_strdup_printf("%" G_GINT64_MODIFIER "x", row->label->offset)
-               : NULL;
+    return row->label && row->label->offset ? g_strdup(td_hex(row->label->offset).text) : NULL;
 }
 
 TdNumber td_vector_bits(const TdMix *mix) {

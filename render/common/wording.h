@@ -5,9 +5,9 @@
 #include "render/common/numbers.h"
 
 #define TD_WHOLE_PROGRAM "Whole program"
+#define TD_NOISE_UNKNOWN "one recording each, so run-to-run noise is unknown"
 /* Between the items of a legend, and between the facts under a title. */
 #define TD_LEGEND_SEPARATOR "; "
-#define TD_NOISE_UNKNOWN "one recording each, so run-to-run noise is unknown"
 #define TD_FACT_SEPARATOR " · "
 
 /* Marks are characters, so that they survive print and pipes. */

@@ -84,8 +84,7 @@ static char *describe(const TdReport *report, const TdListing *listing, const ch
                            td_weight_title(listing->core));
     if (report->n_cores > 1)
         g_string_append_printf(facts, " on %s", listing->core->info->pmu);
-    g_string_append_printf(facts, "%s%s sample%s%s", separator, td_grouped(row->samples).text,
-                           row->samples == 1 ? "" : "s",
+    g_string_append_printf(facts, "%s%s%s", separator, td_count_of(row->samples, "sample").text,
                            report->raw ? ", at the addresses that perf gives" : "");
     g_autofree char *verdict = td_verdict_text(listing->core, row);
     if (*verdict)
@@ -95,7 +94,7 @@ static char *describe(const TdReport *report, const TdListing *listing, const ch
         g_string_append_printf(facts, "%s%s", separator, model);
     }
     if (report->filters)
-        g_string_append_printf(facts, "%s%s", separator, report->filters);
+        g_string_append_printf(facts, "%sonly %s", separator, report->filters);
     if (report->simulated)
         g_string_append_printf(facts, "%ssimulated", separator);
     return g_string_free(facts, false);

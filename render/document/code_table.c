@@ -16,7 +16,7 @@ enum {
     LONGEST_HEADING = 16, /* an event with a longer name gets a number */
     WIDEST_INSTRUCTION = 44,
     WIDEST_PLACE = 28,
-    LEAST_CODE_WIDTH = 56,   /* counts leave so much */
+    LEAST_CODE_WIDTH = 56,   /* that columns of counts must leave */
     LEAST_SOURCE_WIDTH = 28, /* beside instructions; with less, it stands above them */
     WIDTH_FOR_SAMPLES = 100,
     MEAN_WIDTH = 5,
@@ -51,11 +51,11 @@ typedef struct {
     GString *note;
     int widths[N_FIELDS];
     int address_width, n_bars;
-    bool beside;
+    bool beside; /* source stands beside its instructions, and not above them */
     GArray *rows;
 } Sheet;
 
-static void row_clear(void *data) {
+static void row_deinit(void *data) {
     for (Field field = 0; field < N_FIELDS; field++)
         g_free(((Row *)data)->fields[field]);
 }
@@ -91,8 +91,8 @@ static int count_width(const Sheet *sheet, const char *heading) {
     return MAX(cells(sheet, heading), COUNT_WIDTH);
 }
 
-/* Those that the share does not repeat. Markdown and a page of its own scroll, and take them all.
- */
+/* Gives a column to each event that fits, but for those that the share repeats. An output that
+ * scrolls has room for all. */
 static void choose_events(Sheet *sheet, bool scrolls) {
     const TdListing *listing = sheet->listing;
     size_t n_left_out = 0, n_numbered = 0;
@@ -118,8 +118,8 @@ static void choose_events(Sheet *sheet, bool scrolls) {
         g_ptr_array_add(sheet->event_headings, g_steal_pointer(&heading));
     }
     if (n_left_out)
-        g_string_append_printf(sheet->note, "No room for %zu more event%s; see --format json.",
-                               n_left_out, n_left_out == 1 ? "" : "s");
+        g_string_append_printf(sheet->note, "No room for %s; see --format json.",
+                               td_count_of(n_left_out, "more event").text);
 }
 
 /* The column of levels holds the chief one of each line, with its share. */
@@ -159,7 +159,7 @@ static Sheet begin_sheet(const TdDocument *document, const TdReport *report,
                    g_ptr_array_new_with_free_func(g_free),
                    g_string_new(NULL),
                    .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
-    g_array_set_clear_func(sheet.rows, row_clear);
+    g_array_set_clear_func(sheet.rows, row_deinit);
     sheet.widths[FIGURES] = SHARE_WIDTH + GAP + (sheet.shows_samples ? COUNT_WIDTH + GAP : 0);
     make_room_for_memory(&sheet);
     if (sheet.level_width)
@@ -193,7 +193,7 @@ static char *figures(const Sheet *sheet, const TdCost *cost) {
     return g_string_free(out, false);
 }
 
-/* The row moves at the next call. The first holds the headings. */
+/* The result is valid until the next call. The first row holds the headings. */
 static Row *add_row(Sheet *sheet, const TdCost *cost) {
     bool stressed = cost && td_listing_share(sheet->listing, cost->weight) >= least_stressed;
     Row row = {
@@ -309,10 +309,8 @@ static void lay_out_code(Sheet *sheet) {
 
 /* `step` is NULL for a row that is no instruction. */
 static char *margin(const Sheet *sheet, const TdListedLoop *loop, const TdListedStep *step) {
-    g_autofree char *address =
-        step ? g_strdup_printf("%" G_GINT64_MODIFIER "x", step->address) : g_strdup("");
     GString *out = g_string_new(NULL);
-    g_string_printf(out, "%*s ", sheet->address_width, address);
+    g_string_printf(out, "%*s ", sheet->address_width, step ? td_hex(step->address).text : "");
     int depth = loop ? (int)MIN(loop->depth, MOST_BARS) : 0;
     const char *last = step && step->is_header ? "┌" : step && step->is_latch ? "└" : "│";
     for (int bar = 1; bar <= sheet->n_bars + 1; bar++)
@@ -323,13 +321,12 @@ static char *margin(const Sheet *sheet, const TdListedLoop *loop, const TdListed
 static void add_fold(Sheet *sheet, const TdListedLoop *loop, const TdListedStep *fold) {
     g_autoptr(GString) text = g_string_new("…");
     if (fold->n_folded)
-        g_string_append_printf(text, " %s instruction%s%s", td_grouped(fold->n_folded).text,
-                               fold->n_folded == 1 ? "" : "s", fold->n_inner ? ", and" : "");
+        g_string_append_printf(text, " %s%s", td_count_of(fold->n_folded, "instruction").text,
+                               fold->n_inner ? ", and" : "");
     if (fold->inner)
         g_string_append_printf(text, " the loop at %s", fold->inner->place);
     else if (fold->n_inner)
-        g_string_append_printf(text, " %s loop%s", td_grouped(fold->n_inner).text,
-                               fold->n_inner == 1 ? "" : "s");
+        g_string_append_printf(text, " %s", td_count_of(fold->n_inner, "loop").text);
     Row *row = add_row(sheet, &fold->cost);
     row->tone = TD_TONE_FAINT;
     row->fields[MARGIN] = margin(sheet, loop, NULL);
@@ -409,8 +406,7 @@ TdTable *td_add_code_table(TdDocument *document, const TdReport *report, const T
     for (guint i = 0; i < listing->parts->len; i++)
         add_part(&sheet, listing->parts->pdata[i]);
     g_autofree char *cold =
-        g_strdup_printf("… %s instruction%s in colder parts", td_grouped(listing->n_cold).text,
-                        listing->n_cold == 1 ? "" : "s");
+        g_strdup_printf("… %s in colder parts", td_count_of(listing->n_cold, "instruction").text);
     if (listing->n_cold)
         add_heading(&sheet, &listing->cold, cold, TD_TONE_FAINT);
     if (listing->unread.samples)

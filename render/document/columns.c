@@ -11,15 +11,18 @@ static bool is_in_bar(const TdQuantity *quantity) {
     return quantity->level == 1 && quantity->stacks;
 }
 
-TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes) {
-    return n_nodes > 0 ? quantities[0].unit : TD_UNIT_SLOTS;
-}
-
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes) {
     return n_nodes > 0 ? td_unit_title(quantities[0].unit) : NULL;
 }
 
-void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUnit usual) {
+/* That of the first node, which a table states once. Nodes come before metrics. */
+static TdUnit usual_unit(const TdQuantity *quantities) {
+    return quantities[0].level > 0 ? quantities[0].unit : TD_UNIT_SLOTS;
+}
+
+void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantities, size_t index) {
+    const TdQuantity *quantity = &quantities[index];
+    TdUnit usual = usual_unit(quantities);
     g_autoptr(GString) title = g_string_new(NULL);
     if (quantity->estimate) {
         g_string_append(title, td_mark_symbol(TD_MARK_ESTIMATE));
@@ -62,6 +65,14 @@ void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row) {
     td_cell_set(cell, verdict)->tone = td_is_undecided(row) ? TD_TONE_FAINT : TD_TONE_PLAIN;
 }
 
+char *td_ranking_title(TdDimension by, const TdQuantity *nodes, size_t n_nodes,
+                       const TdRenderOptions *options) {
+    int sorted = td_find_quantity(nodes, n_nodes, options->sort);
+    return sorted < 0 ? g_strconcat("Hottest ", td_row_plural(by), NULL)
+                      : g_strdup_printf("The %s that lose most to %s", td_row_plural(by),
+                                        nodes[sorted].title);
+}
+
 TdColumn *td_add_names(const TdRowTable *rows, const char *heading, char *const *titles) {
     TdColumn *column = td_table_add(rows->table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, heading);
     for (size_t i = 0; i < rows->table->n_rows; i++)
@@ -93,10 +104,9 @@ void td_add_samples(const TdRowTable *rows) {
 TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, size_t index,
                                  TdNeed need) {
     const TdQuantity *quantity = &quantities[index];
-    TdUnit usual = td_usual_unit(quantities, quantities[0].level > 0);
     TdColumn *column = td_table_add(table, TD_COLUMN_NUMBERS, need, NULL);
-    td_set_title(table, &column->heading, quantity, usual);
-    if (!quantity->estimate && quantity->unit == usual)
+    td_set_title(table, &column->heading, quantities, index);
+    if (!quantity->estimate && quantity->unit == usual_unit(quantities))
         column->heading.brief = g_strdup(quantity->short_title);
     if (is_in_bar(quantity))
         column->heading.swatch = td_node_swatch(quantities, index);

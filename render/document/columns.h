@@ -22,8 +22,8 @@ void td_add_quantity(const TdRowTable *rows, size_t quantity, TdNeed need);
 void td_add_breakdown(const TdRowTable *rows);
 void td_add_verdicts(const TdRowTable *rows);
 
-/* Its title, marked if it is an estimate, and with its unit unless that is `usual`. */
-void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantity, TdUnit usual);
+/* Its title, marked if it is an estimate, and with its unit unless that is the first node's. */
+void td_set_title(TdTable *table, TdCell *cell, const TdQuantity *quantities, size_t index);
 /* A number column for a quantity, with no values yet. */
 TdColumn *td_add_quantity_column(TdTable *table, const TdQuantity *quantities, size_t index,
                                  TdNeed need);
@@ -34,9 +34,11 @@ void td_set_value(TdCell *cell, const TdQuantity *quantities, size_t index, cons
 void td_add_to_bar(TdCell *cell, const TdQuantity *nodes, size_t index, double percent);
 void td_set_verdict(TdCell *cell, const TdCore *core, const TdRow *row);
 
-/* The unit of the first node, which a table states once. */
-TdUnit td_usual_unit(const TdQuantity *quantities, size_t n_nodes);
-/* "% of pipeline slots" or "% of cycles"; NULL with no nodes. */
+/* "Hottest functions", or with --sort "The functions that lose most to Memory bound". The caller
+ * frees it. */
+char *td_ranking_title(TdDimension by, const TdQuantity *nodes, size_t n_nodes,
+                       const TdRenderOptions *options);
+/* The first node's unit, which a table states once: "% of pipeline slots". NULL with no nodes. */
 const char *td_usual_unit_words(const TdQuantity *quantities, size_t n_nodes);
 
 /* "±1.2" */

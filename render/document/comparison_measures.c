@@ -1,9 +1,7 @@
 #include "render/document/comparison_measures.h"
 
-#include "metrics/compare/summary.h"
 #include "render/common/nodes.h"
-
-#include <math.h>
+#include "render/common/parallel_words.h"
 
 enum {
     MOST_VALUES_IN_PAPER = 30 /* with the times and a caption, they fill most of a column */
@@ -61,14 +59,9 @@ static void keep_what_matters(GArray *measures, const TdComparedCore *core,
 
 bool td_elapsed_is_a_measure(const TdComparedSection *section) {
     const TdComparedCore *core = section->core;
-    bool any_speedup = false;
-    for (size_t run = 0; run < core->n_runs; run++) {
-        if (td_is_parallel(&core->runs[run].report->parallel))
-            return false;
-        any_speedup |= run > 0 && !isnan(core->runs[run].scaling.speedup);
-    }
-    return any_speedup && section->document->purpose == TD_FOR_PAPER &&
-           !td_has_many_runs(section) && core->alike;
+    return section->document->purpose == TD_FOR_PAPER && !td_has_many_runs(section) &&
+           core->alike && td_any_speedup(core->runs, core->n_runs) &&
+           !td_any_parallel(core->runs, core->n_runs);
 }
 
 GArray *td_choose_measures(const TdComparedSection *section, const TdComparedRow *row,

@@ -33,8 +33,7 @@ static void set_measure_title(const TdComparedSection *section, TdTable *table, 
     const TdQuantity *quantities = section->core->quantities;
     const char *weight = td_weight_title(section->first);
     if (measure.kind == TD_MEASURE_VALUE) {
-        td_set_title(table, cell, &quantities[measure.quantity],
-                     td_usual_unit(quantities, section->core->n_nodes));
+        td_set_title(table, cell, quantities, measure.quantity);
     } else if (measure.kind == TD_MEASURE_NODE_WEIGHT) {
         g_autofree char *title =
             g_strdup_printf("%s %s", quantities[measure.quantity].title, weight);
@@ -179,8 +178,8 @@ static char *units_of(const TdComparedSection *section, const char *values, bool
                            section->labels[0], in_points ? ", in points" : "");
 }
 
-TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
-                             const char *title) {
+void td_add_change_table(const TdComparedSection *section, const TdComparedRow *row,
+                         const char *title) {
     const TdComparedCore *core = section->core;
     const char *left_out = NULL;
     g_autoptr(GArray) measures = td_choose_measures(section, row, &left_out);
@@ -193,12 +192,10 @@ TdTable *td_add_change_table(const TdComparedSection *section, const TdComparedR
         fill_runs_down(section, table, row, measures);
     else
         fill_runs_across(section, table, row, (const TdComparedMeasure *)measures->data);
-    return table;
 }
 
 void td_add_run_table(const TdComparedSection *section) {
     const TdComparedCore *core = section->core;
-
     const char *units = td_usual_unit_words(core->quantities, core->n_nodes);
     TdTable *table = td_document_add_table(
         section->document, core->whole == &core->useful ? TD_USEFUL_WORK " of each run" : "Runs",
@@ -239,14 +236,14 @@ static size_t count_runs_with(const TdComparedSection *section, const TdCompared
 }
 
 void td_add_time_table(const TdComparedSection *section) {
-
     g_autoptr(GArray) chosen =
         td_select_compared_rows(section->core, section->document->options, LISTED_ROWS);
     if (chosen->len == 0 || td_has_many_runs(section))
         return;
     TdDimension by = section->core->runs[0].report->by;
     g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
-    g_autofree char *title = g_strconcat("Hottest ", td_row_plural(by), NULL);
+    g_autofree char *title = td_ranking_title(by, section->core->quantities, section->core->n_nodes,
+                                              section->document->options);
     g_autofree char *units = units_of(section, td_weight_title(section->first), false);
     TdTable *table = td_document_add_table(section->document, title, units, chosen->len);
     TdColumn *names = td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, td_row_heading(by));
@@ -264,20 +261,21 @@ void td_add_time_table(const TdComparedSection *section) {
 }
 
 void td_add_row_change_tables(const TdComparedSection *section) {
-    const TdRenderOptions *options = section->document->options;
-    if (section->document->purpose == TD_FOR_PAPER && !options->function)
+    TdRenderOptions options = *section->document->options;
+    TdPurpose purpose = section->document->purpose;
+    /* Without ratios, the table of time says all there is of the hottest, if it was drawn. */
+    if (!options.function && section->core->n_quantities == 0 && !td_has_many_runs(section))
         return;
-    size_t top = options->function ? SIZE_MAX : detailed_rows[section->document->purpose];
-    g_autoptr(GArray) chosen = td_select_compared_rows(section->core, options, top);
+    if (options.function)
+        options.top = 0; /* it may lie beyond */
+    size_t top = options.function ? SIZE_MAX : detailed_rows[purpose];
+    g_autoptr(GArray) chosen = td_select_compared_rows(section->core, &options, top);
     g_auto(GStrv) titles = td_compared_titles(section->core, chosen);
     g_auto(GStrv) shortened = td_shorten_names((const char *const *)titles, &td_room_in_sentence);
-    /* Without ratios, the table of time says all there is, if it was drawn. */
-    bool needed = section->core->n_quantities > 0 || td_has_many_runs(section) ||
-                  section->document->purpose == TD_FOR_PAPER;
-    for (guint i = 0; needed && i < chosen->len; i++) {
+    for (guint i = 0; i < chosen->len; i++) {
         const TdComparedRow *row = &section->core->rows[g_array_index(chosen, size_t, i)];
-        if (options->function ? td_names_compared_row(row, options->function)
-                              : count_runs_with(section, row) > 1)
+        if (options.function ? td_names_compared_row(row, options.function)
+                             : count_runs_with(section, row) > 1)
             td_add_change_table(section, row, shortened[i]);
     }
 }

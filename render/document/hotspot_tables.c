@@ -19,12 +19,12 @@ typedef struct {
     size_t n_chosen;
 } Hotspots;
 
-static void hotspots_clear(Hotspots *hotspots) {
+static void hotspots_deinit(Hotspots *hotspots) {
     g_ptr_array_unref(hotspots->rows);
     g_strfreev(hotspots->titles);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hotspots, hotspots_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hotspots, hotspots_deinit)
 
 static Hotspots choose(const TdCoreSection *section) {
     const TdCore *core = section->core;
@@ -99,9 +99,8 @@ static void add_code_columns(const TdRowTable *rows, const Hotspots *hotspots) {
         TdColumn *texts = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Instruction");
         TdColumn *lines = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Line");
         for (size_t i = 0; i < hotspots->n_chosen; i++) {
-            td_cell_set(&texts->cells[i],
-                        rows->rows[i]->label->text ? rows->rows[i]->label->text : "");
-            td_cell_set(&lines->cells[i], rows->rows[i]->place ? rows->rows[i]->place : "");
+            td_cell_set(&texts->cells[i], rows->rows[i]->label->text);
+            td_cell_set(&lines->cells[i], rows->rows[i]->place);
         }
     }
 }
@@ -164,25 +163,18 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
         td_cell_set(&waits->cells[i], td_wait_title(rows->rows[i]->activity));
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)
-        if (!info->quantities[i].whole_run_only &&
-            hotspots->section->report->by != TD_BY_INSTRUCTION &&
-            hotspots->section->report->by != TD_BY_DATA)
+        if (!info->quantities[i].whole_run_only && td_rows_have_ratios(hotspots->section->report))
             td_add_quantity(rows, i, need);
     add_counts(rows, hotspots->section, false, need);
 }
 
 static char *main_title(const TdCoreSection *section) {
-    const char *kind = td_row_plural(section->report->by);
-    const char *callees = section->report->children ? ", with their callees" : "";
-    const char *sort = section->document->options->sort;
-    int sorted = td_core_quantity(section->core, sort);
+    const TdBindingInfo *info = section->core->info;
+    g_autofree char *ranking = td_ranking_title(section->report->by, info->quantities,
+                                                info->n_nodes, section->document->options);
     /* In a figure, "Hottest ..." heads the bar chart already. */
-    if (section->document->purpose == TD_FOR_FIGURE)
-        return g_strconcat("Hotspots", callees, NULL);
-    if (sorted < 0)
-        return g_strconcat("Hottest ", kind, callees, NULL);
-    return g_strdup_printf("The %s that lose most to %s%s", kind,
-                           section->core->info->quantities[sorted].title, callees);
+    return g_strconcat(section->document->purpose == TD_FOR_FIGURE ? "Hotspots" : ranking,
+                       section->report->children ? ", with their callees" : "", NULL);
 }
 
 static void add_main_table(const Hotspots *hotspots) {
@@ -226,9 +218,12 @@ static void add_level_table(const Hotspots *hotspots, int level, const char *set
     }
 }
 
-static void add_mix_table(const Hotspots *hotspots) {
+void td_add_mix_table(const TdCoreSection *section) {
+    if (!section->report->has_mix)
+        return;
+    g_auto(Hotspots) hotspots = choose(section);
     TdRowTable rows =
-        begin_table(hotspots, "Instruction mix",
+        begin_table(&hotspots, "Instruction mix",
                     "% of each row's time; Packed, % of its floating-point arithmetic");
     bool any_unknown = rows.core->total.mix && rows.core->total.mix->unknown > 0;
     for (int kind = 0; kind < TD_INSTRUCTION_KINDS + any_unknown; kind++) {
@@ -257,13 +252,6 @@ static void add_mix_table(const Hotspots *hotspots) {
     }
 }
 
-void td_add_mix_table(const TdCoreSection *section) {
-    if (!section->report->has_mix)
-        return;
-    g_auto(Hotspots) hotspots = choose(section);
-    add_mix_table(&hotspots);
-}
-
 void td_add_hotspot_tables(const TdCoreSection *section) {
     const TdBindingInfo *info = section->core->info;
     g_auto(Hotspots) hotspots = choose(section);
@@ -282,6 +270,6 @@ void td_add_hotspot_tables(const TdCoreSection *section) {
         if (info->quantities[i].set_title &&
             g_hash_table_add(sets, (char *)info->quantities[i].set_title))
             add_level_table(&hotspots, 0, info->quantities[i].set_title);
-    if (info->n_nodes > 0 && td_shown_level(section->document->options, default_level) > 1)
+    if (td_shown_level(section->document->options, default_level) > 1)
         add_level_table(&hotspots, 0, NULL);
 }

@@ -209,7 +209,7 @@ static TdPlacedColumn place(const Plan *plan, size_t n_rows, const TdMedium *med
     return placed;
 }
 
-static void placed_clear(void *pointer) {
+static void placed_deinit(void *pointer) {
     TdPlacedColumn *placed = pointer;
     g_strfreev(placed->heading);
     g_ptr_array_unref(placed->rows);
@@ -227,7 +227,7 @@ static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium, bool
         show_optional(plans, n_plans, first, end, medium);
         set_widths(plans, n_plans, medium->width);
         GArray *panel = g_array_new(false, false, sizeof(TdPlacedColumn));
-        g_array_set_clear_func(panel, placed_clear);
+        g_array_set_clear_func(panel, placed_deinit);
         for (size_t i = 0; i < n_plans; i++)
             if (plans[i].shown) {
                 TdPlacedColumn placed = place(&plans[i], table->n_rows, medium);
@@ -267,7 +267,7 @@ TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium) {
     return layout;
 }
 
-void td_layout_clear(TdLayout *layout) {
+void td_layout_deinit(TdLayout *layout) {
     g_ptr_array_unref(layout->panels);
     g_clear_pointer(&layout->folded, td_table_free);
 }

@@ -35,8 +35,8 @@ typedef struct {
 
 /* Borrows `table`. One that is too wide is first folded, and then split into panels. */
 TdLayout td_lay_out_table(const TdTable *table, const TdMedium *medium);
-void td_layout_clear(TdLayout *layout);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayout, td_layout_clear)
+void td_layout_deinit(TdLayout *layout);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayout, td_layout_deinit)
 
 /* In lines. */
 int td_heading_height(const GArray *panel);

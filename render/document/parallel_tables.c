@@ -159,13 +159,9 @@ static char *worst_caveat(const TdComparison *comparison) {
 }
 
 void td_add_elapsed_table(TdDocument *document, const TdComparison *comparison) {
-    bool any_speedup = false, any_parallel = false;
-    for (size_t run = 0; run < comparison->n_runs; run++) {
-        any_speedup |= run > 0 && !isnan(comparison->runs[run].scaling.speedup);
-        any_parallel |= td_is_parallel(&comparison->runs[run].report->parallel);
-    }
-    if (!any_speedup)
+    if (!td_any_speedup(comparison->runs, comparison->n_runs))
         return;
+    bool any_parallel = td_any_parallel(comparison->runs, comparison->n_runs);
     g_auto(GStrv) labels = td_short_labels(comparison->runs, comparison->n_runs);
     g_autofree char *units =
         g_strconcat("against ", labels[0], any_parallel ? "; efficiencies in %" : "", NULL);

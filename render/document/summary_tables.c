@@ -1,5 +1,4 @@
 /* Tables about the run as a whole. */
-#include "base/clock.h"
 #include "base/text.h"
 #include "metrics/verdict.h"
 #include "render/common/names.h"
@@ -76,8 +75,7 @@ void td_add_tree_table(const TdCoreSection *section, const TdRow *row) {
     for (size_t line = 0; line < n_shown; line++) {
         size_t i = shown[line];
         const TdQuantity *quantity = &info->quantities[i];
-        td_set_title(table, &titles->cells[line], quantity,
-                     td_usual_unit(info->quantities, info->n_nodes));
+        td_set_title(table, &titles->cells[line], info->quantities, i);
         titles->cells[line].indent = td_depth_of(info->quantities, i);
         td_set_value(&values->cells[line], info->quantities, i, &row->values[i], row->quality);
         titles->cells[line].tone = row->values[i].flagged ? TD_TONE_STRONG : TD_TONE_PLAIN;
@@ -105,7 +103,7 @@ void td_add_event_table(const TdCoreSection *section) {
         if (!td_core_lists_event(section->report, section->core, i))
             continue;
         td_cell_set(&names->cells[line], event->name);
-        if (td_is_clock(event->name) || td_is_off_cpu(event->name))
+        if (td_counts_nanoseconds(event->name))
             td_cell_set(&times->cells[line],
                         td_amount((double)event->total, event->name, false).text);
         td_cell_set(&counts->cells[line++], td_grouped(event->total).text);
@@ -182,8 +180,7 @@ static void add_spread_table(const TdCoreSection *section, const TdRanks *ranks)
     set_spread(table, 0, &ranks->work, TD_UNIT_COUNT, info->weight_name);
     for (size_t line = 1; line <= n_shown; line++) {
         const TdQuantity *quantity = &info->quantities[shown[line - 1]];
-        td_set_title(table, &titles->cells[line], quantity,
-                     td_usual_unit(info->quantities, info->n_nodes));
+        td_set_title(table, &titles->cells[line], info->quantities, shown[line - 1]);
         titles->cells[line].indent = td_depth_of(info->quantities, shown[line - 1]);
         set_spread(table, line, &ranks->values[shown[line - 1]], quantity->unit, NULL);
     }

@@ -21,7 +21,7 @@ void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent) {
     g_array_append_val(cell->segments, segment);
 }
 
-static void cell_clear(TdCell *cell) {
+static void cell_deinit(TdCell *cell) {
     g_free(cell->text);
     g_free(cell->brief);
     g_clear_pointer(&cell->segments, g_array_unref);
@@ -40,8 +40,8 @@ TdTable *td_table_new(const char *title, const char *units, size_t n_rows) {
 static void drop_column(TdTable *table, guint index) {
     TdColumn *column = g_ptr_array_steal_index(table->columns, index);
     for (size_t row = 0; row < table->n_rows; row++)
-        cell_clear(&column->cells[row]);
-    cell_clear(&column->heading);
+        cell_deinit(&column->cells[row]);
+    cell_deinit(&column->heading);
     g_free(column->cells);
     g_free(column);
 }
@@ -82,7 +82,7 @@ void td_table_drop_empty(TdTable *table) {
 }
 
 static void cell_copy(TdCell *to, const TdCell *from) {
-    cell_clear(to);
+    cell_deinit(to);
     *to = *from;
     to->text = g_strdup(from->text);
     to->brief = g_strdup(from->brief);

@@ -102,9 +102,8 @@ static void write_lines(TdJson *json, const TdCore *core) {
     td_json_open(json, "contended_lines", '[');
     for (size_t i = 0; i < n_lines; i++) {
         const TdContendedLine *line = &lines[i];
-        g_autofree char *address = g_strdup_printf("%" G_GINT64_MODIFIER "x", line->address);
         td_json_open(json, NULL, '{');
-        td_json_string(json, "address", address);
+        td_json_string(json, "address", td_hex(line->address).text);
         td_json_string(json, "process", line->process);
         td_json_string(json, "sharing", td_sharing_id(line->sharing));
         write_count(json, "threads", line->n_threads);

@@ -27,7 +27,7 @@ TdMemoryRows td_choose_memory_rows(const TdCore *core, const TdRenderOptions *op
     return (TdMemoryRows){rows, titles, ranks->len};
 }
 
-void td_memory_rows_clear(TdMemoryRows *rows) {
+void td_memory_rows_deinit(TdMemoryRows *rows) {
     g_ptr_array_unref(rows->rows);
     g_strfreev(rows->titles);
 }

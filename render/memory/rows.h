@@ -1,5 +1,4 @@
-/* The rows that tables and charts of memory show: the slowest, the others together, and the whole.
- */
+/* The rows that tables and charts of memory show: the slowest, the rest, and the whole. */
 #pragma once
 
 #include "render/options.h"
@@ -11,5 +10,5 @@ typedef struct {
 } TdMemoryRows;
 
 TdMemoryRows td_choose_memory_rows(const TdCore *core, const TdRenderOptions *options);
-void td_memory_rows_clear(TdMemoryRows *rows);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdMemoryRows, td_memory_rows_clear)
+void td_memory_rows_deinit(TdMemoryRows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdMemoryRows, td_memory_rows_deinit)

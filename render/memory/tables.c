@@ -29,7 +29,7 @@ static TdCell *add_names(TdTable *table, TdNeed need, const char *heading) {
     return td_table_add(table, TD_COLUMN_NAMES, need, heading)->cells;
 }
 
-/* Empty for none, so that a column of nothing goes. */
+/* Empty for 0, so that a column of zeros is dropped. */
 static void set_count(TdCell *cell, uint64_t count) {
     td_cell_set(cell, count ? td_grouped(count).text : NULL);
 }
@@ -51,6 +51,11 @@ static void add_tlb_column(TdTable *table, TdNeed need, const GPtrArray *sums) {
         td_cell_set(&cells[i], td_fixed(td_tlb_miss_share(sums->pdata[i]), 1).text);
 }
 
+/* For a column of td_memory_share() against `whole`. */
+static const char *share_heading(const TdMemory *whole) {
+    return td_memory_sums(whole)->latency ? "Latency %" : "Samples %";
+}
+
 static void add_level_table(const TdCoreSection *section) {
     const TdMemory *memory = section->core->total.memory;
     g_autoptr(GPtrArray) sums = g_ptr_array_new();
@@ -61,8 +66,7 @@ static void add_level_table(const TdCoreSection *section) {
     TdCell *samples = add_numbers(table, TD_NEED_ALWAYS, "Samples");
     TdCell *stores = add_numbers(table, TD_NEED_HIGH, "Stores");
     TdCell *latencies = add_numbers(table, TD_NEED_MEDIUM, "Latency");
-    TdCell *shares =
-        add_numbers(table, TD_NEED_ALWAYS, memory->all.latency ? "Latency %" : "Samples %");
+    TdCell *shares = add_numbers(table, TD_NEED_ALWAYS, share_heading(memory));
     TdCell *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_LOW, NULL)->cells;
     for (size_t i = 0; i <= n_levels; i++) {
         const TdAccessSums *own = i < n_levels ? &memory->levels[i] : &memory->all;
@@ -100,8 +104,7 @@ static TdTable *begin_row_table(const TdCoreSection *section, const TdMemoryRows
     return table;
 }
 
-/* A stacked bar, and a column for each level. Those that stay empty go with the document's others.
- */
+/* A stacked bar, and a column for each level. td_document_finish() drops the empty ones. */
 static void add_level_columns(TdTable *table, const GPtrArray *memories, bool of_latency) {
     TdCell *bars = td_table_add(table, TD_COLUMN_BARS, TD_NEED_MEDIUM, NULL)->cells;
     for (TdMemoryLevel level = 0; level < TD_N_LEVELS; level++) {
@@ -204,7 +207,8 @@ void td_add_use_table(const TdCoreSection *section, const TdRow *function) {
         function ? DEFAULT_USES : td_row_limit(SIZE_MAX, section->document->options, DEFAULT_USES));
     if (uses->len == 0)
         return;
-    bool timed = td_memory_sums((function ? function : &core->total)->memory)->latency > 0;
+    const TdMemory *whole = (function ? function : &core->total)->memory;
+    bool timed = td_memory_sums(whole)->latency > 0;
     g_autofree char *units = g_strdup_printf("%% of %s %s", function ? "its" : "all",
                                              timed ? "latency; mean in cycles" : "memory samples");
     TdTable *table = begin_table(section, "Data and the lines that use it", units, uses->len);
@@ -212,7 +216,7 @@ void td_add_use_table(const TdCoreSection *section, const TdRow *function) {
     TdCell *functions = add_names(table, TD_NEED_ALWAYS, "Function");
     TdCell *places = add_names(table, TD_NEED_HIGH, "Line");
     TdCell *samples = add_numbers(table, TD_NEED_MEDIUM, "Samples");
-    TdCell *shares = add_numbers(table, TD_NEED_ALWAYS, timed ? "Latency %" : "Samples %");
+    TdCell *shares = add_numbers(table, TD_NEED_ALWAYS, share_heading(whole));
     TdCell *means = add_numbers(table, TD_NEED_HIGH, "Mean");
     TdCell *levels = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Levels")->cells;
     for (size_t i = 0; i < uses->len; i++) {
@@ -275,9 +279,7 @@ static void add_line_table(const TdCoreSection *section, const TdContendedLine *
     TdCell *addresses = add_names(table, TD_NEED_ALWAYS, "Cache line");
     TdCell *data = add_names(table, TD_NEED_ALWAYS, "Data");
     TdCell *samples = add_numbers(table, TD_NEED_ALWAYS, "Contended");
-    TdCell *shares = add_numbers(
-        table, TD_NEED_HIGH,
-        td_memory_sums(section->core->total.memory)->latency ? "Latency %" : "Samples %");
+    TdCell *shares = add_numbers(table, TD_NEED_HIGH, share_heading(section->core->total.memory));
     TdCell *stores = add_numbers(table, TD_NEED_MEDIUM, "Stores");
     TdCell *threads = add_numbers(table, TD_NEED_HIGH, "Threads");
     TdCell *verdicts = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Sharing")->cells;
@@ -301,7 +303,7 @@ static int by_falling_samples(const void *a, const void *b) {
                       (*(const TdDataUse *const *)a)->samples);
 }
 
-static int by_place(const void *a, const void *b) {
+static int by_position(const void *a, const void *b) {
     return TD_COMPARE(*(const TdDataUse *const *)a, *(const TdDataUse *const *)b);
 }
 
@@ -312,7 +314,7 @@ static GPtrArray *choose_uses(const TdContendedLine *line) {
         g_ptr_array_add(uses, &line->uses[i]);
     g_ptr_array_sort(uses, by_falling_samples);
     g_ptr_array_set_size(uses, (gint)MIN(uses->len, USES_OF_LINE));
-    g_ptr_array_sort(uses, by_place);
+    g_ptr_array_sort(uses, by_position);
     return uses;
 }
 

@@ -154,6 +154,11 @@ const TdDataUse *td_chief_use(const TdContendedLine *line) {
     return chief;
 }
 
+/* What td_memory_share() gives shares of. */
+static const char *measure_of(const TdMemory *memory) {
+    return memory->all.latency ? "latency" : "accesses";
+}
+
 static char *contention_text(const TdCore *core, const TdContendedLine *line,
                              const char *function) {
     g_autoptr(GPtrArray) offsets = g_ptr_array_new_with_free_func(g_free);
@@ -163,24 +168,23 @@ static char *contention_text(const TdCore *core, const TdContendedLine *line,
     g_autofree char *contents = td_line_contents(line), *listed = join_some(offsets);
     return g_strdup_printf(
         "%s in %s (%.0f%% of the sampled %s): %s samples found its cache line at "
-        "0x%" G_GINT64_MODIFIER "x in another core's cache. It is used at offset%s %s by %zu "
-        "thread%s, above all in %s%s%s.",
+        "0x%" G_GINT64_MODIFIER "x in another core's cache. It is used at offset%s %s by %s, "
+        "above all in %s%s%s.",
         line->sharing == TD_SHARING_UNCLEAR ? "Contention" : td_sharing_title(line->sharing),
-        contents, line->share, core->total.memory->all.latency ? "latency" : "accesses",
+        contents, line->share, measure_of(core->total.memory),
         td_grouped(line->memory->all.contended).text, line->address, offsets->len > 1 ? "s" : "",
-        listed, line->n_threads, line->n_threads > 1 ? "s" : "", function,
-        chief->place ? " at " : "", chief->place ? chief->place : "");
+        listed, td_count_of(line->n_threads, "thread").text, function, chief->place ? " at " : "",
+        chief->place ? chief->place : "");
 }
 
 static char *data_text(const TdCore *core, const TdFinding *finding, const char *name) {
     const TdDataUse *use = finding->use;
     const TdAccessSums *sums = td_memory_sums(use->memory), *own = &finding->row->memory->all;
-    const char *measure = own->latency ? "latency" : "accesses";
+    const char *measure = measure_of(finding->row->memory);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s (%s%.0f%% of the sampled %s): ", name,
                     finding->is_memory_bound ? "memory bound; " : "",
-                    td_memory_share(own, &core->total.memory->all),
-                    core->total.memory->all.latency ? "latency" : "accesses");
+                    td_memory_share(own, &core->total.memory->all), measure_of(core->total.memory));
     if (use->data) {
         g_autofree char *data = td_shorten_name(use->data, &td_room_in_sentence);
         g_string_append_printf(text, "%s takes %.0f%% of its %s", data, finding->part, measure);

@@ -87,6 +87,18 @@ static void add_once(GPtrArray *phrases, const char *phrase) {
         td_add_phrase(phrases, phrase);
 }
 
+static void say_constants(TdProse *prose, const TdCore *core) {
+    g_autoptr(GArray) constants = td_core_constants(core);
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    for (guint i = 0; i < constants->len; i++) {
+        const TdConstant *constant = &g_array_index(constants, TdConstant, i);
+        td_add_phrase(settings, td_typed(prose, td_phrase(prose, "%s = %s", constant->name,
+                                                          td_precise(constant->value).text)));
+    }
+    if (settings->len > 0)
+        td_say(prose, "The model was evaluated with %s.", td_listed(prose, settings));
+}
+
 static void say_formulas(TdProse *prose, const Used *used, const TdFormulaOrigin *origin) {
     g_autoptr(GPtrArray) formulas = g_ptr_array_new(), terms = g_ptr_array_new();
     bool has_others = false;
@@ -106,14 +118,7 @@ static void say_formulas(TdProse *prose, const Used *used, const TdFormulaOrigin
     if (formulas->len > 0)
         td_say(prose, "%s%s %s %s%s.", start, has_others && used->depth ? " at the top level" : "",
                verb, td_listed(prose, formulas), where);
-    g_autoptr(GArray) constants = td_core_constants(used->core);
-    for (guint i = 0; i < constants->len; i++) {
-        const TdConstant *constant = &g_array_index(constants, TdConstant, i);
-        td_add_phrase(terms, td_typed(prose, td_phrase(prose, "%s = %s", constant->name,
-                                                       td_precise(constant->value).text)));
-    }
-    if (terms->len > 0)
-        td_say(prose, "The model was evaluated with %s.", td_listed(prose, terms));
+    say_constants(prose, used->core);
     if (has_others && origin->page)
         td_say(prose, "The other formulas are in %s of that version.",
                td_typed(prose, td_phrase(prose, "docs/formulas/%s.md", origin->page)));
@@ -139,13 +144,11 @@ static void name_claimants(TdProse *prose, const Used *used, int level, TdChecke
         g_ptr_array_extend(phrases, titles, NULL, NULL);
 }
 
-static void say_validation(TdProse *prose, const Used *used, const TdFormulaOrigin *origin) {
+static void say_validation(TdProse *prose, const Used *used) {
     static const TdChecked order[] = {TD_CHECKED_COUNTS, TD_CHECKED_FORMULAS, TD_CHECKED_PROPOSAL,
                                       TD_CHECKED_PLAIN};
     g_autoptr(GPtrArray) phrases = g_ptr_array_new();
-    if (origin->from_file)
-        td_say(prose, "Its formulas were %s.", claims[TD_CHECKED_NOT]);
-    for (size_t i = 0; !origin->from_file && i < G_N_ELEMENTS(order); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         for (int level = 1; level <= used->depth; level++)
             name_claimants(prose, used, level, order[i], phrases);
         name_claimants(prose, used, 0, order[i], phrases);
@@ -154,8 +157,11 @@ static void say_validation(TdProse *prose, const Used *used, const TdFormulaOrig
             td_say(prose, "The formula%s for %s %s %s.", one ? "" : "s", td_listed(prose, phrases),
                    one ? "was" : "were", claims[order[i]]);
     }
-    if (!origin->from_file)
-        td_say(prose, "The model has not been run on real counters by tdreport's developers.");
+    td_say(prose, "The model has not been run on real counters by tdreport's developers.");
+}
+
+static void say_estimates(TdProse *prose, const Used *used) {
+    g_autoptr(GPtrArray) phrases = g_ptr_array_new();
     for (const TdQuantity *one = used->first; one < used->end; one++)
         if (one->estimate && one->level <= used->depth)
             td_add_phrase(phrases, td_phrase(prose, "\\emph{%s}", td_words(prose, one->title)));
@@ -190,8 +196,13 @@ static void say_core(TdProse *prose, const Used *used) {
     if (modelled)
         say_model(prose, used, &origin);
     say_formulas(prose, used, &origin);
-    if (modelled)
-        say_validation(prose, used, &origin);
+    if (modelled) {
+        if (origin.from_file)
+            td_say(prose, "Its formulas were %s.", claims[TD_CHECKED_NOT]);
+        else
+            say_validation(prose, used);
+        say_estimates(prose, used);
+    }
     say_arithmetic(prose, used->core);
 }
 

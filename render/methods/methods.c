@@ -1,9 +1,8 @@
 #include "render/methods/methods.h"
 
+#include "render/common/parallel_words.h"
 #include "render/methods/references.h"
 #include "render/methods/topics.h"
-
-#include <math.h>
 
 #define ALL_RUNS "all runs"
 
@@ -18,12 +17,12 @@ static TdSubject subject_of(const TdReport *report, const TdRenderOptions *optio
     return (TdSubject){report, options, td_report_setup(report), repeats};
 }
 
-static void introduce(TdProse *prose, const char *deed) {
+static void introduce(TdProse *prose, const char *what_we_did) {
     td_say(prose, "%% Written by tdreport. --format bib gives the references.");
     td_open_paragraph(prose);
     const char *tool = td_cite(prose, &td_cite_tdreport);
-    td_say(prose, "We %s with tdreport " TD_VERSION "%s, a tool for top-down analysis%s.", deed,
-           tool, td_cite(prose, &td_cite_top_down));
+    td_say(prose, "We %s with tdreport " TD_VERSION "%s, a tool for top-down analysis%s.",
+           what_we_did, tool, td_cite(prose, &td_cite_top_down));
 }
 
 static void describe_report(TdProse *prose, const TdReport *report,
@@ -114,10 +113,7 @@ static void say_likeness(TdProse *prose, const TdComparison *comparison) {
         td_say(prose, "The CPUs differ, so only the nodes that their models share were compared.");
     if (td_notices_have(notices, "different-clocks") || td_notices_have(notices, "unlike-runs"))
         td_say(prose, "Not all runs' times measure the same thing, and those were not compared.");
-    bool has_speedup = false;
-    for (size_t i = 1; i < comparison->n_runs; i++)
-        has_speedup |= !isnan(comparison->runs[i].scaling.speedup);
-    if (has_speedup)
+    if (td_any_speedup(comparison->runs, comparison->n_runs))
         td_say(prose, "A run's speed-up is the elapsed time of %s over its own.",
                name_run(prose, comparison->runs));
     if (comparison->scales)
@@ -153,7 +149,8 @@ static void append_cited(GString *out, const TdProse *prose) {
 
 bool td_write_methods(const TdReport *report, const TdRenderOptions *options, GString *out,
                       G_GNUC_UNUSED GError **error) {
-    g_auto(TdProse) prose = td_prose_new();
+    g_auto(TdProse) prose = {0};
+    td_prose_init(&prose);
     describe_report(&prose, report, options);
     g_string_append(out, prose.text->str);
     return true;
@@ -161,7 +158,8 @@ bool td_write_methods(const TdReport *report, const TdRenderOptions *options, GS
 
 bool td_write_bibliography(const TdReport *report, const TdRenderOptions *options, GString *out,
                            G_GNUC_UNUSED GError **error) {
-    g_auto(TdProse) prose = td_prose_new();
+    g_auto(TdProse) prose = {0};
+    td_prose_init(&prose);
     describe_report(&prose, report, options);
     append_cited(out, &prose);
     return true;
@@ -169,7 +167,8 @@ bool td_write_bibliography(const TdReport *report, const TdRenderOptions *option
 
 bool td_write_comparison_methods(const TdComparison *comparison, const TdRenderOptions *options,
                                  GString *out, G_GNUC_UNUSED GError **error) {
-    g_auto(TdProse) prose = td_prose_new();
+    g_auto(TdProse) prose = {0};
+    td_prose_init(&prose);
     describe_comparison(&prose, comparison, options);
     g_string_append(out, prose.text->str);
     return true;
@@ -178,7 +177,8 @@ bool td_write_comparison_methods(const TdComparison *comparison, const TdRenderO
 bool td_write_comparison_bibliography(const TdComparison *comparison,
                                       const TdRenderOptions *options, GString *out,
                                       G_GNUC_UNUSED GError **error) {
-    g_auto(TdProse) prose = td_prose_new();
+    g_auto(TdProse) prose = {0};
+    td_prose_init(&prose);
     describe_comparison(&prose, comparison, options);
     append_cited(out, &prose);
     return true;

@@ -1,7 +1,6 @@
 #include "render/methods/prose.h"
 
 #include "base/text.h"
-#include "render/common/numbers.h"
 #include "render/tables/latex_text.h"
 
 #include <string.h>
@@ -10,14 +9,15 @@ enum {
     LONGEST_UNBROKEN = 30 /* characters of a name, which then fit any column */
 };
 
-TdProse td_prose_new(void) {
-    return (TdProse){g_string_new(NULL), g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
+void td_prose_init(TdProse *prose) {
+    *prose =
+        (TdProse){g_string_new(NULL), g_ptr_array_new(), g_ptr_array_new_with_free_func(g_free)};
 }
 
-void td_prose_clear(TdProse *prose) {
+void td_prose_deinit(TdProse *prose) {
     g_string_free(prose->text, true);
     g_ptr_array_unref(prose->cited);
-    g_ptr_array_unref(prose->strings);
+    g_ptr_array_unref(prose->phrases);
 }
 
 void td_say(TdProse *prose, const char *format, ...) {
@@ -44,7 +44,7 @@ void td_close_paragraph(TdProse *prose) {
 }
 
 static const char *keep(TdProse *prose, char *phrase) {
-    g_ptr_array_add(prose->strings, phrase);
+    g_ptr_array_add(prose->phrases, phrase);
     return phrase;
 }
 
@@ -93,10 +93,6 @@ const char *td_listed(TdProse *prose, GPtrArray *phrases) {
     }
     g_ptr_array_set_size(phrases, 0);
     return keep(prose, g_string_free(list, false));
-}
-
-const char *td_counted(TdProse *prose, guint64 count, const char *noun) {
-    return td_phrase(prose, "%s %s%s", td_grouped(count).text, noun, count == 1 ? "" : "s");
 }
 
 static gboolean same_key(const void *a, const void *b) {

@@ -6,14 +6,14 @@
 #include <glib.h>
 
 typedef struct {
-    GString *text;    /* a line for each sentence */
-    GPtrArray *cited; /* of TdReference, in order; borrowed */
-    GPtrArray *strings;
+    GString *text;      /* a line for each sentence */
+    GPtrArray *cited;   /* of TdReference, in order; borrowed */
+    GPtrArray *phrases; /* that the functions below gave out */
 } TdProse;
 
-TdProse td_prose_new(void);
-void td_prose_clear(TdProse *prose);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdProse, td_prose_clear)
+void td_prose_init(TdProse *prose);
+void td_prose_deinit(TdProse *prose);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdProse, td_prose_deinit)
 
 /* Adds a sentence. Its arguments are LaTeX, as those of the functions below are. */
 void td_say(TdProse *prose, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -32,8 +32,6 @@ const char *td_words(TdProse *prose, const char *bytes);
 const char *td_typed(TdProse *prose, const char *bytes);
 /* "a, b and c". Empties `phrases`. */
 const char *td_listed(TdProse *prose, GPtrArray *phrases);
-/* "1 sample", "4,000 samples" */
-const char *td_counted(TdProse *prose, guint64 count, const char *noun);
 /* "~\cite{key}" */
 const char *td_cite(TdProse *prose, const TdReference *reference);
 

@@ -10,7 +10,7 @@ static const char *describe_cpu(TdProse *prose, const TdSubject *subject) {
     if (machine->cpu_name && machine->cpuid)
         td_add_phrase(details, td_phrase(prose, "CPUID %s", td_words(prose, machine->cpuid)));
     if (machine->cpus)
-        td_add_phrase(details, td_counted(prose, machine->cpus, "logical CPU"));
+        td_add_phrase(details, td_words(prose, td_count_of(machine->cpus, "logical CPU").text));
     if (machine->smt != TD_SMT_UNKNOWN)
         td_add_phrase(details, machine->smt == TD_SMT_ON ? "SMT on" : "SMT off");
     g_autofree char *title = td_cpu_title(subject->report);
@@ -26,27 +26,25 @@ void td_say_machine(TdProse *prose, const TdSubject *subject) {
     const char *cpu = describe_cpu(prose, subject), *release = machine->kernel_release;
     const char *kernel =
         release ? td_phrase(prose, " under Linux %s", td_words(prose, release)) : "";
+    const char *where = td_phrase(prose, "%s%s%s", cpu ? " on " : "", cpu ? cpu : "", kernel);
     const char *version = machine->perf_version;
+    const char *command = subject->setup.counting ? "stat" : "record";
     if (machine->simulated)
         td_say(prose,
                "The counts are \\emph{simulated}, and were not measured on hardware; they imitate "
-               "\\texttt{perf %s}%s%s%s.",
-               subject->setup.counting ? "stat" : "record", cpu ? " on " : "", cpu ? cpu : "",
-               kernel);
+               "\\texttt{perf %s}%s.",
+               command, where);
     else
-        td_say(prose, "The data were collected with \\texttt{perf %s}%s%s%s%s.",
-               subject->setup.counting ? "stat" : "record",
+        td_say(prose, "The data were collected with \\texttt{perf %s}%s%s.", command,
                version && *version ? td_phrase(prose, " (version %s)", td_words(prose, version))
                                    : "",
-               cpu ? " on " : "", cpu ? cpu : "", kernel);
+               where);
     if (!cpu || !release)
         td_say(prose, "%% To add by hand: %s, which the input does not name.",
                cpu       ? "the kernel"
                : release ? "the CPU"
                          : "the CPU and the kernel");
 }
-
-/* Events */
 
 /* A merge keeps only the largest of its recordings' periods. */
 static const char *describe_period(TdProse *prose, const TdEvent *event, bool merged) {
@@ -155,6 +153,7 @@ void td_say_scope(TdProse *prose, const TdSubject *subject) {
 
 void td_say_size(TdProse *prose, const TdSubject *subject) {
     const TdReport *report = subject->report;
+    const TdParallel *parallel = &report->parallel;
     size_t recordings = subject->setup.recordings;
     if (subject->repeats > 1)
         td_say(prose, "The counts of %zu repeats were pooled%s, and times are their mean.",
@@ -164,13 +163,12 @@ void td_say_size(TdProse *prose, const TdSubject *subject) {
     else if (recordings > 1)
         td_say(prose, "The counts of %zu recordings%s were added up before any ratio was taken.",
                recordings,
-               td_is_parallel(&report->parallel) && report->parallel.processes == recordings
+               td_is_parallel(parallel) && parallel->processes == recordings
                    ? ", one for each rank,"
                    : "");
     if (recordings > 1 && !subject->setup.counting)
         td_say(prose, "%% To check: the versions above are those of one recording, and \"up to\" "
                       "can go if all had the same periods.");
-    const TdParallel *parallel = &report->parallel;
     const char *workers =
         td_is_parallel(parallel)
             ? td_phrase(prose, " of %zu workers in %zu process%s", parallel->workers,
@@ -179,7 +177,7 @@ void td_say_size(TdProse *prose, const TdSubject *subject) {
     const char *elapsed = td_words(prose, td_duration(parallel->elapsed).text);
     if (!subject->setup.counting)
         td_say(prose, "The results rest on %s%s%s.",
-               td_counted(prose, report->kept_samples, "sample"), workers,
+               td_count_of(report->kept_samples, "sample").text, workers,
                parallel->elapsed > 0 ? td_phrase(prose, ", and the elapsed time was %s", elapsed)
                                      : "");
     if (td_excludes_much(report))

@@ -1,8 +1,8 @@
 #include "render/pprof/pprof.h"
 
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/varint.h"
+#include "render/common/numbers.h"
 #include "symbols/made_names.h"
 
 #include <math.h>
@@ -173,7 +173,7 @@ static void add_sample_types(Encoder *encoder, const TdReport *report) {
         const char *name = report->events[i].name;
         put_number(encoder->message, TYPE_NAME, string_index(encoder, name));
         put_number(encoder->message, TYPE_UNIT,
-                   string_index(encoder, td_is_clock(name) ? "nanoseconds" : "count"));
+                   string_index(encoder, td_counts_nanoseconds(name) ? "nanoseconds" : "count"));
         put_message(encoder->profile, PROFILE_SAMPLE_TYPE, encoder->message);
         if (!shown_first && report->cores[0].info->weighs[i])
             shown_first = name;

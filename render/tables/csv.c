@@ -85,7 +85,7 @@ static void verdict_fields(Csv *csv, const TdCore *core, const TdRow *row) {
     text_field(csv, "sound_caller", row->sound_caller ? row->sound_caller->name : NULL);
 }
 
-/* A cell that began with the option's dashes would need an apostrophe. */
+/* With "only", since a cell that began with an option's dashes would look like a formula. */
 static void filter_field(Csv *csv, const TdReport *report) {
     g_autofree char *text = report->filters ? g_strconcat("only ", report->filters, NULL) : NULL;
     text_field(csv, "filters", text);
@@ -191,10 +191,10 @@ static void memory_fields(const Sheet *sheet, const TdMemory *memory) {
     number_field(sheet->csv, "latency_threshold", "",
                  threshold ? td_whole(threshold) : (TdNumber){""});
     for (TdMemoryLevel level = 0; level < TD_N_LEVELS; level++) {
-        g_autofree char *prefix =
-            used[level] ? g_strconcat("memory_", td_level_id(level), "_", NULL) : NULL;
-        if (prefix)
-            access_fields(sheet->csv, prefix, td_memory_level(memory, level));
+        if (!used[level])
+            continue;
+        g_autofree char *prefix = g_strconcat("memory_", td_level_id(level), "_", NULL);
+        access_fields(sheet->csv, prefix, td_memory_level(memory, level));
     }
 }
 

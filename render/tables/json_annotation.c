@@ -11,8 +11,7 @@ typedef struct {
 } Writer;
 
 static void write_address(TdJson *json, const char *key, uint64_t address) {
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_MODIFIER "x", address);
-    td_json_string(json, key, text);
+    td_json_string(json, key, td_hex(address).text);
 }
 
 static void write_share(const Writer *writer, const char *key, uint64_t weight) {
@@ -131,9 +130,8 @@ static void write_listing(const Writer *writer) {
     td_json_close(json, '}');
 }
 
-bool td_write_annotation_json(const TdAnnotation *annotation,
-                              const TdRenderOptions *options, GString *out,
-                              G_GNUC_UNUSED GError **error) {
+bool td_write_annotation_json(const TdAnnotation *annotation, const TdRenderOptions *options,
+                              GString *out, G_GNUC_UNUSED GError **error) {
     TdJson json = {.out = out, .sink = options->sink};
     td_json_open(&json, NULL, '{');
     td_json_number(&json, "format", td_whole(1));

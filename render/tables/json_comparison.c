@@ -13,29 +13,29 @@ typedef struct {
     size_t run;
     const char *label;
     const TdRenderOptions *options;
-} Place;
+} Compared;
 
-typedef void PlaceWriter(TdJson *json, const Place *place);
+typedef void ComparedWriter(TdJson *json, const Compared *at);
 
-static void open_change(TdJson *json, const Place *place) {
-    const TdRow *row = place->row->cells[place->run].row;
+static void open_change(TdJson *json, const Compared *at) {
+    const TdRow *row = at->row->cells[at->run].row;
     td_json_open_flat(json, NULL, '{');
-    td_json_string(json, "run", place->label);
-    td_json_string(json, "name", place->row->name);
-    td_json_optional_string(json, "dso", place->row->dso);
+    td_json_string(json, "run", at->label);
+    td_json_string(json, "name", at->row->name);
+    td_json_optional_string(json, "dso", at->row->dso);
     td_json_optional_string(json, "unit", row ? row->unit : NULL);
-    td_json_string(json, "pmu", place->core->cores[place->run]->info->pmu);
+    td_json_string(json, "pmu", at->core->cores[at->run]->info->pmu);
 }
 
-static void write_quantities(TdJson *json, const Place *place, size_t from, size_t to) {
-    const TdComparedCell *cell = &place->row->cells[place->run];
+static void write_quantities(TdJson *json, const Compared *at, size_t from, size_t to) {
+    const TdComparedCell *cell = &at->row->cells[at->run];
     for (size_t i = from; cell->row && i < to; i++) {
-        const TdQuantity *quantity = &place->core->quantities[i];
+        const TdQuantity *quantity = &at->core->quantities[i];
         const TdChange *change = &cell->changes[i];
-        if (!isfinite(change->delta) || !td_level_shows(quantity, place->options, G_MAXINT))
+        if (!isfinite(change->delta) || !td_level_shows(quantity, at->options, G_MAXINT))
             continue;
-        open_change(json, place);
-        td_json_string(json, i < place->core->n_nodes ? "node" : "metric", quantity->id);
+        open_change(json, at);
+        td_json_string(json, i < at->core->n_nodes ? "node" : "metric", quantity->id);
         td_json_number(json, "delta", td_in_full(change->delta, quantity->unit));
         td_json_bool(json, "significant", change->significant);
         td_json_value(json, &change->value, quantity->unit);
@@ -47,43 +47,43 @@ static void write_quantities(TdJson *json, const Place *place, size_t from, size
     }
 }
 
-static void write_nodes(TdJson *json, const Place *place) {
-    write_quantities(json, place, 0, place->core->n_nodes);
+static void write_nodes(TdJson *json, const Compared *at) {
+    write_quantities(json, at, 0, at->core->n_nodes);
 }
 
-static void write_useful_nodes(TdJson *json, const Place *place) {
-    Place useful = *place;
-    useful.row = &place->core->useful;
-    if (place->row == &place->core->total)
+static void write_useful_nodes(TdJson *json, const Compared *at) {
+    Compared useful = *at;
+    useful.row = &at->core->useful;
+    if (at->row == &at->core->total)
         write_nodes(json, &useful);
 }
 
-static void write_metrics(TdJson *json, const Place *place) {
-    write_quantities(json, place, place->core->n_nodes, place->core->n_quantities);
+static void write_metrics(TdJson *json, const Compared *at) {
+    write_quantities(json, at, at->core->n_nodes, at->core->n_quantities);
 }
 
-static void write_time(TdJson *json, const Place *place) {
-    const TdComparedCell *cell = &place->row->cells[place->run];
+static void write_time(TdJson *json, const Compared *at) {
+    const TdComparedCell *cell = &at->row->cells[at->run];
     if (!isfinite(cell->delta_weight))
         return;
-    open_change(json, place);
-    td_json_string(json, "event", place->core->cores[place->run]->info->weight_name);
+    open_change(json, at);
+    td_json_string(json, "event", at->core->cores[at->run]->info->weight_name);
     td_json_number(json, "value", td_fixed(cell->weight, 0));
     td_json_number(json, "delta", td_fixed(cell->delta_weight, 0));
     td_json_bool(json, "significant", cell->weight_significant);
     td_json_close(json, '}');
 }
 
-static void write_summary(TdJson *json, const Place *place) {
-    if (place->row != &place->core->total)
+static void write_summary(TdJson *json, const Compared *at) {
+    if (at->row != &at->core->total)
         return;
-    g_autofree char *text = td_summary_text(place->core, place->run, NULL);
-    open_change(json, place);
+    g_autofree char *text = td_summary_text(at->core, at->run, NULL);
+    open_change(json, at);
     td_json_string(json, "text", text);
     td_json_close(json, '}');
 }
 
-static void write_list(TdJson *json, const char *key, PlaceWriter *write,
+static void write_list(TdJson *json, const char *key, ComparedWriter *write,
                        const TdComparison *comparison, const TdRenderOptions *options) {
     td_json_open(json, key, '[');
     for (size_t c = 0; c < comparison->n_cores; c++) {
@@ -92,11 +92,11 @@ static void write_list(TdJson *json, const char *key, PlaceWriter *write,
         for (size_t run = 1; run < comparison->n_runs; run++) {
             if (!core->cores[run])
                 continue;
-            Place place = {core, &core->total, run, comparison->runs[run].label, options};
-            write(json, &place);
+            Compared at = {core, &core->total, run, comparison->runs[run].label, options};
+            write(json, &at);
             for (guint i = 0; i < rows->len; i++) {
-                place.row = &core->rows[g_array_index(rows, size_t, i)];
-                write(json, &place);
+                at.row = &core->rows[g_array_index(rows, size_t, i)];
+                write(json, &at);
             }
         }
     }

@@ -173,8 +173,7 @@ static void write_quantities(const Writer *writer) {
         td_json_bool(json, "stacks", quantity->stacks);
         td_json_bool(json, "estimate", quantity->estimate);
         td_json_string(json, "validation", td_checked_words(quantity->checked));
-        if (quantity->measured_in)
-            td_json_string(json, "measured_in", quantity->measured_in);
+        td_json_optional_string(json, "measured_in", quantity->measured_in);
         td_json_close(json, '}');
     }
     td_json_close(json, '}');

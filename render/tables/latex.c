@@ -1,5 +1,4 @@
 /* A document's tables as LaTeX floats that need booktabs alone. */
-
 #include "render/common/size.h"
 #include "render/document/document.h"
 #include "render/document/layout.h"
@@ -136,8 +135,7 @@ static void put_caption(GString *out, const TdTable *table, bool continued) {
     td_latex_escape(out, title);
     g_string_append(out, continued ? ", continued. " : ". ");
     td_latex_escape(out, table->caption);
-    g_string_append_c(out, '.');
-    g_string_append(out, "}\n");
+    g_string_append(out, ".}\n");
 }
 
 /* Some classes set a table's caption in capitals, so what can stand below it does. */

@@ -9,6 +9,7 @@ import pytest
 from fixtures.elf import write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Recording
 from tests.harness import Word, report, run, tdreport
+from tests.tables.support import record_stacks
 
 FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 
@@ -65,6 +66,24 @@ def test_two_runs_give_two_columns(recordings: dict[str, Path]) -> None:
         assert {f"{line[0]} {line[column]}" for line in lines if line[column] != "0"} == set(
             folded(file)
         )
+
+
+def test_compared_stacks_meet_and_are_sorted(tmp_path: Path) -> None:
+    """Names sort between a function's own line and those of its callees, and two fold alike."""
+    stacks = [("f",), ("f", "g"), ("f2",), ("f2", "g"), ("f_",), ("f", "a;b"), ("f", "a:b", "g")]
+    runs = [
+        {("main", *stack): 1 << i for i, stack in enumerate(own)}
+        for own in (stacks, [("f", "a:b"), ("f", "a;b"), ("new",), *stacks[1:4]])
+    ]
+    expected: dict[str, list[int]] = collections.defaultdict(lambda: [0, 0])
+    for side, cycles in enumerate(runs):
+        for stack, count in cycles.items():
+            expected[";".join(name.replace(";", ":") for name in stack)][side] += count
+    files = [record_stacks(tmp_path / name, cycles) for name, cycles in zip("ab", runs)]
+    assert folded("compare", *files) == [
+        f"[simulated];{stack} {before} {after}"
+        for stack, (before, after) in sorted(expected.items())
+    ]
 
 
 @pytest.mark.slow

@@ -18,6 +18,24 @@ static void test_fixed_agrees_with_printf(void) {
     }
 }
 
+static void assert_precise(double value) {
+    g_autofree char *expected = g_strdup_printf("%.8g", value);
+    assert_reads(td_precise(value), expected);
+}
+
+static void test_precise_agrees_with_printf(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 20000; i++) {
+        double scale = pow(10, -g_rand_int_range(random, 0, 14));
+        assert_precise(g_rand_double_range(random, -1e8, 1e8) * scale);
+        assert_precise((g_rand_int_range(random, 1e7, 1e8 - 1) + 0.5) * scale);
+        assert_precise(g_rand_int_range(random, 1, 1000) * scale);
+    }
+    for (int exponent = -6; exponent < 8; exponent++)
+        for (int step = -20; step <= 20; step++)
+            assert_precise(pow(10, exponent) * (1 + step * 1e-9));
+}
+
 static void test_signs(void) {
     assert_reads(td_fixed(-0.04, 1), "0.0");
     assert_reads(td_signed(-0.06, 1), "-0.1");
@@ -49,6 +67,7 @@ static void test_three_digits(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/numbers/fixed", test_fixed_agrees_with_printf);
+    g_test_add_func("/numbers/precise", test_precise_agrees_with_printf);
     g_test_add_func("/numbers/signs", test_signs);
     g_test_add_func("/numbers/missing", test_missing_numbers_are_empty);
     g_test_add_func("/numbers/large", test_large_numbers);

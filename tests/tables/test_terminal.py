@@ -91,6 +91,18 @@ def test_comparisons_fit(recordings: dict[str, Path], runs: int, columns: int) -
     assert "not significant" in text
 
 
+def test_a_compared_function_need_not_be_among_the_top(recordings: dict[str, Path]) -> None:
+    name = report(recordings["plain"])["cores"][0]["rows"][-1]["name"]
+    files = [recordings["plain"]] * 2
+    assert f"\n{name} (" in table(100, "compare", *files, "--top", 2, "--function", name)
+
+
+def test_sorted_rows_are_not_called_the_hottest(recordings: dict[str, Path]) -> None:
+    for inputs in [recordings["example"]], ["compare", recordings["example"], recordings["tuned"]]:
+        text = table(100, *inputs, "--sort", "memory_bound")
+        assert "The functions that lose most to Memory bound" in text and "Hottest" not in text
+
+
 def test_columns_that_do_not_fit_are_named(recordings: dict[str, Path]) -> None:
     assert re.search("No room for .*IPC", table(80, recordings["example"]))
     assert "No room" not in table(200, recordings["example"])
