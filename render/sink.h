@@ -10,6 +10,7 @@ typedef struct TdSink {
 
 /* For a writer to call wherever it will not look back at `out`. `sink` may be NULL. */
 static inline void td_drain_if_full(TdSink *sink, GString *out) {
-    if (sink && out->len >= 128 * 1024)
+    static const size_t full = 1 << 17; /* few system calls, and still within the CPU's caches */
+    if (sink && out->len >= full)
         sink->drain(sink, out);
 }

@@ -39,8 +39,9 @@ const char *td_wait_advice(TdActivityKind activity) {
             "longer.",
         [TD_IN_MPI] =
             "Ranks wait for the busiest one, or for messages, so tuning this function gains "
-            "nothing. If the load balance is low, divide the work anew; else send fewer and larger "
-            "messages, or overlap them with work.",
+            "nothing. If some ranks have more work than others, balance their load. Otherwise "
+            "send "
+            "fewer and larger messages, or overlap them with work.",
         [TD_IN_LOCKS] =
             "Threads take locks, or wait for each other, so tuning this function gains nothing. "
             "Balance their work, take locks less often, or give each thread data of its own.",
@@ -71,7 +72,7 @@ const char *td_caveat_text(const TdParallel *parallel) {
         [TD_CAVEAT_OVERSUBSCRIBED] =
             "There are more workers than CPUs, so each spends some time waiting for one.",
         [TD_CAVEAT_TIME_MISSING] =
-            "Part of the time was not sampled, so no efficiency can be given.",
+            "Part of the time was not sampled, as with lost samples, so no efficiency is given.",
         [TD_CAVEAT_FEW_SAMPLES] = "Each worker has too few samples for an efficiency.",
     };
     return texts[parallel->caveat];

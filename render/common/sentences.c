@@ -77,8 +77,8 @@ static const struct {
 } spots[] = {
     [TD_FINDING_LOAD] =
         {"load",
-         "Samples show where it waits, and not why: the load may miss the caches, or hit L1 after "
-         "another load. If it misses, make the data smaller or visit it in order."},
+         "Samples show where it waits, and not why: the load may miss the caches, or depend on an "
+         "earlier load. If it misses, make the data smaller or visit it in order."},
     [TD_FINDING_OPERAND] =
         {"arithmetic with a memory operand",
          "That may be a wait for memory, or for the result before it, as in a running sum. Samples "
@@ -96,11 +96,11 @@ static const struct {
 static char *finish_spot_text(GString *text, const TdFinding *finding) {
     const char *where = finding->has_line ? "in" : "at";
     if (finding->kind >= TD_FINDING_SCALAR)
-        g_string_append_printf(text, ": the hot loop %s %s is %s, and takes %.0f%% of it.", where,
-                               finding->place, spots[finding->kind].thing, finding->part);
+        g_string_append_printf(text, ": the hot loop %s %s is %s, and takes %.0f%% of its time.",
+                               where, finding->place, spots[finding->kind].thing, finding->part);
     else
-        g_string_append_printf(text, ": %.0f%% of it waits at the %s %s %s.", finding->part,
-                               spots[finding->kind].thing, where, finding->place);
+        g_string_append_printf(text, ": %.0f%% of its time is spent waiting at the %s %s %s.",
+                               finding->part, spots[finding->kind].thing, where, finding->place);
     return g_string_free(text, false);
 }
 

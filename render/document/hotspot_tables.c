@@ -7,6 +7,7 @@
 #include "render/document/report_tables.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     BINARY_WIDTH = 24
@@ -88,13 +89,25 @@ static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
     }
 }
 
+/* Unless it is there already. */
+static void add_note(TdTable *table, const char *sentence) {
+    if (table->note && strstr(table->note, sentence))
+        return;
+    g_autofree char *earlier = table->note;
+    table->note = earlier ? g_strjoin(" ", earlier, sentence, NULL) : g_strdup(sentence);
+}
+
 static void add_code_columns(const TdRowTable *rows, const Hotspots *hotspots) {
     TdDimension by = hotspots->section->report->by;
     if (by == TD_BY_LOOP) {
         TdColumn *depths = td_table_add(rows->table, TD_COLUMN_NUMBERS, TD_NEED_LOW, "Depth");
-        for (size_t i = 0; i < hotspots->n_chosen; i++)
-            if (rows->rows[i]->label->depth)
-                td_cell_set(&depths->cells[i], td_whole(rows->rows[i]->label->depth).text);
+        for (size_t i = 0; i < hotspots->n_chosen; i++) {
+            const TdLabel *label = rows->rows[i]->label;
+            if (label->depth)
+                td_cell_set(&depths->cells[i], td_whole(label->depth).text);
+            else if (label->symbol)
+                add_note(rows->table, "[rest] is a function's code outside its loops.");
+        }
     } else if (by == TD_BY_INSTRUCTION) {
         TdColumn *texts = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Instruction");
         TdColumn *lines = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Line");
@@ -133,12 +146,12 @@ static void add_top_down(const TdRowTable *rows, const TdRenderOptions *options)
 /* With `weighing`, the events that measure time, which the share repeats; else the others. */
 static void add_counts(const TdRowTable *rows, const TdCoreSection *section, bool weighing,
                        TdNeed need) {
-    bool exact = section->document->purpose == TD_FOR_MARKDOWN;
     for (size_t event = 0; event < section->report->n_events; event++) {
         if (!td_core_lists_event(section->report, section->core, event) ||
             section->core->info->weighs[event] != weighing)
             continue;
         const char *name = section->report->events[event].name;
+        bool exact = section->document->purpose == TD_FOR_MARKDOWN && !td_counts_nanoseconds(name);
         TdColumn *column = td_table_add(rows->table, TD_COLUMN_NUMBERS, need, name);
         for (size_t i = 0; i < rows->table->n_rows; i++) {
             uint64_t count = rows->rows[i]->counts[event];
@@ -159,8 +172,12 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
         td_cell_add_segment(&bars->cells[i], td_node_swatch(td_time_parts, rows->rows[i]->activity),
                             100 * rows->rows[i]->share / td_core_row(rows->core, 0)->share);
     TdColumn *waits = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_HIGH, "Waiting in");
-    for (size_t i = 0; td_core_waits(rows->core) && i < hotspots->n_chosen; i++)
+    for (size_t i = 0; td_core_waits(rows->core) && i < hotspots->n_chosen; i++) {
         td_cell_set(&waits->cells[i], td_wait_title(rows->rows[i]->activity));
+        if (rows->rows[i]->activity != TD_USEFUL && purpose == TD_FOR_TERMINAL)
+            add_note(rows->table, "Code that OpenMP, MPI or a lock calls, such as the kernel's, "
+                                  "can count as waiting too.");
+    }
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)
         if (!info->quantities[i].whole_run_only && td_rows_have_ratios(hotspots->section->report))

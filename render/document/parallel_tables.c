@@ -68,9 +68,9 @@ void td_add_efficiency_table(TdDocument *document, const TdReport *report) {
         return;
     }
     TdTable *table = td_document_add_table(document, title, units, G_N_ELEMENTS(lines));
-    TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "POP metric");
+    TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
     add_efficiencies(table, "Value", parallel->whole);
-    TdColumn *margins = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "95%");
+    TdColumn *margins = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "95% margin");
     add_efficiencies(table, "MPI", parallel->mpi);
     add_efficiencies(table, "Threads", parallel->thread);
     TdColumn *meanings = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_LOW, "Definition");
@@ -85,7 +85,8 @@ void td_add_efficiency_table(TdDocument *document, const TdReport *report) {
 void td_add_balance_table(const TdCoreSection *section) {
     const TdCore *core = section->core;
     size_t limit = td_row_limit(core->n_rows, section->document->options, DEFAULT_BALANCES);
-    if (!td_is_parallel(&section->report->parallel))
+    const TdParallel *parallel = &section->report->parallel;
+    if (!td_is_parallel(parallel))
         return;
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (size_t rank = 0; rank < MIN(core->n_rows, limit + ROWS_SEARCHED) && rows->len < limit;
@@ -99,9 +100,10 @@ void td_add_balance_table(const TdCoreSection *section) {
         return;
     const TdRow *const *chosen = (const TdRow *const *)rows->pdata;
     g_auto(GStrv) titles = td_row_titles(chosen, rows->len);
-    TdTable *table =
-        td_document_add_table(section->document, "Time among the workers",
-                              section->report->children ? "with callees" : NULL, rows->len);
+    TdTable *table = td_document_add_table(
+        section->document,
+        parallel->processes == parallel->workers ? "Time per process" : "Time per thread",
+        section->report->children ? "with callees" : NULL, rows->len);
     TdColumn *names =
         td_table_add(table, TD_COLUMN_NAMES, TD_NEED_ALWAYS, td_row_heading(section->report->by));
     TdColumn *least = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Least");

@@ -13,7 +13,7 @@ static char *describe_run(const TdCoreSection *section, const char *separator) {
     g_autofree char *provenance = td_provenance(report, section->core, separator);
     GString *facts = g_string_new(provenance);
     if (report->parallel.elapsed > 0)
-        g_string_append_printf(facts, "%s%s", separator,
+        g_string_append_printf(facts, "%s%s elapsed", separator,
                                td_duration(report->parallel.elapsed).text);
     if (td_excludes_much(report))
         g_string_append_printf(facts, "%sratios leave out %s%% of the time", separator,
@@ -43,11 +43,13 @@ static void add_findings(const TdCoreSection *section) {
     for (size_t i = 0; i < findings.count; i++)
         names[i] = td_finding_name(&findings.items[i]);
     g_auto(GStrv) shortened = td_shorten_names(names, &td_room_in_sentence);
+    g_autoptr(GHashTable) advised = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < findings.count; i++) {
         g_autofree char *text = td_finding_text(section->core, &findings.items[i], shortened[i]);
         const char *advice = td_finding_advice(section->core, &findings.items[i]);
         TdBlock *item = td_document_add(section->document, TD_BLOCK_ITEM, "%s", text);
-        item->detail = advice ? td_printable(advice) : NULL;
+        if (advice && g_hash_table_add(advised, (char *)advice))
+            item->detail = td_printable(advice);
     }
 }
 
@@ -102,13 +104,29 @@ static void add_details(const TdCoreSection *section) {
     td_add_rank_tables(section);
 }
 
+/* With a clock alone, the line for the whole program says what a table of events would. */
+static bool rows_repeat_events(const TdCoreSection *section) {
+    const TdReport *report = section->report;
+    size_t n_listed = 0;
+    for (size_t event = 0; event < report->n_events; event++) {
+        if (!td_core_lists_event(report, section->core, event))
+            continue;
+        if (!td_counts_nanoseconds(report->events[event].name) ||
+            section->core->total.counts[event] != report->events[event].total)
+            return false;
+        n_listed++;
+    }
+    return n_listed == 1 && td_has_rows(report, section->core);
+}
+
 /* Findings come last, where a terminal leaves them in view. */
 static void add_tables(const TdCoreSection *section) {
     add_facts(section);
     add_tree(section);
     if (td_has_rows(section->report, section->core))
         td_add_hotspot_tables(section);
-    if (section->document->purpose == TD_FOR_MARKDOWN || section->core->info->n_nodes == 0)
+    if (section->document->purpose == TD_FOR_MARKDOWN ||
+        (section->core->info->n_nodes == 0 && !rows_repeat_events(section)))
         td_add_event_table(section);
     add_parallel_tables(section);
     add_details(section);

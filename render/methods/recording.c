@@ -16,9 +16,10 @@ static const char *describe_cpu(TdProse *prose, const TdSubject *subject) {
     g_autofree char *title = td_cpu_title(subject->report);
     if (!title)
         return NULL;
-    return details->len
-               ? td_phrase(prose, "%s (%s)", td_words(prose, title), td_listed(prose, details))
-               : td_words(prose, title);
+    g_ptr_array_add(details, NULL);
+    g_autofree char *joined = g_strjoinv(", ", (GStrv)details->pdata);
+    return *joined ? td_phrase(prose, "%s (%s)", td_words(prose, title), joined)
+                   : td_words(prose, title);
 }
 
 void td_say_machine(TdProse *prose, const TdSubject *subject) {

@@ -223,8 +223,10 @@ static void put_table(Paper *paper, const TdTable *table) {
         }
     end_float(paper);
     g_autofree char *left_out = td_layout_left_out(&layout);
-    if (left_out)
-        put_comment(paper->out, "", left_out);
+    g_autofree char *remedy =
+        left_out ? g_strconcat(left_out, "; give a greater --width", NULL) : NULL;
+    if (remedy)
+        put_comment(paper->out, "", remedy);
 }
 
 static void put_code_line(GString *out, const TdTable *table, size_t row) {

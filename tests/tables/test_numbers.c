@@ -28,7 +28,7 @@ static void test_precise_agrees_with_printf(void) {
     for (int i = 0; i < 20000; i++) {
         double scale = pow(10, -g_rand_int_range(random, 0, 14));
         assert_precise(g_rand_double_range(random, -1e8, 1e8) * scale);
-        assert_precise((g_rand_int_range(random, 1e7, 1e8 - 1) + 0.5) * scale);
+        assert_precise((g_rand_int_range(random, 10000000, 99999999) + 0.5) * scale);
         assert_precise(g_rand_int_range(random, 1, 1000) * scale);
     }
     for (int exponent = -6; exponent < 8; exponent++)

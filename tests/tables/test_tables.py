@@ -1,6 +1,7 @@
 """CSV and Markdown hold the JSON's numbers and marks, and names stay text."""
 
 import csv
+import gzip
 import html
 import io
 import re
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.simulator import Method, example, simulate
+from fixtures.perfdata import SOFTWARE, Event, Group, Recording
+from fixtures.simulator import Behaviour, Function, Method, Phase, Program, example, simulate
 from tests.harness import Word, report, tdreport
 
 
@@ -135,3 +137,20 @@ def test_merged_recordings_show_their_spread_and_outliers(tmp_path: Path) -> Non
     shown = [float(lines["Back-end bound"][end]) for end in ("Least", "Median", "Most")]
     assert shown == pytest.approx(list(core["spread"]["backend_bound"].values()), abs=0.051)
     assert "- recording 6: " in text
+
+
+def test_advice_is_given_once(tmp_path: Path) -> None:
+    functions = [Function(name, 1, Behaviour(dram_bound=1e3)) for name in "fgh"]
+    simulate(tmp_path / "perf.data", Program("app", [Phase(functions)]), windows=900)
+    findings = report(tmp_path / "perf.data")["cores"][0]["findings"]
+    (advice,) = {finding["advice"] for finding in findings}
+    text = " ".join(tdreport(tmp_path / "perf.data").stdout.split())
+    assert len(findings) == 3 and text.count(advice) == 1
+
+
+def test_pprof_has_time_asleep_in_nanoseconds(tmp_path: Path) -> None:
+    written = Recording([Group([Event("offcpu-time", SOFTWARE, 10, period=1)], read=False)])
+    written.sample(0x1000, [5])
+    written.write(tmp_path / "perf.data")
+    tdreport(tmp_path / "perf.data", "-o", tmp_path / "out.pb.gz")
+    assert b"nanoseconds" in gzip.decompress((tmp_path / "out.pb.gz").read_bytes())

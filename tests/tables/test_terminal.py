@@ -125,6 +125,8 @@ def time_only(tmp_path: Path) -> Path:
 def test_clocks_read_as_time_and_carry_no_marks(time_only: Path) -> None:
     text = table(100, time_only)
     assert re.search(r"^work .* 300 ms$", text, re.M) and "†" not in text
+    assert "Events" not in text
+    assert re.search(r"^\| work .* 300 ms \|$", table(100, time_only, "--format", "md"), re.M)
 
 
 @pytest.mark.parametrize("columns", [50, 160])
