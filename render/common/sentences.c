@@ -77,8 +77,8 @@ static const struct {
 } spots[] = {
     [TD_FINDING_LOAD] =
         {"load",
-         "Samples show where it waits, and not why: the load may miss the caches, or hit L1 after "
-         "another load. If it misses, make the data smaller or visit it in order."},
+         "Samples show where it waits, and not why: the load may miss the caches, or depend on an "
+         "earlier load. If it misses, make the data smaller or visit it in order."},
     [TD_FINDING_OPERAND] =
         {"arithmetic with a memory operand",
          "That may be a wait for memory, or for the result before it, as in a running sum. Samples "
@@ -96,11 +96,11 @@ static const struct {
 static char *finish_spot_text(GString *text, const TdFinding *finding) {
     const char *where = finding->has_line ? "in" : "at";
     if (finding->kind >= TD_FINDING_SCALAR)
-        g_string_append_printf(text, ": the hot loop %s %s is %s, and takes %.0f%% of it.", where,
-                               finding->place, spots[finding->kind].thing, finding->part);
+        g_string_append_printf(text, ": the hot loop %s %s is %s, and takes %.0f%% of its time.",
+                               where, finding->place, spots[finding->kind].thing, finding->part);
     else
-        g_string_append_printf(text, ": %.0f%% of it waits at the %s %s %s.", finding->part,
-                               spots[finding->kind].thing, where, finding->place);
+        g_string_append_printf(text, ": %.0f%% of its time is spent waiting at the %s %s %s.",
+                               finding->part, spots[finding->kind].thing, where, finding->place);
     return g_string_free(text, false);
 }
 
@@ -278,9 +278,10 @@ char *td_summary_text(const TdComparedCore *core, size_t run, const TdRoom *room
 
     GString *text = g_string_new(later);
     bool has_speedup = !isnan(core->runs[run].scaling.speedup) && core->alike;
-    if (has_speedup)
+    if (has_speedup) {
         td_append_elapsed(text, core->runs, &core->runs[run]);
-    g_string_append(text, has_speedup ? ". " : "");
+        g_string_append(text, ". ");
+    }
     if (summary.kind == TD_SUMMARY_UNTRUSTED) {
         g_string_append_printf(g_string_truncate(text, has_speedup ? text->len : 0),
                                "The counts are too uncertain to tell %s from %s.", later, first);

@@ -173,8 +173,7 @@ static void write_quantities(const Writer *writer) {
         td_json_bool(json, "stacks", quantity->stacks);
         td_json_bool(json, "estimate", quantity->estimate);
         td_json_string(json, "validation", td_checked_words(quantity->checked));
-        if (quantity->measured_in)
-            td_json_string(json, "measured_in", quantity->measured_in);
+        td_json_optional_string(json, "measured_in", quantity->measured_in);
         td_json_close(json, '}');
     }
     td_json_close(json, '}');
@@ -353,7 +352,7 @@ void td_json_report(TdJson *json, const TdReport *report, const TdRenderOptions 
 
 bool td_write_json(const TdReport *report, const TdRenderOptions *options, GString *out,
                    G_GNUC_UNUSED GError **error) {
-    TdJson json = {.out = out};
+    TdJson json = {.out = out, .sink = options->sink};
     td_json_open(&json, NULL, '{');
     td_json_report(&json, report, options);
     td_json_close(&json, '}');

@@ -1,5 +1,4 @@
 /* A document's tables as LaTeX floats that need booktabs alone. */
-
 #include "render/common/size.h"
 #include "render/document/document.h"
 #include "render/document/layout.h"
@@ -136,8 +135,7 @@ static void put_caption(GString *out, const TdTable *table, bool continued) {
     td_latex_escape(out, title);
     g_string_append(out, continued ? ", continued. " : ". ");
     td_latex_escape(out, table->caption);
-    g_string_append_c(out, '.');
-    g_string_append(out, "}\n");
+    g_string_append(out, ".}\n");
 }
 
 /* Some classes set a table's caption in capitals, so what can stand below it does. */
@@ -225,8 +223,10 @@ static void put_table(Paper *paper, const TdTable *table) {
         }
     end_float(paper);
     g_autofree char *left_out = td_layout_left_out(&layout);
-    if (left_out)
-        put_comment(paper->out, "", left_out);
+    g_autofree char *remedy =
+        left_out ? g_strconcat(left_out, "; give a greater --width", NULL) : NULL;
+    if (remedy)
+        put_comment(paper->out, "", remedy);
 }
 
 static void put_code_line(GString *out, const TdTable *table, size_t row) {
