@@ -146,10 +146,10 @@ def test_mix_of_loops_and_lines(program: Program) -> None:
 def test_findings_of_time_alone(program: Program) -> None:
     data = program.record()
     assert findings(report(data)) == [
-        "nest (100% of CPU time): the hot loop in nest.c:14 is scalar, and takes 70% of it.",
-        "nest (100% of CPU time): 60% of it waits at the load in nest.c:12.",
+        "nest (100% of CPU time): the hot loop in nest.c:14 is scalar, and takes 70% of its time.",
+        "nest (100% of CPU time): 60% of its time is spent waiting at the load in nest.c:12.",
     ]
-    assert "waits at the load in nest.c:12" in Figure(data).words
+    assert "waiting at the load in nest.c:12" in Figure(data).words
     assert findings(report(data, "--raw")) == []
     assert findings(report(program.record({"multiplied": 900, "loaded": 100}))) == []
 

@@ -124,7 +124,7 @@ def changes_in_tables(text: str, ids: dict[str, str]) -> Changes:
         if title := re.match(r" *([\w ]+?) +\(.* against a\b", line):
             table = title[1]
         elif cells := re.fullmatch(r" *([A-Za-z].*?)(?: +[\d.]+[kMG]?){2} +\S*\d\w?(~?) *", line):
-            if table == "Hottest functions":
+            if table == "Hottest functions" or table.startswith("The functions that lose most"):
                 found[cells[1], TIME] = not cells[2]
             elif table:
                 found[table, ids[cells[1]]] = not cells[2]
