@@ -6,14 +6,8 @@
 
 #include <elfutils/libdwelf.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    LARGE_FILE = 16 << 20,
-    RELEASE_INTERVAL = 20000, /* microseconds */
-};
 
 bool td_build_id_equal(const TdBuildId *a, const TdBuildId *b) {
     return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;
@@ -85,8 +79,7 @@ TdElfFile *td_elf_file_from_memory(const void *bytes, size_t size) {
 static TdElfFile *read_descriptor(int fd) {
     start_libelf();
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    /* With its descriptor given up, libelf has the bytes only if it has mapped them. */
-    if (elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDDONE) == 0 && elf_rawfile(elf, NULL))
+    if (elf_kind(elf) == ELF_K_ELF && elf_cntl(elf, ELF_C_FDREAD) == 0)
         return adopt(elf, NULL);
     elf_end(elf);
     g_autoptr(GMappedFile) packed = g_mapped_file_new_from_fd(fd, false, NULL);
@@ -118,18 +111,6 @@ void td_elf_file_free(TdElfFile *file) {
     g_free(file->memory);
     g_free(file->path);
     g_free(file);
-}
-
-void td_elf_file_release_pages(TdElfFile *file) {
-    size_t size = 0;
-    char *bytes = elf_rawfile(file->elf, &size);
-    if (file->memory || size < LARGE_FILE)
-        return;
-    int64_t now = g_get_monotonic_time();
-    if (now - file->released < RELEASE_INTERVAL)
-        return;
-    file->released = now;
-    madvise(bytes, size, MADV_DONTNEED);
 }
 
 const char *td_elf_section_name(const TdElfFile *file, const GElf_Shdr *header) {

@@ -15,8 +15,7 @@ typedef struct {
     GArray *segments; /* GElf_Phdr: the loadable ones */
     char *path;       /* NULL if it came from memory */
     int64_t modified; /* in nanoseconds since 1970; 0 if it came from memory */
-    void *memory;     /* that holds its bytes; NULL if they are a read-only mapping of the file */
-    int64_t released; /* when its pages were last released, by the monotonic clock */
+    void *memory;
     GHashTable *decompressed; /* a section, to the contents that sections.h made of it */
 } TdElfFile;
 
@@ -27,10 +26,6 @@ TdElfFile *td_elf_file_from_memory(const void *bytes, size_t size);
 TdElfFile *td_elf_file_take_memory(void *memory, size_t size);
 void td_elf_file_free(TdElfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdElfFile, td_elf_file_free)
-
-/* Now and then, takes a large file's pages out of the resident memory. Reading a name maps its
- * neighbours too, so a few hundred leave a whole table resident, and few are needed twice. */
-void td_elf_file_release_pages(TdElfFile *file);
 
 /* The first such section that has contents, or NULL. */
 Elf_Scn *td_elf_section_named(const TdElfFile *file, const char *name);

@@ -192,7 +192,6 @@ TdSourceFrame td_function_map_name(TdFunctionMap *map, uint64_t address) {
     uint32_t number = td_index_get(numbers, key);
     if (number != TD_NONE)
         return g_array_index(map->names, TdSourceFrame, number);
-    td_elf_file_release_pages(map->files->binary);
     TdSourceFrame name = found.table ? name_of(map, &found) : name_by_address(map, found.start);
     td_index_set(numbers, key, map->names->len);
     g_array_append_val(map->names, name);
