@@ -76,7 +76,7 @@ static void drain(TdSink *sink, GString *bytes) {
     Destination *destination = (Destination *)sink;
     if (!destination->stream && !destination->failure) {
         td_clear_progress();
-        /* These would kill without a word, and leave the temporary files. */
+        /* These would kill before the files are in place or removed. */
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);
         destination->stream = destination->target ? open_temporary(destination) : stdout;
@@ -209,7 +209,7 @@ bool td_write_outputs(const GArray *outputs, GError **error) {
         drain(output->sink, output->content);
         if (output->path && !destination->failure)
             close_temporary(destination);
-        if (destination->failure)
+        if (destination->failure && destination->failure != EPIPE)
             return fail_to_write(output->path, destination->failure, error);
     }
     for (const TdOutput *output = first; output < end; output++) {
@@ -218,5 +218,8 @@ bool td_write_outputs(const GArray *outputs, GError **error) {
             return fail_to_write(output->path, errno, error);
         destination->temporary = NULL;
     }
+    /* A reader that has had enough, as head has, ends us quietly as it does any other tool. */
+    if (((const Destination *)end[-1].sink)->failure == EPIPE)
+        remove_temporaries_and_die(SIGPIPE);
     return true;
 }

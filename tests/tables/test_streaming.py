@@ -77,12 +77,14 @@ def test_a_later_writer_may_fail(short: Path, tmp_path: Path) -> None:
     assert not list(tmp_path.iterdir())
 
 
-def test_a_closed_pipe(short: Path, tmp_path: Path) -> None:
+def test_a_closed_pipe_ends_it_quietly_with_its_files_whole(short: Path, tmp_path: Path) -> None:
     with start_folding(short, "-o", tmp_path / "a.folded") as process:
         assert process.stdout and process.stderr
         process.stdout.close()
-        assert b"cannot write standard output: Broken pipe" in process.stderr.read()
-    assert process.returncode == 1 and not list(tmp_path.iterdir())
+        assert not process.stderr.read()
+    assert process.returncode == -signal.SIGPIPE
+    whole = tdreport(short, "--format", "folded").stdout
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.folded", whole)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
