@@ -39,6 +39,10 @@ static const TdTraitRule rules[] = {
     {TESTS, "ccm? fcmp* fccmp*"},
 };
 
+static size_t head_size(const uint8_t *bytes G_GNUC_UNUSED, size_t size G_GNUC_UNUSED) {
+    return 4;
+}
+
 static uint32_t traits(const char *mnemonic) {
     return td_traits_of(mnemonic, rules, G_N_ELEMENTS(rules));
 }
@@ -183,4 +187,6 @@ static void print(const TdStatement *statement, const TdInstruction *instruction
     "+sve2-sha3,+sve2-sm4,+sme,+sme-f64,+sme-i64"
 #endif
 
-const TdSyntax td_syntax_arm64 = {"aarch64", FEATURES, 4, "", traits, describe, effect_of, print};
+const TdSyntax td_syntax_arm64 = {
+    "aarch64", FEATURES, 4, "", head_size, traits, describe, effect_of, print,
+};

@@ -1,4 +1,6 @@
 #include "disassembly/code.h"
+
+#include "base/index.h"
 #include "disassembly/disassembler.h"
 #include "disassembly/flow.h"
 
@@ -8,9 +10,19 @@
 /* Keeps the numbers of instructions and edges within 32 bits. */
 #define MAX_BYTES (256U << 20)
 
+enum {
+    SPAN = 32
+};
+
+/* SPAN bytes of the parts, which for this are laid end to end. */
+struct TdCodeSpan {
+    uint32_t starts;   /* a bit for each byte at which an instruction begins */
+    uint32_t n_before; /* instructions that begin in earlier spans */
+};
+
 static int by_address(const void *a, const void *b) {
     const TdCodePart *left = a, *right = b;
-    return (left->address > right->address) - (left->address < right->address);
+    return TD_COMPARE(left->address, right->address);
 }
 
 static bool copy_parts(TdCode *code, const TdCodePart *parts, size_t n_parts, GError **error) {
@@ -40,24 +52,44 @@ static bool copy_parts(TdCode *code, const TdCodePart *parts, size_t n_parts, GE
 
 /* Decodes from start to end, as objdump does. Data among the code can put that out of step, so
  * what nothing is known to reach may not run over the target of a branch that is reached. */
-static void sweep(TdDisassembler *disassembler, const TdCodePart *part, GArray *instructions) {
+static void sweep(TdCode *code, const TdCodePart *part, size_t *room) {
+    TdDisassembler *disassembler = code->disassembler;
     g_autofree bool *is_target = g_new0(bool, part->size);
     bool reached = true;
     for (size_t at = 0; at < part->size;) {
         TdCodePart rest = {part->address + at, part->bytes + at, part->size - at};
-        TdInstruction next = td_disassemble(disassembler, rest);
+        TdInstruction next = td_disassemble(disassembler, rest, NULL);
         reached |= is_target[at];
         for (size_t inside = 1; !reached && inside < next.size; inside++)
             if (is_target[at + inside]) {
                 rest.size = inside;
-                next = td_disassemble(disassembler, rest);
+                next = td_disassemble(disassembler, rest, NULL);
             }
         if (reached && next.direct && next.target - part->address < part->size)
             is_target[next.target - part->address] = true;
         reached &= td_flow_continues(next.flow) && !next.junk;
-        g_array_append_val(instructions, next);
+        if (code->n_instructions == *room) {
+            *room += part->size / 4 + 1;
+            code->instructions = g_renew(TdInstruction, code->instructions, *room);
+        }
+        code->instructions[code->n_instructions++] = next;
         at += next.size;
     }
+}
+
+static void decode_parts(TdCode *code) {
+    size_t size = 0, room = 0;
+    for (size_t i = 0; i < code->n_parts; size += code->parts[i++].size)
+        sweep(code, &code->parts[i], &room);
+    code->instructions = g_renew(TdInstruction, code->instructions, code->n_instructions);
+
+    size_t n_spans = size / SPAN + 1;
+    code->spans = g_new0(struct TdCodeSpan, n_spans);
+    for (size_t i = 0, at = 0; i < code->n_instructions; at += code->instructions[i++].size)
+        code->spans[at / SPAN].starts |= 1U << at % SPAN;
+    for (size_t i = 1; i < n_spans; i++)
+        code->spans[i].n_before =
+            code->spans[i - 1].n_before + __builtin_popcount(code->spans[i - 1].starts);
 }
 
 TdCode *td_code_new(const char *arch, const TdCodePart *parts, size_t n_parts,
@@ -66,13 +98,9 @@ TdCode *td_code_new(const char *arch, const TdCodePart *parts, size_t n_parts,
     code->disassembler = td_disassembler_for(arch, error);
     if (!code->disassembler || !copy_parts(code, parts, n_parts, error))
         return NULL;
-    GArray *instructions = g_array_new(false, false, sizeof(TdInstruction));
-    for (size_t i = 0; i < code->n_parts; i++)
-        sweep(code->disassembler, &code->parts[i], instructions);
-    code->n_instructions = instructions->len;
-    code->instructions = (void *)g_array_free(instructions, false);
+    decode_parts(code);
     code->entry = td_code_find(code, parts[0].address);
-    td_flow_analyse(code, binary ? binary : &(TdCodeBinary){0});
+    td_flow_analyse(code, binary);
     return g_steal_pointer(&code);
 }
 
@@ -84,32 +112,27 @@ void td_code_free(TdCode *code) {
         g_free((void *)code->parts[i].bytes);
     g_free(code->parts);
     g_free(code->instructions);
+    g_free(code->spans);
     g_free(code);
 }
 
-static int against_instruction(const void *key, const void *element) {
-    uint64_t address = *(const uint64_t *)key;
-    const TdInstruction *instruction = element;
-    return address < instruction->address ? -1
-                                          : address - instruction->address >= instruction->size;
-}
-
+/* A function has few parts. */
 uint32_t td_code_find(const TdCode *code, uint64_t address) {
-    const TdInstruction *found = bsearch(&address, code->instructions, code->n_instructions,
-                                         sizeof *found, against_instruction);
-    return found ? (uint32_t)(found - code->instructions) : TD_CODE_NONE;
-}
-
-static int against_part(const void *key, const void *element) {
-    uint64_t address = *(const uint64_t *)key;
-    const TdCodePart *part = element;
-    return address < part->address ? -1 : address - part->address >= part->size;
+    for (size_t i = 0, before = 0; i < code->n_parts; before += code->parts[i++].size) {
+        if (address - code->parts[i].address >= code->parts[i].size)
+            continue;
+        size_t at = before + (address - code->parts[i].address);
+        const struct TdCodeSpan *span = &code->spans[at / SPAN];
+        return span->n_before + __builtin_popcount(span->starts << (SPAN - 1 - at % SPAN)) - 1;
+    }
+    return TD_CODE_NONE;
 }
 
 TdCodePart td_code_bytes(const TdCode *code, uint32_t instruction) {
     uint64_t address = code->instructions[instruction].address;
-    const TdCodePart *part =
-        bsearch(&address, code->parts, code->n_parts, sizeof *part, against_part);
+    const TdCodePart *part = code->parts;
+    while (address - part->address >= part->size)
+        part++;
     return (TdCodePart){address, part->bytes + (address - part->address),
                         code->instructions[instruction].size};
 }

@@ -14,15 +14,19 @@ typedef struct {
     size_t size;
 } TdCodePart;
 
-/* The binary around the function, asked only during td_code_new(). Either function may be NULL. */
+/* The binary around the function, asked only during td_code_new(). */
 typedef struct {
     /* Copies `size` bytes, at most 8, of a jump table. False if the binary has none there. */
     bool (*read)(void *data, uint64_t address, void *bytes, size_t size);
-    /* The mangled name of the function or PLT entry that starts at `address`, or NULL. An "@..."
-     * suffix is ignored. It tells calls that never return, which could make false loops. */
-    const char *(*name)(void *data, uint64_t address);
+    /* Of the function or PLT entry that starts at `address`. Calls of one could make false loops.
+     */
+    bool (*never_returns)(void *data, uint64_t address);
     void *data;
 } TdCodeBinary;
+
+/* Whether a mangled name, or NULL, is of a well-known function that never returns. An "@..." suffix
+ * is ignored. */
+bool td_name_never_returns(const char *name);
 
 /* A call ends a block only if it never returns. */
 typedef struct {
@@ -62,10 +66,11 @@ typedef struct {
     struct TdDisassembler *disassembler;
     TdCodePart *parts; /* copies, by address */
     size_t n_parts;
+    struct TdCodeSpan *spans; /* the index of td_code_find() */
 } TdCode;
 
 /* `arch` is as uname prints it. The first part begins with the entry; the rest are cold parts.
- * `binary` may be NULL. Fails with TD_ERROR_UNSUPPORTED for an architecture other than x86 and
+ * Fails with TD_ERROR_UNSUPPORTED for an architecture other than x86 and
  * arm64, TD_ERROR_MALFORMED if the entry's part is empty or parts overlap, and TD_ERROR_LIMIT. */
 TdCode *td_code_new(const char *arch, const TdCodePart *parts, size_t n_parts,
                     const TdCodeBinary *binary, GError **error);
@@ -79,6 +84,8 @@ uint32_t td_code_find(const TdCode *code, uint64_t address);
 static inline uint32_t td_code_loop_of(const TdCode *code, uint32_t instruction) {
     return code->blocks[code->block_of[instruction]].loop;
 }
+
+TdCodePart td_code_bytes(const TdCode *code, uint32_t instruction);
 
 /* Close to objdump's: "jne 1a2b0", "mov 0x8(%rax),%rax", "(bad)". The caller frees it. */
 char *td_code_text(const TdCode *code, uint32_t instruction);

@@ -16,19 +16,20 @@ struct TdDisassembler {
     TdInstructionMemo *memo;
 };
 
+/* Held by each function that this file exports. */
 G_LOCK_DEFINE_STATIC(disassemblers);
 
 /* In the place of traits, for a word that is no mnemonic. */
 #define PREFIX UINT32_MAX
 
-static void *register_targets(void *unused G_GNUC_UNUSED) {
+/* LLVM allows this to be repeated. */
+static void register_targets(void) {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86Disassembler();
     LLVMInitializeAArch64TargetInfo();
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64Disassembler();
-    return NULL;
 }
 
 static const TdSyntax *syntax_of(const char *arch) {
@@ -41,8 +42,7 @@ static const TdSyntax *syntax_of(const char *arch) {
 }
 
 static TdDisassembler *make_disassembler(const TdSyntax *syntax) {
-    static GOnce once = G_ONCE_INIT;
-    g_once(&once, register_targets, NULL);
+    register_targets();
     LLVMDisasmContextRef llvm =
         LLVMCreateDisasmCPUFeatures(syntax->triple, "", syntax->features, NULL, 0, NULL, NULL);
     if (!llvm)
@@ -51,7 +51,7 @@ static TdDisassembler *make_disassembler(const TdSyntax *syntax) {
     TdDisassembler *disassembler = g_new(TdDisassembler, 1);
     *disassembler =
         (TdDisassembler){syntax, llvm, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         td_instruction_memo_new()};
+                         td_instruction_memo_new(syntax)};
     return disassembler;
 }
 
@@ -156,10 +156,8 @@ static TdInstructionKind kind_of(uint32_t traits) {
 }
 
 static TdInstruction decode(TdDisassembler *disassembler, TdCodePart from, TdStatement *statement) {
-    G_LOCK(disassemblers);
     TdInstruction instruction = {.address = from.address,
                                  .size = read_statement(disassembler, from, statement)};
-    G_UNLOCK(disassemblers);
     if (!instruction.size) {
         instruction.size = MIN(disassembler->syntax->unit, from.size);
         instruction.kind = TD_INSTRUCTION_OTHER;
@@ -180,33 +178,47 @@ static TdInstruction decode(TdDisassembler *disassembler, TdCodePart from, TdSta
     return instruction;
 }
 
-TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from) {
-    TdInstruction instruction;
-    G_LOCK(disassemblers);
-    bool known = td_instruction_memo_find(disassembler->memo, from, &instruction);
-    G_UNLOCK(disassemblers);
-    if (known)
-        return instruction;
+static TdEffect decode_effect(TdDisassembler *disassembler, TdCodePart from,
+                              TdInstruction *instruction) {
     TdStatement statement;
-    instruction = decode(disassembler, from, &statement);
+    *instruction = decode(disassembler, from, &statement);
+    TdEffect effect = TD_NO_EFFECT;
+    if (instruction->kind != TD_INSTRUCTION_OTHER)
+        disassembler->syntax->effect(&statement, instruction, &effect);
+    return effect;
+}
+
+TdInstruction td_disassemble(TdDisassembler *disassembler, TdCodePart from, TdEffect *registers) {
+    TdInstruction instruction;
+    TdEffect fresh;
     G_LOCK(disassemblers);
-    td_instruction_memo_add(disassembler->memo, from, &instruction);
+    const TdEffect *effect = td_instruction_memo_find(disassembler->memo, from, &instruction);
+    if (!effect) {
+        fresh = decode_effect(disassembler, from, &instruction);
+        fresh.constant = 0;
+        td_instruction_memo_add(disassembler->memo, from, instruction, fresh);
+        effect = &fresh;
+    }
+    if (registers)
+        *registers = *effect;
     G_UNLOCK(disassemblers);
     return instruction;
 }
 
-TdEffect td_disassemble_effect(TdDisassembler *disassembler, TdCodePart from) {
-    TdStatement statement;
-    TdInstruction instruction = decode(disassembler, from, &statement);
-    TdEffect effect = {.base = TD_NO_REGISTER, .index = TD_NO_REGISTER};
-    if (instruction.kind != TD_INSTRUCTION_OTHER)
-        disassembler->syntax->effect(&statement, &instruction, &effect);
-    return effect;
+TdInstruction td_disassemble_afresh(TdDisassembler *disassembler, TdCodePart from,
+                                    TdEffect *effect) {
+    TdInstruction instruction;
+    G_LOCK(disassemblers);
+    *effect = decode_effect(disassembler, from, &instruction);
+    G_UNLOCK(disassemblers);
+    return instruction;
 }
 
 char *td_disassemble_text(TdDisassembler *disassembler, TdCodePart from) {
     TdStatement statement;
+    G_LOCK(disassemblers);
     TdInstruction instruction = decode(disassembler, from, &statement);
+    G_UNLOCK(disassemblers);
     if (instruction.junk)
         return g_strdup("(bad)");
     GString *text = g_string_new(statement.prefixes);

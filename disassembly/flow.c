@@ -11,7 +11,7 @@ void td_flow_clear(TdCode *code) {
     code->n_blocks = code->n_loops = 0;
 }
 
-/* Groups edges between blocks by one of their ends, and drops the repeats. */
+/* Groups edges between blocks by one of their ends, with a counting sort, and drops the repeats. */
 static TdEdges group_edges(const GArray *edges, uint32_t n_blocks, bool by_target) {
     const TdJump *all = (const void *)edges->data;
     uint32_t *starts = g_new0(uint32_t, n_blocks + 2), *blocks = g_new0(uint32_t, edges->len + 1);
@@ -126,7 +126,7 @@ void td_flow_analyse(TdCode *code, const TdCodeBinary *binary) {
             g_array_append_val(jumps, jump);
     }
     for (size_t i = 0; i < code->n_parts; i++)
-        stops[td_code_find(code, code->parts[i].address + code->parts[i].size - 1)] = true;
+        stops[td_last_of_part(code, i)] = true;
     td_mark_final_calls(code, binary, stops);
     build_blocks(code, jumps, stops);
 

@@ -20,6 +20,10 @@ static inline uint32_t td_edge_count(const TdEdges *edges, uint32_t block) {
     return edges->starts[block + 1] - edges->starts[block];
 }
 
+static inline uint32_t td_last_of_part(const TdCode *code, size_t part) {
+    return td_code_find(code, code->parts[part].address + code->parts[part].size - 1);
+}
+
 /* flow.c: all the steps, and their undoing. */
 void td_flow_analyse(TdCode *code, const TdCodeBinary *binary);
 void td_flow_clear(TdCode *code);

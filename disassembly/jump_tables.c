@@ -1,4 +1,5 @@
 /* Finds where a switch may jump, by working out its destination as a function of a table. */
+#include "base/index.h"
 #include "disassembly/flow.h"
 #include "disassembly/registers.h"
 
@@ -113,8 +114,7 @@ static uint64_t checked_entries(TdTracer *tracer, const Value *value) {
 static bool read_destination(const TdCodeBinary *binary, const Value *value, uint64_t entry,
                              uint64_t *destination) {
     uint64_t bits = 0;
-    if (!binary->read ||
-        !binary->read(binary->data, value->table + entry * value->width, &bits, value->width))
+    if (!binary->read(binary->data, value->table + entry * value->width, &bits, value->width))
         return false;
     bits = GUINT64_FROM_LE(bits);
     /* With nothing to add it to, an entry is an address. */
@@ -125,7 +125,7 @@ static bool read_destination(const TdCodeBinary *binary, const Value *value, uin
 
 static int by_table(const void *a, const void *b) {
     const Value *left = a, *right = b;
-    return (left->table > right->table) - (left->table < right->table);
+    return TD_COMPARE(left->table, right->table);
 }
 
 static void read_table(TdTracer *tracer, const TdCodeBinary *binary, const Value *value,
@@ -150,12 +150,12 @@ static void read_table(TdTracer *tracer, const TdCodeBinary *binary, const Value
 
 /* A tail call goes to a pointer as it is, and a switch to a sum of two registers. */
 static bool jumps_to_a_sum(TdTracer *tracer, uint32_t jump) {
-    TdEffect effect = td_tracer_effect(tracer, jump);
+    TdEffect effect = td_tracer_registers(tracer, jump);
     uint32_t writer;
     if (effect.operation != TD_EFFECT_SUM ||
         !td_tracer_writers(tracer, jump, MAX(effect.base, effect.index), 0, &writer, 1))
         return false;
-    effect = td_tracer_effect(tracer, writer);
+    effect = td_tracer_registers(tracer, writer);
     return effect.operation == TD_EFFECT_SUM && MIN(effect.base, effect.index) != TD_NO_REGISTER;
 }
 
@@ -179,7 +179,8 @@ static void guess_cases(TdTracer *tracer, const GArray *switches, GArray *jumps)
 }
 
 void td_read_jump_tables(const TdCode *code, const TdCodeBinary *binary, GArray *jumps) {
-    g_auto(TdTracer) tracer = td_tracer_new(code);
+    g_auto(TdTracer) tracer;
+    td_tracer_init(&tracer, code);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Value));
     g_autoptr(GArray) unread = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t b = 0; b < code->n_blocks; b++) {
@@ -196,7 +197,8 @@ void td_read_jump_tables(const TdCode *code, const TdCodeBinary *binary, GArray 
     }
     /* A table ends where the next begins, if not before. */
     g_array_sort(found, by_table);
-    g_auto(TdTracer) reader = td_tracer_new(code);
+    g_auto(TdTracer) reader; /* with steps of its own, in case the search used up the first's */
+    td_tracer_init(&reader, code);
     const Value *values = (const void *)found->data;
     for (uint32_t i = 0, next = 0; i < found->len; i++) {
         while (next < found->len && values[next].table <= values[i].table)

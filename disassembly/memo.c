@@ -3,53 +3,66 @@
 #include "base/index.h"
 
 enum {
-    N_PLACES = 1 << 13,
-    TELLING_BYTES = 3, /* they mostly settle an instruction's size */
+    N_ENTRIES = 1 << 14
 };
 
 typedef struct {
-    uint64_t bytes;
-    TdInstruction instruction;
+    uint64_t key;              /* a 1, and then the head's bytes */
+    TdInstruction instruction; /* its target is what it would be at address 0 with no offset */
+    TdEffect effect;
 } Entry;
 
 struct TdInstructionMemo {
-    uint8_t sizes[N_PLACES]; /* a guess, by the first bytes */
-    Entry entries[N_PLACES];
+    const TdSyntax *syntax;
+    Entry entries[N_ENTRIES];
 };
 
-TdInstructionMemo *td_instruction_memo_new(void) {
-    return g_new0(TdInstructionMemo, 1);
+TdInstructionMemo *td_instruction_memo_new(const TdSyntax *syntax) {
+    TdInstructionMemo *memo = g_new0(TdInstructionMemo, 1);
+    memo->syntax = syntax;
+    return memo;
 }
 
-static uint64_t first_bytes(TdCodePart from, size_t count) {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < MIN(count, from.size); i++)
-        bytes = bytes << 8 | from.bytes[i];
-    return bytes;
+/* 0 if the head is unknown, cut short, or too long for a key. */
+static size_t read_head(const TdInstructionMemo *memo, TdCodePart from, uint64_t *key) {
+    size_t size = memo->syntax->head_size(from.bytes, MIN(from.size, sizeof *key));
+    if (size > from.size || size >= sizeof *key)
+        return 0;
+    *key = 1;
+    for (size_t i = 0; i < size; i++)
+        *key = *key << 8 | from.bytes[i];
+    return size;
 }
 
-static size_t place_of(uint64_t bytes) {
-    return td_hash_mix(bytes, 1) % N_PLACES;
+/* What follows a branch's head is a signed, little-endian offset. */
+static uint64_t branch_offset(TdCodePart from, size_t head, size_t size) {
+    uint64_t offset = size > head && from.bytes[size - 1] >= 0x80 ? UINT64_MAX : 0;
+    while (size-- > head)
+        offset = offset << 8 | from.bytes[size];
+    return offset;
 }
 
-bool td_instruction_memo_find(const TdInstructionMemo *memo, TdCodePart from,
-                              TdInstruction *found) {
-    size_t size = memo->sizes[place_of(first_bytes(from, TELLING_BYTES))];
-    uint64_t bytes = first_bytes(from, size);
-    const Entry *entry = &memo->entries[place_of(bytes)];
-    if (size == 0 || size > from.size || entry->instruction.size != size || entry->bytes != bytes)
-        return false;
+const TdEffect *td_instruction_memo_find(const TdInstructionMemo *memo, TdCodePart from,
+                                         TdInstruction *found) {
+    uint64_t key = 0;
+    size_t head = read_head(memo, from, &key);
+    const Entry *entry = &memo->entries[td_hash_mix(key, 1) % N_ENTRIES];
+    if (!head || entry->key != key || entry->instruction.size > from.size)
+        return NULL;
     *found = entry->instruction;
     found->address = from.address;
-    return true;
+    if (found->direct)
+        found->target += from.address + branch_offset(from, head, found->size);
+    return &entry->effect;
 }
 
-/* A branch's target depends on its address, and seldom recurs. */
-void td_instruction_memo_add(TdInstructionMemo *memo, TdCodePart from,
-                             const TdInstruction *instruction) {
-    if (instruction->junk || instruction->direct || instruction->size > sizeof(uint64_t))
+void td_instruction_memo_add(TdInstructionMemo *memo, TdCodePart from, TdInstruction instruction,
+                             TdEffect effect) {
+    uint64_t key = 0;
+    size_t head = read_head(memo, from, &key);
+    if (!head || instruction.junk)
         return;
-    uint64_t bytes = first_bytes(from, instruction->size);
-    memo->sizes[place_of(first_bytes(from, TELLING_BYTES))] = instruction->size;
-    memo->entries[place_of(bytes)] = (Entry){bytes, *instruction};
+    if (instruction.direct)
+        instruction.target -= from.address + branch_offset(from, head, instruction.size);
+    memo->entries[td_hash_mix(key, 1) % N_ENTRIES] = (Entry){key, instruction, effect};
 }

@@ -1,3 +1,4 @@
+#include "base/index.h"
 #include "disassembly/flow.h"
 #include "disassembly/syntax.h"
 
@@ -13,8 +14,7 @@ static const char final_functions[] =
     "_gfortran_stop_* _gfortran_error_stop_* _gfortran_runtime_error* _gfortran_os_error* "
     "_ZN4core9panicking* _ZN5alloc5alloc18handle_alloc_error* panic";
 
-static bool has_final_name(const TdCodeBinary *binary, uint64_t address) {
-    const char *name = binary->name ? binary->name(binary->data, address) : NULL;
+bool td_name_never_returns(const char *name) {
     if (!name)
         return false;
     g_autofree char *plain = g_strndup(name, strcspn(name, "@"));
@@ -26,17 +26,18 @@ static bool is_direct_call(const TdInstruction *instruction) {
 }
 
 void td_mark_final_calls(const TdCode *code, const TdCodeBinary *binary, bool *stops) {
-    g_autoptr(GHashTable) is_final = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (uint32_t i = 0; i < code->n_instructions; i++) {
-        TdInstruction *call = &code->instructions[i];
-        if (!is_direct_call(call))
-            continue;
-        /* A call that ends a part has nowhere to return to, which tells of its callee. */
-        if (stops[i] || !g_hash_table_contains(is_final, &call->target))
-            g_hash_table_insert(is_final, &call->target,
-                                GINT_TO_POINTER(stops[i] || has_final_name(binary, call->target)));
+    /* A call that ends a part has nowhere to return to, which tells of its callee. */
+    TdIndex final = {0};
+    for (size_t i = 0; i < code->n_parts; i++) {
+        const TdInstruction *last = &code->instructions[td_last_of_part(code, i)];
+        if (is_direct_call(last))
+            td_index_set(&final, last->target, 0);
     }
-    for (uint32_t i = 0; i < code->n_instructions; i++)
-        if (is_direct_call(&code->instructions[i]))
-            stops[i] = g_hash_table_lookup(is_final, &code->instructions[i].target) != NULL;
+    for (uint32_t i = 0; i < code->n_instructions; i++) {
+        const TdInstruction *call = &code->instructions[i];
+        if (is_direct_call(call))
+            stops[i] = td_index_get(&final, call->target) != TD_NONE ||
+                       binary->never_returns(binary->data, call->target);
+    }
+    td_index_clear(&final);
 }

@@ -4,14 +4,14 @@
 
 #define SPARE_STEPS 500000
 
-TdTracer td_tracer_new(const TdCode *code) {
-    return (TdTracer){.code = code,
-                      .steps_left = (uint64_t)code->n_instructions + SPARE_STEPS,
-                      .visited = g_new0(uint32_t, code->n_blocks),
-                      .queue = g_array_new(false, false, sizeof(uint32_t))};
+void td_tracer_init(TdTracer *tracer, const TdCode *code) {
+    *tracer = (TdTracer){.code = code,
+                         .steps_left = (uint64_t)code->n_instructions + SPARE_STEPS,
+                         .visited = g_new0(uint32_t, code->n_blocks),
+                         .queue = g_array_new(false, false, sizeof(uint32_t))};
 }
 
-void td_tracer_clear(TdTracer *tracer) {
+void td_tracer_deinit(TdTracer *tracer) {
     g_free(tracer->visited);
     g_array_unref(tracer->queue);
 }
@@ -24,10 +24,19 @@ bool td_tracer_step(TdTracer *tracer) {
 }
 
 TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction) {
-    if (!td_tracer_step(tracer))
-        return (TdEffect){.base = TD_NO_REGISTER, .index = TD_NO_REGISTER};
-    return td_disassemble_effect(tracer->code->disassembler,
-                                 td_code_bytes(tracer->code, instruction));
+    TdEffect effect = TD_NO_EFFECT;
+    if (td_tracer_step(tracer))
+        td_disassemble_afresh(tracer->code->disassembler, td_code_bytes(tracer->code, instruction),
+                              &effect);
+    return effect;
+}
+
+TdEffect td_tracer_registers(TdTracer *tracer, uint32_t instruction) {
+    TdEffect effect = TD_NO_EFFECT;
+    if (td_tracer_step(tracer))
+        td_disassemble(tracer->code->disassembler, td_code_bytes(tracer->code, instruction),
+                       &effect);
+    return effect;
 }
 
 static void enqueue(TdTracer *tracer, uint32_t block, uint32_t min_depth) {
@@ -64,7 +73,7 @@ uint32_t td_tracer_writers(TdTracer *tracer, uint32_t instruction, int number, u
         uint32_t at = next ? code->blocks[block].last + 1 : instruction;
         bool written = false;
         while (!written && at > code->blocks[block].first && tracer->steps_left)
-            written = td_tracer_effect(tracer, --at).written & td_register_bit(number);
+            written = td_tracer_registers(tracer, --at).written & td_register_bit(number);
         if (written)
             writers[found++] = at;
         else if (!td_edge_count(ways_in, block) && block != code->block_of[code->entry])

@@ -12,14 +12,16 @@ typedef struct {
     GArray *queue;
 } TdTracer;
 
-TdTracer td_tracer_new(const TdCode *code);
-void td_tracer_clear(TdTracer *tracer);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTracer, td_tracer_clear)
+void td_tracer_init(TdTracer *tracer, const TdCode *code);
+void td_tracer_deinit(TdTracer *tracer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTracer, td_tracer_deinit)
 
 /* Takes one step, or gives false if none is left. */
 bool td_tracer_step(TdTracer *tracer);
 
+/* Each takes a step. The second leaves out the effect's constant, and is much quicker. */
 TdEffect td_tracer_effect(TdTracer *tracer, uint32_t instruction);
+TdEffect td_tracer_registers(TdTracer *tracer, uint32_t instruction);
 
 /* Fills `writers` with up to `limit` instructions, nearest first, whose write to the register may
  * reach `instruction`. Gives their number. Blocks less than `min_depth` loops deep are left out. */

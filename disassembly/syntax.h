@@ -56,10 +56,16 @@ typedef struct {
     uint64_t constant;
 } TdEffect;
 
+#define TD_NO_EFFECT ((TdEffect){.base = TD_NO_REGISTER, .index = TD_NO_REGISTER})
+
 typedef struct {
     const char *triple, *features;
     uint8_t unit;         /* the size of the shortest instruction */
     const char *prefixes; /* words that may stand before a mnemonic, for td_word_in() */
+    /* How many bytes from an instruction's start settle all of it but its constants, or 0 if that
+     * is not known. Too many does no harm, except that a branch's head must end where its offset
+     * begins, or else hold the whole offset. Reads at most `size` bytes, and may give more. */
+    size_t (*head_size)(const uint8_t *bytes, size_t size);
     uint32_t (*traits)(const char *mnemonic);
     /* Adds what the operands tell, and returns the traits as they then stand. */
     uint32_t (*describe)(const TdStatement *statement, TdInstruction *instruction);

@@ -10,6 +10,8 @@
 #define MANY_ITERATIONS 10000
 /* How many instructions deep an address's calculation is followed. */
 #define ADDRESS_DEPTH 4
+/* An index that is masked to less than this is one into a small table. */
+#define SMALL_TABLE 4096
 /* A block of nothing but padding is looked through, to this depth. */
 #define PADDING_DEPTH 2
 /* A division's samples stand for about this many cycles. */
@@ -55,9 +57,10 @@ static int address_cost(TdTracer *tracer, uint32_t instruction, uint32_t registe
         if (!n && !loop_depth)
             cost = MAX(cost, COST_STREAM_LOAD);
         for (uint32_t i = 0; i < n && cost < COST_FAR_LOAD; i++) {
-            TdEffect effect = td_tracer_effect(tracer, writers[i]);
+            TdEffect effect = td_tracer_registers(tracer, writers[i]);
             int own = COST_FAR_LOAD;
-            if (effect.operation == TD_EFFECT_MASK && effect.constant < 4096)
+            if (effect.operation == TD_EFFECT_MASK &&
+                td_tracer_effect(tracer, writers[i]).constant < SMALL_TABLE)
                 own = COST_NEAR_LOAD;
             else if (depth == ADDRESS_DEPTH)
                 own = COST_STREAM_LOAD;
@@ -80,7 +83,7 @@ static int cost_of(Charging *charging, uint32_t at) {
                                                           : COST_PLAIN;
     if (!instruction->reads_memory && !instruction->writes_memory)
         return cost;
-    TdEffect effect = td_tracer_effect(&charging->tracer, at);
+    TdEffect effect = td_tracer_registers(&charging->tracer, at);
     int access = address_cost(&charging->tracer, at,
                               td_register_bit(effect.base) | td_register_bit(effect.index),
                               td_block_depth(code, code->block_of[at]), 0);
@@ -245,10 +248,11 @@ GArray *td_code_charge(const TdCode *code, const uint64_t *samples) {
     }
     g_autoptr(GArray) ways = g_array_new(false, false, sizeof(Way));
     g_autoptr(GArray) charges = g_array_new(false, false, sizeof(TdCharge));
-    Charging charging = {code, samples, td_tracer_new(code), pace, has_samples, ways, charges};
+    Charging charging = {code, samples, {0}, pace, has_samples, ways, charges};
+    td_tracer_init(&charging.tracer, code);
     for (uint32_t i = 0; i < code->n_instructions; i++)
         if (samples[i])
             charge(&charging, i);
-    td_tracer_clear(&charging.tracer);
+    td_tracer_deinit(&charging.tracer);
     return return_to_divisions(&charging);
 }

@@ -79,6 +79,55 @@ static uint32_t traits(const char *mnemonic) {
     return found;
 }
 
+/* With REX, which on i386 is an instruction of its own and only makes the head longer. */
+static bool is_prefix(uint8_t byte) {
+    return (byte & 0xf0) == 0x40 || (byte & 0xe7) == 0x26 || (byte & 0xfc) == 0x64 ||
+           byte == 0xf0 || byte == 0xf2 || byte == 0xf3;
+}
+
+/* The prefixes, the opcode, ModRM and SIB. Only branches and a few common opcodes are known to
+ * lack ModRM: for others the next byte is taken in, whatever it is. */
+static size_t head_size(const uint8_t *bytes, size_t size) {
+    size_t at = 0;
+    while (at < size && is_prefix(bytes[at]))
+        at++;
+    if (at + 1 >= size)
+        return 0;
+    switch (bytes[at++]) {
+    case 0x50 ... 0x5f: /* push, pop */
+    case 0x70 ... 0x7f: /* conditional jumps */
+    case 0x90:          /* nop */
+    case 0xb0 ... 0xbf: /* mov of a constant */
+    case 0xc3:          /* ret */
+    case 0xe0 ... 0xe3: /* loop */
+    case 0xe8 ... 0xeb: /* call, jmp */
+        return at;
+    case 0x0f:
+        if ((bytes[at] & 0xf0) == 0x80) /* conditional jumps */
+            return at + 1;
+        if (bytes[at] == 0x0f) /* 3DNow! has its opcode last */
+            return 0;
+        at += bytes[at] == 0x38 || bytes[at] == 0x3a ? 2 : 1;
+        break;
+    case 0xc5: /* VEX */
+        at += 2;
+        break;
+    case 0xc4: /* long VEX */
+    case 0x8f: /* XOP */
+        at += 3;
+        break;
+    case 0x62: /* EVEX */
+        at += 4;
+        break;
+    case 0xd5: /* REX2 */
+        return 0;
+    default:
+        break;
+    }
+    bool has_sib = at < size && bytes[at] < 0xc0 && (bytes[at] & 7) == 4;
+    return at + 1 + has_sib;
+}
+
 static bool is_memory(const char *operand) {
     operand += operand[0] == '*';
     if (operand[0] == '%')
@@ -154,6 +203,7 @@ static int register_number(const char *text) {
 
 /* displacement(base,index,scale) */
 static void read_address(const char *operand, const TdInstruction *instruction, TdEffect *effect) {
+    operand += operand[0] == '*';
     const char *segment_end = strchr(operand, ':');
     char *rest;
     effect->constant = strtoull(segment_end ? segment_end + 1 : operand, &rest, 0);
@@ -199,9 +249,8 @@ static void effect_of(const TdStatement *statement, const TdInstruction *instruc
         effect->operation = TD_EFFECT_BOUND;
         effect->constant = td_word_in(mnemonic, "ja jbe");
     } else if (memory >= 0) {
-        const char *operand = statement->operands[memory];
         uint64_t compared = effect->constant;
-        read_address(operand + (operand[0] == '*'), instruction, effect);
+        read_address(statement->operands[memory], instruction, effect);
         effect->read |= td_register_bit(effect->base) | td_register_bit(effect->index);
         if (immediate && td_word_in(mnemonic, "cmp?")) {
             effect->operation = TD_EFFECT_COMPARE;
@@ -264,9 +313,8 @@ static void print(const TdStatement *statement, const TdInstruction *instruction
         g_string_append_printf(text, "%c%s", i ? ',' : ' ', statement->operands[i]);
     int memory = memory_operand(statement);
     if (memory >= 0 && strstr(statement->operands[memory], "(%rip)")) {
-        const char *operand = statement->operands[memory];
         TdEffect address = {0};
-        read_address(operand + (operand[0] == '*'), instruction, &address);
+        read_address(statement->operands[memory], instruction, &address);
         g_string_append_printf(text, " # %" PRIx64, address.constant);
     }
 }
@@ -275,5 +323,9 @@ static const char prefixes[] =
     "lock rep repne notrack data16 data32 addr16 addr32 rex64 xacquire xrelease cs ds "
     "es fs gs ss {*";
 
-const TdSyntax td_syntax_x86_64 = {"x86_64", "", 1, prefixes, traits, describe, effect_of, print};
-const TdSyntax td_syntax_i386 = {"i386", "", 1, prefixes, traits, describe, effect_of, print};
+const TdSyntax td_syntax_x86_64 = {
+    "x86_64", "", 1, prefixes, head_size, traits, describe, effect_of, print,
+};
+const TdSyntax td_syntax_i386 = {
+    "i386", "", 1, prefixes, head_size, traits, describe, effect_of, print,
+};

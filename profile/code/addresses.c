@@ -86,17 +86,17 @@ static void split(Waiting *waiting, TdShift whole, GArray *shifts) {
     }
 }
 
-/* They decode on x86, but no compiler emits them. */
-static bool is_zeros(const TdBody *body, const TdInstruction *instruction) {
-    const uint8_t *bytes = td_binary_bytes(body->binary, instruction->address, instruction->size);
-    return bytes && instruction->size == 2 && !bytes[0] && !bytes[1];
+/* Zeros decode on x86, but no compiler emits them. */
+static bool is_data(const TdCode *code, uint32_t instruction) {
+    TdCodePart own = td_code_bytes(code, instruction);
+    return code->instructions[instruction].junk ||
+           (own.size == 2 && !own.bytes[0] && !own.bytes[1]);
 }
 
 /* An address inside an instruction shows that the code was read wrongly there. */
 static TdBody *body_of(TdBodies *bodies, TdLocation location, uint32_t *instruction) {
     TdBody *body = td_body_at(bodies, location, instruction);
-    bool sound = body && !body->code->instructions[*instruction].junk &&
-                 !is_zeros(body, &body->code->instructions[*instruction]) &&
+    bool sound = body && !is_data(body->code, *instruction) &&
                  td_body_location(body, *instruction).offset == location.offset;
     return sound ? body : NULL;
 }

@@ -13,7 +13,14 @@ enum {
 struct TdBodies {
     GPtrArray *all; /* of TdBody, or NULL for one that cannot be decoded */
     TdIndex by_entry;
+    TdIndex never_returns; /* 0 or 1, by callee */
 };
+
+/* What the decoding of one body asks of its binary. */
+typedef struct {
+    TdBodies *bodies;
+    TdBinary *binary;
+} Decoding;
 
 static void body_free(void *data) {
     TdBody *body = data;
@@ -26,24 +33,25 @@ static void body_free(void *data) {
 
 TdBodies *td_bodies_new(void) {
     TdBodies *bodies = g_new(TdBodies, 1);
-    *bodies = (TdBodies){g_ptr_array_new_with_free_func(body_free), {0}};
+    *bodies = (TdBodies){g_ptr_array_new_with_free_func(body_free), {0}, {0}};
     return bodies;
 }
 
 void td_bodies_free(TdBodies *bodies) {
     g_ptr_array_unref(bodies->all);
     td_index_clear(&bodies->by_entry);
+    td_index_clear(&bodies->never_returns);
     g_free(bodies);
 }
 
-static bool read_bytes(void *binary, uint64_t address, void *bytes, size_t size) {
-    const uint8_t *found = td_binary_bytes(binary, address, size);
+static bool read_bytes(void *decoding, uint64_t address, void *bytes, size_t size) {
+    const uint8_t *found = td_binary_bytes(((Decoding *)decoding)->binary, address, size);
     if (found)
         memcpy(bytes, found, size);
     return found != NULL;
 }
 
-static const char *name_at(void *binary, uint64_t address) {
+static const char *name_at(TdBinary *binary, uint64_t address) {
     TdSourceFrame frame = {0};
     uint64_t offset = 0;
     if (td_binary_offset_of(binary, address, &offset))
@@ -51,18 +59,28 @@ static const char *name_at(void *binary, uint64_t address) {
     return td_symbol_address(frame.symbol, td_binary_path(binary)) ? NULL : frame.symbol;
 }
 
-static TdBody *decode(TdBinary *binary, const TdExtent *extents, size_t count) {
-    const char *arch = td_binary_architecture(binary);
+static bool never_returns(void *data, uint64_t address) {
+    Decoding *decoding = data;
+    uint64_t callee = td_hash_mix((uintptr_t)decoding->binary, address);
+    uint32_t known = td_index_get(&decoding->bodies->never_returns, callee);
+    if (known == TD_NONE) {
+        known = td_name_never_returns(name_at(decoding->binary, address));
+        td_index_set(&decoding->bodies->never_returns, callee, known);
+    }
+    return known;
+}
+
+static TdBody *decode(TdBodies *bodies, TdBinary *binary, const TdExtent *extents, size_t count) {
     TdCodePart parts[TD_MOST_EXTENTS];
     for (size_t i = 0; i < count; i++) {
         parts[i] = (TdCodePart){extents[i].address,
                                 td_binary_bytes(binary, extents[i].address, extents[i].size),
                                 extents[i].size};
-        if (!arch || !parts[i].bytes)
+        if (!parts[i].bytes)
             return NULL;
     }
-    TdCode *code =
-        td_code_new(arch, parts, count, &(TdCodeBinary){read_bytes, name_at, binary}, NULL);
+    TdCodeBinary around = {read_bytes, never_returns, &(Decoding){bodies, binary}};
+    TdCode *code = td_code_new(td_binary_architecture(binary), parts, count, &around, NULL);
     return code ? g_memdup2(&(TdBody){binary, code, g_new0(TdNamedLoop, code->n_loops)},
                             sizeof(TdBody))
                 : NULL;
@@ -80,7 +98,7 @@ TdBody *td_body_at(TdBodies *bodies, TdLocation location, uint32_t *instruction)
     uint32_t number = td_index_get(&bodies->by_entry, entry);
     if (number == TD_NONE) {
         number = bodies->all->len;
-        g_ptr_array_add(bodies->all, decode(location.binary, extents, count));
+        g_ptr_array_add(bodies->all, decode(bodies, location.binary, extents, count));
         td_index_set(&bodies->by_entry, entry, number);
     }
     TdBody *body = bodies->all->pdata[number];

@@ -39,8 +39,9 @@ static bool read_bytes(void *binary, uint64_t address, void *bytes, size_t size)
     return found;
 }
 
-static const char *name_at(void *binary, uint64_t address) {
-    return g_hash_table_lookup(((Binary *)binary)->names, GSIZE_TO_POINTER(address));
+static bool never_returns(void *binary, uint64_t address) {
+    return td_name_never_returns(
+        g_hash_table_lookup(((Binary *)binary)->names, GSIZE_TO_POINTER(address)));
 }
 
 static uint64_t address_of(const TdCode *code, uint32_t instruction) {
@@ -118,7 +119,7 @@ int main(int argc, char **argv) {
             g_autoptr(GError) error = NULL;
             g_autoptr(TdCode) code =
                 td_code_new(argv[1], (void *)parts->data, parts->len,
-                            &(TdCodeBinary){read_bytes, name_at, &binary}, &error);
+                            &(TdCodeBinary){read_bytes, never_returns, &binary}, &error);
             if (!code) {
                 fprintf(stderr, "%s\n", error->message);
                 return 1;

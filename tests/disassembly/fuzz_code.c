@@ -16,6 +16,10 @@ static bool read_bytes(void *data, uint64_t address, void *bytes, size_t size) {
     return true;
 }
 
+static bool never_returns(void *data G_GNUC_UNUSED, uint64_t address) {
+    return address % 8 == 0;
+}
+
 static void check_instructions(const TdCode *code, size_t size) {
     uint64_t address = START;
     for (uint32_t i = 0; i < code->n_instructions; i++) {
@@ -66,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     TdCodePart parts[] = {{START + cold, all.bytes + cold, all.size - cold},
                           {START, all.bytes, cold}};
     g_autoptr(TdCode) code = td_code_new(architectures[data[0] % 3], parts, 2,
-                                         &(TdCodeBinary){read_bytes, NULL, &all}, NULL);
+                                         &(TdCodeBinary){read_bytes, never_returns, &all}, NULL);
     check_instructions(code, all.size);
     check_loops(code);
     check_charges(code);

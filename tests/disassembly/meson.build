@@ -1,5 +1,6 @@
 executable('dump-code', 'dump.c', dependencies: disassembly_dep)
 
+unit_tests += [{'name': 'memo', 'sources': files('test_memo.c'), 'dependencies': [disassembly_dep]}]
 fuzzers += [
   {
     'name': 'code',
