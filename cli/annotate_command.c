@@ -37,10 +37,11 @@ static void notice_unlisted(const GPtrArray *passed_over, GPtrArray *notices) {
                    passed_over->len > 1 ? " Nor can others." : "");
 }
 
-static bool explain_failure(const TdAnnotation *annotation, const char *name, GError **error) {
+static void explain_failure(const TdAnnotation *annotation, const char *name, GError **error) {
     if (annotation->passed_over->len > 0) {
         g_autofree char *text = td_unlisted_text(annotation->passed_over->pdata[0]);
-        return td_fail(error, TD_ERROR_UNSUPPORTED, "%s", text);
+        g_set_error_literal(error, TD_ERROR, TD_ERROR_UNSUPPORTED, text);
+        return;
     }
     const TdReport *report = annotation->report;
     const TdCore *fullest = report->cores;
@@ -48,8 +49,11 @@ static bool explain_failure(const TdAnnotation *annotation, const char *name, GE
         fullest = report->cores[i].n_rows > fullest->n_rows ? &report->cores[i] : fullest;
     /* They tell of missing symbols, and of filters that keep nothing. */
     td_print_notices(report->notices, NULL, 0);
-    return name ? td_fail_to_find(fullest, name, error)
-                : td_fail(error, TD_ERROR_UNSUPPORTED, "there are no samples to annotate");
+    if (name)
+        td_fail_to_find(fullest, name, error);
+    else
+        g_set_error_literal(error, TD_ERROR, TD_ERROR_UNSUPPORTED,
+                            "there are no samples to annotate");
 }
 
 static bool render(const TdAnnotation *annotation, const TdRequest *request, GError **error) {

@@ -3,7 +3,7 @@
 #include "profile/load/filter.h"
 
 enum {
-    MOST_PASSED_OVER = 3 /* for each core */
+    MOST_PASSED_OVER = 3 /* unreadable functions that are named, for each core */
 };
 
 typedef struct {

@@ -59,7 +59,7 @@ int td_compare_costs(const TdCost *a, const TdCost *b) {
                                   : TD_COMPARE(b->samples, a->samples);
 }
 
-static void copy_clear(void *data) {
+static void copy_deinit(void *data) {
     TdCopy *copy = data;
     g_free(copy->shown);
     td_index_clear(&copy->hits);
@@ -155,25 +155,26 @@ static void find_hits(TdLister *lister, uint32_t function) {
     }
 }
 
-/* Shows those instructions within `reach` of `middle` that are in its loop. Gives how many are new,
- * or with `dry` how many are in the loop. */
-static size_t show_around(TdCopy *copy, uint32_t middle, uint32_t reach, bool dry) {
-    const TdCode *code = copy->body->code;
-    size_t count = 0;
-    for (uint32_t i = middle - MIN(middle, reach); i < code->n_instructions && i <= middle + reach;
-         i++) {
-        if (td_code_loop_of(code, i) != td_code_loop_of(code, middle))
-            continue;
-        count += dry || !copy->shown[i];
-        copy->shown[i] |= !dry;
-    }
-    return count;
+static bool is_in_small_loop(const TdCode *code, uint32_t middle) {
+    uint32_t loop = td_code_loop_of(code, middle), count = 0;
+    uint32_t end = MIN(middle + WHOLE_LOOP + 1, code->n_instructions);
+    for (uint32_t i = middle - MIN(middle, WHOLE_LOOP); i < end; i++)
+        count += td_code_loop_of(code, i) == loop;
+    return loop != TD_CODE_NONE && count <= WHOLE_LOOP;
 }
 
-static size_t show_hit(TdCopy *copy, uint32_t instruction, bool is_hot) {
-    bool whole = is_hot && td_code_loop_of(copy->body->code, instruction) != TD_CODE_NONE &&
-                 show_around(copy, instruction, WHOLE_LOOP, true) <= WHOLE_LOOP;
-    return show_around(copy, instruction, whole ? WHOLE_LOOP : CONTEXT, false);
+/* Shows an instruction with its neighbours in the same loop, and gives how many are new. */
+static size_t show_hit(TdCopy *copy, uint32_t middle, bool is_hot) {
+    const TdCode *code = copy->body->code;
+    uint32_t reach = is_hot && is_in_small_loop(code, middle) ? WHOLE_LOOP : CONTEXT;
+    uint32_t end = MIN(middle + reach + 1, code->n_instructions);
+    size_t count = 0;
+    for (uint32_t i = middle - MIN(middle, reach); i < end; i++)
+        if (!copy->shown[i] && td_code_loop_of(code, i) == td_code_loop_of(code, middle)) {
+            copy->shown[i] = true;
+            count++;
+        }
+    return count;
 }
 
 /* A fold takes a line too. */
@@ -256,7 +257,7 @@ void td_listing_fill(TdListing *listing, uint32_t function, const TdMachineCode 
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(TdCopy));
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(TdHit));
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    g_array_set_clear_func(copies, copy_clear);
+    g_array_set_clear_func(copies, copy_deinit);
     TdLister lister = {listing, listing->core->state, code, options, copies, hits, files, lines,
                        {0}};
     find_hits(&lister, function);

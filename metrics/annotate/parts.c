@@ -3,7 +3,7 @@
 #include "symbols/demangle.h"
 
 enum {
-    MOST_LOOPS_ABOVE = 8 /* a part's own */
+    MOST_LOOPS_ABOVE = 8 /* outer loops that are listed around a part's own */
 };
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "profile/tally/sums.h"
 
 #include <math.h>
+#include <string.h>
 
 TdAddresses *td_addresses_new(const TdProfile *profile) {
     TdAddresses *addresses = g_new(TdAddresses, 1);
@@ -60,6 +61,7 @@ static Waiting *waiting_of(GHashTable *by_body, const TdBody *body) {
     return waiting;
 }
 
+/* Shares one address's samples among its charges, rounding so that none is lost. */
 static void split(Waiting *waiting, TdShift whole, GArray *shifts) {
     if (!waiting->charges) {
         waiting->charges = td_code_charge(whole.body->code, waiting->samples);
@@ -88,9 +90,9 @@ static void split(Waiting *waiting, TdShift whole, GArray *shifts) {
 
 /* Zeros decode on x86, but no compiler emits them. */
 static bool is_data(const TdCode *code, uint32_t instruction) {
-    TdCodePart own = td_code_bytes(code, instruction);
-    return code->instructions[instruction].junk ||
-           (own.size == 2 && !own.bytes[0] && !own.bytes[1]);
+    const TdInstruction *own = &code->instructions[instruction];
+    return own->junk ||
+           (own->size == 2 && memcmp(td_code_bytes(code, instruction).bytes, "\0", 2) == 0);
 }
 
 /* An address inside an instruction shows that the code was read wrongly there. */
@@ -108,9 +110,8 @@ static GArray *list_samples(const TdAddresses *addresses, TdBodies *bodies,
     for (uint32_t index = 0; index < addresses->all->len; index++) {
         const TdAddress *address = &g_array_index(addresses->all, TdAddress, index);
         const uint64_t *cells[TD_N_BLOCKS + 1];
-        if (functions && td_index_get(functions, address->function) == TD_NONE)
-            continue;
-        if (!td_tally_own_cells(addresses->tally, index + 1, cells))
+        if ((functions && td_index_get(functions, address->function) == TD_NONE) ||
+            !td_tally_own_cells(addresses->tally, index + 1, cells))
             continue;
         TdShift shift = {.address = index};
         shift.body = body_of(bodies, address->location, &shift.sampled);

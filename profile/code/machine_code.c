@@ -1,26 +1,34 @@
 #include "profile/code/machine_code.h"
 
 #include "base/error.h"
+#include "profile/code/builds.h"
 #include "profile/memory/instructions.h"
 #include "profile/tally/moves.h"
 
-static TdLocation locate(const TdMachineCode *code, const TdLabel *function, const TdLabel *label,
-                         bool is_fresh) {
-    bool usable = function->symbol && label->offset && label->dso && (label->build_id || is_fresh);
-    return (TdLocation){usable ? td_symbols_open(code->symbols, label->dso, label->build_id) : NULL,
-                        label->offset};
+/* `opened` has the binaries by td_build_of(). */
+static TdBinary *open_binary(const TdMachineCode *code, GHashTable *opened,
+                             const TdLabel *location) {
+    void *key = GSIZE_TO_POINTER(td_build_of(location));
+    TdBinary *binary = g_hash_table_lookup(opened, key);
+    if (!binary) {
+        binary = td_symbols_open(code->symbols, location->dso, location->build_id);
+        g_hash_table_insert(opened, key, binary);
+    }
+    return binary;
 }
 
 static void list_addresses(TdMachineCode *code, const TdTally *stored, bool is_fresh) {
     const TdLabels *labels = code->profile->labels;
+    g_autoptr(GHashTable) opened = g_hash_table_new(NULL, NULL);
     for (uint32_t key = 1; key < td_tally_n_keys(stored); key++) {
         uint32_t parent = td_tally_parent(stored, key), location = td_tally_label(stored, key);
         if (parent == TD_TALLY_ROOT)
             continue;
-        uint32_t function = td_tally_label(stored, parent);
-        TdAddress address = {locate(code, td_labels_get(labels, function),
-                                    td_labels_get(labels, location), is_fresh),
-                             function};
+        const TdLabel *label = td_labels_get(labels, location);
+        TdAddress address = {{NULL, label->offset}, td_tally_label(stored, parent)};
+        if (td_labels_get(labels, address.function)->symbol && label->offset && label->dso &&
+            (label->build_id || is_fresh))
+            address.location.binary = open_binary(code, opened, label);
         td_tally_merge_key(code->addresses->tally, td_addresses_add(code->addresses, address),
                            stored, key, NULL);
         g_array_append_val(code->locations, location);
@@ -68,8 +76,10 @@ uint32_t td_machine_code_row(const TdMachineCode *code, TdDimension by, const Td
                              uint32_t instruction) {
     TdLabels *labels = code->profile->labels;
     TdBody *body = shift->body;
-    TdLabel whole = *td_labels_get(
-        labels, g_array_index(code->addresses->all, TdAddress, shift->address).function);
+    uint32_t function = g_array_index(code->addresses->all, TdAddress, shift->address).function;
+    if (by == TD_BY_FUNCTION)
+        return function;
+    TdLabel whole = *td_labels_get(labels, function);
     g_autofree char *text = NULL;
     if (body && by == TD_BY_LOOP) {
         TdSourceFrame own;

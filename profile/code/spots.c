@@ -11,7 +11,8 @@ enum {
 static const double LEAST_OF_RUN = 0.025;
 static const double LEAST_OF_FUNCTION = 0.1;
 static const double LEAST_OF_COPIES = 0.02;
-static const double LEAST_FOR_A_LINE = 0.01; /* of a function, for an instruction's to be sought */
+/* The part of its function's time below which an instruction's line is not looked up. */
+static const double LEAST_FOR_A_LINE = 0.01;
 
 /* Of a scalar loop's instructions, and of its arithmetic. */
 static const double LEAST_ARITHMETIC = 0.15;
@@ -38,6 +39,7 @@ static uint64_t samples_of(const TdProfile *profile, TdTally *tally, uint32_t ke
     return samples;
 }
 
+/* Candidates, the hottest first. */
 static GArray *find_hot_functions(const TdProfile *profile) {
     TdTally *tally = td_profile_rows(profile, TD_BY_FUNCTION);
     double least = LEAST_OF_RUN * (double)samples_of(profile, tally, TD_TALLY_ROOT);

@@ -18,19 +18,27 @@ static void move_frames(TdMoves *moves, const TdShift *shift, const TdNamedPlace
                  shift->series, shift->samples);
 }
 
-static void charge_tally(TdProfile *profile, TdShape shape, const GArray *shifts, TdNaming *naming,
-                         const TdAddresses *addresses) {
+/* Where a shift's samples were summed, and where they belong. */
+typedef struct {
+    const TdNamedPlace *from, *to;
+} Places;
+
+static Places find_places(TdNaming *naming, const TdAddresses *addresses, const TdShift *shift) {
+    const TdAddress *address = &g_array_index(addresses->all, TdAddress, shift->address);
+    const TdNamedPlace *from = td_naming_place(naming, address->location), *to = from;
+    if (shift->charged != shift->sampled)
+        to = td_naming_place(naming, td_body_location(shift->body, shift->charged));
+    /* A filter on inlined functions keeps the sample, and may not keep its neighbour. */
+    return (Places){from, to->rows[TD_BY_FUNCTION].label == TD_NONE ? from : to};
+}
+
+static void charge_tally(TdProfile *profile, TdShape shape, const GArray *shifts,
+                         const Places *places) {
     TdDimension by = shape.dimensions[0];
     g_autoptr(TdMoves) moves = td_moves_new(profile->n_series);
     for (size_t i = 0; i < shifts->len; i++) {
         const TdShift *shift = &g_array_index(shifts, TdShift, i);
-        const TdAddress *address = &g_array_index(addresses->all, TdAddress, shift->address);
-        const TdNamedPlace *from = td_naming_place(naming, address->location), *to = from;
-        if (shift->charged != shift->sampled)
-            to = td_naming_place(naming, td_body_location(shift->body, shift->charged));
-        /* A filter on inlined functions keeps the sample, and may not keep its neighbour. */
-        if (to->rows[TD_BY_FUNCTION].label == TD_NONE)
-            to = from;
+        const TdNamedPlace *from = places[i].from, *to = places[i].to;
         if (by == TD_BY_STACK)
             move_frames(moves, shift, from, to, profile->loop_frames);
         else
@@ -49,18 +57,21 @@ static void add_spots(TdProfile *profile, TdNaming *naming, const TdAddressSums 
 
 void td_charge_tallies(TdProfile *profile, const TdProfileParts *parts, TdNaming *naming,
                        const TdAddressSums *sums) {
-    g_autoptr(TdAddresses) addresses = NULL;
     g_autoptr(GArray) shifts = NULL;
+    g_autofree Places *places = NULL;
     for (const TdShape *shape = parts->shapes; shape < parts->shapes + parts->n_shapes; shape++) {
         if (td_same_dimensions(*shape, TD_SPOTS_SHAPE)) {
             add_spots(profile, naming, sums);
         } else if (shape->sums & TD_SUM_CHARGED && td_profile_rows(profile, shape->dimensions[0])) {
             if (!shifts) {
-                addresses = td_address_sums_choose(sums, NULL);
+                g_autoptr(TdAddresses) addresses = td_address_sums_choose(sums, NULL);
                 shifts =
                     td_shift_samples(profile, addresses, td_naming_bodies(naming), NULL, false);
+                places = g_new(Places, shifts->len + 1);
+                for (size_t i = 0; i < shifts->len; i++)
+                    places[i] = find_places(naming, addresses, &g_array_index(shifts, TdShift, i));
             }
-            charge_tally(profile, *shape, shifts, naming, addresses);
+            charge_tally(profile, *shape, shifts, places);
         }
     }
 }

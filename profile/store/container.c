@@ -73,7 +73,7 @@ struct TdContainerWriter {
     GArray *sections; /* of Written */
 };
 
-TdContainerWriter *td_container_begin(void) {
+TdContainerWriter *td_container_writer_new(void) {
     TdContainerWriter *writer = g_new(TdContainerWriter, 1);
     writer->sections = g_array_new(FALSE, FALSE, sizeof(Written));
     return writer;
@@ -102,7 +102,7 @@ void td_container_add(TdContainerWriter *writer, const char *name, const GString
     g_array_append_vals(writer->sections, &(Written){g_string_new(name), g_bytes_ref(body)}, 1);
 }
 
-void td_container_end(TdContainerWriter *writer, GString *out) {
+void td_container_finish(TdContainerWriter *writer, GString *out) {
     size_t start = out->len;
     g_string_append(out, TD_STORE_MAGIC);
     append_number(out, FORMAT, FORMAT_SIZE);

@@ -9,11 +9,11 @@
 
 typedef struct TdContainerWriter TdContainerWriter;
 
-TdContainerWriter *td_container_begin(void);
+TdContainerWriter *td_container_writer_new(void);
 /* Sections with the same content are stored once. */
 void td_container_add(TdContainerWriter *writer, const char *name, const GString *content);
 /* Appends the file, and frees the writer. */
-void td_container_end(TdContainerWriter *writer, GString *out);
+void td_container_finish(TdContainerWriter *writer, GString *out);
 
 /* Reading */
 

@@ -43,6 +43,7 @@ static uint64_t hash_content(const TdProfile *profile, const TdSource *source) {
     return sum ? td_hash_mix(td_hash_mix(source->samples, source->duration), sum) : 0;
 }
 
+/* By identity, or by content where either lacks one. NULL for a new recording. */
 static Recording *find(const TdHeld *held, const TdProfile *profile, const TdSource *source) {
     Recording *all = (Recording *)held->recordings->data;
     if (!all)
@@ -66,8 +67,8 @@ static void take(TdHeld *held, const TdProfile *profile, const TdSource *source,
     }
     if (source->identity)
         td_index_set(&held->by_identity, source->identity, held->recordings->len);
-    td_index_set(&held->by_content, hash_content(profile, source), held->recordings->len);
     Recording fresh = {source->identity, hash_content(profile, source), input};
+    td_index_set(&held->by_content, fresh.content, held->recordings->len);
     g_array_append_val(held->recordings, fresh);
 }
 
@@ -103,6 +104,8 @@ bool td_held_add(TdHeld *held, const TdProfile *profile, GError **error) {
         make_redundant(held, input);
         return true;
     }
+    /* It replaces the earlier inputs that it overlaps, which is right only if it holds them whole.
+     */
     if (n_of_holders > n_known)
         return td_fail(error, TD_ERROR_UNSUPPORTED,
                        "it and an earlier merge both hold the recording %s, which would count "

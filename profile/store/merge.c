@@ -21,12 +21,12 @@ typedef struct {
     TdMemoryParts into_memory, from_memory;
 } Maps;
 
-static void maps_clear(Maps *maps) {
+static void maps_deinit(Maps *maps) {
     g_free(maps->labels);
     g_free(maps->events);
     g_free(maps->series);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Maps, maps_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Maps, maps_deinit)
 
 static uint32_t *map_series(const TdProfile *into, const TdProfile *from, const uint32_t *events) {
     g_autofree uint32_t *series_at = g_new0(uint32_t, into->n_events);

@@ -2,9 +2,9 @@
 #include "profile/store/merge.h"
 #include "profile/store/merge_parts.h"
 
-/* More than a chart can show. The other threads' counts join the lane that has no thread, so that
- * memory does not grow with the number of ranks. That makes the tallies anew, so it waits until
- * there are many. */
+/* A merge keeps lanes for the busiest threads, more than a chart can show. The others' counts join
+ * the lane that has no thread, so that memory does not grow with the number of ranks. Folding them
+ * rebuilds the tally, so until the merge ends it waits for twice as many. */
 enum {
     MOST_THREAD_LANES = 256,
     MOST_LANES_MEANWHILE = 2 * MOST_THREAD_LANES,
@@ -12,35 +12,35 @@ enum {
 
 typedef struct {
     uint32_t key;
-    uint64_t activity; /* all its counts together, which cycles or a clock dominate */
+    uint64_t total; /* all its counts together, which cycles or a clock dominate */
     const TdLabel *label;
-} Standing;
+} Lane;
 
 static int busiest_first(const void *left, const void *right) {
-    const Standing *a = left, *b = right;
-    int order = TD_COMPARE(b->activity, a->activity);
+    const Lane *a = left, *b = right;
+    int order = TD_COMPARE(b->total, a->total);
     return order ? order : td_label_compare(a->label, b->label);
 }
 
 static GArray *list_threads(const TdTally *timeline, const TdLabels *labels) {
-    GArray *threads = g_array_new(FALSE, FALSE, sizeof(Standing));
+    GArray *threads = g_array_new(FALSE, FALSE, sizeof(Lane));
     for (uint32_t key = 1; key < td_tally_n_keys(timeline); key++) {
         if (td_tally_parent(timeline, key) != TD_TALLY_ROOT)
             continue;
-        Standing thread = {key, 0, td_labels_get(labels, td_tally_label(timeline, key))};
+        Lane thread = {key, 0, td_labels_get(labels, td_tally_label(timeline, key))};
         if (td_label_is_thread(thread.label))
             g_array_append_val(threads, thread);
     }
     return threads;
 }
 
-static uint64_t measure_activity(const TdProfile *profile, TdTally *timeline, uint32_t key) {
+static uint64_t total_of(const TdProfile *profile, TdTally *timeline, uint32_t key) {
     g_autofree uint64_t *sums = g_new0(uint64_t, profile->n_events + profile->n_series);
     td_tally_add_plain(timeline, key, sums, sums + profile->n_events);
-    uint64_t activity = 0;
+    uint64_t total = 0;
     for (size_t event = 0; event < profile->n_events; event++)
-        activity += sums[event];
-    return activity;
+        total += sums[event];
+    return total;
 }
 
 static void fold_idlest_threads(TdProfile *profile, size_t if_more_than) {
@@ -48,9 +48,9 @@ static void fold_idlest_threads(TdProfile *profile, size_t if_more_than) {
     g_autoptr(GArray) threads = timeline ? list_threads(timeline, profile->labels) : NULL;
     if (!threads || threads->len <= if_more_than)
         return;
-    Standing *all = (Standing *)threads->data;
+    Lane *all = (Lane *)threads->data;
     for (size_t i = 0; i < threads->len; i++)
-        all[i].activity = measure_activity(profile, timeline, all[i].key);
+        all[i].total = total_of(profile, timeline, all[i].key);
     g_array_sort(threads, busiest_first);
 
     uint32_t rest = td_labels_intern(profile->labels, TD_NO_THREAD);

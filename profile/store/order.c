@@ -49,32 +49,39 @@ GArray *td_sorted_labels(const TdTally *tally, const TdLabels *labels) {
 }
 
 typedef struct {
-    uint32_t parent, label, key;
-} Child;
+    uint32_t first_child, next; /* TD_TALLY_ROOT for none */
+} Links;
 
-static int compare_children(const void *left, const void *right) {
-    const Child *a = left, *b = right;
-    return TD_COMPARE(td_pair_key(a->parent, a->label), td_pair_key(b->parent, b->label));
+/* A bucket sort: from the highest rank down, each key goes to the front of its siblings. */
+static Links *link_siblings(const TdTally *tally, const uint32_t *label_ranks) {
+    uint32_t n_keys = td_tally_n_keys(tally), n_ranks = 0;
+    for (uint32_t key = 1; key < n_keys; key++)
+        n_ranks = MAX(n_ranks, label_ranks[td_tally_label(tally, key)] + 1);
+    Links *links = g_new0(Links, n_keys);
+    g_autofree uint32_t *buckets = g_new0(uint32_t, n_ranks + 1);
+    for (uint32_t key = 1; key < n_keys; key++) {
+        uint32_t *bucket = &buckets[label_ranks[td_tally_label(tally, key)]];
+        links[key].next = *bucket;
+        *bucket = key;
+    }
+    while (n_ranks-- > 0)
+        for (uint32_t key; (key = buckets[n_ranks]) != TD_TALLY_ROOT;) {
+            Links *parent = &links[td_tally_parent(tally, key)];
+            buckets[n_ranks] = links[key].next;
+            links[key].next = parent->first_child;
+            parent->first_child = key;
+        }
+    return links;
 }
 
 uint32_t *td_sorted_keys(const TdTally *tally, const uint32_t *label_ranks) {
-    uint32_t n_children = td_tally_n_keys(tally) - 1;
-    g_autofree Child *children = g_new(Child, n_children + 1);
-    for (uint32_t key = 1; key <= n_children; key++)
-        children[key - 1] =
-            (Child){td_tally_parent(tally, key), label_ranks[td_tally_label(tally, key)], key};
-    qsort(children, n_children, sizeof *children, compare_children);
-    children[n_children].parent = TD_NONE;
-
-    g_autofree uint32_t *next_child = g_new0(uint32_t, n_children + 1);
-    for (uint32_t i = n_children; i-- > 0;)
-        next_child[children[i].parent] = i;
-
-    uint32_t *order = g_new0(uint32_t, n_children + 1);
+    g_autofree Links *links = link_siblings(tally, label_ranks);
+    uint32_t *order = g_new0(uint32_t, td_tally_n_keys(tally));
     for (uint32_t key = TD_TALLY_ROOT, n_listed = 1; key != TD_NONE;) {
-        const Child *child = &children[next_child[key]++];
-        if (child->parent == key)
-            key = order[n_listed++] = child->key;
+        uint32_t child = links[key].first_child;
+        links[key].first_child = links[child].next;
+        if (child != TD_TALLY_ROOT)
+            key = order[n_listed++] = child;
         else
             key = td_tally_parent(tally, key);
     }

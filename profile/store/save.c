@@ -38,7 +38,7 @@ static void add_section(TdContainerWriter *file, const char *kind, TdShape shape
 }
 
 void td_store_save(const TdProfile *profile, GString *out) {
-    TdContainerWriter *file = td_container_begin();
+    TdContainerWriter *file = td_container_writer_new();
     g_autoptr(GString) section = g_string_new(NULL), estimates = g_string_new(NULL);
     g_auto(TdTexts) texts;
     td_texts_init(&texts);
@@ -68,5 +68,5 @@ void td_store_save(const TdProfile *profile, GString *out) {
 
     td_texts_save(&texts, section);
     td_container_add(file, TD_TEXTS_SECTION, section);
-    td_container_end(file, out);
+    td_container_finish(file, out);
 }

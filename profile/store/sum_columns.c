@@ -80,6 +80,6 @@ TdSumColumns td_estimate_columns(const TdTally *tally) {
     return table;
 }
 
-void td_sum_columns_clear(TdSumColumns *columns) {
+void td_sum_columns_deinit(TdSumColumns *columns) {
     g_free(columns->words);
 }

@@ -22,5 +22,5 @@ typedef struct {
 TdSumColumns td_plain_columns(const TdTally *tally);
 TdSumColumns td_estimate_columns(const TdTally *tally);
 
-void td_sum_columns_clear(TdSumColumns *columns);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSumColumns, td_sum_columns_clear)
+void td_sum_columns_deinit(TdSumColumns *columns);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSumColumns, td_sum_columns_deinit)

@@ -154,19 +154,19 @@ static const TdMember SHARE_MEMBERS[] = {
 };
 static const TdSchema SHARES = {"recording sums", sizeof(Share), TD_MEMBERS(SHARE_MEMBERS)};
 
-/* In the profile, these have a label's number in place of the label. */
+/* A record that begins with a label's number, and the label that is stored in its place. */
 typedef struct {
     TdLabel label;
-    TdUnnamedBinary binary;
-} Unnamed;
-typedef struct {
-    TdLabel label;
-    TdThreadTimes times;
-} Waits;
-typedef struct {
-    TdLabel label;
-    TdWorker sums;
-} Worker;
+    union {
+        uint32_t label;
+        TdUnnamedBinary binary;
+        TdThreadTimes times;
+        TdWorker worker;
+    } record;
+} Labelled;
+G_STATIC_ASSERT(offsetof(TdUnnamedBinary, label) + offsetof(TdThreadTimes, label) +
+                    offsetof(TdWorker, label) ==
+                0);
 
 static const char *const STATUSES[] = {
     [TD_BINARY_OK] = "found",          [TD_BINARY_MISSING] = "missing",
@@ -174,30 +174,30 @@ static const char *const STATUSES[] = {
     [TD_BINARY_RESTRICTED] = "hidden", NULL,
 };
 static const TdMember UNNAMED_MEMBERS[] = {
-    TD_MEMBER("dso", TEXT, Unnamed, label.dso, NULL),
-    TD_MEMBER("status", CHOICE, Unnamed, binary.status, STATUSES),
+    TD_MEMBER("dso", TEXT, Labelled, label.dso, NULL),
+    TD_MEMBER("status", CHOICE, Labelled, record.binary.status, STATUSES),
 };
-static const TdSchema UNNAMED = {"unnamed binaries", sizeof(Unnamed), TD_MEMBERS(UNNAMED_MEMBERS)};
+static const TdSchema UNNAMED = {"unnamed binaries", sizeof(Labelled), TD_MEMBERS(UNNAMED_MEMBERS)};
 
 static const TdMember WAIT_MEMBERS[] = {
-    TD_MEMBER("comm", TEXT, Waits, label.comm, NULL),
-    TD_MEMBER("origin", STEP, Waits, label.origin, NULL),
-    TD_MEMBER("number", STEP, Waits, label.number, NULL),
-    TD_MEMBER("running", NUMBER, Waits, times.running, NULL),
-    TD_MEMBER("blocked", NUMBER, Waits, times.blocked, NULL),
-    TD_MEMBER("preempted", NUMBER, Waits, times.preempted, NULL),
+    TD_MEMBER("comm", TEXT, Labelled, label.comm, NULL),
+    TD_MEMBER("origin", STEP, Labelled, label.origin, NULL),
+    TD_MEMBER("number", STEP, Labelled, label.number, NULL),
+    TD_MEMBER("running", NUMBER, Labelled, record.times.running, NULL),
+    TD_MEMBER("blocked", NUMBER, Labelled, record.times.blocked, NULL),
+    TD_MEMBER("preempted", NUMBER, Labelled, record.times.preempted, NULL),
 };
-static const TdSchema WAITS = {"thread times", sizeof(Waits), TD_MEMBERS(WAIT_MEMBERS)};
+static const TdSchema WAITS = {"thread times", sizeof(Labelled), TD_MEMBERS(WAIT_MEMBERS)};
 
 static const TdMember WORKER_MEMBERS[] = {
-    TD_MEMBER("comm", TEXT, Worker, label.comm, NULL),
-    TD_MEMBER("origin", STEP, Worker, label.origin, NULL),
-    TD_MEMBER("number", STEP, Worker, label.number, NULL),
-    TD_MEMBER("process", STEP, Worker, sums.process, NULL),
-    TD_MEMBER("samples", NUMBER, Worker, sums.samples, NULL),
-    BY_ACTIVITY(Worker, sums.time),
+    TD_MEMBER("comm", TEXT, Labelled, label.comm, NULL),
+    TD_MEMBER("origin", STEP, Labelled, label.origin, NULL),
+    TD_MEMBER("number", STEP, Labelled, label.number, NULL),
+    TD_MEMBER("process", STEP, Labelled, record.worker.process, NULL),
+    TD_MEMBER("samples", NUMBER, Labelled, record.worker.samples, NULL),
+    BY_ACTIVITY(Labelled, record.worker.time),
 };
-static const TdSchema WORKERS = {"workers", sizeof(Worker), TD_MEMBERS(WORKER_MEMBERS)};
+static const TdSchema WORKERS = {"workers", sizeof(Labelled), TD_MEMBERS(WORKER_MEMBERS)};
 
 static void save_array(const TdSchema *schema, const GArray *records, TdTexts *texts,
                        GString *section) {
@@ -221,33 +221,18 @@ static void save_sources(const TdProfile *profile, TdTexts *texts, GString *sect
     save_array(&SHARES, shares, texts, section);
 }
 
-static void save_labelled(const TdProfile *profile, TdTexts *texts, GString *section) {
-    g_autoptr(GArray) binaries = g_array_new(FALSE, FALSE, sizeof(Unnamed));
-    for (size_t i = 0; i < profile->unnamed->len; i++) {
-        TdUnnamedBinary binary = g_array_index(profile->unnamed, TdUnnamedBinary, i);
-        Unnamed unnamed = {*td_labels_get(profile->labels, binary.label), binary};
-        g_array_append_val(binaries, unnamed);
+static void save_labelled(const TdSchema *schema, const GArray *records, const TdLabels *labels,
+                          TdTexts *texts, GString *section) {
+    size_t size = g_array_get_element_size((GArray *)records);
+    g_autoptr(GArray) rows = g_array_new(FALSE, TRUE, sizeof(Labelled));
+    g_array_set_size(rows, records->len);
+    for (size_t i = 0; i < records->len; i++) {
+        Labelled *row = &g_array_index(rows, Labelled, i);
+        memcpy(&row->record, records->data + i * size, size);
+        row->label = *td_labels_get(labels, row->record.label);
     }
-    g_array_sort(binaries, (GCompareFunc)td_label_compare);
-    save_array(&UNNAMED, binaries, texts, section);
-
-    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(Waits));
-    for (size_t i = 0; i < profile->thread_times->len; i++) {
-        TdThreadTimes times = g_array_index(profile->thread_times, TdThreadTimes, i);
-        Waits waits = {*td_labels_get(profile->labels, times.label), times};
-        g_array_append_val(threads, waits);
-    }
-    g_array_sort(threads, (GCompareFunc)td_label_compare);
-    save_array(&WAITS, threads, texts, section);
-
-    g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
-    for (size_t i = 0; i < profile->workers->len; i++) {
-        TdWorker sums = g_array_index(profile->workers, TdWorker, i);
-        Worker worker = {*td_labels_get(profile->labels, sums.label), sums};
-        g_array_append_val(workers, worker);
-    }
-    g_array_sort(workers, (GCompareFunc)td_label_compare);
-    save_array(&WORKERS, workers, texts, section);
+    g_array_sort(rows, (GCompareFunc)td_label_compare);
+    save_array(schema, rows, texts, section);
 }
 
 void td_summary_save(const TdProfile *profile, TdTexts *texts, GString *section) {
@@ -258,7 +243,9 @@ void td_summary_save(const TdProfile *profile, TdTexts *texts, GString *section)
     td_records_save(&EVENTS, profile->events, profile->n_events, texts, section);
     td_records_save(&SUMS, profile->sums, profile->n_events, texts, section);
     save_sources(profile, texts, section);
-    save_labelled(profile, texts, section);
+    save_labelled(&UNNAMED, profile->unnamed, profile->labels, texts, section);
+    save_labelled(&WAITS, profile->thread_times, profile->labels, texts, section);
+    save_labelled(&WORKERS, profile->workers, profile->labels, texts, section);
     td_source_tables_save(profile->source_files, texts, section);
 }
 
@@ -303,24 +290,13 @@ static void load_sources(TdProfile *profile, const TdTexts *texts, TdFields *sec
     }
 }
 
-static void load_labelled(TdProfile *profile, const TdTexts *texts, TdFields *section) {
-    g_autoptr(GArray) binaries = td_records_load(&UNNAMED, texts, section);
-    for (size_t i = 0; i < binaries->len; i++) {
-        Unnamed *unnamed = &g_array_index(binaries, Unnamed, i);
-        unnamed->binary.label = td_labels_intern(profile->labels, &unnamed->label);
-        g_array_append_val(profile->unnamed, unnamed->binary);
-    }
-    g_autoptr(GArray) threads = td_records_load(&WAITS, texts, section);
-    for (size_t i = 0; i < threads->len; i++) {
-        Waits *waits = &g_array_index(threads, Waits, i);
-        waits->times.label = td_labels_intern(profile->labels, &waits->label);
-        g_array_append_val(profile->thread_times, waits->times);
-    }
-    g_autoptr(GArray) workers = td_records_load(&WORKERS, texts, section);
-    for (size_t i = 0; i < workers->len; i++) {
-        Worker *worker = &g_array_index(workers, Worker, i);
-        worker->sums.label = td_labels_intern(profile->labels, &worker->label);
-        g_array_append_val(profile->workers, worker->sums);
+static void load_labelled(const TdSchema *schema, GArray *records, TdLabels *labels,
+                          const TdTexts *texts, TdFields *section) {
+    g_autoptr(GArray) rows = td_records_load(schema, texts, section);
+    for (size_t i = 0; i < rows->len; i++) {
+        Labelled *row = &g_array_index(rows, Labelled, i);
+        row->record.label = td_labels_intern(labels, &row->label);
+        g_array_append_vals(records, &row->record, 1);
     }
 }
 
@@ -340,12 +316,12 @@ TdProfile *td_summary_load(const TdTexts *texts, TdFields *section) {
     profile->slicing = run->slicing;
     td_fields_expect(section, run->slicing.doublings < 64, TD_OUT_OF_RANGE);
     td_filters_add(&profile->filters, &run->filters);
-    for (TdHealth i = 0; i < TD_N_HEALTH; i++)
-        profile->health[i] = run->health[i];
-    for (size_t e = 0; e < profile->n_events; e++)
-        profile->sums[e] = g_array_index(sums, TdEventSums, e);
+    memcpy(profile->health, run->health, sizeof run->health);
+    memcpy(profile->sums, sums->data, profile->n_events * sizeof *profile->sums);
     load_sources(profile, texts, section);
-    load_labelled(profile, texts, section);
+    load_labelled(&UNNAMED, profile->unnamed, profile->labels, texts, section);
+    load_labelled(&WAITS, profile->thread_times, profile->labels, texts, section);
+    load_labelled(&WORKERS, profile->workers, profile->labels, texts, section);
     td_source_tables_load(profile->source_files, texts, section);
     return profile;
 }

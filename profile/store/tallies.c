@@ -92,8 +92,7 @@ static void save_counts(const TdTally *tally, const uint32_t *order, TdTexts *te
     td_table_finish(writer, OF(tally, "counts"), texts, section);
 }
 
-/* A key's first row leaves out its plain sums, which are what the other rows leave of its counts.
- */
+/* A key's first block is stored without its plain sums: they are its counts less the others'. */
 static void save_estimates(const TdTally *tally, const uint32_t *order, TdTexts *texts,
                            GString *section) {
     g_auto(TdSumColumns) all = td_estimate_columns(tally);

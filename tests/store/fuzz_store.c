@@ -22,7 +22,7 @@ static const char *next_section(const char *from, const char *end) {
 }
 
 static GString *packed(const char *data, size_t size) {
-    TdContainerWriter *writer = td_container_begin();
+    TdContainerWriter *writer = td_container_writer_new();
     const char *end = data + size;
     for (const char *mark = next_section(data, end); mark < end;) {
         const char *name = mark + strlen(MARK);
@@ -34,7 +34,7 @@ static GString *packed(const char *data, size_t size) {
         }
     }
     GString *file = g_string_new(NULL);
-    td_container_end(writer, file);
+    td_container_finish(writer, file);
     return file;
 }
 

@@ -9,6 +9,7 @@ from typing import Any
 from fixtures.elf import write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Machine, Recording
 from fixtures.simulator import Behaviour, Function, Phase, Program
+from tests.harness import Word, tdreport
 
 PERIOD = 100_000
 CYCLES = Event("cycles", HARDWARE, 0, period=PERIOD)
@@ -44,6 +45,11 @@ def record(
             for _ in range(samples):
                 _sample(recording, binary.addresses[function], ipc, pid)
     return recording.write(path)
+
+
+def save(*arguments: Word, output: Path) -> Path:
+    tdreport(*arguments, "-o", output)
+    return output
 
 
 def _sample(recording: Recording, address: int, ipc: float, pid: int) -> None:

@@ -20,8 +20,12 @@ def sealed(sections: bytes, version: int = 2) -> bytes:
     return start + struct.pack("<I", zlib.crc32(start))
 
 
-def framed(name: str, body: bytes) -> bytes:
-    return _SECTION.pack(len(name), len(body)) + name.encode() + body
+def rewrite(path: Path, sections: dict[str, bytes], version: int = 2) -> Path:
+    framed = (
+        _SECTION.pack(len(name), len(body)) + name.encode() + body for name, body in sections.items()
+    )
+    path.write_bytes(sealed(b"".join(framed), version))
+    return path
 
 
 def bodies(path: Path) -> dict[str, bytes]:

@@ -18,11 +18,6 @@ def save(data: Path, output: Path) -> saved.Profile:
     return saved.Profile(output)
 
 
-def rewrite(path: Path, bodies: dict[str, bytes]) -> Path:
-    path.write_bytes(saved.sealed(b"".join(saved.framed(*pair) for pair in bodies.items())))
-    return path
-
-
 def test_the_documented_format_is_the_real_one(tmp_path: Path) -> None:
     data = record(tmp_path / "run.data")
     profile, parsed = save(data, tmp_path / "run.tdp"), report(data)
@@ -78,7 +73,7 @@ def test_counts_open_without_the_estimators_sums(tmp_path: Path) -> None:
     sections = save(data, path).sections
     plain = {name: body for name, body in sections.items() if not name.startswith("estimates")}
     assert len(plain) < len(sections)
-    found, raw, best = rows(report(rewrite(path, plain))), report(data, "--raw"), report(data)
+    found, raw, best = rows(report(saved.rewrite(path, plain))), report(data, "--raw"), report(data)
     for name, row in rows(raw).items():
         assert found[name]["counts"] == row["counts"] and found[name]["quality"] != "ok"
         for node, figures in found[name]["nodes"].items():
@@ -93,7 +88,7 @@ def test_unknown_tables_and_columns_are_passed_over(tmp_path: Path) -> None:
     new, n_rows = profile.texts.index("cycles"), len(profile.counts("function"))
     column = bytes([new, 0, 1, 1, n_rows, *[7] * n_rows])
     content = bytes([new, n_rows]) + column + b"\0" + content[:-1] + column + b"\0"
-    rewrite(path, {**profile.sections, "counts by function": saved.packed(content)})
+    saved.rewrite(path, {**profile.sections, "counts by function": saved.packed(content)})
     assert saved.Profile(path).counts("function")[0][1]["cycles"] == 7
     assert report(path) == report(data)
 

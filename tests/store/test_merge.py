@@ -10,12 +10,7 @@ import pytest
 from fixtures.perfdata import HARDWARE, SOFTWARE, Event, Group
 from fixtures.simulator import example, simulate
 from tests.harness import Json, report, rows, shared, tdreport
-from tests.store.recordings import CYCLES, INSTRUCTIONS, PERIOD, record, solver
-
-
-def save(output: Path, *inputs: Path) -> Path:
-    tdreport(*inputs, "-o", output)
-    return output
+from tests.store.recordings import CYCLES, INSTRUCTIONS, PERIOD, record, save, solver
 
 
 def test_any_order_and_grouping_gives_one_result(tmp_path: Path) -> None:
@@ -24,11 +19,11 @@ def test_any_order_and_grouping_gives_one_result(tmp_path: Path) -> None:
         (tmp_path / f"node{rank}").mkdir()
         ranks.append(tmp_path / f"node{rank}" / f"rank-{rank}.data")
         simulate(ranks[-1], example(2, 1 + rank), windows=600 * (1 + rank), seed=rank)
-    expected, profile = report(*ranks), save(tmp_path / "all.tdp", *ranks).read_bytes()
+    expected, profile = report(*ranks), save(*ranks, output=tmp_path / "all.tdp").read_bytes()
     for a, b, c in itertools.permutations(ranks):
-        inputs = [a, save(tmp_path / "pair.tdp", save(tmp_path / "one.tdp", b), c)]
+        inputs = [a, save(save(b, output=tmp_path / "one.tdp"), c, output=tmp_path / "pair.tdp")]
         assert report(*inputs) == expected
-        assert save(tmp_path / "all.tdp", *inputs).read_bytes() == profile
+        assert save(*inputs, output=tmp_path / "all.tdp").read_bytes() == profile
 
     singles = [report(rank) for rank in ranks]
     assert expected["samples"] == sum(single["samples"] for single in singles)
@@ -81,7 +76,7 @@ def test_one_binary_in_several_folders_is_one_row(tmp_path: Path) -> None:
 
 def test_two_binaries_of_one_name_stay_apart(tmp_path: Path) -> None:
     work = {"old/libz.so": {"crc": 300}, "new/libz.so": {"crc": 100}}
-    first = save(tmp_path / "a.tdp", record(tmp_path / "a.data", work))
+    first = save(record(tmp_path / "a.data", work), output=tmp_path / "a.tdp")
     second = record(tmp_path / "a.data", work)
     assert [row["samples"] for row in report(first, second)["cores"][0]["rows"]] == [600, 200]
 
@@ -89,7 +84,7 @@ def test_two_binaries_of_one_name_stay_apart(tmp_path: Path) -> None:
 def test_a_rank_that_never_ran_takes_nothing_away(tmp_path: Path) -> None:
     busy, idle = record(tmp_path / "a.data"), record(tmp_path / "b.data", {"app": {}})
     results = [
-        save(tmp_path / "all.tdp", *order).read_bytes()
+        save(*order, output=tmp_path / "all.tdp").read_bytes()
         for order in [(busy, idle, idle), (idle, idle, busy)]
     ]
     assert results[0] == results[1]
@@ -173,5 +168,5 @@ def test_ranks_that_all_wrote_perf_data_go_by_their_profiles(tmp_path: Path) -> 
     profiles = []
     for rank, samples in enumerate([400, 400, 1200, 400]):
         data = record(tmp_path / "perf.data", {"app": {"solve": samples}})
-        profiles.append(save(tmp_path / f"rank-{rank}.tdp", data))
+        profiles.append(save(data, output=tmp_path / f"rank-{rank}.tdp"))
     assert list(outliers(report(*profiles))) == ["rank-2.tdp"]

@@ -113,12 +113,6 @@ def test_an_option_that_needs_more_says_so(profile: Path, options: list[str]) ->
     assert options[0] in tdreport(profile, *options, status=1).stderr
 
 
-def rewritten(profile: Path, bodies: dict[str, bytes], version: int = 2) -> Path:
-    sections = b"".join(saved.framed(section, body) for section, body in bodies.items())
-    profile.write_bytes(saved.sealed(sections, version))
-    return profile
-
-
 def refusal(profile: Path) -> str:
     (line,) = tdreport(profile, status=1).stderr.splitlines()
     assert profile.name in line
@@ -127,12 +121,12 @@ def refusal(profile: Path) -> str:
 
 def test_unknown_sections_are_ignored(profile: Path) -> None:
     expected = report(profile)
-    assert report(rewritten(profile, {"news": b"?", **saved.bodies(profile), "": b""})) == expected
+    assert report(saved.rewrite(profile, {"news": b"?", **saved.bodies(profile), "": b""})) == expected
 
 
 def test_a_newer_format_is_named(profile: Path) -> None:
     assert "is of format 3, which needs a newer" in refusal(
-        rewritten(profile, saved.bodies(profile), version=3)
+        saved.rewrite(profile, saved.bodies(profile), version=3)
     )
 
 
@@ -147,10 +141,10 @@ def test_damage_is_named(profile: Path) -> None:
         profile.write_bytes(content)
         assert words in refusal(profile)
     assert 'section "counts by function", at offset' in refusal(
-        rewritten(profile, {**bodies, "counts by function": bodies["texts"]})
+        saved.rewrite(profile, {**bodies, "counts by function": bodies["texts"]})
     )
     del bodies["texts"]
-    assert 'lacks section "texts"' in refusal(rewritten(profile, bodies))
+    assert 'lacks section "texts"' in refusal(saved.rewrite(profile, bodies))
 
 
 def test_a_huge_claimed_size_is_not_allocated(profile: Path) -> None:
@@ -158,4 +152,4 @@ def test_a_huge_claimed_size_is_not_allocated(profile: Path) -> None:
         b"\x28\xb5\x2f\xfd\xe0" + (1 << 40).to_bytes(8, "little") + b"\1\0\0"
     )
     bodies = {**saved.bodies(profile), "texts": one_segment_of_a_terabyte}
-    assert "likely size" in refusal(rewritten(profile, bodies))
+    assert "likely size" in refusal(saved.rewrite(profile, bodies))

@@ -8,18 +8,13 @@ import pytest
 from fixtures.perfdata import Group, Recording
 from fixtures.simulator import Method, example, simulate
 from tests.harness import Json, report, rows, shared, tdreport
-from tests.store.recordings import CYCLES, XEON, record
+from tests.store.recordings import CYCLES, XEON, record, save
 
 _SIMULATIONS = {
     "leader": ("sapphirerapids", Method()),
     "events": ("zen4", Method(sampling="events", level=1)),
     "troubled": ("neoverse-v2", Method(idle=0.2, switch_records=True, loss=0.05)),
 }
-
-
-def save(*inputs: Path | str, output: Path) -> Path:
-    tdreport(*inputs, "-o", output)
-    return output
 
 
 def counted(parsed: Json) -> object:
