@@ -69,7 +69,7 @@ static void sweep(TdCode *code, const TdCodePart *part, size_t *room) {
             is_target[next.target - part->address] = true;
         reached &= td_flow_continues(next.flow) && !next.junk;
         if (code->n_instructions == *room) {
-            *room += part->size / 4 + 1;
+            *room += part->size / 3 + 1; /* mostly enough at once */
             code->instructions = g_renew(TdInstruction, code->instructions, *room);
         }
         code->instructions[code->n_instructions++] = next;

@@ -12,14 +12,13 @@ void td_flow_clear(TdCode *code) {
 }
 
 /* Groups edges between blocks by one of their ends, with a counting sort, and drops the repeats. */
-static TdEdges group_edges(const GArray *edges, uint32_t n_blocks, bool by_target) {
-    const TdJump *all = (const void *)edges->data;
-    uint32_t *starts = g_new0(uint32_t, n_blocks + 2), *blocks = g_new0(uint32_t, edges->len + 1);
-    for (uint32_t i = 0; i < edges->len; i++)
+static TdEdges group_edges(const TdJump *all, uint32_t n_edges, uint32_t n_blocks, bool by_target) {
+    uint32_t *starts = g_new0(uint32_t, n_blocks + 2), *blocks = g_new0(uint32_t, n_edges + 1);
+    for (uint32_t i = 0; i < n_edges; i++)
         starts[(by_target ? all[i].to : all[i].from) + 2]++;
     for (uint32_t b = 0; b < n_blocks; b++)
         starts[b + 2] += starts[b + 1];
-    for (uint32_t i = 0; i < edges->len; i++)
+    for (uint32_t i = 0; i < n_edges; i++)
         blocks[starts[(by_target ? all[i].to : all[i].from) + 1]++] =
             by_target ? all[i].from : all[i].to;
 
@@ -46,8 +45,9 @@ static void build_blocks(TdCode *code, const GArray *jumps, const bool *stops) {
     for (uint32_t i = 0; i < jumps->len; i++)
         is_target[jump[i].to] = true;
 
-    GArray *blocks = g_array_new(false, false, sizeof(TdBasicBlock));
-    g_autoptr(GArray) edges = g_array_new(false, false, sizeof(TdJump));
+    g_autofree TdBasicBlock *blocks = g_new(TdBasicBlock, n);
+    g_autofree TdJump *edges = g_new(TdJump, n + jumps->len);
+    uint32_t n_blocks = 0, n_edges = 0;
     code->block_of = g_new(uint32_t, n);
     /* Padding after a jump is never run, and is no way into what it aligns. */
     bool filler = false;
@@ -56,22 +56,20 @@ static void build_blocks(TdCode *code, const GArray *jumps, const bool *stops) {
         if (i == first)
             filler = !is_target[i] && (i == 0 || stops[i - 1]);
         filler &= instruction->padding;
-        code->block_of[i] = blocks->len;
+        code->block_of[i] = n_blocks;
         if (!stops[i] && !is_target[i + 1] && instruction->flow != TD_FLOW_CONDITIONAL)
             continue;
         if (!stops[i] && !filler)
-            g_array_append_vals(edges, &(TdJump){blocks->len, blocks->len + 1}, 1);
-        g_array_append_vals(blocks, &(TdBasicBlock){first, i, TD_CODE_NONE}, 1);
+            edges[n_edges++] = (TdJump){n_blocks, n_blocks + 1};
+        blocks[n_blocks++] = (TdBasicBlock){first, i, TD_CODE_NONE};
         first = i + 1;
     }
-    for (uint32_t i = 0; i < jumps->len; i++) {
-        TdJump edge = {code->block_of[jump[i].from], code->block_of[jump[i].to]};
-        g_array_append_val(edges, edge);
-    }
-    code->n_blocks = blocks->len;
-    code->blocks = (void *)g_array_free(blocks, false);
-    code->successors = group_edges(edges, code->n_blocks, false);
-    code->predecessors = group_edges(edges, code->n_blocks, true);
+    for (uint32_t i = 0; i < jumps->len; i++)
+        edges[n_edges++] = (TdJump){code->block_of[jump[i].from], code->block_of[jump[i].to]};
+    code->n_blocks = n_blocks;
+    code->blocks = g_memdup2(blocks, n_blocks * sizeof *blocks);
+    code->successors = group_edges(edges, n_edges, n_blocks, false);
+    code->predecessors = group_edges(edges, n_edges, n_blocks, true);
 }
 
 /* The call that ends a block and seems to return to one that has other ways in, or none. */
