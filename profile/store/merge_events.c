@@ -44,12 +44,14 @@ static int compare_events(const TdEvent *a, const TdEvent *b) {
     return a->kind == TD_EVENT_SOFTWARE ? 0 : g_strcmp0(a->pmu, b->pmu);
 }
 
+/* Equal runs must keep the same sums, and memory samples have no pairs. */
 static int compare_runs(const void *left, const void *right) {
     const Run *a = left, *b = right;
     for (uint32_t i = 0; i < MIN(a->n_events, b->n_events); i++) {
         const TdEvent *x = &a->events[i], *y = &b->events[i];
         int order = 0;
         if ((order = compare_events(x, y)) || (order = TD_COMPARE(x->method, y->method)) ||
+            (order = TD_COMPARE(td_event_samples_memory(x), td_event_samples_memory(y))) ||
             (order = TD_COMPARE(x->group - a->first, y->group - b->first)))
             return order;
     }

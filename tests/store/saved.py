@@ -22,7 +22,8 @@ def sealed(sections: bytes, version: int = 2) -> bytes:
 
 def rewrite(path: Path, sections: dict[str, bytes], version: int = 2) -> Path:
     framed = (
-        _SECTION.pack(len(name), len(body)) + name.encode() + body for name, body in sections.items()
+        _SECTION.pack(len(name), len(body)) + name.encode() + body
+        for name, body in sections.items()
     )
     path.write_bytes(sealed(b"".join(framed), version))
     return path

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from fixtures.memory import intel_loads
 from fixtures.perfdata import HARDWARE, SOFTWARE, Event, Group
 from fixtures.simulator import example, simulate
 from tests.harness import Json, report, rows, shared, tdreport
@@ -66,6 +67,18 @@ def test_ungrouped_events_keep_the_cycles_of_their_own_run(tmp_path: Path) -> No
     metrics = rows(report(a, b))["solve"]["metrics"]
     assert metrics["ipc"] == pytest.approx(2, rel=0.01)
     assert metrics["branch_mpki"] == pytest.approx(5, rel=0.01)
+
+
+def test_an_event_that_samples_memory_in_one_recording_alone_stays_apart(tmp_path: Path) -> None:
+    """As with and without `perf record -d`. Its samples have other sums, and do not skid."""
+    loads = intel_loads(0)
+    a, b = (
+        record(tmp_path / f"{name}.data", None, [Group([event], read=False)])
+        for name, event in (("a", loads), ("b", dataclasses.replace(loads, fields=0)))
+    )
+    merged = report(a, b)
+    assert merged == report(b, a) and len(merged["events"]) == 2
+    assert [event["total"] for event in merged["events"]] == [400 * loads.period] * 2
 
 
 def test_one_binary_in_several_folders_is_one_row(tmp_path: Path) -> None:

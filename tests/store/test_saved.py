@@ -121,7 +121,9 @@ def refusal(profile: Path) -> str:
 
 def test_unknown_sections_are_ignored(profile: Path) -> None:
     expected = report(profile)
-    assert report(saved.rewrite(profile, {"news": b"?", **saved.bodies(profile), "": b""})) == expected
+    assert (
+        report(saved.rewrite(profile, {"news": b"?", **saved.bodies(profile), "": b""})) == expected
+    )
 
 
 def test_a_newer_format_is_named(profile: Path) -> None:
