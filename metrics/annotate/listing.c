@@ -102,7 +102,8 @@ static TdTally *charge(TdLister *lister, uint32_t function, GArray *places, TdTa
         td_moves_add(moves, shift->address, (TdRoute){1, 1, &label}, shift->series, shift->samples);
         td_note_instruction(code, shift, label, &at_addresses);
     }
-    *accesses = td_accesses_by_instruction(code, &at_addresses);
+    /* It takes a pass over all accesses, and a function with no readable code is not listed. */
+    *accesses = places->len ? td_accesses_by_instruction(code, &at_addresses) : NULL;
     td_index_clear(&at_addresses);
     TdTally *tally =
         td_tally_new_like(code->addresses->tally, (TdShape){1, {TD_BY_INSTRUCTION}, 0});
