@@ -5,6 +5,7 @@
 #include "profile/tally/sums.h"
 
 #include <math.h>
+#include <string.h>
 
 TdAddresses *td_addresses_new(const TdProfile *profile) {
     TdAddresses *addresses = g_new(TdAddresses, 1);
@@ -60,6 +61,7 @@ static Waiting *waiting_of(GHashTable *by_body, const TdBody *body) {
     return waiting;
 }
 
+/* Shares one address's samples among its charges, rounding so that none is lost. */
 static void split(Waiting *waiting, TdShift whole, GArray *shifts) {
     if (!waiting->charges) {
         waiting->charges = td_code_charge(whole.body->code, waiting->samples);
@@ -86,17 +88,17 @@ static void split(Waiting *waiting, TdShift whole, GArray *shifts) {
     }
 }
 
-/* They decode on x86, but no compiler emits them. */
-static bool is_zeros(const TdBody *body, const TdInstruction *instruction) {
-    const uint8_t *bytes = td_binary_bytes(body->binary, instruction->address, instruction->size);
-    return bytes && instruction->size == 2 && !bytes[0] && !bytes[1];
+/* Zeros decode on x86, but no compiler emits them. */
+static bool is_data(const TdCode *code, uint32_t instruction) {
+    const TdInstruction *own = &code->instructions[instruction];
+    return own->junk ||
+           (own->size == 2 && memcmp(td_code_bytes(code, instruction).bytes, "\0", 2) == 0);
 }
 
 /* An address inside an instruction shows that the code was read wrongly there. */
 static TdBody *body_of(TdBodies *bodies, TdLocation location, uint32_t *instruction) {
     TdBody *body = td_body_at(bodies, location, instruction);
-    bool sound = body && !body->code->instructions[*instruction].junk &&
-                 !is_zeros(body, &body->code->instructions[*instruction]) &&
+    bool sound = body && !is_data(body->code, *instruction) &&
                  td_body_location(body, *instruction).offset == location.offset;
     return sound ? body : NULL;
 }
@@ -108,9 +110,8 @@ static GArray *list_samples(const TdAddresses *addresses, TdBodies *bodies,
     for (uint32_t index = 0; index < addresses->all->len; index++) {
         const TdAddress *address = &g_array_index(addresses->all, TdAddress, index);
         const uint64_t *cells[TD_N_BLOCKS + 1];
-        if (functions && td_index_get(functions, address->function) == TD_NONE)
-            continue;
-        if (!td_tally_own_cells(addresses->tally, index + 1, cells))
+        if ((functions && td_index_get(functions, address->function) == TD_NONE) ||
+            !td_tally_own_cells(addresses->tally, index + 1, cells))
             continue;
         TdShift shift = {.address = index};
         shift.body = body_of(bodies, address->location, &shift.sampled);
