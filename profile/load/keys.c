@@ -154,6 +154,9 @@ void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n
     TdKeyHash callers[TD_BATCH_MESSAGES];
     size_t n_windows = 0;
     uint32_t bar_all = UINT32_MAX;
+    for (size_t i = 0; i < n_messages && finder->stacks; i++)
+        if (messages[i]->kind == TD_MESSAGE_WINDOW)
+            td_prefetch(&finder->chains[((TdWindowMessage *)messages[i])->callers % TD_N_CHAINS]);
     for (size_t i = 0; i < n_messages; i++) {
         if (messages[i]->kind == TD_MESSAGE_WINDOW) {
             const TdWindowMessage *window = (const TdWindowMessage *)messages[i];

@@ -5,13 +5,13 @@
 
 /* What a location is called. Locations that are called alike share one. */
 typedef struct {
-    uint32_t role; /* TdRole */
-    uint32_t n_frames;
     /* A leaf's rows and their labels, in the dimensions that its address decides. Each is TD_NONE
      * until it is known. */
     struct {
         uint32_t key, label;
     } rows[TD_N_DIMENSIONS];
+    uint32_t role; /* TdRole */
+    uint32_t n_frames;
     uint32_t frames[]; /* labels for the call tree, outermost first */
 } TdNamedPlace;
 

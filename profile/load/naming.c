@@ -350,7 +350,7 @@ static void name_sites(TdNaming *naming, TdMessage *message) {
         TdCallersMessage *callers = (TdCallersMessage *)message;
         for (uint32_t depth = 0; depth < callers->n_fresh; depth++) {
             name_site(naming, &callers->fresh[depth], false);
-            td_prefetch(callers->fresh[depth].place);
+            td_prefetch(&callers->fresh[depth].place->n_frames);
         }
     } else if (message->kind == TD_MESSAGE_WINDOW && ((TdWindowMessage *)message)->kept) {
         TdWindowMessage *window = (TdWindowMessage *)message;
@@ -359,6 +359,7 @@ static void name_sites(TdNaming *naming, TdMessage *message) {
         else
             name_site(naming, &window->leaf, true);
         td_prefetch(window->leaf.place);
+        td_prefetch(&window->leaf.place->n_frames);
     }
 }
 

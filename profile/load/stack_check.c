@@ -1,6 +1,7 @@
 #include "profile/load/stack_check.h"
 
 #include "symbols/binary.h"
+#include "symbols/file_kinds.h"
 #include "symbols/made_names.h"
 #include "symbols/unwind/frame_pointer.h"
 
@@ -77,16 +78,12 @@ void td_stack_check_free(TdStackCheck *check) {
     g_free(check);
 }
 
-static bool is_library(const char *path) {
-    return strstr(td_base_name(path), ".so") != NULL;
-}
-
 void td_stack_check_observe(TdStackCheck *check, const TdRecord *record) {
     if (record->type != TD_RECORD_MMAP || !record->mmap.executable || record->mmap.path[0] != '/')
         return;
     void *pid = GINT_TO_POINTER(record->pid);
     char *program = NULL;
-    if (!is_library(record->mmap.path))
+    if (!td_is_library_path(record->mmap.path))
         g_hash_table_insert(check->programs, pid, g_strdup(record->mmap.path));
     else if (g_hash_table_steal_extended(check->programs, pid, NULL, (void **)&program))
         g_hash_table_add(check->dynamic, program);
@@ -107,7 +104,7 @@ static Code code_in(const TdBinary *binary) {
     if (td_binary_kind(binary) == TD_BINARY_KIND_JIT)
         return CODE_JIT;
     const char *name = td_base_name(td_binary_path(binary));
-    if (is_listed(libcs, name, ".-") && is_library(name))
+    if (is_listed(libcs, name, ".-") && td_is_library_path(name))
         return CODE_LIBC;
     return is_listed(thread_libraries, name, ".-") ? CODE_THREAD_LIBRARY : CODE_OTHER;
 }
@@ -194,7 +191,7 @@ static Frame frame_of(Site *site) {
 static bool may_hold_libc(const TdStackCheck *check, const Site *site) {
     const char *path = td_binary_path(site->location.binary);
     return site->code == CODE_LIBC ||
-           (td_binary_is_file(site->location.binary) && !is_library(path) &&
+           (td_binary_is_file(site->location.binary) && !td_is_library_path(path) &&
             !g_hash_table_contains(check->dynamic, path));
 }
 
@@ -246,7 +243,8 @@ static bool is_in_main(TdStackCheck *check, TdLocation at) {
     TdExtent *known = g_hash_table_lookup(check->mains, at.binary);
     if (!known) {
         TdExtent extents[TD_MOST_EXTENTS];
-        uint64_t address = is_library(td_binary_path(at.binary)) ? 0 : td_binary_main(at.binary);
+        uint64_t address =
+            td_is_library_path(td_binary_path(at.binary)) ? 0 : td_binary_main(at.binary);
         g_hash_table_insert(check->mains, at.binary, known = g_new0(TdExtent, 1));
         if (address && td_binary_extents(at.binary, address, extents) &&
             td_binary_offset_of(at.binary, extents->address, &known->address))

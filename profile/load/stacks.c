@@ -13,10 +13,13 @@ typedef struct {
     bool unwound;
 } Chain;
 
+/* An entry of a chain, with what the entries before it say of it. */
 typedef struct {
-    uint64_t address;
-    TdCpuMode mode;
-} Caller;
+    uint64_t entry;
+    uint32_t n_callers; /* among it and those further out */
+    uint8_t mode;       /* TdCpuMode */
+    bool returns;       /* it is a return address */
+} Link;
 
 struct TdStacks {
     TdSymbols *symbols;
@@ -24,8 +27,9 @@ struct TdStacks {
     TdStackCheck *check;
     TdAddressSpace *kernel;
     GArray *completed; /* of uint64_t: a call chain with what the user registers add */
-    GArray *callers;   /* of Caller, innermost first */
-    GArray *sent;      /* the same for the chain that was sent last */
+    GArray *salts;     /* of uint64_t: a random one for each place in a chain */
+    GArray *links;     /* of Link: the chain that was sent last, outermost first */
+    size_t n_links;
     uint64_t sent_versions;
     bool sent_broken;
     /* The hash of the chain that has each number: a million chains collide once in 30 million
@@ -40,15 +44,15 @@ TdStacks *td_stacks_new(TdSymbols *symbols, TdQueue *queue, TdStackCheck *check)
     stacks->check = check;
     stacks->kernel = td_symbols_space(symbols, TD_KERNEL_PID);
     stacks->completed = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    stacks->callers = g_array_new(FALSE, FALSE, sizeof(Caller));
-    stacks->sent = g_array_new(FALSE, FALSE, sizeof(Caller));
+    stacks->salts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    stacks->links = g_array_new(FALSE, FALSE, sizeof(Link));
     return stacks;
 }
 
 void td_stacks_free(TdStacks *stacks) {
     g_array_unref(stacks->completed);
-    g_array_unref(stacks->callers);
-    g_array_unref(stacks->sent);
+    g_array_unref(stacks->salts);
+    g_array_unref(stacks->links);
     g_free(stacks);
 }
 
@@ -67,7 +71,8 @@ const char *td_region_name(TdLocation location) {
 
 /* A guest's addresses mean nothing in the host's spaces. Outside every binary, the offset is the
  * mode. */
-static TdLocation locate(TdStacks *stacks, TdAddressSpace *user, TdCpuMode mode, uint64_t address) {
+static inline TdLocation locate(TdStacks *stacks, TdAddressSpace *user, TdCpuMode mode,
+                                uint64_t address) {
     TdLocation location = {0};
     if (mode == TD_MODE_USER || mode == TD_MODE_UNKNOWN)
         location = td_address_space_locate(user, address);
@@ -171,82 +176,91 @@ static bool drop_leaf(Chain *chain, TdCpuMode *mode) {
     return true;
 }
 
-/* A sum of salted products, which unlike a chain of them the CPU can work on all at once. */
-static uint64_t hash_chain(uint64_t seed, Chain chain) {
-    uint64_t sum = chain.length;
-    uint64_t salt = seed;
-    for (size_t at = 0; at + 1 < chain.length; at += 2, salt += 0xa0761d6478bd642fU)
-        sum += td_hash_mix(chain.entries[at] ^ salt, chain.entries[at + 1] + salt);
-    return td_hash_mix(sum ^ seed, chain.length ? chain.entries[chain.length - 1] : 0) | 1;
+/* A sum of salted products (UMAC's NH), which the CPU can work on all at once. */
+static uint64_t hash_chain(GArray *salts, Chain chain) {
+    while (salts->len < chain.length)
+        g_array_append_vals(salts, &(uint64_t){td_hash_mix(td_hash_mix(salts->len, 1), 2)}, 1);
+    const uint64_t *salt = (const uint64_t *)salts->data;
+    __uint128_t sum = chain.length % 2 ? chain.entries[0] : 0;
+    for (size_t at = chain.length % 2; at < chain.length; at += 2)
+        sum += (__uint128_t)(chain.entries[at] + salt[at]) * (chain.entries[at + 1] + salt[at + 1]);
+    return td_hash_mix(td_hash_mix((uint64_t)sum, chain.length), (uint64_t)(sum >> 64));
 }
 
-static void list_callers(GArray *list, Chain chain, TdCpuMode mode, bool returns) {
-    Caller *callers = (Caller *)g_array_set_size(list, chain.length)->data;
-    size_t n_callers = 0;
-    for (size_t i = 0; i < chain.length; i++) {
-        uint64_t entry = chain.entries[i];
-        if (is_marker(entry))
-            mode = marker_mode(entry);
-        else if (entry != 0)
-            /* A return address may lie past the end of the function that called. */
-            callers[n_callers++] = (Caller){entry - returns, mode};
+static bool is_caller(uint64_t entry) {
+    return entry != 0 && !is_marker(entry);
+}
+
+/* Writes the links in which `chain` differs from the last one, of which only the first `n_usable`
+ * may be kept. Gives how many were kept. */
+static size_t relink(Link *links, size_t n_usable, Chain chain, TdCpuMode mode, bool returns) {
+    size_t n_same = 0;
+    for (size_t most = MIN(n_usable, chain.length);
+         n_same < most && links[n_same].entry == chain.entries[chain.length - 1 - n_same];)
+        n_same++;
+    size_t at = chain.length;
+    for (; at > n_same ||
+           (at > 0 && (links[at - 1].mode != mode || links[at - 1].returns != returns));
+         at--) {
+        uint64_t entry = chain.entries[chain.length - at];
+        links[at - 1] = (Link){entry, .mode = mode, .returns = returns};
         returns = !is_marker(entry);
+        mode = returns ? mode : marker_mode(entry);
     }
-    g_array_set_size(list, n_callers);
-}
-
-static size_t count_shared_outer(const GArray *left, const GArray *right) {
-    const Caller *a = (const Caller *)left->data;
-    const Caller *b = (const Caller *)right->data;
-    size_t i = left->len;
-    for (size_t j = right->len; i > 0 && j > 0; i--, j--)
-        if (a[i - 1].address != b[j - 1].address || a[i - 1].mode != b[j - 1].mode)
-            break;
-    return left->len - i;
+    for (size_t i = at, count = at ? links[at - 1].n_callers : 0; i < chain.length; i++)
+        links[i].n_callers = count += is_caller(links[i].entry);
+    return at;
 }
 
 /* A new stack mostly differs from the last one in a few inner frames, and only those are sent. */
-static void send_callers(TdStacks *stacks, TdAddressSpace *space, uint32_t number,
-                         uint64_t versions, bool broken) {
-    GArray *callers = stacks->callers;
-    size_t n_shared = versions == stacks->sent_versions && broken == stacks->sent_broken
-                          ? count_shared_outer(callers, stacks->sent)
-                          : 0;
-    size_t n_fresh = callers->len - n_shared;
+static TdCallersMessage *send_callers(TdStacks *stacks, TdAddressSpace *space, Chain chain,
+                                      TdCpuMode mode, bool returns) {
+    if (stacks->links->len < chain.length)
+        g_array_set_size(stacks->links, chain.length);
+    Link *links = (Link *)stacks->links->data;
+    size_t n_kept = relink(links, stacks->n_links, chain, mode, returns);
+    stacks->n_links = chain.length;
+    uint32_t n_shared = n_kept ? links[n_kept - 1].n_callers : 0;
+    uint32_t n_fresh = chain.length ? links[chain.length - 1].n_callers - n_shared : 0;
     TdCallersMessage *message =
         td_queue_add(stacks->queue, TD_MESSAGE_CALLERS, sizeof *message + n_fresh * sizeof(TdSite));
-    message->number = number;
     message->n_shared = n_shared;
     message->n_fresh = n_fresh;
-    message->broken = broken;
-    for (size_t i = 0; i < n_fresh; i++) {
-        const Caller *caller = &g_array_index(callers, Caller, n_fresh - 1 - i);
-        message->fresh[i].location = locate(stacks, space, caller->mode, caller->address);
-    }
-    stacks->callers = stacks->sent;
-    stacks->sent = callers;
-    stacks->sent_versions = versions;
-    stacks->sent_broken = broken;
+    TdSite *site = message->fresh;
+    /* A return address may lie past the end of the function that called. */
+    for (size_t i = n_kept; i < chain.length; i++)
+        if (is_caller(links[i].entry))
+            site++->location =
+                locate(stacks, space, links[i].mode, links[i].entry - links[i].returns);
+    return message;
 }
 
 uint32_t td_stacks_callers(TdStacks *stacks, TdAddressSpace *space, const TdRecord *sample) {
-    Chain chain = {sample->sample.callchain, sample->sample.n_callchain, false};
+    Chain whole = {sample->sample.callchain, sample->sample.n_callchain, false};
     if (sample->sample.user_regs_mask)
-        chain = complete_chain(stacks, space, &sample->sample);
-    if (chain.length == 0 && !chain.unwound)
+        whole = complete_chain(stacks, space, &sample->sample);
+    if (whole.length == 0 && !whole.unwound)
         return TD_NONE;
 
-    bool broken = stacks->check && is_broken(stacks, space, sample, chain);
+    Chain chain = whole;
     TdCpuMode mode = sample->mode;
     bool returns = drop_leaf(&chain, &mode);
     uint64_t versions =
         td_hash_mix(td_address_space_version(space), td_address_space_version(stacks->kernel));
-    uint64_t hash = hash_chain(td_hash_mix(versions, mode << 1 | broken), chain);
-    uint32_t number = hash / 2 % TD_N_CHAINS;
-    if (stacks->hashes[number] != hash) {
-        stacks->hashes[number] = hash;
-        list_callers(stacks->callers, chain, mode, returns);
-        send_callers(stacks, space, number, versions, broken);
-    }
+    uint64_t hash = td_hash_mix(hash_chain(stacks->salts, chain) + mode, versions);
+    uint32_t number = hash / 4 % TD_N_CHAINS;
+    td_prefetch(&stacks->hashes[number]);
+    bool broken = stacks->check && is_broken(stacks, space, sample, whole);
+    hash = (hash | 3) - broken;
+    if (stacks->hashes[number] == hash)
+        return number;
+    stacks->hashes[number] = hash;
+    if (versions != stacks->sent_versions || broken != stacks->sent_broken)
+        stacks->n_links = 0;
+    stacks->sent_versions = versions;
+    stacks->sent_broken = broken;
+    TdCallersMessage *message = send_callers(stacks, space, chain, mode, returns);
+    message->number = number;
+    message->broken = broken;
     return number;
 }
