@@ -29,8 +29,11 @@ void td_address_sums_free(TdAddressSums *sums) {
 
 void td_address_sums_add(TdAddressSums *sums, const TdWindow *windows, const uint32_t *numbers,
                          size_t count) {
-    if (sums->rows->len < sums->addresses->len)
-        g_array_set_size(sums->rows, sums->addresses->len);
+    uint32_t needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed = MAX(needed, numbers[i] + 1);
+    if (sums->rows->len < needed)
+        g_array_set_size(sums->rows, needed);
     const TdSeries *series = sums->profile->series;
     uint64_t *rows = row_at(sums, 0), *words[TD_BATCH_MESSAGES];
     size_t width = width_of(sums);
