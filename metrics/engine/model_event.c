@@ -1,10 +1,9 @@
-#include "metrics/engine/model_event.h"
-
+/* The `event` statement of a model file. */
 #include "metrics/engine/encoding.h"
+#include "metrics/engine/model_file.h"
+#include "metrics/engine/model_reader.h"
 
 #include <string.h>
-
-#define SPACES " \t\r\n\v\f"
 
 /* Rough ceilings on counts in a cycle, which only guide the choice of sampling periods. */
 #define WIDE_RATE 5.0
@@ -149,37 +148,32 @@ static TdDefinition *event_to_define(TdModel *model, const GPtrArray *words, TdS
     return td_model_define(model, TD_DEFINES_EVENT, name, place, error);
 }
 
-static bool read_word(TdModel *model, TdDefinition *definition, const char *word, bool is_encoding,
-                      TdSourcePosition place, GError **error) {
-    if (!is_encoding)
-        return read_option(model, definition, word) ||
-               td_position_fail(place, error, "%s is not a valid option for an event", word);
-    if (read_encoding(model, definition, word))
-        return true;
-    if (model->layout == TD_LAYOUT_NONE)
-        return td_position_fail(place, error, "%s needs a line such as \"layout intel\" before it",
-                                word);
-    return td_position_fail(place, error,
-                            "%s is not an encoding such as 0x10e or event=0xe,umask=1", word);
-}
+/* The event's name, its encoding and its options. */
+bool td_read_event(TdModelReader *reader, char *rest, GError **error) {
+    TdModel *model = reader->model;
+    TdSourcePosition place = td_reader_place(reader, rest);
+    for (char *at = rest; *at; at++)
+        *at = g_ascii_tolower(*at);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    while (*rest)
+        g_ptr_array_add(words, td_take_word(&rest));
+    if (words->len < 2 || words->len > MAX_EVENT_WORDS)
+        return td_position_fail(place, error, "expected a name, an encoding and a few options");
+    reader->current = event_to_define(model, words, place, error);
+    if (!reader->current)
+        return false;
 
-TdDefinition *td_model_read_event(TdModel *model, const char *words, TdSourcePosition place,
-                                  GError **error) {
-    g_autofree char *copy = g_ascii_strdown(words, -1);
-    g_autoptr(GPtrArray) split = g_ptr_array_new();
-    char *rest = NULL;
-    for (char *word = strtok_r(copy, SPACES, &rest); word; word = strtok_r(NULL, SPACES, &rest))
-        g_ptr_array_add(split, word);
-    if (split->len < 2 || split->len > MAX_EVENT_WORDS) {
-        td_position_fail(place, error, "expected a name, an encoding and a few options");
-        return NULL;
+    const char *code = words->pdata[1];
+    if (!read_encoding(model, reader->current, code))
+        return td_reader_fail(reader, code, error, "%s %s", code,
+                              model->layout == TD_LAYOUT_NONE
+                                  ? "needs a line such as \"layout intel\" before it"
+                                  : "is not an encoding such as 0x10e or event=0xe,umask=1");
+    for (guint i = 2; i < words->len; i++) {
+        const char *word = words->pdata[i];
+        if (!read_option(model, reader->current, word))
+            return td_reader_fail(reader, word, error, "%s is not a valid option for an event",
+                                  word);
     }
-    TdDefinition *definition = event_to_define(model, split, place, error);
-    for (guint i = 1; definition && i < split->len; i++) {
-        const char *word = g_ptr_array_index(split, i);
-        TdSourcePosition here = {place.file, place.text, place.offset + (size_t)(word - copy)};
-        if (!read_word(model, definition, word, i == 1, here, error))
-            return NULL;
-    }
-    return definition;
+    return true;
 }

@@ -7,3 +7,6 @@
  * looked for in `folder`, unless that is NULL, and then among the built-in ones. */
 bool td_model_read(TdModel *model, const char *file, const char *text, const char *folder,
                    GError **error);
+
+/* Reads "0-3" or "0,1,2" as a bit for each counter. */
+bool td_parse_counters(const char *text, uint32_t *counters);

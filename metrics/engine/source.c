@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "metrics/engine/built_in.h"
 #include "metrics/engine/formula.h"
 
 #include <math.h>
@@ -124,17 +123,12 @@ void td_model_alias(TdModel *model, TdDefinition *definition, const char *name) 
     g_hash_table_insert(model->source->names, (char *)td_model_keep(model, name), definition);
 }
 
-static bool is_built_in(TdSourcePosition place) {
-    const TdBuiltIn *file = place.text ? td_built_in(place.file) : NULL;
-    return file && strcmp(file->text, place.text) == 0;
-}
-
 static void rename_in_form(const TdModel *model, const TdForm *form, const TdDefinition *old,
                            const char *name) {
     for (guint at = 0; form->formula && at < form->formula->len; at++) {
         TdStep *step = &g_array_index(form->formula, TdStep, at);
         if (step->op == TD_OP_NAME && td_model_find(model, step->name) == old &&
-            is_built_in(form->place))
+            form->place.built_in)
             step->name = name;
     }
 }
@@ -157,7 +151,7 @@ static void give_up_name(TdModel *model, TdDefinition *old, TdDefines new_kind) 
         for (char **member = members; *member; member++)
             g_string_append_printf(renamed, "%s ",
                                    td_model_find(model, *member) == old ? name : *member);
-        if (is_built_in(set->place))
+        if (set->place.built_in)
             set->members = td_model_keep(model, renamed->str);
     }
     td_model_alias(model, old, name);
@@ -171,8 +165,7 @@ TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name,
     static const char *const kinds[] = {"an event", "a constant", "a term", "a node", "a metric"};
     TdDefinition *definition = td_model_find(model, name);
     if (definition && definition->kind != kind && definition->kind != TD_DEFINES_EVENT &&
-        definition->kind != TD_DEFINES_NODE && is_built_in(definition->place) &&
-        !is_built_in(place))
+        definition->kind != TD_DEFINES_NODE && definition->place.built_in && !place.built_in)
         give_up_name(model, g_steal_pointer(&definition), kind);
     if (definition && definition->kind != kind) {
         td_position_fail(place, error, "%s is already %s", name, kinds[definition->kind]);

@@ -20,6 +20,7 @@ typedef struct {
     const char *file;
     const char *text;
     size_t offset;
+    bool built_in;
 } TdSourcePosition;
 
 typedef enum {

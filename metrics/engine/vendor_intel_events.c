@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "metrics/engine/encoding.h"
-#include "metrics/engine/model_event.h"
+#include "metrics/engine/model_file.h"
 
 #include <string.h>
 
