@@ -1,5 +1,6 @@
-/* What the correction takes from rows with long runs belongs to the short rows beside them, which
- * cannot be corrected from their own windows. Giving it to them makes the rows add up to the whole.
+/* Correcting a row removes counts that its entering windows brought from other code. They belong to
+ * the short rows beside it, which have no windows within to be corrected by. Calibration spreads
+ * them over the entering windows that were left uncorrected, so that the rows add up to the whole.
  */
 #pragma once
 

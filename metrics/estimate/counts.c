@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* The first event that weighs and that counted; else the windows are taken to be equally long. */
+/* The word of the series' first event that measures time and has counted. Without one it is word 0,
+ * the number of windows, which takes them to be equally long. */
 static uint32_t find_clock(const TdRowSums *row, const TdSeries *series) {
     for (uint32_t i = 0; i < series->n_events; i++)
         if (row->info->weighs[series->first_event + i] &&
@@ -35,7 +36,7 @@ void td_row_sums_init(TdRowSums *row, const TdProfile *profile, const TdCellLayo
         row->clocks[series] = find_clock(row, &layout->series[series]);
 }
 
-void td_row_sums_clear(TdRowSums *row) {
+void td_row_sums_deinit(TdRowSums *row) {
     void *parts[] = {row->clocks,     row->whole,        row->shifts,      row->blocks,
                      row->sound,      row->plain,        row->counts,      row->values,
                      row->other_cell, row->other_counts, row->other_values};
@@ -65,8 +66,9 @@ double td_count_samples(const TdRowSums *row, const uint64_t *cell, TdMethod met
     return samples;
 }
 
-/* A ratio estimator: counts per tick of the clock in some windows, times the row's ticks. Where
- * there are no windows of one class, the next wider class stands in. */
+/* A ratio estimator: the counts per tick in `cell`, times the row's ticks. It is the weighted mean
+ * of one from the windows within and one from all that ended in the row. If the cell has none
+ * within, those ending stand in; if it has none of those, the row's plain sums do. */
 static void count_group(const TdRowSums *row, size_t series, const uint64_t *cell, double trust,
                         double *counts) {
     size_t clock = row->clocks[series];
@@ -77,12 +79,12 @@ static void count_group(const TdRowSums *row, size_t series, const uint64_t *cel
     const double *shifts = row->shifts + row->layout->series[series].first_event;
     ending = ending[clock] ? ending : plain;
     within = within[clock] ? within : ending;
-    double each_ending = ending[clock] ? (double)plain[clock] / (double)ending[clock] : 1;
-    double each_within = within[clock] ? (double)plain[clock] / (double)within[clock] : 1;
+    double ending_scale = ending[clock] ? (double)plain[clock] / (double)ending[clock] : 1;
+    double within_scale = within[clock] ? (double)plain[clock] / (double)within[clock] : 1;
     for (size_t e = 0; e < row->layout->series[series].n_events; e++)
         counts[e] =
-            trust * each_within * (double)within[1 + e] +
-            (1 - trust) * each_ending * MAX(0, (double)ending[1 + e] + entering * shifts[e]);
+            trust * within_scale * (double)within[1 + e] +
+            (1 - trust) * ending_scale * MAX(0, (double)ending[1 + e] + entering * shifts[e]);
 }
 
 void td_evaluate_like(const TdRowSums *row, const uint64_t *cell, double trust, double *counts,

@@ -1,4 +1,5 @@
-/* One row's sums, and the event counts that they stand for. */
+/* One row's sums, and the event counts that they stand for. profile/tally/sums.h defines cells,
+ * blocks and classes. A series' clock is its event that measures time, and ticks are its counts. */
 #pragma once
 
 #include "metrics/engine/binding.h"
@@ -13,25 +14,25 @@ typedef struct {
     const TdCellLayout *layout;
     uint32_t *clocks; /* for each series: the word of a class that measures time */
     double *whole;    /* each quantity's value in the whole run */
-    double *shifts;   /* for each event, per tick of a window left uncorrected; see calibration.h */
+    double *shifts;   /* for each event: what calibration.h adds per tick of an entering window */
 
     /* The row at hand. */
     size_t n_keys;
-    uint64_t *blocks; /* a cell for each, and then the unsound one */
+    uint64_t *blocks; /* a cell for each block, and then one of the unsound windows */
     uint64_t *sound;  /* the sum of the blocks */
     uint64_t *plain;  /* that and the unsound cell */
-    double trust;     /* from 0 to 1: the weight of the windows within, against all */
+    double trust;     /* from 0 to 1: the weight of the estimate from the windows within */
     double *counts;   /* for each event */
     double *values;   /* for each quantity */
 
-    /* Scratch space of those three kinds. */
+    /* Room to evaluate a variant of the row. */
     uint64_t *other_cell;
     double *other_counts, *other_values;
 } TdRowSums;
 
 void td_row_sums_init(TdRowSums *row, const TdProfile *profile, const TdCellLayout *layout,
                       TdBinding *binding);
-void td_row_sums_clear(TdRowSums *row);
+void td_row_sums_deinit(TdRowSums *row);
 
 /* Makes `keys`, with all below them, the row at hand. It has no counts or values yet. */
 void td_row_sums_gather(TdRowSums *row, TdTally *tally, const uint32_t *keys, size_t n_keys);
@@ -60,6 +61,6 @@ static inline bool td_uses_series(const TdRowSums *row, size_t series, TdMethod 
 /* The samples in `cell` of the series that the core samples in that way. */
 double td_count_samples(const TdRowSums *row, const uint64_t *cell, TdMethod method);
 
-/* Writes the counts that the row would have if all of it were like `cell`, and their values. */
+/* Scales `cell`, a part of the row, up to the whole row. Writes its counts and their values. */
 void td_evaluate_like(const TdRowSums *row, const uint64_t *cell, double trust, double *counts,
                       double *values);

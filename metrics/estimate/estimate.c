@@ -7,21 +7,23 @@
 
 #include <math.h>
 
-/* The widest margin of an ok row: in points for a node, which puts an error of 5 four standard
- * deviations out, since mixing has heavy tails; and relative for another ratio. */
+/* The widest margins of an ok row. A node's is in points, and makes an error of 5 points four
+ * standard deviations, which mixing's heavy tails call for. A metric's is relative. */
 static const double NODE_TOLERANCE = 2.5;
 static const double METRIC_TOLERANCE = 0.13;
-/* No node is surer than this many points: Intel's metrics register counts in steps of 0.4. */
+/* The least margin of a node, in points: Intel's metrics register counts in steps of 0.4. */
 static const double NODE_RESOLUTION = 0.25;
-/* Margins for a row that may be wholly other code's, as parts of a quantity's spread. These and the
- * clearances are fitted to the tuning programs of bench/traces. */
+/* The margin of a row that may be wholly other code's, as a fraction of how much the quantity
+ * differs between functions. These and the clearances are fitted to bench/traces' tuning programs.
+ */
 static const double SKID_FACTOR = 0.625;
 static const double WINDOW_FACTOR = 0.75;
 
-/* A verdict needs a whole margin from a row with this share of the time. Smaller rows are many, and
- * need more for the same number of wrong verdicts, up to a limit. Larger ones need less of a margin
- * that is mostly for skid, since that is sized for the worst. Other biases always need the most. */
-static const double SHARE_OF_WHOLE_MARGIN = 0.085;
+/* Clearances, in margins. A row with this share of the time needs 1. Smaller rows need more, up to
+ * a limit, since there are more of them to be wrong about. Larger rows need less only if the margin
+ * is mostly for skid, which is an upper bound. Any other bias needs the most, whatever the share.
+ */
+static const double SHARE_AT_ONE_MARGIN = 0.085;
 static const double MOST_CLEARANCE = 1.7;
 static const double LEAST_SKID_CLEARANCE = 0.4;
 
@@ -30,7 +32,7 @@ struct TdEstimator {
     TdTally *tally;
     bool raw;
     double windows;                  /* of the core's groups, in the whole recording */
-    double *missing;                 /* for each event */
+    double *missing;                 /* room for each event */
     double *margins[TD_N_QUALITIES]; /* for each cause, then each quantity */
 };
 
@@ -68,7 +70,7 @@ TdEstimator *td_estimator_new(const TdProfile *profile, TdTally *tally, TdBindin
 }
 
 void td_estimator_free(TdEstimator *estimator) {
-    td_row_sums_clear(&estimator->row);
+    td_row_sums_deinit(&estimator->row);
     for (TdQuality cause = 0; cause < TD_N_QUALITIES; cause++)
         g_free(estimator->margins[cause]);
     g_free(estimator->missing);
@@ -106,8 +108,8 @@ static Time measure_time(const TdRowSums *row) {
     return time;
 }
 
-/* What no sample holds is spread like the time at best, and is all in this row at worst. The row is
- * charged the geometric mean of the two. */
+/* Counts that no sample holds are at best spread like the time, and at worst all in this row. The
+ * row is charged the geometric mean of those two shares. */
 static void allow_for_missing(TdEstimator *estimator, const Time *time, TdQuality cause) {
     const TdRowSums *row = &estimator->row;
     const TdProfile *profile = row->profile;
@@ -134,20 +136,21 @@ static void find_margins(TdEstimator *estimator, const TdWindowMixing *mixing, c
         estimator->raw ? fmin(1, 1 - mixing->stay + time->unsound / time->own) : mixing->foreign;
     double if_in_step = WINDOW_FACTOR * (1 - mixing->share);
     double mixed = fmax(WINDOW_FACTOR * foreign, SKID_FACTOR * td_skid_mixing(row));
-    /* Of a row that is mixed anyway, the simpler cause is told. */
+    /* A row that is blended anyway is called so, since that is easier to act on. */
     if (if_in_step > 2 * mixed && td_may_be_in_step(row, mixing))
         td_add_mixing_margins(row, if_in_step, margins[TD_QUALITY_IN_STEP]);
     else
         td_add_mixing_margins(row, mixed, margins[TD_QUALITY_BLENDED]);
 
-    /* A group misses as much of one event as of another, but that may have been of other code. */
+    /* A group misses all its events for the same time. That harms a ratio only if the code behaved
+     * otherwise then, so it counts as mixing. */
     td_add_mixing_margins(row, WINDOW_FACTOR * time->unsampled / (time->all + time->unsampled),
                           margins[TD_QUALITY_SHORT_TASKS]);
     allow_for_missing(estimator, time, TD_QUALITY_SHORT_TASKS);
     allow_for_missing(estimator, time, TD_QUALITY_THROTTLED);
 }
 
-/* All causes together, with the noise scaled. */
+/* The root sum of squares of all causes, with the noise scaled. `chief` gets the largest. */
 static double whole_margin(const TdEstimator *estimator, size_t q, double noise_scale,
                            TdQuality *chief) {
     double squares = 0;
@@ -163,15 +166,15 @@ static double whole_margin(const TdEstimator *estimator, size_t q, double noise_
     return sqrt(squares);
 }
 
-/* A row stands or falls by the least sure of its shallowest nodes. Without nodes it goes by the
- * surest of its other ratios, since a rare event is noisy in any row. */
+/* The widest margin among the shallowest nodes decides. Without nodes the narrowest among the
+ * ratios does, since a ratio of rare events is noisy in any row. */
 static TdQuality judge_margins(const TdEstimator *estimator, double noise_scale) {
     const TdRowSums *row = &estimator->row;
     const TdBindingInfo *info = row->info;
     int level = info->n_nodes ? INT_MAX : 0;
     for (size_t q = 0; q < info->n_nodes; q++)
         level = MIN(level, info->quantities[q].level);
-    double deciding = NAN;
+    double deciding = NAN; /* the margin over its tolerance */
     TdQuality quality = TD_QUALITY_OK;
     for (size_t q = 0; q < info->n_quantities; q++) {
         const TdQuantity *quantity = &info->quantities[q];
@@ -183,7 +186,8 @@ static TdQuality judge_margins(const TdEstimator *estimator, double noise_scale)
         double excess = isfinite(usual) ? whole_margin(estimator, q, noise_scale, &cause) /
                                               (level ? NODE_TOLERANCE : METRIC_TOLERANCE * usual)
                                         : INFINITY;
-        if (!isnan(excess) && !(level ? excess <= deciding : excess >= deciding)) {
+        if (!isnan(excess) &&
+            (isnan(deciding) || (level ? excess > deciding : excess < deciding))) {
             deciding = excess;
             quality = excess > 1 ? cause : TD_QUALITY_OK;
         }
@@ -206,8 +210,8 @@ static TdQuality judge(const TdEstimator *estimator, const Time *time) {
     }
     if (all < TD_FEWEST_SAMPLES)
         return TD_QUALITY_THIN;
-    /* The finite population correction: windows that were counted whole vary, as another run would,
-     * but that is no error in this run's value. */
+    /* The finite population correction. Windows within were counted whole, so their variation would
+     * show in another run, but is no error in this one. */
     double noise_scale = sqrt(fmax(0, 1 - time->least_within / time->own));
     TdQuality quality =
         sound < TD_FEWEST_SAMPLES ? TD_QUALITY_THIN : judge_margins(estimator, noise_scale);
@@ -231,8 +235,7 @@ TdQuality td_estimate(TdEstimator *estimator, const uint32_t *keys, size_t n_key
         double least = chief == TD_QUALITY_THIN                             ? 1
                        : chief == TD_QUALITY_BLENDED && mixing.samples == 0 ? LEAST_SKID_CLEARANCE
                                                                             : MOST_CLEARANCE;
-        double clearance =
-            CLAMP(SHARE_OF_WHOLE_MARGIN * time.all / time.own, least, MOST_CLEARANCE);
+        double clearance = CLAMP(SHARE_AT_ONE_MARGIN * time.all / time.own, least, MOST_CLEARANCE);
         if (q < row->info->n_nodes && margin > 0)
             margin = hypot(margin, NODE_RESOLUTION);
         intervals[q] = (TdInterval){row->values[q], row->values[q] - margin,

@@ -1,10 +1,21 @@
-/* From a tally's sums to values with 95% intervals. docs/accuracy.md derives each step. */
+/* From a tally's sums to values with 95% intervals. docs/accuracy.md derives each step.
+ *
+ * A window is what a `:S` group counted between two samples. perf gives all of it to the row where
+ * it ended. A window that also began in that row is "within" it, and likelier to hold only its
+ * code.
+ *
+ *   counts.c       estimates a row's counts from its windows
+ *   mixing.c       decides how far to rely on the windows within, and how much other code is left
+ *   calibration.c  makes corrected rows add up to the whole again
+ *   resonance.c    detects loops that fool mixing.c by keeping step with the period
+ *   margins.c      turns each source of error into a margin
+ *   estimate.c     combines the margins, and names the largest as the row's quality */
 #pragma once
 
 #include "metrics/engine/binding.h"
 #include "profile/profile.h"
 
-/* Fewer samples than this are too few, whatever they hold. */
+/* A row with fewer samples is thin, however narrow its intervals. */
 enum {
     TD_FEWEST_SAMPLES = 30
 };

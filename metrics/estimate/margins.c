@@ -5,18 +5,19 @@
 #include <math.h>
 #include <string.h>
 
-/* The variance that independent samples would have counts as this many degrees of freedom. */
-static const double PRIOR_DEGREES = 2;
-/* Samples at a fixed period are no noisier than independent ones, unless groups take turns. What
- * blocks show beyond this many times that variance is the program's phases, and no error. */
+/* The jackknife's variance is pooled with a prior, that of independent samples, which counts as
+ * this many degrees of freedom. */
+static const double PRIOR_DEGREES_OF_FREEDOM = 2;
+/* Events that sample themselves at a fixed period are hardly noisier than independent samples.
+ * Variance among blocks beyond this multiple of theirs is the program's phases, and no error. */
 static const double MOST_OVERDISPERSION = 2;
-/* The coefficient of variation of one window's count, until blocks show it. */
+/* The prior's coefficient of variation for one window's count. */
 static const double WINDOW_VARIATION = 0.5;
-/* Times its size, how far a ratio outside the tree may be from other code's. */
+/* How much a ratio differs between functions, as a multiple of its size. */
 static const double RATIO_SPREAD = 2;
 
 /* The 97.5% point of Student's t, to within 2% from two degrees of freedom up. */
-static double student(double degrees) {
+static double t_quantile(double degrees) {
     return 1.96 * (1 + 1.21 / degrees + 2.2 / (degrees * degrees));
 }
 
@@ -25,25 +26,29 @@ static double samples_in(const TdRowSums *row, const uint64_t *cell) {
            td_count_samples(row, cell, TD_METHOD_EVENTS);
 }
 
-/* Kish's effective number of blocks, less one. */
-static double degrees_of_freedom(const TdRowSums *row) {
+/* Kish's effective number of blocks, less one. Writes each block's share of the samples. */
+static double degrees_of_freedom(const TdRowSums *row, double shares[TD_N_BLOCKS]) {
+    double all = samples_in(row, row->sound);
     double squares = 0;
-    for (size_t block = 0; block < TD_N_BLOCKS; block++)
-        squares += pow(samples_in(row, td_block(row, block)), 2);
-    return squares > 0 ? pow(samples_in(row, row->sound), 2) / squares - 1 : 0;
+    for (size_t block = 0; block < TD_N_BLOCKS; block++) {
+        double samples = samples_in(row, td_block(row, block));
+        squares += samples * samples;
+        shares[block] = samples / all;
+    }
+    return squares > 0 ? all * all / squares - 1 : 0;
 }
 
-/* How far the values at hand are from the row's; 0 where either is unknown. */
+/* How far `other_values` is from the row's value; 0 where either is unknown. */
 static double change(const TdRowSums *row, size_t quantity) {
     double difference = row->other_values[quantity] - row->values[quantity];
     return isfinite(difference) ? difference : 0;
 }
 
 /* The delete-a-block jackknife. */
-static void add_block_variances(const TdRowSums *row, double weight, double *variances) {
-    double samples = samples_in(row, row->sound);
+static void add_block_variances(const TdRowSums *row, const double *shares, double weight,
+                                double *variances) {
     for (size_t block = 0; block < TD_N_BLOCKS; block++) {
-        double left = 1 - samples_in(row, td_block(row, block)) / samples;
+        double left = 1 - shares[block];
         if (!(left > 0 && left < 1))
             continue;
         for (size_t word = 0; word < row->layout->width; word++)
@@ -60,8 +65,8 @@ static void evaluate_with(const TdRowSums *row, size_t event, double added) {
     td_binding_evaluate(row->binding, row->other_counts, row->other_values);
 }
 
-/* The standard error of one event's count: `weight` times the variance of independent samples, and
- * one sample more or less. */
+/* The standard error of one event's count under the prior, whose variance has `weight`. One sample
+ * is added to it, so that an event with no samples is not certain to be zero. */
 static double prior_error(const TdRowSums *row, size_t series, size_t event, double weight) {
     double samples = (double)row->sound[td_class_at(row, series, TD_WINDOWS_ENDING)];
     double each = 0;
@@ -75,8 +80,8 @@ static double prior_error(const TdRowSums *row, size_t series, size_t event, dou
     return each * sqrt(weight * samples + 1);
 }
 
-/* A formula's max() flattens it on one side, so each count moves both ways and the larger effect
- * stands. */
+/* Propagates each event's error through the formulas. A max() may flatten one on one side, so the
+ * count is moved both ways and the larger effect is taken. */
 static void add_prior_variances(const TdRowSums *row, double weight, double *variances) {
     g_autofree double *upwards = g_new(double, row->info->n_quantities);
     for (size_t series = 0; series < row->layout->n_series; series++) {
@@ -96,16 +101,17 @@ static void add_prior_variances(const TdRowSums *row, double weight, double *var
 }
 
 void td_add_noise_margins(const TdRowSums *row, double *margins) {
-    double degrees = degrees_of_freedom(row) + PRIOR_DEGREES;
-    double weight = PRIOR_DEGREES / degrees;
+    double shares[TD_N_BLOCKS];
+    double degrees = degrees_of_freedom(row, shares) + PRIOR_DEGREES_OF_FREEDOM;
+    double weight = PRIOR_DEGREES_OF_FREEDOM / degrees;
     g_autofree double *of_blocks = g_new0(double, row->info->n_quantities);
     g_autofree double *prior = g_new0(double, row->info->n_quantities);
-    add_block_variances(row, 1 - weight, of_blocks);
+    add_block_variances(row, shares, 1 - weight, of_blocks);
     add_prior_variances(row, weight, prior);
     bool has_windows = td_count_samples(row, row->sound, TD_METHOD_LEADER) > 0;
     for (size_t q = 0; q < row->info->n_quantities; q++) {
         double most = has_windows ? INFINITY : MOST_OVERDISPERSION * prior[q] / weight;
-        margins[q] += student(degrees) * sqrt(fmin(of_blocks[q] + prior[q], most));
+        margins[q] += t_quantile(degrees) * sqrt(fmin(of_blocks[q] + prior[q], most));
     }
 }
 

@@ -2,15 +2,15 @@
 
 #include <math.h>
 
-/* Added to a count of contrary cases, so that a few samples prove little (Agresti and Coull). */
+/* Added to counts of rare outcomes, so that a few samples prove little (Agresti and Coull). */
 static const double PSEUDOCOUNT = 2;
-/* Windows within go from no weight to full as the odds ratio, and the explained share of entries,
- * each cross these ranges. */
+/* Trust in the windows within rises from 0 to 1 as the odds ratio crosses its range, and likewise
+ * with the share of the entries that long runs explain. */
 static const double ODDS_RATIO_RANGE[] = {1, 3};
 static const double EXPLAINED_RANGE[] = {0.1, 0.4};
 
-/* Windows within see little of the start and end of each run, and a run of a few samples may be a
- * loop that is in step for a while. This much of the doubt about edges therefore stays. */
+/* The least doubt about the windows within. They see little of the start and end of each run, and a
+ * run of a few samples may be a loop that is briefly in step with the period. */
 static const double EDGE_DOUBT = 0.25;
 
 static double unit_range(double x) {
@@ -21,12 +21,14 @@ static double ramp(double x, const double range[2]) {
     return unit_range((x - range[0]) / (range[1] - range[0]));
 }
 
-/* In a row of several keys, a move between two of them passes for an entry. */
+/* In a row of several keys, a move from one to another is counted as an entry, which overstates the
+ * mixing. No more of the row can be foreign than the share of all samples that fell outside it. */
 static double most_foreign(const TdRowSums *row, double share) {
     return row->n_keys > 1 ? unit_range(1 - share) : 1;
 }
 
-/* One word of the core's groups. Sums of a damaged profile may be anything. */
+/* One word of a class, summed over the core's groups. It is clamped since a saved profile may be
+ * damaged. */
 static double pooled(const TdRowSums *row, TdWindowClass class, size_t word, double most) {
     double sum = 0;
     for (size_t series = 0; series < row->layout->n_series; series++)
@@ -35,6 +37,8 @@ static double pooled(const TdRowSums *row, TdWindowClass class, size_t word, dou
     return CLAMP(sum, 0, most);
 }
 
+/* Write the samples of a group as I for inside the row and O for outside, oldest first. Then
+ * windows within are II, entries OI, triples III and returns IOI. */
 TdWindowMixing td_window_mixing(const TdRowSums *row, double windows) {
     double share = fmin(1, td_count_samples(row, row->plain, TD_METHOD_LEADER) / fmax(windows, 1));
     double samples = pooled(row, TD_WINDOWS_ENDING, 0, INFINITY);
@@ -49,26 +53,26 @@ TdWindowMixing td_window_mixing(const TdRowSums *row, double windows) {
     if (entries == 0)
         return mixing;
 
-    /* Code that only alternates quickly is as likely to be sampled right after a sample outside it
-     * as after one inside. The odds of those two tell how many windows within are no accident. */
+    /* The odds of being sampled in the row after a sample inside it, over those right after leaving
+     * it. It is 1 for code that alternates much faster than the period, whose II are all accidents.
+     */
     double odds_ratio =
         within / entries * (entries - returns + PSEUDOCOUNT) / (returns + PSEUDOCOUNT);
-    /* Runs of several samples, and as many of one as a geometric length would give with them,
-     * explain this share of the entries. The rest are short calls, of which windows within say
-     * nothing. Scattered calls return by chance, so with no returns, runs may all be about a window
-     * long. */
+    /* If run lengths were geometric, the runs of two samples or more, over the chance of
+     * continuing, would be all the entries. Any others are short calls, of which the windows within
+     * say nothing. Scattered short calls show as returns, and then the chance is taken as at least
+     * a half. With no returns it may be small: every run may last about one window. */
     double scattered = fmin(1, (returns + PSEUDOCOUNT) / (share * entries + PSEUDOCOUNT));
-    double going_on = fmax(scattered / 2, triples / fmax(within, 1));
-    double explained = (within - triples + 1) / going_on / entries;
+    double continuing = fmax(scattered / 2, triples / fmax(within, 1));
+    double explained = (within - triples + 1) / continuing / entries;
     mixing.trust = ramp(odds_ratio, ODDS_RATIO_RANGE) * ramp(explained, EXPLAINED_RANGE);
-    /* Returns beyond chance are from brief calls, which windows within hold as often as samples do.
-     */
+    /* Returns beyond chance are brief calls to other code, which the windows within hold too. */
     double brief_calls = fmax(0, returns / entries - share) / fmax(mixing.stay, DBL_MIN);
-    /* Two calls a period apart look like one run, but seldom three. */
+    /* Two separate calls a period apart give II, like one run, but seldom III. */
     double lacking_triples = unit_range(1 - triples / fmax(mixing.stay * within, DBL_MIN));
-    double left =
+    double doubt =
         fmin(1, 1 / odds_ratio + brief_calls + lacking_triples * lacking_triples + EDGE_DOUBT);
-    mixing.foreign = (1 - mixing.stay) * (1 - mixing.trust + mixing.trust * left);
+    mixing.foreign = (1 - mixing.stay) * (1 - mixing.trust + mixing.trust * doubt);
     mixing.foreign = fmin(mixing.foreign, most_foreign(row, share));
     return mixing;
 }
@@ -80,7 +84,7 @@ static double share_that_left(double stayed, double pairs) {
 double td_skid_mixing(const TdRowSums *row) {
     const TdCellLayout *layout = row->layout;
     double samples = 0;
-    double adaptive = 0;
+    double by_frequency = 0;
     double all = 0;
     for (size_t series = 0; series < layout->n_series; series++) {
         if (!layout->series[series].skids)
@@ -88,17 +92,20 @@ double td_skid_mixing(const TdRowSums *row) {
         double own = (double)row->sound[layout->offsets[series]];
         all += (double)row->profile->sums[layout->series[series].first_event].readings;
         samples += own;
-        adaptive += row->profile->events[layout->series[series].first_event].by_frequency ? own : 0;
+        by_frequency +=
+            row->profile->events[layout->series[series].first_event].by_frequency ? own : 0;
     }
     if (samples == 0)
         return 0;
     const uint64_t *pairs = row->sound + layout->offsets[layout->n_series];
-    /* Code that stays for a whole period, or for a short gap, stays for the still shorter skid. */
+    /* Skid is shorter than a period, and than the gap between close samples of two events. So it
+     * crosses the row's edge less often than either does. */
     double over_period = share_that_left((double)pairs[TD_PAIRS_REPEATED], samples);
     double over_gap =
         share_that_left((double)pairs[TD_PAIRS_CLOSE_REPEATED], (double)pairs[TD_PAIRS_CLOSE]);
-    /* With a frequency, the code before a sample chose its period, and so where it fell. */
-    if (adaptive > 0)
+    /* With -F the kernel sets each period from the code before it, and can lock onto a loop. Only
+     * whole periods are evidence then, and the odds take the place of the share. */
+    if (by_frequency > 0)
         return fmin(over_period / (1 - over_period), 1);
     return fmin(fmin(over_period, over_gap), most_foreign(row, samples / all));
 }

@@ -7,9 +7,9 @@
 typedef struct {
     double samples;
     double share;   /* of all the samples */
-    double stay;    /* the share of its windows that began in it too */
+    double stay;    /* the share of its windows that are within */
     double edges;   /* the windows that entered it, or those that left it if they are more */
-    double trust;   /* the weight that those windows within deserve, against all */
+    double trust;   /* the weight to give the estimate from the windows within */
     double foreign; /* the share of other code that may be left in the result */
 } TdWindowMixing;
 

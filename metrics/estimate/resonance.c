@@ -1,20 +1,22 @@
 #include "metrics/estimate/resonance.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* How far apart two functions may well be, in points. For another ratio it is twice its size. */
+/* A large difference between two functions, in points. For a ratio, it is twice its size. */
 static const double LARGE_NODE_DIFFERENCE = 40;
 /* In points. Intel's metrics register counts in steps of 0.4, and some nodes subtract two values.
  */
 static const double REGISTER_ROUNDING = 0.8;
-/* Ratios that agree this much better than creeping would have them are equal, and cannot blend. */
+/* Ratios that differ by less than this fraction of what a loop in step would give are taken to be
+ * equal, and mixing equal ratios does no harm. */
 static const double EQUAL = 0.01;
-/* With no more edges than this, nothing shows a loop, and the rest of the program may speak too. */
+/* So few edges say little, so the row is compared with the whole program too. */
 static const double FEW_EDGES = 2;
 
-/* The largest difference between two sets of values, where 1 is a large one. Nodes are steadier
- * than other ratios, and so speak alone where there are any. */
+/* The largest difference between two sets of values, scaled so that 1 is large. Nodes are steadier
+ * than ratios, which are used only where there are no nodes. */
 static double distance(const TdRowSums *row, const double *one, const double *other) {
     double largest = 0;
     for (size_t q = 0; q < row->info->n_nodes; q++)
@@ -35,7 +37,7 @@ static double count_edges(const TdRowSums *row, const uint64_t *cell, size_t ser
            (double)cell[td_class_at(row, series, TD_WINDOWS_WITHIN)];
 }
 
-/* How far the cell's edges are from the row's inside; NAN if it has none. */
+/* How far the values of the cell's edge windows are from `inside`; NAN if it has none. */
 static double edge_distance(const TdRowSums *row, const uint64_t *cell, TdWindowClass end,
                             const double *inside) {
     bool any = false;
@@ -60,9 +62,8 @@ static int compare_doubles(const void *a, const void *b) {
     return TD_COMPARE(*(const double *)a, *(const double *)b);
 }
 
-/* The lower quartile among blocks, since a loop that is in step has real edges too: where it begins
- * and ends.
- */
+/* The edge distance, as the lower quartile of the blocks. A mean would be raised by the few real
+ * edges that a loop in step has too, where it begins and ends. */
 static double edge_contrast(const TdRowSums *row, const double *inside, TdWindowClass end) {
     double distances[TD_N_BLOCKS];
     size_t n = 0;
@@ -86,8 +87,9 @@ bool td_may_be_in_step(const TdRowSums *row, const TdWindowMixing *mixing) {
                            edge_contrast(row, inside, TD_WINDOWS_STARTING));
     if (mixing->edges <= FEW_EDGES)
         contrast = fmax(contrast, distance(row, inside, row->whole));
-    /* Each sample would creep on by the row's share of the loop, over the samples in a run. That
-     * share lies between its share of the whole and 1. An edge window differs by half a step. */
+    /* In a loop in step, each sample would advance by the row's share of the loop, divided by the
+     * samples in a run, and an edge window would differ by half of that. The share lies between the
+     * row's share of the program and 1, so their geometric mean is taken. */
     double explained = sqrt(mixing->share) * mixing->edges / mixing->samples / 2;
     return contrast < explained && (row->info->n_nodes > 0 || contrast > EQUAL * explained);
 }

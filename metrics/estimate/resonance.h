@@ -1,6 +1,7 @@
-/* A loop that nearly divides the period makes samples creep through it. They seem to show long
- * runs, but every window holds the whole loop. Only the counts tell the two apart: real runs change
- * them at their edges. */
+/* A loop whose length nearly divides the period is "in step": each sample lands a little further
+ * along it than the last. The samples then seem to show long runs in each function, though every
+ * window holds the whole loop. Only the counts tell the two apart: with real runs, the windows that
+ * cross a row's edge differ from those within. */
 #pragma once
 
 #include "metrics/estimate/mixing.h"
