@@ -164,7 +164,7 @@ bool td_frame_passes_through(const TdFrame *frames, uint32_t frame) {
            frames[child].next_sibling == TD_NONE;
 }
 
-/* A power of two, which needs no sorting. */
+/* Gives a power of two, which it can find without sorting the frames. */
 uint64_t td_least_weight_of(const TdFrame *frames, size_t n_frames, size_t most) {
     size_t by_bits[65] = {0}, wider = 0;
     for (uint32_t i = 0; i < n_frames; i++)

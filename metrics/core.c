@@ -81,15 +81,12 @@ static void finish_row(TdCoreState *state, const TdInterval *intervals, TdRow *r
     if (state->fault != TD_QUALITY_OK)
         row->quality = state->fault;
     row->share = td_core_share(state, row->weight);
-    row->values =
-        td_core_allocate(state, td_binding_info(state->binding)->n_quantities, sizeof(TdValue));
     td_judge(state->binding, intervals, state->fault == TD_QUALITY_OK, row);
 }
 
-TdRow *td_core_make_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys, size_t n_keys) {
+void td_core_fill_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys, size_t n_keys,
+                      TdRow *row) {
     const TdBindingInfo *info = td_binding_info(state->binding);
-    TdRow *row = td_core_allocate(state, 1, sizeof *row);
-    row->counts = td_core_allocate(state, state->profile->n_events, sizeof *row->counts);
     TdVolume size = td_core_measure(state, set->groups->tally, keys, n_keys, row->counts);
     row->samples = size.samples;
     row->weight = size.weight;
@@ -108,6 +105,14 @@ TdRow *td_core_make_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys,
     td_add_activities(state, set, keys, n_keys, row);
     if (!is_total)
         td_judge_waiting(info, row);
+}
+
+TdRow *td_core_make_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys, size_t n_keys) {
+    TdRow *row = td_core_allocate(state, 1, sizeof *row);
+    row->counts = td_core_allocate(state, state->profile->n_events, sizeof *row->counts);
+    row->values =
+        td_core_allocate(state, td_binding_info(state->binding)->n_quantities, sizeof(TdValue));
+    td_core_fill_row(state, set, keys, n_keys, row);
     return row;
 }
 
@@ -123,6 +128,7 @@ void td_core_evaluate_row(TdCoreState *state, uint64_t *counts, TdRow *row) {
     for (size_t i = 0; i < n_quantities; i++)
         intervals[i] = (TdInterval){values[i], NAN, NAN, 0};
     row->counts = counts;
+    row->values = td_core_allocate(state, n_quantities, sizeof(TdValue));
     row->weight = td_core_weigh(state, counts);
     row->activities[TD_USEFUL] = 100;
     finish_row(state, intervals, row);
@@ -137,8 +143,7 @@ TdRowSet *td_core_row_set(TdCoreState *state, TdDimension by, bool with_callees)
         (*set)->by = by;
         (*set)->with_callees = with_callees;
         (*set)->groups = td_groups_new(tally, state->profile->labels, by);
-        /* Skid and windows are far longer than an instruction, so it has no ratios; nor has data.
-         */
+        /* Ratios need code, and far more of it than one instruction, given skid and windows. */
         if (by != TD_BY_INSTRUCTION && by != TD_BY_DATA)
             (*set)->estimator = td_estimator_new(state->profile, tally, state->binding, state->raw);
         (*set)->rows = td_core_allocate(state, (*set)->groups->n_labels, sizeof(TdRow *));
@@ -231,7 +236,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
     core->idle = make_idle(core->state);
 }
 
-void td_core_clear(TdCore *core) {
+void td_core_deinit(TdCore *core) {
     TdCoreState *state = core->state;
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         for (size_t i = 0; i < G_N_ELEMENTS(state->sets[by]); i++) {

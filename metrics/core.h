@@ -25,7 +25,7 @@ struct TdCoreState {
     TdRowNames *names;
     const TdParallel *parallel;
     bool raw;
-    bool is_busiest;      /* of the report's cores, and so the one to tell what concerns them all */
+    bool is_busiest;      /* of the report's cores: it gets the findings about all of them */
     TdQuality fault;      /* a bias in all rows that no interval covers; else ok */
     double *weights;      /* see td_event_weights() */
     uint64_t weight;      /* of the whole */
@@ -54,7 +54,7 @@ typedef struct {
 /* Makes the core's total, and no rows yet. Borrows its arguments. */
 void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
                   const TdParallel *parallel, bool raw);
-void td_core_clear(TdCore *core);
+void td_core_deinit(TdCore *core);
 
 /* Zeroed memory that lives as long as the core. */
 void *td_core_allocate(TdCoreState *state, size_t count, size_t size);
@@ -72,6 +72,10 @@ double td_core_share(const TdCoreState *state, uint64_t weight);
 
 /* A row with no name yet, for `keys` of the set's tally and everything below them. */
 TdRow *td_core_make_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys, size_t n_keys);
+
+/* The same in a zeroed row of the caller's, whose `counts` and `values` have room. */
+void td_core_fill_row(TdCoreState *state, TdRowSet *set, const uint32_t *keys, size_t n_keys,
+                      TdRow *row);
 
 /* What a frame of the call tree is made of. */
 typedef struct {

@@ -2,15 +2,10 @@
 
 #include "metrics/estimate/estimate.h"
 
-#include <linux/perf_event.h>
-
+/* So many samples in each copy of a counter show that it ran for long enough. */
 enum {
     SAMPLES_PER_COPY = 3
 };
-
-bool td_is_bookkeeping(const TdEvent *event) {
-    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-}
 
 /* A run, and one of its PMUs unless `pmu` is NULL. */
 static uint64_t place_key(uint32_t run, const char *pmu) {
@@ -51,8 +46,8 @@ static bool *find_counted(const TdProfile *profile) {
     return counted;
 }
 
-/* Whether `other` shows that `event` had the time to count. One that samples itself needs samples,
- * and so whole periods in each copy of its counter. */
+/* Whether `other` shows that `event` had the time to count. An event that samples itself shows no
+ * count until a whole period has passed in one copy of its counter, so it needs longer. */
 static bool vouches_for(const TdProfile *profile, size_t other, size_t event) {
     const TdEvent *a = &profile->events[other], *b = &profile->events[event];
     const TdEventSums *sums = &profile->sums[other];

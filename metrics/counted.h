@@ -4,8 +4,5 @@
 #include "metrics/engine/binding.h"
 #include "profile/profile.h"
 
-/* perf's own event, which carries mappings and counts nothing. */
-bool td_is_bookkeeping(const TdEvent *event);
-
 /* One for each event. The caller frees it. */
 TdActivity *td_find_activity(const TdProfile *profile);

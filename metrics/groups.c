@@ -12,10 +12,8 @@ uint32_t td_group_of_label(TdLabels *labels, uint32_t number, TdDimension by) {
     /* A line of a header or a template is one row, whichever functions it went into. */
     if (by == TD_BY_LINE && group.file)
         group.symbol = group.unit = NULL;
-    bool same = group.symbol == label->symbol && group.file == label->file &&
-                group.number == label->number && group.unit == label->unit &&
-                group.offset == label->offset;
-    return same ? number : td_labels_intern(labels, &group);
+    /* Labels intern their strings. */
+    return memcmp(&group, label, sizeof group) == 0 ? number : td_labels_intern(labels, &group);
 }
 
 /* One walk, depth first, which counts the keys of each group on the way down. */

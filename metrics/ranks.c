@@ -1,12 +1,12 @@
 #include "metrics/ranks.h"
 
-#include "base/text.h"
+#include "metrics/core.h"
 #include "metrics/rank_names.h"
-#include "metrics/verdict.h"
 #include "metrics/weights.h"
 #include "profile/store/order.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A rank stands out only if it is far from its peers by their own spread, by more than sampling
  * explains, and by enough to matter. */
@@ -152,37 +152,24 @@ static void judge_all(TdRanks *ranks, const GPtrArray *sources, const TdBindingI
 
 /* Rows */
 
-static void evaluate(const uint64_t *sums, size_t n_events, TdBinding *binding, TdRow *row) {
-    size_t n_quantities = td_binding_info(binding)->n_quantities;
-    g_autofree double *counts = g_new(double, n_events), *values = g_new(double, n_quantities + 1);
-    g_autofree TdInterval *intervals = g_new(TdInterval, n_quantities + 1);
-    for (size_t i = 0; i < n_events; i++)
-        counts[i] = (double)sums[i];
-    td_binding_evaluate(binding, counts, values);
-    for (size_t i = 0; i < n_quantities; i++)
-        intervals[i] = (TdInterval){values[i], NAN, NAN, 0};
-    row->values = g_new0(TdValue, n_quantities + 1);
-    td_judge(binding, intervals, true, row);
-}
+static TdRank rank_of(const TdCore *core, const TdSource *source, size_t place) {
+    TdCoreState *state = core->state;
+    size_t n_events = state->profile->n_events;
+    bool without_waiting = td_core_waits(core);
+    const uint64_t *measured = without_waiting ? source->useful
+                               : state->raw    ? source->totals
+                                               : source->sound;
+    uint64_t *counts = td_core_allocate(state, n_events, sizeof *counts);
+    g_autofree char *name = td_public_name(source->name, place);
+    TdRow row = {.name = td_row_names_keep(state->names, name), .samples = source->samples};
+    td_core_evaluate_row(state, memcpy(counts, measured, n_events * sizeof *counts), &row);
 
-static TdRank rank_of(const TdProfile *profile, const TdSource *source, size_t place,
-                      TdBinding *binding, bool without_waiting) {
-    size_t n_events = profile->n_events;
-    const TdBindingInfo *info = td_binding_info(binding);
-    TdRow row = {
-        .name = td_public_name(source->name, place),
-        .samples = source->samples,
-        .counts = g_new(uint64_t, n_events),
-    };
-    for (size_t i = 0; i < n_events; i++)
-        row.counts[i] = info->owns[i] ? source->totals[i] : 0;
-    g_autofree double *weights = td_event_weights(profile, info, source);
+    g_autofree double *weights = td_event_weights(state->profile, core->info, source);
     row.weight = td_weigh(weights, source->totals, n_events);
-    evaluate(without_waiting ? source->useful : source->sound, n_events, binding, &row);
     double useful = (double)td_weigh(weights, source->useful, n_events) /
                     (double)MAX(td_weigh(weights, source->sound, n_events), 1);
     return (TdRank){.row = row,
-                    .file = td_printable(source->name),
+                    .file = td_row_names_keep(state->names, source->name),
                     .seconds = (double)source->duration / 1e9,
                     .work = without_waiting && useful < 1 ? (uint64_t)(useful * (double)row.weight)
                                                           : row.weight};
@@ -199,36 +186,22 @@ static void summarise(TdRanks *ranks, const TdBindingInfo *info) {
         ranks->ranks[i].row.share = 100 * (double)ranks->ranks[i].row.weight / (double)weight;
     ranks->weight = spread_among(all, WEIGHT);
     ranks->work = spread_among(all, WORK);
-    ranks->values = g_new(TdSpread, info->n_quantities);
     for (size_t i = 0; i < info->n_quantities; i++)
         ranks->values[i] = spread_among(all, i);
 }
 
-TdRanks *td_ranks_new(const TdProfile *profile, TdBinding *binding, bool without_waiting) {
-    if (profile->sources->len < 2)
+TdRanks *td_core_make_ranks(const TdCore *core) {
+    TdCoreState *state = core->state;
+    if (state->profile->sources->len < 2)
         return NULL;
-    g_autoptr(GPtrArray) sources = td_sorted_sources(profile);
-    TdRanks *ranks = g_new0(TdRanks, 1);
+    g_autoptr(GPtrArray) sources = td_sorted_sources(state->profile);
+    TdRanks *ranks = td_core_allocate(state, 1, sizeof *ranks);
     ranks->n_ranks = sources->len;
-    ranks->ranks = g_new(TdRank, sources->len);
+    ranks->ranks = td_core_allocate(state, sources->len, sizeof(TdRank));
+    ranks->values = td_core_allocate(state, core->info->n_quantities, sizeof(TdSpread));
     for (size_t i = 0; i < sources->len; i++)
-        ranks->ranks[i] = rank_of(profile, sources->pdata[i], i, binding, without_waiting);
-    summarise(ranks, td_binding_info(binding));
-    judge_all(ranks, sources, td_binding_info(binding));
+        ranks->ranks[i] = rank_of(core, sources->pdata[i], i);
+    summarise(ranks, core->info);
+    judge_all(ranks, sources, core->info);
     return ranks;
-}
-
-void td_ranks_free(TdRanks *ranks) {
-    if (!ranks)
-        return;
-    for (size_t i = 0; i < ranks->n_ranks; i++) {
-        TdRank *rank = &ranks->ranks[i];
-        g_free((char *)rank->row.name);
-        g_free(rank->file);
-        g_free(rank->row.counts);
-        g_free(rank->row.values);
-    }
-    g_free(ranks->ranks);
-    g_free(ranks->values);
-    g_free(ranks);
 }

@@ -4,7 +4,5 @@
 
 #include "metrics/report.h"
 
-/* NULL unless the profile holds several recordings. */
-TdRanks *td_ranks_new(const TdProfile *profile, TdBinding *binding, bool without_waiting);
-/* Accepts NULL. */
-void td_ranks_free(TdRanks *ranks);
+/* They last as long as the core. NULL unless the profile holds several recordings. */
+TdRanks *td_core_make_ranks(const TdCore *core);

@@ -18,20 +18,21 @@ enum {
 };
 
 /* A sum of shares may fall short of 100 by rounding. */
-static const double all_excluded = 100 - 1e-9;
+static const double all_excluded = 100 - 1e-3;
 
 static double percent(uint64_t part, uint64_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
 static double flawed_share(const TdReport *report, const TdProfile *profile, TdFlaw flaw) {
+    g_autofree uint64_t *counts = g_new(uint64_t, profile->n_events);
+    for (size_t event = 0; event < profile->n_events; event++)
+        counts[event] = profile->sums[event].flawed[flaw];
     uint64_t flawed = 0;
     uint64_t all = 0;
-    for (size_t core = 0; core < report->n_cores; core++) {
-        all += report->cores[core].total.weight;
-        for (size_t event = 0; event < profile->n_events; event++)
-            if (report->cores[core].info->weighs[event])
-                flawed += profile->sums[event].flawed[flaw];
+    for (const TdCore *core = report->cores; core < report->cores + report->n_cores; core++) {
+        all += core->total.weight;
+        flawed += td_core_weigh(core->state, counts);
     }
     return percent(flawed, all);
 }
@@ -62,7 +63,7 @@ static void notice_software_alone(TdReport *report, const TdProfile *profile) {
                    "tdreport check passes.");
 }
 
-/* Tells whether there is nothing to show. */
+/* True if there is nothing to show. */
 static bool notice_emptiness(TdReport *report, const TdProfile *profile) {
     if (report->kept_samples || td_profile_is_counting(profile))
         return false;
@@ -85,28 +86,31 @@ static void notice_idle_cpus(TdReport *report, const TdProfile *profile) {
             ->share = share;
 }
 
+static void notice_not_counted(TdReport *report, const GPtrArray *names,
+                               const char *what_happened) {
+    g_autofree char *list = td_brief_list(names, names->len);
+    if (names->len)
+        td_notices_add(report->notices, "not-counted", "%s %s. What needs %s is left out.", list,
+                       what_happened, names->len == 1 ? "it" : "them");
+}
+
 static const char *pmu_of(const TdEvent *event) {
     return event->pmu ? event->pmu : "";
 }
 
-static void notice_idle_events(TdReport *report, const TdProfile *profile,
-                               const TdActivity *activity) {
+static void notice_unscheduled_events(TdReport *report, const TdProfile *profile,
+                                      const TdActivity *activity) {
     /* A core type that the program never ran on is no fault. */
     g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++)
         if (activity[i] != TD_NEVER_RAN || td_profile_is_counting(profile))
             g_hash_table_add(pmus_in_use, (char *)pmu_of(&profile->events[i]));
-    g_autoptr(GPtrArray) idle = g_ptr_array_new();
+    g_autoptr(GPtrArray) absent = g_ptr_array_new();
     for (size_t i = 0; i < profile->n_events; i++)
         if (activity[i] == TD_NEVER_RAN && report->events[i].shown &&
             g_hash_table_contains(pmus_in_use, pmu_of(&profile->events[i])))
-            g_ptr_array_add(idle, report->events[i].name);
-    g_autofree char *list = td_brief_list(idle, idle->len);
-    if (idle->len)
-        td_notices_add(
-            report->notices, "not-counted",
-            "%s never ran: unsupported, or in too large a group. What needs %s is left out.", list,
-            idle->len == 1 ? "it" : "them");
+            g_ptr_array_add(absent, report->events[i].name);
+    notice_not_counted(report, absent, "never ran: unsupported, or in too large a group");
 }
 
 static void notice_dead_events(TdReport *report) {
@@ -115,12 +119,7 @@ static void notice_dead_events(TdReport *report) {
         for (size_t i = 0; i < report->n_events; i++)
             if (report->cores[core].info->dead[i])
                 g_ptr_array_add(dead, report->events[i].name);
-    g_autofree char *list = td_brief_list(dead, dead->len);
-    if (dead->len)
-        td_notices_add(
-            report->notices, "not-counted",
-            "%s counted nothing, as in some virtual machines. What needs %s is left out.", list,
-            dead->len == 1 ? "it" : "them");
+    notice_not_counted(report, dead, "counted nothing, as in some virtual machines");
 }
 
 static bool measures_time(const TdReport *report, size_t event) {
@@ -346,7 +345,7 @@ void td_add_recording_notices(TdReport *report, const TdProfile *profile,
         report->excluded_share += flawed_share(report, profile, flaw);
     notice_software_alone(report, profile);
     if (!notice_emptiness(report, profile))
-        notice_idle_events(report, profile, activity);
+        notice_unscheduled_events(report, profile, activity);
     notice_idle_cpus(report, profile);
     notice_dead_events(report);
     notice_short_tasks(report, profile);

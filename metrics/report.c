@@ -160,7 +160,7 @@ static void analyse_cores(TdReport *report, TdProfile *profile, const TdMachineC
         td_core_list_rows(core, report->by, report->children);
         if (code)
             td_core_add_mix(core, report->by, code, shifts);
-        core->ranks = td_ranks_new(profile, bindings->pdata[i], td_core_waits(core));
+        core->ranks = td_core_make_ranks(core);
         report->kept_samples += core->total.samples;
         busiest = core->total.weight > busiest->total.weight ? core : busiest;
     }
@@ -212,10 +212,8 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
 }
 
 void td_report_free(TdReport *report) {
-    for (size_t i = 0; i < report->n_cores; i++) {
-        g_clear_pointer(&report->cores[i].ranks, td_ranks_free);
-        td_core_clear(&report->cores[i]);
-    }
+    for (size_t i = 0; i < report->n_cores; i++)
+        td_core_deinit(&report->cores[i]);
     g_free(report->cores);
     g_clear_pointer(&report->sources, td_source_texts_free);
     for (size_t i = 0; i < report->n_events; i++)

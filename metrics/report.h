@@ -109,8 +109,8 @@ typedef struct {
 
 /* One recording of a merged report, such as that of an MPI rank. */
 typedef struct {
-    TdRow row;  /* with samples, weight, share, values and a name that is fit to publish */
-    char *file; /* its base name, which may name a host */
+    TdRow row;        /* with samples, weight, share, values and a name that is fit to publish */
+    const char *file; /* its base name, which may name a host */
     double seconds;
     uint64_t work;             /* its weight, without the waiting if the core's `whole` is */
     size_t n_deviations;       /* 0 unless it is an outlier */
@@ -233,7 +233,7 @@ const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_rank
 const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames);
 /* Whether a frame only calls one other, and so has that one's samples and figures. */
 bool td_frame_passes_through(const TdFrame *frames, uint32_t frame);
-/* A weight that at most `most` frames reach, apart from those that pass through. */
+/* A weight that no more than `most` frames reach, not counting those that pass through. */
 uint64_t td_least_weight_of(const TdFrame *frames, size_t n_frames, size_t most);
 /* The weight from which frames are worth an estimate each: narrower ones are many, and have too few
  * samples for one. */

@@ -3,6 +3,7 @@
 #include "metrics/runtimes.h"
 #include "symbols/made_names.h"
 
+#include <math.h>
 #include <string.h>
 
 /* In percent of the time. Smaller rows carry their own marks, and get no notice. */
@@ -225,7 +226,7 @@ static void notice_uop_sources(TdReport *report) {
             td_notices_add(report->notices, "uop-sources",
                            "The uops from all sources differ from those issued by %.0f%%, so "
                            "distrust the sources' shares.",
-                           core->total.values[gap].value);
+                           fabs(core->total.values[gap].value));
             return;
         }
     }

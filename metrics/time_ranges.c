@@ -18,6 +18,7 @@ struct TdTimeRanges {
     const TdCore *core;
     Twins *twins[TD_N_DIMENSIONS]; /* made when first needed */
     size_t n_steps;
+    TdRow row; /* the latest that was made */
 };
 
 /* A row or a frame: keys of a tally of the whole run. */
@@ -26,10 +27,10 @@ typedef struct {
     GArray *keys;
 } Subject;
 
-static void subject_clear(Subject *subject) {
+static void subject_deinit(Subject *subject) {
     g_array_unref(subject->keys);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_deinit)
 
 TdRangeSupport td_range_support(const TdReport *report, const TdCore *core) {
     const TdProfile *profile = core->state->profile;
@@ -120,15 +121,19 @@ static TdStepWeights weigh(const TdTimeRanges *ranges, const Subject *subject) {
     return weights;
 }
 
-static TdRow *estimate(const TdTimeRanges *ranges, const Subject *subject, TdTimeRange range) {
+static TdRow *estimate(TdTimeRanges *ranges, const Subject *subject, TdTimeRange range) {
     g_autoptr(GArray) keys = twins_in_range(subject, range);
-    return td_core_make_row(ranges->core->state, &subject->twins->set, (const uint32_t *)keys->data,
-                            keys->len);
+    ranges->row = (TdRow){.counts = ranges->row.counts, .values = ranges->row.values};
+    td_core_fill_row(ranges->core->state, &subject->twins->set, (const uint32_t *)keys->data,
+                     keys->len, &ranges->row);
+    return &ranges->row;
 }
 
 TdTimeRanges *td_time_ranges_new(const TdCore *core) {
     TdTimeRanges *ranges = g_new0(TdTimeRanges, 1);
     ranges->core = core;
+    ranges->row.counts = g_new(uint64_t, core->state->profile->n_events);
+    ranges->row.values = g_new(TdValue, core->info->n_quantities);
     TdStepWeights total = td_row_steps(ranges, &core->total);
     for (size_t step = 0; step < TD_N_STEPS; step++)
         ranges->n_steps = total.in[step] ? step + 1 : ranges->n_steps;
@@ -142,6 +147,8 @@ void td_time_ranges_free(TdTimeRanges *ranges) {
             g_clear_pointer(&ranges->twins[by]->set.waits, g_hash_table_unref);
         }
     }
+    g_free(ranges->row.counts);
+    g_free(ranges->row.values);
     g_free(ranges);
 }
 

@@ -23,7 +23,7 @@ typedef enum {
 /* For a core that has a timeline. */
 TdRangeSupport td_range_support(const TdReport *report, const TdCore *core);
 
-/* They must be known. Borrows `core`, which owns the rows that the functions below give. */
+/* They must be known. Borrows `core`. */
 TdTimeRanges *td_time_ranges_new(const TdCore *core);
 void td_time_ranges_free(TdTimeRanges *ranges);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTimeRanges, td_time_ranges_free)
@@ -39,7 +39,8 @@ typedef struct {
 uint64_t td_weight_in_range(const TdStepWeights *weights, TdTimeRange range);
 
 /* `row` is one of td_core_row()'s, or else the core's `total` or `useful`. Frames have their
- * callees. The rows that these make have no names, and their shares are of the whole run. */
+ * callees. A row that these make lasts until the next is made. It has no name, and its share is of
+ * the whole run. */
 TdStepWeights td_row_steps(TdTimeRanges *ranges, const TdRow *row);
 TdStepWeights td_frame_steps(TdTimeRanges *ranges, uint32_t frame);
 const TdRow *td_row_in_range(TdTimeRanges *ranges, const TdRow *row, TdTimeRange range);

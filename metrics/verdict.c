@@ -58,20 +58,20 @@ static bool leaves_slots_unexplained(const TdBindingInfo *info, const TdValue *v
     return n_found == G_N_ELEMENTS(categories) - 1 && sum < least_level_1;
 }
 
-static double clamp(double value, double most) {
-    return isnan(value) ? value : CLAMP(value, 0, most);
+static void clamp(TdValue *value, double most) {
+    double *numbers[] = {&value->value, &value->low, &value->high};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        *numbers[i] = CLAMP(*numbers[i], 0, most); /* keeps NAN */
 }
 
-/* An impossible node keeps its value, so that it cannot pass for a real one. */
+/* An impossible node keeps its value, so that it cannot pass for a real one. So does a share that
+ * is over 100. */
 static void clamp_for_display(const TdQuantity *quantity, bool out_of_range, TdValue *value) {
     bool bounded = quantity->level > 0 && is_bounded(quantity);
-    bool is_difference = quantity->unit == TD_UNIT_PERCENT && value->value < -tolerance;
-    if (is_difference || (out_of_range && bounded && is_impossible(value->value, value->value)))
+    if (quantity->is_difference ||
+        (out_of_range && bounded && is_impossible(value->value, value->value)))
         return;
-    double most = bounded ? 100 : INFINITY;
-    value->value = clamp(value->value, most);
-    value->low = clamp(value->low, most);
-    value->high = clamp(value->high, most);
+    clamp(value, bounded || (quantity->is_share && value->value <= 100) ? 100 : INFINITY);
 }
 
 /* What a verdict goes by. */

@@ -63,26 +63,6 @@ char *td_event_code(const TdModel *model, const TdModelEvent *event) {
     return g_strdup_printf("r%" G_GINT64_MODIFIER "x (%s)", event->config, terms);
 }
 
-char *td_event_counter_words(const TdModel *model, const TdModelEvent *event) {
-    if (event->metrics_register)
-        return g_strdup("metrics register");
-    if (event->kind != TD_EVENT_CORE)
-        return g_strdup("");
-    GString *words = g_string_new(NULL);
-    uint32_t counters = td_model_event_counters(model, event, TD_SMT_OFF);
-    if (event->fixed >= 0)
-        g_string_append_printf(words, "fixed %d%s", event->fixed, counters ? " or " : "");
-    if ((unsigned)__builtin_popcount(counters) == model->counters_smt_off)
-        g_string_append(words, "any");
-    else
-        for (; counters; counters &= counters - 1)
-            g_string_append_printf(words, "%d%s", __builtin_ctz(counters),
-                                   counters & (counters - 1) ? "," : "");
-    if (event->paired)
-        g_string_append(words, ", with the next");
-    return g_string_free(words, FALSE);
-}
-
 char *td_set_members(const TdModel *model, const TdMetricSet *set) {
     GString *ids = g_string_new(NULL);
     for (size_t i = 0; i < set->n_quantities; i++)

@@ -14,9 +14,6 @@ char *td_unit_and_marks(const TdQuantity *quantity);
 /* An event as perf takes it: "r10e (event=0x0e,umask=0x01)". The caller frees it. */
 char *td_event_code(const TdModel *model, const TdModelEvent *event);
 
-/* "any", "0-3", "fixed 1 or any", "metrics register". The caller frees it. */
-char *td_event_counter_words(const TdModel *model, const TdModelEvent *event);
-
 /* The ids, with commas between them. The caller frees it. */
 char *td_set_members(const TdModel *model, const TdMetricSet *set);
 

@@ -84,6 +84,27 @@ static void append_terms(GString *page, const TdModel *model) {
     }
 }
 
+/* "any", "0,1,2,3", "fixed 1 or any", "metrics register". */
+static char *counter_words(const TdModel *model, const TdModelEvent *event) {
+    if (event->metrics_register)
+        return g_strdup("metrics register");
+    if (event->kind != TD_EVENT_CORE)
+        return g_strdup("");
+    GString *words = g_string_new(NULL);
+    uint32_t counters = td_model_event_counters(model, event, TD_SMT_OFF);
+    if (event->fixed >= 0)
+        g_string_append_printf(words, "fixed %d%s", event->fixed, counters ? " or " : "");
+    if ((unsigned)__builtin_popcount(counters) == model->counters_smt_off)
+        g_string_append(words, "any");
+    else
+        for (; counters; counters &= counters - 1)
+            g_string_append_printf(words, "%d%s", __builtin_ctz(counters),
+                                   counters & (counters - 1) ? "," : "");
+    if (event->paired)
+        g_string_append(words, ", with the next");
+    return g_string_free(words, FALSE);
+}
+
 static void append_events(GString *page, const TdModel *model) {
     g_autoptr(GPtrArray) events =
         td_ingredients(model, 0, model->n_quantities, TD_DEFINES_EVENT, false);
@@ -94,7 +115,7 @@ static void append_events(GString *page, const TdModel *model) {
         if (event->generic && strcmp(event->generic, event->name) == 0)
             continue;
         g_autofree char *code = td_event_code(model, event);
-        g_autofree char *counters = td_event_counter_words(model, event);
+        g_autofree char *counters = counter_words(model, event);
         g_string_append_printf(page, "| `%s`", event->name);
         if (event->generic)
             g_string_append_printf(page, ", `%s`", event->generic);

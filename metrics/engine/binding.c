@@ -1,11 +1,9 @@
 #include "metrics/engine/binding_parts.h"
 
+#include "metrics/engine/constants.h"
 #include "metrics/engine/cores.h"
-#include "metrics/engine/resolve.h"
-#include "metrics/engine/settings.h"
 #include "metrics/engine/validation.h"
 
-#include <linux/perf_event.h>
 #include <math.h>
 #include <string.h>
 
@@ -48,7 +46,7 @@ static bool weigh_by_cycles(TdBinding *binding, const TdGrouping *grouping, cons
 }
 
 static int fitness_to_lead(const TdEvent *event, bool counted) {
-    if (event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY)
+    if (td_is_bookkeeping(event))
         return 0;
     return 1 + counted + (counted && event->period != 0);
 }

@@ -8,6 +8,7 @@
 #include "metrics/engine/quantity.h"
 
 #include <glib.h>
+#include <linux/perf_event.h>
 
 typedef struct TdBinding TdBinding;
 
@@ -46,6 +47,11 @@ typedef enum {
     TD_RAN,
     TD_RAN_SILENT, /* it counted nothing, for long enough that any common event would have */
 } TdActivity;
+
+/* perf's own event, which carries mappings and counts nothing. */
+static inline bool td_is_bookkeeping(const TdEvent *event) {
+    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
+}
 
 /* One TdBinding for each core PMU, and at least one, in an array that frees them. Adds to `notices`
  * what the choice of model and events implies: unknown-cpu, no-topdown-events, doubts about SMT or

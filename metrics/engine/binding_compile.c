@@ -16,7 +16,7 @@ typedef struct {
     size_t n_nodes;
 } Scope;
 
-static Scope scope_new(TdGrouping *grouping, unsigned number, const double *constants) {
+static Scope make_scope(TdGrouping *grouping, unsigned number, const double *constants) {
     Scope scope = {.available = td_grouping_available(grouping, number)};
     if (!memchr(scope.available, true, grouping->model->n_events))
         return scope;
@@ -27,7 +27,7 @@ static Scope scope_new(TdGrouping *grouping, unsigned number, const double *cons
     return scope;
 }
 
-static void scope_clear(Scope *scope) {
+static void scope_deinit(Scope *scope) {
     td_views_free(scope->views);
     td_name_resolver_free(scope->resolver);
     g_free(scope->available);
@@ -66,6 +66,20 @@ static const char *describe_forms(TdBinding *binding, TdNameResolver *resolver, 
     return td_model_keep(binding->model, text->str);
 }
 
+/* Counts are not negative, so a formula can be only if it subtracts, and not under max(0, ...). */
+static bool may_be_negative(const TdProgram *program, uint32_t result) {
+    g_autofree bool *negative = g_new(bool, result + 1);
+    for (uint32_t at = 0; at <= result; at++) {
+        const TdStep *step = td_program_step(program, at);
+        unsigned operands = 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(step->operands); i++)
+            operands += step->operands[i] != TD_NONE && negative[step->operands[i]];
+        negative[at] = step->op == TD_OP_SUBTRACT || step->number < 0 ||
+                       operands >= (step->op == TD_OP_MAX ? 2 : 1);
+    }
+    return negative[result];
+}
+
 static bool add_quantity(TdBinding *binding, const Scope *scope, size_t index, bool *untied) {
     uint32_t value = scope->views ? td_views_compile(scope->views, index, untied) : TD_NONE;
     if (value == TD_NONE)
@@ -75,6 +89,9 @@ static bool add_quantity(TdBinding *binding, const Scope *scope, size_t index, b
         value = td_program_apply(binding->formulas, TD_OP_MULTIPLY, value,
                                  td_program_number(binding->formulas, 100));
     quantity.formula = describe_forms(binding, scope->resolver, index);
+    quantity.is_difference =
+        quantity.level == 0 && quantity.unit != TD_UNIT_COUNT && !quantity.is_share &&
+        may_be_negative(scope->resolver->program, td_resolve(scope->resolver, index));
     if (quantity.parent >= 0)
         quantity.parent = (int)binding->kept[quantity.parent];
     binding->kept[index] = binding->quantities->len;
@@ -92,7 +109,7 @@ static void add_quantities(TdBinding *binding, TdGrouping *grouping) {
     Scope scopes[TD_N_SCOPES];
     size_t best = 0;
     for (size_t i = 0; i < TD_N_SCOPES; i++) {
-        scopes[i] = scope_new(grouping, preference[i], binding->constants);
+        scopes[i] = make_scope(grouping, preference[i], binding->constants);
         if (scopes[i].n_nodes > scopes[best].n_nodes || !scopes[best].views)
             best = i;
     }
@@ -107,7 +124,7 @@ static void add_quantities(TdBinding *binding, TdGrouping *grouping) {
     binding->info.oversubscribed = td_grouping_take_turns(grouping);
     binding->info.multiplexed = untied && binding->info.oversubscribed && !grouping->counting;
     for (size_t i = 0; i < TD_N_SCOPES; i++)
-        scope_clear(&scopes[i]);
+        scope_deinit(&scopes[i]);
 }
 
 static void add_thresholds(TdBinding *binding) {

@@ -1,6 +1,7 @@
 /* What a report must say about its model and the events that it lacks. */
 #include "base/notice.h"
 #include "metrics/engine/binding_parts.h"
+#include "metrics/engine/constants.h"
 #include "metrics/engine/resolve.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 #define HOW_TO_RECORD "Use tdreport record where tdreport check passes."
 
 enum {
-    MOST_EVENTS_NAMED = 2 /* whoever lacks more did not set out to record them */
+    MOST_EVENTS_NAMED = 2 /* a recording that lacks more was not meant to be a top-down one */
 };
 
 static void say_unknown(const TdBinding *binding, const TdMachine *machine, GPtrArray *notices) {
@@ -31,12 +32,14 @@ static void say_unknown(const TdBinding *binding, const TdMachine *machine, GPtr
 /* The names of the events that the absent nodes of level 1 lack. */
 static GPtrArray *missing_events(const TdBinding *binding, const TdMachine *machine) {
     const TdModel *model = binding->model;
+    TdMachine as_set = *machine;
+    as_set.smt = binding->constants[td_base_constant(model, "smt")] != 0 ? TD_SMT_ON : TD_SMT_OFF;
     g_autofree bool *needed = g_new0(bool, model->n_events);
     for (size_t i = 0; i < model->n_nodes; i++) {
         bool is_zero =
-            machine->smt == TD_SMT_OFF && strcmp(model->quantities[i].id, "smt_contention") == 0;
+            as_set.smt == TD_SMT_OFF && strcmp(model->quantities[i].id, "smt_contention") == 0;
         if (model->quantities[i].level == 1 && binding->kept[i] == TD_NONE && !is_zero)
-            td_model_needs(model, i, machine, NULL, needed);
+            td_model_needs(model, i, &as_set, NULL, needed);
     }
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < model->n_events; i++)

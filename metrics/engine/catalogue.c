@@ -1,12 +1,11 @@
 /* Which model a name, a CPUID, a file or a recording's PMU stands for. */
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "metrics/engine/built_in.h"
 #include "metrics/engine/cpuid.h"
 #include "metrics/engine/model_file.h"
 #include "metrics/engine/vendor.h"
-
-#include "base/text.h"
 
 #include <string.h>
 

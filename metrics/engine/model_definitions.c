@@ -112,14 +112,18 @@ static bool read_under(TdModelReader *reader, char *name, GError **error) {
 }
 
 static bool read_unit(TdModelReader *reader, char *word, GError **error) {
-    static const char *const metric_units[] = {"slots", "cycles", "uops", "percent",
-                                               "ratio", "count",  NULL};
+    static const char *const metric_units[] = {"slots", "cycles", "uops",  "percent",
+                                               "ratio", "count",  "share", NULL};
     static const char *const node_units[] = {"slots", "cycles", "uops", NULL};
     bool is_node = reader->current->kind == TD_DEFINES_NODE;
     int chosen = td_reader_choose(reader, word, is_node ? node_units : metric_units, error);
-    reader->current->quantity.unit = (TdUnit)MAX(chosen, 0);
-    reader->current->quantity.stacks = is_node && chosen == TD_UNIT_SLOTS;
-    return chosen >= 0;
+    if (chosen < 0)
+        return false;
+    TdQuantity *quantity = &reader->current->quantity;
+    quantity->is_share = g_str_equal(metric_units[chosen], "share");
+    quantity->unit = quantity->is_share ? TD_UNIT_PERCENT : (TdUnit)chosen;
+    quantity->stacks = is_node && quantity->unit == TD_UNIT_SLOTS;
+    return true;
 }
 
 static bool read_mark(TdModelReader *reader, char *rest, GError **error) {

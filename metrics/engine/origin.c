@@ -17,7 +17,7 @@ TdFormulaOrigin td_binding_origin(const TdBinding *binding) {
     return origin;
 }
 
-void td_origin_clear(TdFormulaOrigin *origin) {
+void td_origin_deinit(TdFormulaOrigin *origin) {
     g_ptr_array_unref(origin->references);
 }
 

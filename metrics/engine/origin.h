@@ -19,8 +19,8 @@ typedef struct {
 
 /* All but the array belongs to the binding. */
 TdFormulaOrigin td_binding_origin(const TdBinding *binding);
-void td_origin_clear(TdFormulaOrigin *origin);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdFormulaOrigin, td_origin_clear)
+void td_origin_deinit(TdFormulaOrigin *origin);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdFormulaOrigin, td_origin_deinit)
 
 /* The TdConstants that its formulas name, with their values here. The caller frees the array. */
 GArray *td_binding_constants(const TdBinding *binding);

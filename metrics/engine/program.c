@@ -39,7 +39,8 @@ static bool holds(double condition) {
     return condition != 0 && !isnan(condition);
 }
 
-double td_op_value(TdOp op, double a, double b, double c) {
+/* Inlined into td_program_run(), which runs some hundred times for each row. */
+__attribute__((always_inline)) static inline double apply(TdOp op, double a, double b, double c) {
     switch (op) {
     case TD_OP_NOT:
         return unless_missing(a, a, a == 0);
@@ -74,6 +75,10 @@ double td_op_value(TdOp op, double a, double b, double c) {
     }
 }
 
+double td_op_value(TdOp op, double a, double b, double c) {
+    return apply(op, a, b, c);
+}
+
 static double operand(const TdStep *step, size_t which, const double *results) {
     return step->operands[which] == TD_NONE ? NAN : results[step->operands[which]];
 }
@@ -86,8 +91,8 @@ void td_program_run(const TdProgram *program, const double *inputs, double *resu
         else if (step->op == TD_OP_INPUT)
             results[at] = inputs[step->index];
         else
-            results[at] = td_op_value(step->op, operand(step, 0, results),
-                                      operand(step, 1, results), operand(step, 2, results));
+            results[at] = apply(step->op, operand(step, 0, results), operand(step, 1, results),
+                                operand(step, 2, results));
     }
 }
 

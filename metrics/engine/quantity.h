@@ -60,6 +60,8 @@ typedef struct {
     TdColour family_colour; /* its parent's, else its root's, recorded or not; or TD_NO_COLOUR */
     TdPattern pattern;      /* its root's */
     bool stacks;            /* it and its stacking siblings divide their parent, or the whole */
+    bool is_share;          /* a metric in percent that lies between 0 and 100 */
+    bool is_difference;     /* a metric that may be negative; known only in a binding */
     bool estimate;          /* rests on assumptions, and must be labelled so */
     bool whole_run_only;    /* belongs to no function */
 } TdQuantity;

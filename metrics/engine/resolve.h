@@ -13,13 +13,6 @@ typedef struct {
     bool *resolved;
 } TdNameResolver;
 
-/* The value of each constant, by definition, on `machine`. The caller frees it. */
-double *td_model_constants(const TdModel *model, const TdMachine *machine, bool counting);
-
-/* A copy in which the constants that await --set have a value, to learn what would follow from
- * one. The caller frees it. */
-double *td_constants_as_if_set(const TdModel *model, const double *constants);
-
 /* Borrows its arguments. */
 TdNameResolver *td_name_resolver_new(const TdModel *model, const double *constants,
                                      const bool *available);

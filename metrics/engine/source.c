@@ -136,7 +136,7 @@ static void rename_in_form(const TdModel *model, const TdForm *form, const TdDef
 /* A user's file may have given a name another use before the model that it includes took it. The
  * built-in definition then goes on under a new one. */
 static void give_up_name(TdModel *model, TdDefinition *old, TdDefines new_kind) {
-    g_autofree char *prefixed = g_strconcat("built_in_", old->name, NULL);
+    g_autofree char *prefixed = g_strconcat(TD_RENAMED_PREFIX, old->name, NULL);
     const char *name = td_model_keep(model, prefixed);
     for (guint i = 0; i < model->source->definitions->len; i++) {
         const TdDefinition *user = td_model_definition(model, i);

@@ -1,5 +1,5 @@
 /* What a model is made of: named definitions that refer to each other. Each kind of model file adds
- * to it, and td_model_finish() checks the whole. Private to the engine and its descriptions. */
+ * to it, and td_model_finish() checks the whole. Only for the engine and cli/models. */
 #pragma once
 
 #include "metrics/engine/model.h"
@@ -110,8 +110,10 @@ const char *td_model_keep(TdModel *model, const char *text);
 /* Names match in any letter case, and a hyphen is an underscore. NULL if there is none. */
 TdDefinition *td_model_find(const TdModel *model, const char *name);
 
+#define TD_RENAMED_PREFIX "built_in_"
+
 /* Finds or adds a definition. Fails if the name is taken by one of another kind, unless a user's
- * file takes it from a built-in constant, term or metric. */
+ * file takes it from a built-in constant, term or metric, which then gets TD_RENAMED_PREFIX. */
 TdDefinition *td_model_define(TdModel *model, TdDefines kind, const char *name,
                               TdSourcePosition place, GError **error);
 void td_model_alias(TdModel *model, TdDefinition *definition, const char *name);

@@ -129,6 +129,7 @@ static bool read_other_metrics(const Tree *tree, GError **error) {
             return false;
         bool percent = g_str_has_prefix(td_json_text(metric, "units"), "percent");
         definition->quantity.unit = percent ? TD_UNIT_PERCENT : TD_UNIT_RATIO;
+        definition->quantity.is_share = percent;
         g_autofree char *lower = g_ascii_strdown(td_json_text(metric, "formula"), -1);
         g_autofree char *formula = g_strdup_printf(percent ? "(%s) / 100" : "%s", lower);
         if (!td_model_add_form(tree->model, definition, formula, definition->place, error))

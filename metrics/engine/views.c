@@ -114,8 +114,8 @@ static bool check_ties(const TdViews *views, const GPtrArray *complete, const GA
     bool loose = false;
     for (guint i = 0; i < events->len; i++) {
         uint32_t event = g_array_index(events, uint32_t, i);
-        g_autoptr(GPtrArray) homes = home_groups(views, event);
-        const TdEventGroup *home = g_ptr_array_index(complete->len ? complete : homes, 0);
+        g_autoptr(GPtrArray) homes = complete->len ? NULL : home_groups(views, event);
+        const TdEventGroup *home = g_ptr_array_index(homes ? homes : complete, 0);
         first = first ? first : home;
         if (home->family != first->family)
             return false;

@@ -56,10 +56,8 @@ def test_a_few_samples_give_wide_intervals(tmp_path: Path) -> None:
 def test_a_marked_row_has_the_verdict_that_its_intervals_support(tmp_path: Path) -> None:
     parsed = report(Playing(tmp_path, loop(0.05)).as_events())
     found = {row["name"]: (row["quality"], row["bound"]) for row in parsed["cores"][0]["rows"]}
-    assert found["f"] == ("blended", "backend_bound") and found["h"] == (
-        "blended",
-        "bad_speculation",
-    )
+    assert found["f"] == ("blended", "backend_bound")
+    assert found["h"] == ("blended", "bad_speculation")
     assert " ± " in parsed["cores"][0]["findings"][0]["text"]
 
 

@@ -2,16 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from fixtures.perfdata import PID, RAW, TICK, Event, Group
-from tests.harness import BUILD, notices, perf_record, report, rows, tdreport
+from tests.harness import BUILD, Json, notices, perf_record, report, rows, tdreport
 from tests.report.scripted import CYCLES, INSTRUCTIONS, PERIOD, SAPPHIRE_RAPIDS, Script
 
 SLOTS, RETIRED, UNDELIVERED, UNACCEPTED, MEMORY = 0x1A4, 0x2C2, 0x19C, 0x2A4, 0x10A4
 LEVEL_1 = {SLOTS: 6, RETIRED: 1.8, UNDELIVERED: 0.6, UNACCEPTED: 3.3}  # in a cycle
+SELF_SAMPLING = Group([CYCLES, replace(INSTRUCTIONS, period=PERIOD)], read=False)
 
 
 def sampled(folder: Path, rates: dict[int, float], tasks: int, cycles: int) -> Path:
@@ -96,6 +98,37 @@ def test_a_group_that_ran_for_half_the_time_is_no_gain(tmp_path: Path) -> None:
     assert shares == pytest.approx([100 / 3] * 3, abs=0.1)
 
 
+def test_the_time_left_out_is_scaled_up_with_the_whole(tmp_path: Path) -> None:
+    script = Script(tmp_path, running_time=True)
+    for _ in range(100):
+        script.spend("f", 4, enabled=2 * TICK, running=TICK)
+        script.throttle()
+    parsed = report(script.done())
+    assert "50%" in notices(parsed)["multiplexed"]
+    assert parsed["excluded_share"] == pytest.approx(25)
+
+
+def first_of_two_ranks(script: Script, counts: list[int], *options: str) -> Json:
+    script.spend("f", 99, counts)
+    first = script.done().rename(script.path.with_name("first.data"))
+    script.spend("f", 1, counts)
+    return dict(report(first, script.done(), *options)["cores"][0]["ranks"][0])
+
+
+def test_ranks_get_no_flags_where_rows_get_none(tmp_path: Path) -> None:
+    events = [Event(f"r{code:x}", RAW, code) for code in LEVEL_1]
+    script = Script(tmp_path, [Group([CYCLES, *events])], SAPPHIRE_RAPIDS)
+    backend = first_of_two_ranks(script, [PERIOD, 6000, 1800, 0, 3300])["nodes"]["backend_bound"]
+    assert backend["value"] == pytest.approx(55) and not backend["flagged"]
+
+
+def test_raw_ranks_have_every_window(tmp_path: Path) -> None:
+    script = Script(tmp_path)
+    script.spend("f", 1, [PERIOD, 102 * PERIOD])
+    rank = first_of_two_ranks(script, [PERIOD, 2 * PERIOD], "--raw")
+    assert rank["metrics"]["ipc"] == pytest.approx(3)
+
+
 def hybrid(folder: Path, big: str, little: str) -> Path:
     """Each is the time running and its percentage."""
     lines = [f"8000000000,,cpu_core/{event}/,{big},," for event in ("cycles", "instructions")]
@@ -121,8 +154,7 @@ def test_core_types_that_count_on_their_own_cpus_stay_as_they_are(
 
 
 def test_a_throttled_row_says_so(tmp_path: Path) -> None:
-    own = Event(INSTRUCTIONS.name, INSTRUCTIONS.type, INSTRUCTIONS.config, period=PERIOD)
-    script = Script(tmp_path, [Group([CYCLES, own], read=False)])
+    script = Script(tmp_path, [SELF_SAMPLING])
     for _ in range(200):
         script.spend("f", 5, event=1)
         script.throttle(event=1)
@@ -134,8 +166,7 @@ def test_a_throttled_row_says_so(tmp_path: Path) -> None:
 
 
 def test_brief_throttling_widens_the_intervals(tmp_path: Path) -> None:
-    own = Event(INSTRUCTIONS.name, INSTRUCTIONS.type, INSTRUCTIONS.config, period=PERIOD)
-    script = Script(tmp_path, [Group([CYCLES, own], read=False)])
+    script = Script(tmp_path, [SELF_SAMPLING])
     for turn in range(20000):
         script.spend("f", 1, event=0)
         if turn % 100 < 96:

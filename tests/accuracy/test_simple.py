@@ -8,6 +8,7 @@ import pytest
 
 from fixtures.perfdata import HARDWARE, SOFTWARE, Event, Group
 from fixtures.simulator import Method, example, simulate
+from tests.accuracy.playing import margin
 from tests.harness import Json, notices, report, rows
 from tests.report.scripted import (
     CYCLES,
@@ -36,17 +37,13 @@ def assert_exact(row: Json) -> None:
         assert row["nodes"][node]["value"] == pytest.approx(value, abs=1e-6)
 
 
-def width(row: Json, node: str = "retiring") -> float:
-    return row["nodes"][node]["high"] - row["nodes"][node]["low"]
-
-
 @pytest.mark.parametrize("length", [10, 50, 400])
 def test_constant_runs_are_exact(tmp_path: Path, length: int) -> None:
     parsed = topdown(tmp_path, [(name, length) for name in "fgh" * (400 // length)])
     assert "blended" not in notices(parsed)
     for row in rows(parsed).values():
         assert_exact(row)
-        assert row["quality"] == "ok" and width(row) < 3
+        assert row["quality"] == "ok" and margin(row, "retiring") < 1.5
 
 
 def test_unmixed_windows_in_random_order_are_exact(tmp_path: Path) -> None:
@@ -66,7 +63,7 @@ def test_samples_locked_to_a_loop_keep_plain_values(tmp_path: Path) -> None:
 def test_few_samples_are_exact_but_thin(tmp_path: Path, windows: int) -> None:
     for row in rows(topdown(tmp_path, [("f", windows), ("g", windows)])).values():
         assert_exact(row)
-        assert row["quality"] == "thin" and width(row) > 1
+        assert row["quality"] == "thin" and margin(row, "retiring") > 0.5
 
 
 def test_the_whole_is_the_sum_of_sound_windows(tmp_path: Path) -> None:
@@ -129,7 +126,7 @@ def test_a_group_with_few_samples_gives_wide_intervals(tmp_path: Path) -> None:
     script.spend("f", 500, [PERIOD, PERIOD, 400])
     script.spend("f", 3, [PERIOD, 300], event=3)
     row = rows(report(script.done()))["f"]
-    assert width(row, "backend_bound") < 2 and width(row, "frontend_bound") > 20
+    assert margin(row, "backend_bound") < 1 and margin(row, "frontend_bound") > 10
     assert row["quality"] == "thin"
 
 

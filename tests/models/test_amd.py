@@ -37,11 +37,10 @@ LEFT_OUT = {("zen3", "de_dis_dispatch_token_stalls1.any"): 0x800}  # as AWS's ru
 
 @functools.cache
 def codes(model: str) -> dict[str, int]:
+    entries = vendor.linux_entries(shared(f"vendor/amd/linux/amd{model}"))
     return {
-        entry["EventName"]: (code := int(entry["EventCode"], 0)) & 0xFF
-        | int(entry.get("UMask", "0"), 0) << 8
-        | code >> 8 << 32
-        for entry in vendor.linux_entries(shared(f"vendor/amd/linux/amd{model}"))
+        entry["EventName"]: vendor.amd_config(entry)
+        for entry in entries
         if "EventName" in entry and "Unit" not in entry
     }
 

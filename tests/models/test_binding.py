@@ -1,5 +1,7 @@
 """How recorded events meet a model: matching, forms, groups, scopes and core types."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
@@ -115,6 +117,21 @@ def test_slots_that_threads_share(smt: int, events: dict[int, int], doubted: boo
 def test_setting_smt_off_settles_the_doubt() -> None:
     events = [*skylake_slots(), raw(0x3C, 1000), raw(0x10D, 50)]
     assert not bind(events, cpuid=SKYLAKE, smt=SMT_ON, setting="smt=off")["notices"]
+
+
+def test_setting_smt_off_asks_for_no_event_of_the_sibling() -> None:
+    assert "partial-topdown" in bind(zen_level_one(), cpuid=ZEN4, smt=SMT_UNKNOWN)["notices"]
+    assert not bind(zen_level_one(), cpuid=ZEN4, smt=SMT_UNKNOWN, setting="smt=off")["notices"]
+
+
+@pytest.mark.parametrize("line, smt", [("metric smt = 2", SMT_OFF), ("constant smt = 0", SMT_ON)])
+def test_a_file_may_reuse_or_set_a_constant_of_the_recording(
+    tmp_path: Path, line: str, smt: int
+) -> None:
+    (tmp_path / "mine.model").write_text(f"include skylake\n{line}\n")
+    events = [*skylake_slots(), raw(0x3C, 1000), raw(0x10D, 50)]
+    answer = bind(events, model=str(tmp_path / "mine.model"), smt=smt)
+    assert nodes(answer) == approx(LEVEL_ONE) and not answer["notices"]
 
 
 def test_the_kernels_old_aliases_come_scaled() -> None:

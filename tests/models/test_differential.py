@@ -16,14 +16,12 @@ import pytest
 
 from tests.harness import Json, run, shared
 from tests.models import vendor_files as vendor
-from tests.models.binder import COUNTING, SMT_OFF, SMT_ON, ask, generic, nodes, raw, request
-from tests.models.binder import values
+from tests.models.binder import COUNTING, SMT_OFF, SMT_ON, ask, generic, nodes, raw, request, values
 
 LINUX_SOURCE = Path("/usr/src/linux-source-6.1.tar.xz")
 HYBRID_PMUS = {"": None, "Core": "cpu_core", "Atom": "cpu_atom", "LowPower_Atom": "cpu_lowpower"}
 NEWER_THAN_OUR_MODELS = {"NVL"}
-EFFICIENCY_WIDTHS = {"gracemont": 5, "crestmont": 6, "skymont": 8, "clearwaterforest": 8}
-EFFICIENCY_WIDTHS["darkmont"] = 8
+EFFICIENCY_WIDTHS = dict(gracemont=5, crestmont=6, skymont=8, clearwaterforest=8, darkmont=8)
 INTEL_CYCLES = (0x200, 0), (0x3C, 0)
 
 
@@ -339,9 +337,8 @@ def linux_encoder(entries: list[Json]) -> Callable[[str], vendor.Encoding]:
     events = {entry["EventName"].lower(): entry for entry in entries if "EventName" in entry}
 
     def encode(name: str) -> vendor.Encoding:
-        code, umask = int(events[name]["EventCode"], 0), events[name].get("UMask")
         is_amd = "." in name or name.startswith(("ex_", "ls_", "resyncs"))
-        return (code & 0xFF | int(umask or "0", 0) << 8 | code >> 8 << 32 if is_amd else code), 0
+        return vendor.amd_config(events[name]) if is_amd else int(events[name]["EventCode"], 0), 0
 
     return encode
 
@@ -360,6 +357,17 @@ ZEN_LEVEL_TWO = {
 }
 
 
+def compare_with_linux(
+    entries: list[Json], ids: Mapping[str, str], cpuid: str, cycles: int
+) -> None:
+    cases = []
+    for seed in range(10):
+        counts = RandomCounts(f"{cpuid} {seed}", (cycles, 0))
+        expected = linux_case(linux_formulas(entries), linux_encoder(entries), ids, counts, {})
+        cases.append((counts.request(cpuid=cpuid), expected))
+    compare(cases)
+
+
 @pytest.mark.parametrize("zen, cpuid", [(4, "25-11-1"), (5, "26-2-1"), (6, "26-50-0")])
 def test_zen(zen: int, cpuid: str) -> None:
     entries = vendor.linux_entries(shared(f"vendor/amd/linux/amdzen{zen}"))
@@ -367,12 +375,7 @@ def test_zen(zen: int, cpuid: str) -> None:
         ours: re.sub("_(from|by)_", "_", theirs) if zen == 4 else theirs
         for ours, theirs in ZEN_LEVEL_TWO.items()
     }
-    cases = []
-    for seed in range(10):
-        counts = RandomCounts(f"zen{zen} {seed}", (0x76, 0))
-        expected = linux_case(linux_formulas(entries), linux_encoder(entries), ids, counts, {})
-        cases.append((counts.request(cpuid=f"AuthenticAMD-{cpuid}"), expected))
-    compare(cases)
+    compare_with_linux(entries, ids, f"AuthenticAMD-{cpuid}", cycles=0x76)
 
 
 def arm64_entries(folder: str) -> list[Json]:
@@ -386,13 +389,7 @@ def test_kunpeng() -> None:
     ids = LEVEL_ONE | {name: name for name in f"{same} store_bound divider fsu_stall".split()}
     ids |= {name: f"{name}_bound" for name in ("fetch_latency", "fetch_bandwidth")}
     ids["ports_utilization"] = "exe_ports_util"
-    entries = arm64_entries("hisilicon/hip08")
-    cases = []
-    for seed in range(10):
-        counts = RandomCounts(f"kunpeng {seed}", (0x11, 0))
-        expected = linux_case(linux_formulas(entries), linux_encoder(entries), ids, counts, {})
-        cases.append((counts.request(cpuid="0x00000000481fd010"), expected))
-    compare(cases)
+    compare_with_linux(arm64_entries("hisilicon/hip08"), ids, "0x00000000481fd010", cycles=0x11)
 
 
 @pytest.mark.parametrize("name, part", [("ampereone", "ac3"), ("ampereonex", "ac4")])

@@ -13,8 +13,7 @@ WINDOWS = 4
 
 
 def cases() -> list[Json]:
-    parsed = json.loads(shared("published-counts.json").read_text())
-    return list(parsed["cases"] if isinstance(parsed, dict) else parsed)
+    return list(json.loads(shared("published-counts.json").read_text()))
 
 
 def header_cpuid(cpuid: str) -> str:

@@ -136,6 +136,11 @@ def linux_entries(folder: Path, *shared_files: Path) -> list[Json]:
     return [entry for entry in standard.values() if "EventName" in entry] + imported
 
 
+def amd_config(entry: Json) -> int:
+    code = int(entry["EventCode"], 0)
+    return code & 0xFF | int(entry.get("UMask", "0"), 0) << 8 | code >> 8 << 32
+
+
 def linux_value(
     name: str,
     formulas: Mapping[str, str],

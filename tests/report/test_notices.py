@@ -193,20 +193,7 @@ def test_idle_options_are_named(runs: list[Path], tmp_path: Path, options: str, 
 
 
 CHARTS = ["report", "breakdown", "flame", "tree", "timeline"]
-OTHER_FORMATS = [
-    "txt",
-    "methods.tex",
-    "bib",
-    "caption.txt",
-    "md",
-    "tex",
-    "csv",
-    "json",
-    "html",
-    "folded",
-    "pb.gz",
-    "tdp",
-]
+OTHER_FORMATS = "txt methods.tex bib caption.txt md tex csv json html folded pb.gz tdp".split()
 
 
 @pytest.mark.parametrize("compared", [False, True])

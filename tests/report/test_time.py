@@ -98,17 +98,7 @@ def test_a_stream_tells_whether_perf_was_killed(
     if not perf_records():
         pytest.skip("needs a perf that may record")
     script = f"'{BUILD}/fixtures/workloads/tight' 0.1 >/dev/null; sleep 0.1; {ending}"
-    perf = [
-        "perf",
-        "record",
-        "-q",
-        "--no-bpf-event",
-        "--no-buffering",
-        "-e",
-        "cpu-clock:u",
-        "-F",
-        "500",
-    ]
+    perf = "perf record -q --no-bpf-event --no-buffering -e cpu-clock:u -F 500".split()
     with open(tmp_path / "stream", "wb") as stream:
         subprocess.run([*perf, "-o", "-", "sh", "-c", script], stdout=stream, timeout=60)
     assert ("truncated" in notices(report(tmp_path / "stream"))) == truncated

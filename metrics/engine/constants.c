@@ -1,9 +1,72 @@
-#include "metrics/engine/settings.h"
+#include "metrics/engine/constants.h"
 
 #include "base/error.h"
 
 #include <math.h>
 #include <string.h>
+
+/* Until this version, perf cleared the revision in the MIDR that it recorded. */
+enum {
+    REVISION_KEPT_MAJOR = 6,
+    REVISION_KEPT_MINOR = 6,
+};
+
+static bool perf_clears_revision(const char *version) {
+    char *end = NULL;
+    guint64 major = version ? g_ascii_strtoull(version, &end, 10) : 0;
+    if (major == 0 || *end != '.')
+        return false;
+    return major < REVISION_KEPT_MAJOR ||
+           (major == REVISION_KEPT_MAJOR &&
+            g_ascii_strtoull(end + 1, NULL, 10) < REVISION_KEPT_MINOR);
+}
+
+/* An Arm core's rXpY as 16 X + Y, or -1. */
+static double revision(const char *cpuid, const TdMachine *machine) {
+    if (!cpuid || !g_str_has_prefix(cpuid, "0x"))
+        return -1;
+    guint64 midr = g_ascii_strtoull(cpuid, NULL, 16);
+    unsigned number = (unsigned)((midr >> 16 & 0xf0) | (midr & 0xf));
+    bool cleared = number == 0 && perf_clears_revision(machine->perf_version);
+    return cleared ? -1 : (double)number;
+}
+
+uint32_t td_base_constant(const TdModel *model, const char *name) {
+    g_autofree char *renamed = g_strconcat(TD_RENAMED_PREFIX, name, NULL);
+    const TdDefinition *found = td_model_find(model, renamed);
+    return (found ? found : td_model_find(model, name))->index;
+}
+
+double *td_model_constants(const TdModel *model, const TdMachine *machine, bool counting) {
+    guint n_definitions = model->source->definitions->len;
+    double *constants = g_new(double, n_definitions);
+    for (guint i = 0; i < n_definitions; i++)
+        constants[i] = td_model_definition(model, i)->value;
+    const struct {
+        const char *name;
+        double value;
+    } known[] = {
+        {"smt", machine->smt != TD_SMT_OFF},
+        {"system_wide", machine->system_wide},
+        {"counting", counting},
+        {"revision", revision(model->source->cpuid, machine)},
+        {"pipeline_slots", machine->pipeline_slots},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        uint32_t index = td_base_constant(model, known[i].name);
+        if (isnan(constants[index]))
+            constants[index] = known[i].value;
+    }
+    return constants;
+}
+
+double *td_constants_as_if_set(const TdModel *model, const double *constants) {
+    guint n_definitions = model->source->definitions->len;
+    double *assumed = g_new(double, n_definitions);
+    for (guint i = 0; i < n_definitions; i++)
+        assumed[i] = isnan(constants[i]) ? 1 : constants[i];
+    return assumed;
+}
 
 static char *setting_name(const char *setting) {
     return g_strstrip(g_strndup(setting, strcspn(setting, "=")));
