@@ -59,8 +59,8 @@ static void notice_software_alone(TdReport *report, const TdProfile *profile) {
         return;
     td_notices_drop(report->notices, needless);
     td_notices_add(report->notices, "no-topdown-events",
-                   "No hardware events were recorded. For a breakdown, use tdreport record where "
-                   "tdreport check passes.");
+                   "No hardware events were recorded, so there is no breakdown. tdreport check "
+                   "tests a machine for them.");
 }
 
 /* True if there is nothing to show. */
@@ -164,7 +164,7 @@ static void notice_loss(TdReport *report, const TdProfile *profile) {
         share < TD_LEAST_NOTICED_SHARE ? g_strdup("") : g_strdup_printf(" (%.1f%%)", share);
     td_notices_add(report->notices, "lost-samples",
                    "The kernel dropped %" PRIu64
-                   " record%s%s, so shares may be off.%s Record with a larger buffer (-m).",
+                   " record%s%s, so shares may be off.%s Record with a larger buffer (perf's -m).",
                    lost, lost == 1 ? "" : "s", part, windows)
         ->share = share;
 }
@@ -195,10 +195,11 @@ static void notice_missing_data(TdReport *report, const TdProfile *profile) {
 
 static void notice_trace(TdReport *report, const uint64_t *health) {
     if (health[TD_HEALTH_TRACE_GAPS])
-        td_notices_add(report->notices, "trace-gaps",
-                       "SPE's buffer was full or damaged in %" PRIu64
-                       " place%s, so samples are missing. Record with a larger buffer (-m ,4096).",
-                       health[TD_HEALTH_TRACE_GAPS], health[TD_HEALTH_TRACE_GAPS] == 1 ? "" : "s");
+        td_notices_add(
+            report->notices, "trace-gaps",
+            "SPE's buffer was full or damaged in %" PRIu64
+            " place%s, so samples are missing. Record with a larger buffer (perf's -m ,4096).",
+            health[TD_HEALTH_TRACE_GAPS], health[TD_HEALTH_TRACE_GAPS] == 1 ? "" : "s");
     if (health[TD_HEALTH_TRACE_COLLISIONS])
         td_notices_add(report->notices, "trace-collisions",
                        "SPE skipped operations while it followed slow ones, so code near those has "

@@ -1,5 +1,6 @@
 #include "metrics/report.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "metrics/broken_stacks.h"
@@ -103,7 +104,16 @@ static const char *describe_method(const TdProfile *profile, bool raw) {
     for (size_t i = 0; i < profile->n_series; i++)
         if (profile->series[i].method == TD_METHOD_LEADER)
             return raw ? "leader sampling, uncorrected" : "leader sampling, corrected for blending";
-    return "each event sampled on its own";
+    size_t n_events = 0;
+    bool by_timer = false;
+    for (const TdEvent *event = profile->events; event < profile->events + profile->n_events;
+         event++) {
+        n_events += !td_is_bookkeeping(event);
+        by_timer |= td_is_clock(event->name);
+    }
+    return n_events > 1 ? "each event sampled on its own"
+           : by_timer   ? "timer samples"
+                        : "one sampled event";
 }
 
 static void describe_run(TdReport *report, const TdProfile *profile) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* `tdreport record` gives time alone where there are no counters. */
-#define HOW_TO_RECORD "Use tdreport record where tdreport check passes."
+#define HOW_TO_RECORD "Use tdreport record, if tdreport check passes."
 
 enum {
     MOST_EVENTS_NAMED = 2 /* a recording that lacks more was not meant to be a top-down one */

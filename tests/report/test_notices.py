@@ -47,6 +47,8 @@ def test_a_plain_recording_gets_under_400_bytes(tmp_path: Path, event: Event, cp
     printed = tdreport(script.done(), "-o", tmp_path / "a.md", "-o", tmp_path / "a.json").stderr
     assert len(printed.encode()) < 400 and "perf record" not in printed
     assert ("unknown-cpu" in printed) == (event is CYCLES and ",28," in cpuid)
+    method = "timer samples" if event is CLOCK else "one sampled event"
+    assert method in (tmp_path / "a.md").read_text()
     assert "What to do" in tdreport(*printed.splitlines()[-1].split()[2:]).stdout
 
 
