@@ -275,11 +275,15 @@ static char *row_name(TdRowNames *names, TdDimension by, const TdLabel *label) {
 }
 
 void td_row_names_fill(TdRowNames *names, TdDimension by, const TdLabel *label, TdRow *row) {
-    g_autofree char *name = row_name(names, by, label);
-    row->name = td_row_names_keep(names, name);
-    /* A function is renamed once, so that two may swap their names. */
-    if (names->renames && !g_str_equal(row->name, td_row_names_function(names, label)))
-        row->name = renamed(names, row->name, label);
+    if (by == TD_BY_FUNCTION) {
+        row->name = td_row_names_function(names, label);
+    } else {
+        g_autofree char *name = row_name(names, by, label);
+        row->name = td_row_names_keep(names, name);
+        /* A function is renamed once, so that two may swap their names. */
+        if (names->renames && !g_str_equal(row->name, td_row_names_function(names, label)))
+            row->name = renamed(names, row->name, label);
+    }
     row->dso = label->dso ? td_row_names_keep(names, td_base_name(label->dso)) : NULL;
     row->unit = td_row_names_keep(names, label->unit);
     row->file = td_row_names_keep(names, label->file);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static char fold(char letter) {
-    return (char)(letter == '-' ? '_' : g_ascii_tolower(letter));
+    return (char)(letter == '-' ? '_' : g_ascii_isupper(letter) ? letter - 'A' + 'a' : letter);
 }
 
 static guint name_hash(const void *key) {
