@@ -77,7 +77,24 @@ TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_
     return size;
 }
 
-static void finish_row(TdCoreState *state, const TdInterval *intervals, TdRow *row) {
+/* A binding gives a count, such as FLOPs, for all the cycles that the groups counted. Where the
+ * weight is more or less than those, so is the count. */
+static void scale_counts(const TdCoreState *state, const TdRow *row, TdInterval *intervals) {
+    const TdBindingInfo *info = td_binding_info(state->binding);
+    uint64_t counted = 0;
+    for (size_t event = 0; event < state->profile->n_events; event++)
+        counted += info->weighs[event] ? row->counts[event] : 0;
+    double scale = counted ? (double)row->weight / (double)counted : 1;
+    for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
+        TdInterval own = intervals[i];
+        if (info->quantities[i].unit == TD_UNIT_COUNT)
+            intervals[i] = (TdInterval){scale * own.value, scale * own.low, scale * own.high,
+                                        scale * own.clearance};
+    }
+}
+
+static void finish_row(TdCoreState *state, TdInterval *intervals, TdRow *row) {
+    scale_counts(state, row, intervals);
     if (state->fault != TD_QUALITY_OK)
         row->quality = state->fault;
     row->share = td_core_share(state, row->weight);

@@ -2,10 +2,13 @@
 
 #include "base/clock.h"
 #include "base/notice.h"
+#include "metrics/engine/encoding.h"
 
 /* A group that ran for this fraction of the time was not multiplexed: running times are known only
  * up to each counter's last sample. */
 static const double WHOLE_COVERAGE = 0.97;
+/* For the same reason, groups that take turns in short tasks may seem to overlap somewhat. */
+static const double LEAST_OVERLAP = 1.5;
 
 /* Whether the series' running time counts as time that was measured. That of another core type
  * does, since on a hybrid CPU this core's groups rightly stop while the task runs there. */
@@ -19,13 +22,34 @@ static bool covers_time(const TdProfile *profile, const TdBindingInfo *info,
     return false;
 }
 
+static TdRunningTime time_of(const TdProfile *profile, const TdSource *source, uint32_t event) {
+    return source ? source->times[event] : profile->sums[event].time;
+}
+
+/* How many groups were counting the time of `event` at once: over 1 if several groups have cycles,
+ * and fit on the counters together. */
+static double overlap(const TdProfile *profile, const TdBindingInfo *info, const TdSource *source,
+                      const TdEvent *event) {
+    double running = 0, enabled = 1;
+    for (uint32_t i = 0; i < profile->n_events; i++) {
+        const TdEvent *other = &profile->events[i];
+        if (info->weighs[i] && other->method == TD_METHOD_LEADER && other->run == event->run &&
+            td_event_scope(other) == td_event_scope(event)) {
+            TdRunningTime time = time_of(profile, source, other->group);
+            running += (double)time.running;
+            enabled = MAX(enabled, (double)time.enabled);
+        }
+    }
+    return running / enabled;
+}
+
 double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
                          const TdSource *source) {
     g_autofree double *coverage = g_new0(double, profile->n_events); /* for each run */
     for (const TdSeries *series = profile->series; series < profile->series + profile->n_series;
          series++) {
         uint32_t event = series->first_event;
-        TdRunningTime time = source ? source->times[event] : profile->sums[event].time;
+        TdRunningTime time = time_of(profile, source, event);
         /* perf stat has scaled its counts already. */
         if (series->method == TD_METHOD_LEADER && time.enabled &&
             covers_time(profile, info, series))
@@ -34,8 +58,12 @@ double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
     double *weights = g_new(double, profile->n_events);
     for (size_t event = 0; event < profile->n_events; event++) {
         double covered = coverage[profile->events[event].run];
-        weights[event] =
-            info->weighs[event] / (covered > 0 && covered < WHOLE_COVERAGE ? covered : 1);
+        if (!(covered > 0 && covered < WHOLE_COVERAGE))
+            covered = 1;
+        double at_once = info->weighs[event] && profile->events[event].method == TD_METHOD_LEADER
+                             ? overlap(profile, info, source, &profile->events[event])
+                             : 0;
+        weights[event] = info->weighs[event] / (at_once >= LEAST_OVERLAP ? at_once : covered);
     }
     return weights;
 }
@@ -43,9 +71,9 @@ double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
 uint64_t td_weigh(const double *weights, const uint64_t *counts, size_t n_events) {
     uint64_t weight = 0;
     for (size_t event = 0; event < n_events; event++)
-        if (weights[event] > 0)
-            weight +=
-                counts[event] + (uint64_t)MIN((weights[event] - 1) * (double)counts[event], 0x1p62);
+        weight += weights[event] == 1
+                      ? counts[event]
+                      : (uint64_t)MIN(weights[event] * (double)counts[event], 0x1p62);
     return weight;
 }
 

@@ -1,4 +1,4 @@
-/* A row's time: the counts of cycles, or of the event that stands in for them, scaled up to the
+/* A row's time: the counts of cycles, or of the event that stands in for them, scaled to the
  * whole run. */
 #pragma once
 
@@ -6,8 +6,9 @@
 #include "profile/profile.h"
 
 /* For each event, what one count adds to the time, for the caller to free. It is over 1 where the
- * core's groups were off the counters for part of the run, as when another tool shares them. The
- * times are those of `source`, or of the whole profile if that is NULL. */
+ * core's groups were off the counters for part of the run, as when another tool shares them, and
+ * under 1 where several counted the same cycles. The times are those of `source`, or of the whole
+ * profile if that is NULL. */
 double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
                          const TdSource *source);
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.perfdata import PID, RAW, TICK, Event, Group
+from fixtures.perfdata import PID, RAW, TICK, Event, Group, Machine
 from tests.harness import BUILD, Json, notices, perf_record, report, rows, tdreport
 from tests.report.scripted import CYCLES, INSTRUCTIONS, PERIOD, SAPPHIRE_RAPIDS, Script
 
@@ -108,8 +108,25 @@ def test_the_time_left_out_is_scaled_up_with_the_whole(tmp_path: Path) -> None:
     assert parsed["excluded_share"] == pytest.approx(25)
 
 
+@pytest.mark.parametrize("n_groups, running", [(1, 1), (2, 1), (2, 1 / 2), (3, 2 / 3), (1, 1 / 2)])
+def test_flops_and_time_are_the_runs_however_the_groups_shared_it(
+    tmp_path: Path, n_groups: int, running: float
+) -> None:
+    """The run has 600 periods, with 4 FLOPs in each cycle."""
+    groups = [Group([CYCLES, Event("rf03", RAW, 0xF03)]), *2 * [Group([CYCLES, INSTRUCTIONS])]]
+    script = Script(tmp_path, groups[:n_groups], Machine("AuthenticAMD,26,2,1"), running_time=True)
+    times = {"enabled": round(TICK / running), "running": TICK}
+    for _ in range(round(600 * running)):
+        for group in range(n_groups):
+            script.spend("f", 1, [PERIOD, 4 * PERIOD], event=2 * group, **times)
+    rank = first_of_two_ranks(script, [PERIOD, 4 * PERIOD])
+    assert rank["weight"] == pytest.approx(600 * PERIOD, rel=0.01)
+    flops = rows(report(script.path))["f"]["metrics"]["flops"]
+    assert flops == pytest.approx(2400 * PERIOD, rel=0.01)
+
+
 def first_of_two_ranks(script: Script, counts: list[int], *options: str) -> Json:
-    script.spend("f", 99, counts)
+    """The second has one more window, of these counts."""
     first = script.done().rename(script.path.with_name("first.data"))
     script.spend("f", 1, counts)
     return dict(report(first, script.done(), *options)["cores"][0]["ranks"][0])
@@ -118,13 +135,16 @@ def first_of_two_ranks(script: Script, counts: list[int], *options: str) -> Json
 def test_ranks_get_no_flags_where_rows_get_none(tmp_path: Path) -> None:
     events = [Event(f"r{code:x}", RAW, code) for code in LEVEL_1]
     script = Script(tmp_path, [Group([CYCLES, *events])], SAPPHIRE_RAPIDS)
-    backend = first_of_two_ranks(script, [PERIOD, 6000, 1800, 0, 3300])["nodes"]["backend_bound"]
+    counts = [PERIOD, 6000, 1800, 0, 3300]
+    script.spend("f", 100, counts)
+    backend = first_of_two_ranks(script, counts)["nodes"]["backend_bound"]
     assert backend["value"] == pytest.approx(55) and not backend["flagged"]
 
 
 def test_raw_ranks_have_every_window(tmp_path: Path) -> None:
     script = Script(tmp_path)
     script.spend("f", 1, [PERIOD, 102 * PERIOD])
+    script.spend("f", 99)
     rank = first_of_two_ranks(script, [PERIOD, 2 * PERIOD], "--raw")
     assert rank["metrics"]["ipc"] == pytest.approx(3)
 
