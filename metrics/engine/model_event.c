@@ -60,7 +60,7 @@ static bool parse_rate(const char *text, double *rate) {
 }
 
 static const char *option(const char *word, const char *prefix) {
-    return g_str_has_prefix(word, prefix) ? word + strlen(prefix) : NULL;
+    return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
 }
 
 static bool add_alias(TdModel *model, TdDefinition *definition, const char *name) {
