@@ -1,5 +1,6 @@
 #include "metrics/report.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "metrics/broken_stacks.h"
@@ -103,7 +104,16 @@ static const char *describe_method(const TdProfile *profile, bool raw) {
     for (size_t i = 0; i < profile->n_series; i++)
         if (profile->series[i].method == TD_METHOD_LEADER)
             return raw ? "leader sampling, uncorrected" : "leader sampling, corrected for blending";
-    return "each event sampled on its own";
+    size_t n_events = 0;
+    bool by_timer = false;
+    for (const TdEvent *event = profile->events; event < profile->events + profile->n_events;
+         event++) {
+        n_events += !td_is_bookkeeping(event);
+        by_timer |= td_is_clock(event->name);
+    }
+    return n_events > 1 ? "each event sampled on its own"
+           : by_timer   ? "timer samples"
+                        : "one sampled event";
 }
 
 static void describe_run(TdReport *report, const TdProfile *profile) {
@@ -160,7 +170,7 @@ static void analyse_cores(TdReport *report, TdProfile *profile, const TdMachineC
         td_core_list_rows(core, report->by, report->children);
         if (code)
             td_core_add_mix(core, report->by, code, shifts);
-        core->ranks = td_ranks_new(profile, bindings->pdata[i], td_core_waits(core));
+        core->ranks = td_core_make_ranks(core);
         report->kept_samples += core->total.samples;
         busiest = core->total.weight > busiest->total.weight ? core : busiest;
     }
@@ -212,10 +222,8 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
 }
 
 void td_report_free(TdReport *report) {
-    for (size_t i = 0; i < report->n_cores; i++) {
-        g_clear_pointer(&report->cores[i].ranks, td_ranks_free);
-        td_core_clear(&report->cores[i]);
-    }
+    for (size_t i = 0; i < report->n_cores; i++)
+        td_core_deinit(&report->cores[i]);
     g_free(report->cores);
     g_clear_pointer(&report->sources, td_source_texts_free);
     for (size_t i = 0; i < report->n_events; i++)
