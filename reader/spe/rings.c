@@ -3,13 +3,18 @@
 #include "base/error.h"
 #include "base/index.h"
 
-#define WINDOW_SIZE ((size_t)16 << 10)
+enum {
+    WINDOW_SIZE = 16 << 10,
+    ALIGNMENT = 8,         /* to which perf pads each buffer with zeros */
+    COMPARED_BYTES = 4096, /* of two snapshots, to tell whether they overlap */
+};
 
 /* What is still unread of the data that trails one AUXTRACE record. */
 typedef struct {
     uint64_t offset, size; /* in the file */
     uint64_t position;     /* in the ring */
     uint32_t next;         /* the ring's next buffer, or TD_NONE */
+    bool follows_gap;      /* the trace before it was overwritten */
 } Buffer;
 
 typedef struct {
@@ -40,7 +45,47 @@ static uint64_t owner_key(int32_t cpu, int32_t tid) {
     return td_pair_key(cpu, cpu < 0 ? tid : 0);
 }
 
-static bool add_buffer(TdTraceRings *rings, TdRingOwner owner, Buffer buffer, GError **error) {
+static void consume(Buffer *buffer, uint64_t size) {
+    buffer->offset += size;
+    buffer->position += size;
+    buffer->size -= size;
+}
+
+/* How many of the first bytes of `next` repeat the end of `last`; 0 if they do not.
+ *
+ * A snapshot (perf record -S) copies what the ring holds, whether or not an earlier one did. Its
+ * position wraps at the ring's size, a power of two that the file does not give. So positions tell
+ * only where `last` would end within `next`, and the bytes there tell whether it does. */
+static uint64_t find_overlap(TdInput *input, const Buffer *last, const Buffer *next,
+                             uint64_t uncut_size) {
+    uint64_t mask = UINT64_MAX >> __builtin_clzll((uncut_size - 1) | 1);
+    uint64_t overlap = ((last->position + last->size - next->position - 1) & mask) + 1;
+    /* Where the file ends before that place, all that is left of `next` may be old. */
+    if (overlap > next->size)
+        return overlap > uncut_size ? 0 : next->size;
+    uint8_t before[COMPARED_BYTES], after[COMPARED_BYTES];
+    size_t size = MIN(MIN(overlap, last->size), COMPARED_BYTES);
+    if (td_input_read(input, last->offset + last->size - size, before, size, NULL) !=
+            (gssize)size ||
+        td_input_read(input, next->offset + overlap - size, after, size, NULL) != (gssize)size)
+        return 0;
+    size_t same = 0;
+    while (same < size && before[same] == after[same])
+        same++;
+    return size - same < ALIGNMENT ? overlap - (size - same) : 0;
+}
+
+/* Makes `next` go on where `last` ends, or notes that it cannot. */
+static void join(TdInput *input, const Buffer *last, Buffer *next, uint64_t uncut_size) {
+    if (last->position + last->size - next->position < ALIGNMENT)
+        return;
+    uint64_t overlap = find_overlap(input, last, next, uncut_size);
+    next->follows_gap = overlap == 0;
+    consume(next, overlap);
+}
+
+static bool add_buffer(TdTraceRings *rings, TdRingOwner owner, Buffer buffer, uint64_t uncut_size,
+                       GError **error) {
     uint32_t number = rings->buffers->len;
     uint32_t at = td_index_get(&rings->by_owner, owner_key(owner.cpu, owner.tid));
     if (number == TD_MAX_TRACE_BUFFERS ||
@@ -48,15 +93,19 @@ static bool add_buffer(TdTraceRings *rings, TdRingOwner owner, Buffer buffer, GE
         return td_fail(error, TD_ERROR_LIMIT,
                        "more trace data than the limit of %u buffers from %u CPUs or threads",
                        TD_MAX_TRACE_BUFFERS, TD_MAX_TRACE_RINGS);
-    g_array_append_val(rings->buffers, buffer);
     if (at == TD_NONE) {
         at = rings->rings->len;
         td_index_set(&rings->by_owner, owner_key(owner.cpu, owner.tid), at);
         Ring fresh = {.owner = owner, .current = number, .bytes = td_cursor(NULL, 0, false)};
         g_array_append_val(rings->rings, fresh);
     } else {
-        buffer_at(rings, ring_at(rings, at)->last)->next = number;
+        Buffer *last = buffer_at(rings, ring_at(rings, at)->last);
+        join(rings->input, last, &buffer, uncut_size);
+        if (buffer.size == 0)
+            return true;
+        last->next = number;
     }
+    g_array_append_val(rings->buffers, buffer);
     Ring *ring = ring_at(rings, at);
     ring->last = number;
     ring->capacity = MAX(ring->capacity, MIN(buffer.size, WINDOW_SIZE));
@@ -78,7 +127,7 @@ static bool note_trace(TdTraceRings *rings, const TdRecordSpan *section, const T
     owner.cpu = (int32_t)td_take32(&body);
     if (body.overrun)
         return td_fail(error, TD_ERROR_MALFORMED, "a record of trace is shorter than its fields");
-    return buffer.size == 0 || add_buffer(rings, owner, buffer, error);
+    return buffer.size == 0 || add_buffer(rings, owner, buffer, frame->payload_size, error);
 }
 
 TdTraceRings *td_trace_rings_find(const TdRecordSpan *section, bool swap, TdReadBlockPool *pool,
@@ -137,9 +186,7 @@ static bool read_more(TdTraceRings *rings, Ring *ring, Buffer *buffer, GError **
     if ((size_t)got != wanted)
         return td_fail(error, TD_ERROR_SYSTEM, "the file changed while it was being read");
     ring->bytes = td_cursor(ring->window, kept + wanted, false);
-    buffer->offset += wanted;
-    buffer->position += wanted;
-    buffer->size -= wanted;
+    consume(buffer, wanted);
     return true;
 }
 
@@ -158,7 +205,8 @@ bool td_trace_ring_next(TdTraceRings *rings, uint32_t ring, TdSpeRecord *record,
             rings->damage += damaged;
             return true;
         }
-        if (progress == TD_SPE_DAMAGED) {
+        if (progress == TD_SPE_DAMAGED || buffer->follows_gap) {
+            buffer->follows_gap = false;
             damaged = true;
             *record = (TdSpeRecord){0};
         } else if (buffer->size == 0) {

@@ -30,5 +30,5 @@ uint32_t td_trace_ring_of(const TdTraceRings *rings, int32_t cpu, int32_t tid);
 bool td_trace_ring_next(TdTraceRings *rings, uint32_t ring, TdSpeRecord *record, uint64_t *end,
                         GError **error);
 
-/* The places so far where bytes made no record. */
+/* The places so far where bytes made no record, or two snapshots did not meet. */
 uint64_t td_trace_rings_damage(const TdTraceRings *rings);

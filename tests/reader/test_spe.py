@@ -1,5 +1,6 @@
 """Arm SPE: its packets, their order among the other records, and their threads."""
 
+import itertools
 import struct
 from dataclasses import replace
 from pathlib import Path
@@ -166,6 +167,41 @@ def test_a_damaged_record_is_left_out(tmp_path: Path, damage: bytes, ends_buffer
     assert samples(parsed)[1]["access"] is None
 
 
+def snapshots(counts: list[int], most: int | None, timestamps: bool, aligned: bool) -> SpeRecording:
+    """One after each count of records, from a ring of 4 KiB."""
+    recording, numbers = SpeRecording(timestamps=timestamps), itertools.count()
+    for count in counts:
+        for number in itertools.islice(numbers, count):
+            recording.operation(at(number))
+            recording.trace(bytes(0 if aligned else 3))
+        recording.snapshot(0, 4096, most)
+    return recording
+
+
+@pytest.mark.parametrize("timestamps", [False, True])
+@pytest.mark.parametrize("aligned", [False, True])
+@pytest.mark.parametrize("most", [None, 3001])
+def test_snapshots_that_overlap_count_each_record_once(
+    tmp_path: Path, timestamps: bool, aligned: bool, most: int | None
+) -> None:
+    counts = [11, 30, 31, 0, 1, 40, 40, 7]
+    parsed = parse(snapshots(counts, most, timestamps, aligned), tmp_path)
+    assert (story(parsed), parsed["gaps"]) == (list(range(sum(counts))), 0)
+
+
+@pytest.mark.parametrize("later", [65, 70, 128])
+def test_snapshots_of_different_laps_leave_a_gap(tmp_path: Path, later: int) -> None:
+    parsed = parse(snapshots([70, later], None, True, True), tmp_path)
+    assert story(parsed) == [*range(6, 70), *range(70 + later - 64, 70 + later)]
+    assert parsed["gaps"] == 1
+
+
+def test_a_file_that_is_cut_in_an_overlap(tmp_path: Path) -> None:
+    whole = snapshots([64, 10], None, True, True).write(tmp_path / "perf.data").read_bytes()
+    parsed = read(saved(tmp_path, whole[: whole.rindex(at(30).packets(0)[:9])]))
+    assert story(parsed) == list(range(64))
+
+
 def test_the_kernels_flags(tmp_path: Path) -> None:
     recording = SpeRecording()
     for flags in (0, spe.TRUNCATED, spe.COLLISION, spe.TRUNCATED | spe.PARTIAL):
@@ -243,10 +279,9 @@ def test_what_perf_injects_counts_each_access_once(tmp_path: Path) -> None:
     assert not [e for e in parsed["events"] if (e["kind"], e["config"]) == ("hardware", 0)]
 
 
-def trace_of(writer: Writer, data: bytes, cpu: int = 0) -> bytes:
-    return (
-        writer.record(71, writer.words(len(data), 0, 0) + writer.pack("Iii4x", 0, 11, cpu)) + data
-    )
+def trace_of(writer: Writer, data: bytes, cpu: int = 0, position: int = 0) -> bytes:
+    fields = writer.words(len(data), position, 0) + writer.pack("Iii4x", 0, 11, cpu)
+    return writer.record(71, fields) + data
 
 
 def spe_writer(order: str = "<") -> tuple[Writer, bytes]:
@@ -281,7 +316,9 @@ def test_memory_does_not_follow_the_trace(tmp_path: Path) -> None:
     data = (LOAD.packets(0)[:-8] + struct.pack("<Q", 5)) * 2**11
     peaks = []
     for count in (64, 512):
-        rounds = (trace_of(writer, data, i % 4) + writer.round() for i in range(count))
+        rounds = (
+            trace_of(writer, data, i % 4, i // 4 * len(data)) + writer.round() for i in range(count)
+        )
         parsed, peak = measured(saved(tmp_path, writer.pipe(head, *rounds)), "--summary")
         assert parsed["samples"] == count * 2**11
         peaks.append(peak)
