@@ -105,9 +105,10 @@ static void describe_command(const TdMetadata *metadata, TdRecordingInfo *info) 
     bool simpleperf_says =
         g_strcmp0(td_simpleperf_property(metadata, "system_wide_collection"), "true") == 0;
     info->machine.attached = target == TD_TARGET_TASKS;
+    /* perf sched record and others add -a themselves, so that only the records show it. */
     info->machine.system_wide =
         target == TD_TARGET_CPUS || target == TD_TARGET_SOME_CPUS ||
-        (target == TD_TARGET_UNKNOWN && (metadata->any_task || simpleperf_says));
+        (target != TD_TARGET_TASKS && (metadata->any_task || simpleperf_says));
 }
 
 static void describe_events(const TdMetadata *metadata, TdRecordingInfo *info) {

@@ -160,6 +160,11 @@ def test_the_machine(tmp_path: Path) -> None:
         ("perf stat -I 100 record -o f -x , -a app", True, "app"),
         ("simpleperf record -f 99 --cpu 0 --duration 1 app", False, "app"),
         ("perf record -e", False, None),
+        ("perf record --off-cpu -a app", True, "app"),
+        ("perf record --off-cpu-thresh 9 --off-cpu app", False, "app"),
+        ("perf mem record -t load -a -p app", True, "app"),
+        ("perf c2c record -u -l 50 -a app", True, "app"),
+        ("perf c2c record -k -- -k 1 -a -- app", True, "app"),
     ],
 )
 def test_the_command_line(
@@ -172,11 +177,13 @@ def test_the_command_line(
     assert parsed["workload"] == (workload and workload.split())
 
 
+@pytest.mark.parametrize("command", ["", "perf sched record app"])
 @pytest.mark.parametrize("thread, system_wide", [(-1, True), (77, False)])
 def test_records_show_a_system_wide_recording(
-    tmp_path: Path, thread: int, system_wide: bool
+    tmp_path: Path, command: str, thread: int, system_wide: bool
 ) -> None:
     writer = Writer()
+    writer.features[11] = writer.strings(*command.split())
     thread_map = writer.record(73, writer.words(1, thread) + bytes(16))
     id_index = writer.record(69, writer.words(1, 1, 0, 0, thread))
     for record in thread_map, id_index:
