@@ -4,6 +4,6 @@
 #include "reader/metadata/tracing.h"
 #include "reader/reader.h"
 
-/* Fills all of `info` but `kcore_dir` and `truncated`. */
+/* Fills those parts of `info`. Fails where the events cannot be compared with each other. */
 bool td_describe(TdMetadata *metadata, const TdTracepoint *tracepoints, TdRecordingInfo *info,
                  GError **error);

@@ -1,5 +1,4 @@
-/* Where the fields of each event's records stand, worked out once. Read-only, so threads share it.
- */
+/* Where the fields of each event's records stand. It is read-only, so threads share it. */
 #pragma once
 
 #include "reader/metadata/metadata.h"
@@ -46,7 +45,7 @@ static inline uint64_t td_record_id(const TdLayouts *layouts, const uint8_t *rec
     return td_common_field(record, any->sample.id, any->trailer.id, layouts->swap);
 }
 
-/* That of the first event for the records that perf makes up, which bear no known id. */
+/* The records that perf makes up bear no known id, and get the first event's layout. */
 static inline const TdRecordLayout *td_record_layout(const TdLayouts *layouts,
                                                      const uint8_t *record) {
     uint32_t event = td_event_of_id(layouts->metadata, td_record_id(layouts, record));

@@ -15,11 +15,10 @@ char *td_pmu_in_name(const char *name) {
     static const char *const settings[] = {"period=", "freq=",       "call-graph=", "inherit",
                                            "name=",   "stack-size=", "max-stack=",  "no-inherit",
                                            "time=",   "percore",     "metric-id=",  "/"};
-    g_autofree char *pmu = g_strndup(name, length);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         if (g_str_has_prefix(name + length + 1, settings[i]))
             return NULL;
-    return g_steal_pointer(&pmu);
+    return g_strndup(name, length);
 }
 
 static bool is_core(const char *pmu) {

@@ -10,7 +10,7 @@
 
 typedef struct {
     GArray *tracepoints;
-    TdIndex wanted; /* from a tracepoint's id to the first event that has it, until it is found */
+    TdIndex wanted; /* from a tracepoint's id to the first event that has it */
     GRegex *heading, *field, *state;
 } Formats;
 

@@ -4,12 +4,12 @@
 #include "reader/spe/sources.h"
 #include "reader/spe/threads.h"
 
-/* When a ring's record is due, if not at a time. */
+/* When a record without a time is due, and when an empty ring is. */
 #define AT_ONCE 0
 #define AT_THE_END (UINT64_MAX - 1)
 #define NEVER UINT64_MAX
 
-/* One ring, and its next record. */
+/* A ring's next record, and what is needed to make a sample of it. */
 typedef struct {
     uint64_t due;
     TdSpeRecord record;
@@ -18,7 +18,7 @@ typedef struct {
     uint64_t written; /* how far the kernel has said that the ring is filled */
     const TdSpeSource *sources;
     uint32_t event, counter;
-} Lane;
+} RingHead;
 
 struct TdSpeMerger {
     TdTraceRings *rings;
@@ -28,9 +28,9 @@ struct TdSpeMerger {
     TdSpeThreads threads;
     bool timed; /* timestamps can be set against the other records' times */
 
-    Lane *lanes;
-    uint32_t n_lanes;
-    /* A tournament: node 1 holds the lane that is due first, and the lanes are the last half. */
+    RingHead *heads;
+    uint32_t n_rings;
+    /* A tournament tree: node 1 holds the ring that is due first, and the last half are leaves. */
     uint32_t *winners;
 
     bool started, others_ended;
@@ -81,18 +81,18 @@ TdSpeMerger *td_spe_merger_new(TdTraceRings *rings, TdDecoder *decoder, const Td
         /* The conversion is to perf's own clock, even where -k chose another. */
         .timed = metadata->spe.clock.multiplier && layouts->ordered &&
                  !any_has(metadata, TD_ATTR_USE_CLOCKID),
-        .n_lanes = td_trace_rings_count(rings),
+        .n_rings = td_trace_rings_count(rings),
     };
-    merger->lanes = g_new0(Lane, merger->n_lanes);
-    merger->winners = g_new0(uint32_t, 2 * (size_t)merger->n_lanes);
+    merger->heads = g_new0(RingHead, merger->n_rings);
+    merger->winners = g_new0(uint32_t, 2 * (size_t)merger->n_rings);
     td_spe_threads_init(&merger->threads, rings, any_has(metadata, TD_ATTR_CONTEXT_SWITCH));
     return merger;
 }
 
 void td_spe_merger_free(TdSpeMerger *merger) {
-    td_spe_threads_clear(&merger->threads);
+    td_spe_threads_deinit(&merger->threads);
     td_trace_rings_free(merger->rings);
-    g_free(merger->lanes);
+    g_free(merger->heads);
     g_free(merger->winners);
     g_free(merger);
 }
@@ -100,28 +100,28 @@ void td_spe_merger_free(TdSpeMerger *merger) {
 static void play(TdSpeMerger *merger, size_t node) {
     uint32_t left = merger->winners[2 * node];
     uint32_t right = merger->winners[2 * node + 1];
-    merger->winners[node] = merger->lanes[right].due < merger->lanes[left].due ? right : left;
+    merger->winners[node] = merger->heads[right].due < merger->heads[left].due ? right : left;
 }
 
 static void replay(TdSpeMerger *merger, uint32_t ring) {
-    for (size_t node = (merger->n_lanes + ring) / 2; node; node /= 2)
+    for (size_t node = (merger->n_rings + ring) / 2; node; node /= 2)
         play(merger, node);
 }
 
 /* Without a time, a record's place is where the kernel says that it has been written. */
-static uint64_t due_time(const Lane *lane) {
-    if (lane->time != TD_NO_TIME)
-        return lane->time;
-    return lane->end <= lane->written ? AT_ONCE : AT_THE_END;
+static uint64_t due_time(const RingHead *head) {
+    if (head->time != TD_NO_TIME)
+        return head->time;
+    return head->end <= head->written ? AT_ONCE : AT_THE_END;
 }
 
 static bool advance(TdSpeMerger *merger, uint32_t ring, GError **error) {
-    Lane *lane = &merger->lanes[ring];
+    RingHead *head = &merger->heads[ring];
     GError *fault = NULL;
-    bool more = td_trace_ring_next(merger->rings, ring, &lane->record, &lane->end, &fault);
-    if (more && merger->timed && lane->record.has_ticks)
-        lane->time = td_convert_time(&merger->metadata->spe.clock, lane->record.ticks);
-    lane->due = more ? due_time(lane) : NEVER;
+    bool more = td_trace_ring_next(merger->rings, ring, &head->record, &head->end, &fault);
+    if (more && merger->timed && head->record.has_ticks)
+        head->time = td_convert_time(&merger->metadata->spe.clock, head->record.ticks);
+    head->due = more ? due_time(head) : NEVER;
     if (fault)
         g_propagate_error(error, fault);
     return !fault;
@@ -130,45 +130,45 @@ static bool advance(TdSpeMerger *merger, uint32_t ring, GError **error) {
 static bool start(TdSpeMerger *merger, GError **error) {
     TdCounters *counters = td_decoder_counters(merger->decoder);
     merger->started = true;
-    for (uint32_t ring = 0; ring < merger->n_lanes; ring++) {
+    for (uint32_t ring = 0; ring < merger->n_rings; ring++) {
         TdRingOwner owner = td_trace_ring_owner(merger->rings, ring);
-        Lane *lane = &merger->lanes[ring];
-        *lane = (Lane){.due = NEVER, .time = TD_NO_TIME, .event = event_on(merger, owner.cpu)};
-        merger->winners[merger->n_lanes + ring] = ring;
-        if (lane->event == TD_NONE)
+        RingHead *head = &merger->heads[ring];
+        *head = (RingHead){.due = NEVER, .time = TD_NO_TIME, .event = event_on(merger, owner.cpu)};
+        merger->winners[merger->n_rings + ring] = ring;
+        if (head->event == TD_NONE)
             continue;
-        lane->sources = sources_on(merger, owner.cpu);
-        lane->counter =
-            td_counter_on(counters, lane->event, owner.cpu < 0 ? owner.tid : owner.cpu, error);
-        if (lane->counter == TD_NONE || !advance(merger, ring, error))
+        head->sources = sources_on(merger, owner.cpu);
+        head->counter =
+            td_counter_on(counters, head->event, owner.cpu < 0 ? owner.tid : owner.cpu, error);
+        if (head->counter == TD_NONE || !advance(merger, ring, error))
             return false;
     }
-    for (size_t node = merger->n_lanes; node-- > 1;)
+    for (size_t node = merger->n_rings; node-- > 1;)
         play(merger, node);
     return true;
 }
 
 /* As in perf, a sample counts 1: the kernel rounds the interval, and filters drop most records. */
 static void make_sample(TdSpeMerger *merger, uint32_t ring) {
-    const Lane *lane = &merger->lanes[ring];
-    const TdSpeRecord *from = &lane->record;
+    const RingHead *head = &merger->heads[ring];
+    const TdSpeRecord *from = &head->record;
     TdRecord *record = &merger->sample;
     *record = (TdRecord){
         .type = TD_RECORD_SAMPLE,
         .mode = from->pc >> 63 ? TD_MODE_KERNEL : TD_MODE_USER,
         .cpu = td_trace_ring_owner(merger->rings, ring).cpu,
-        .time = lane->time,
+        .time = head->time,
         .sample = {.ip = from->pc,
                    .exact = true,
                    .period = 1,
-                   .event = lane->event,
-                   .counter = lane->counter},
+                   .event = head->event,
+                   .counter = head->counter},
     };
     td_spe_threads_identify(&merger->threads, ring, from, record);
     if (from->is_access) {
         record->sample.address = from->address;
         record->sample.latency = from->latency;
-        record->sample.access = td_spe_access(from, lane->sources);
+        record->sample.access = td_spe_access(from, head->sources);
     }
 }
 
@@ -176,16 +176,16 @@ static void note_written(TdSpeMerger *merger, const TdRecord *record) {
     merger->full_buffers += (record->trace.flags & PERF_AUX_FLAG_TRUNCATED) != 0;
     merger->info->trace_collisions += (record->trace.flags & PERF_AUX_FLAG_COLLISION) != 0;
     uint32_t ring = td_trace_ring_of(merger->rings, record->cpu, record->tid);
-    if (ring == TD_NONE || merger->lanes[ring].due != AT_THE_END)
+    if (ring == TD_NONE || merger->heads[ring].due != AT_THE_END)
         return;
-    Lane *lane = &merger->lanes[ring];
-    lane->written = record->trace.end;
-    lane->due = due_time(lane);
+    RingHead *head = &merger->heads[ring];
+    head->written = record->trace.end;
+    head->due = due_time(head);
     replay(merger, ring);
 }
 
 static bool sample_is_due(const TdSpeMerger *merger) {
-    uint64_t due = merger->n_lanes ? merger->lanes[merger->winners[1]].due : NEVER;
+    uint64_t due = merger->n_rings ? merger->heads[merger->winners[1]].due : NEVER;
     if (!merger->other)
         return due != NEVER;
     return due == AT_ONCE || (merger->other->time != TD_NO_TIME && due < merger->other->time);

@@ -8,7 +8,7 @@ void td_spe_threads_init(TdSpeThreads *threads, const TdTraceRings *rings, bool 
         threads->running[ring] = -1;
 }
 
-void td_spe_threads_clear(TdSpeThreads *threads) {
+void td_spe_threads_deinit(TdSpeThreads *threads) {
     g_free(threads->running);
     td_index_clear(&threads->processes);
 }

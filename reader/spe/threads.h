@@ -14,7 +14,7 @@ typedef struct {
 } TdSpeThreads;
 
 void td_spe_threads_init(TdSpeThreads *threads, const TdTraceRings *rings, bool has_switches);
-void td_spe_threads_clear(TdSpeThreads *threads);
+void td_spe_threads_deinit(TdSpeThreads *threads);
 
 /* Takes each of the other records, in time order with those of SPE. */
 void td_spe_threads_observe(TdSpeThreads *threads, const TdRecord *record);

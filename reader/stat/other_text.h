@@ -3,6 +3,5 @@
 
 #include <glib.h>
 
-/* What a text with these first lines is and what to pass instead, or NULL if it is nothing known.
- */
+/* What a text with these first lines is and what to pass instead, or NULL if that is unknown. */
 const char *td_other_text_advice(const GPtrArray *lines);

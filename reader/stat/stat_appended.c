@@ -2,13 +2,14 @@
 
 #include <math.h>
 
-/* Counters of one run are started and stopped in turn, so their times differ a little. */
+/* Counters of one run are started and stopped in turn, so their enabled times may differ by this
+ * fraction, plus this many times the least difference between neighbours. */
 static const double SKEW = 1e-3;
 static const double STEPS = 10;
 
-/* The time for which a counter was enabled. `doubt` is from the rounding of its percentage. */
+/* How long a counter was enabled, and the error that its rounded percentage leaves in that. */
 typedef struct {
-    double time, doubt;
+    double time, error;
 } Enabled;
 
 static bool has_time(const TdStatLine *line) {
@@ -44,8 +45,8 @@ static size_t find_jump(const TdStatLine *lines, size_t n) {
             continue;
         }
         if (distance(line, earlier) <= SKEW * enabled(line).time +
-                                           (isinf(step) ? 0 : STEPS * step) + enabled(line).doubt +
-                                           enabled(earlier).doubt)
+                                           (isinf(step) ? 0 : STEPS * step) + enabled(line).error +
+                                           enabled(earlier).error)
             continue;
         /* The new run may have begun with events of its own. */
         size_t start = i;
@@ -72,7 +73,8 @@ static size_t find_period(const TdStatLine *lines, size_t n) {
     return period > 0 && n % period == 0 ? period : n;
 }
 
-/* Nobody lists several events twice in the same order, but `-e cycles,cycles` tests a counter. */
+/* Whether the repeats are of one run. Nobody lists several events twice in the same order, but
+ * `-e cycles,cycles` tests a counter, and then gives equal times and nearly equal counts. */
 static bool is_listed_again(const TdStatLine *lines, size_t period) {
     for (size_t i = 1; i < period; i++)
         if (lines[i].event != lines->event)

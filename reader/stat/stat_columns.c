@@ -1,7 +1,6 @@
 #include "reader/stat/stat_columns.h"
 
 #include "base/error.h"
-#include "reader/format.h"
 #include "reader/stat/stat_marks.h"
 #include "reader/stat/stat_paste.h"
 #include "reader/stat/stat_row.h"
@@ -12,7 +11,6 @@
 #define ELAPSED "seconds time elapsed"
 
 enum {
-    MAX_LINE_LENGTH = 2 * TD_MAX_NAME_LENGTH,
     MAX_STRAYS = 1 << 16,
 };
 
@@ -41,7 +39,7 @@ struct TdStatColumns {
     /* Within a table, the newest row, whose percentage may be yet to come. Outside, the rows since
      * the last other text. */
     GArray *rows;
-    GArray *strays;
+    GArray *strays; /* rows outside any table, which count only if the text has nothing else */
 };
 
 static void clear_row(void *row) {
@@ -237,21 +235,23 @@ static bool read_row(TdStatColumns *columns, const char *text, GError **error) {
 }
 
 bool td_stat_columns_read(TdStatColumns *columns, const char *line, GError **error) {
-    if (strlen(line) > MAX_LINE_LENGTH && !td_is_stat_title(line))
+    if (strlen(line) > TD_LONGEST_STAT_LINE && !td_is_stat_title(line))
         return true;
     g_autofree char *plain = td_plain_line(line);
     if (td_is_stat_title(plain))
         return read_title(columns, plain, error);
-    if (find_heading(plain))
-        return begin(columns, IN_INTERVALS, plain, find_heading(plain), error);
+    const char *heading = find_heading(plain);
+    if (heading)
+        return begin(columns, IN_INTERVALS, plain, heading, error);
 
     const char *text = td_skip_margin(plain, columns->margin);
     if (!*text)
         return true;
     if (g_ascii_isdigit(*text) && strcasestr(text, ELAPSED))
         return read_elapsed(columns, text, error);
-    if (columns->state == IN_INTERVALS && td_stat_row_find_time(text))
-        text = td_stat_row_find_time(text);
+    const char *time = columns->state == IN_INTERVALS ? td_stat_row_find_time(text) : NULL;
+    if (time)
+        text = time;
     /* Mail breaks long lines, and "3.1 GHz" is no count. */
     g_autofree char *row =
         g_strconcat(columns->wrapped && columns->continues ? "# " : "", text, NULL);

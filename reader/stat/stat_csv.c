@@ -1,11 +1,8 @@
 #include "reader/stat/stat_csv.h"
 
-#include "reader/format.h"
-
 #include <string.h>
 
 enum {
-    MAX_LINE_LENGTH = 2 * TD_MAX_NAME_LENGTH,
     MAX_CELLS = 96,
     MAX_CELLS_BEFORE_EVENT = 16,
     MAX_GUESSES = 6, /* at a line's separator */
@@ -27,7 +24,7 @@ typedef enum {
 } Form;
 
 typedef struct {
-    char text[MAX_LINE_LENGTH + 1];
+    char text[TD_LONGEST_STAT_LINE + 1];
     const char *cells[MAX_CELLS];
     size_t count;
     const char *separator;
@@ -287,7 +284,7 @@ static bool guess_separator(TdStatCsv *csv, const char *line, Form form, TdStatF
 }
 
 bool td_stat_csv_split(TdStatCsv *csv, const char *line, bool may_be_short, TdStatFields *fields) {
-    if (strlen(line) > MAX_LINE_LENGTH)
+    if (strlen(line) > TD_LONGEST_STAT_LINE)
         return false;
     bool found =
         split_at(line, csv->separator, FORM_FULL, fields) ||

@@ -1,5 +1,6 @@
 #include "reader/stat/stat_line.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 
 #include <string.h>
@@ -54,8 +55,7 @@ static char *ungroup(const char *text, GError **error) {
     if (g_regex_match_simple("^[1-9][0-9]{0,2}[.,][0-9]{3}$", text, G_REGEX_RAW, 0)) {
         g_set_error(error, TD_ERROR, TD_ERROR_MALFORMED,
                     "the count %s is ambiguous: it may have decimals or a thousands separator; "
-                    "write it without "
-                    "the separator, or use the file as perf wrote it",
+                    "write it without the separator, or use the file as perf wrote it",
                     text);
         return NULL;
     }
@@ -72,17 +72,13 @@ static char *ungroup(const char *text, GError **error) {
     return g_string_free(plain, false);
 }
 
-static bool is_clock(const char *event) {
-    return g_str_has_prefix(event, "task-clock") || g_str_has_prefix(event, "cpu-clock");
-}
-
 /* Old versions of perf gave the clocks no unit, and six decimals of a millisecond. */
 static bool is_in_milliseconds(const TdStatFields *fields) {
     if (fields->unit && *fields->unit)
         return g_ascii_strcasecmp(fields->unit, "msec") == 0;
     const char *fraction = fields->value + strspn(fields->value, TD_DIGITS);
     /* JSON gives whole nanoseconds six decimals too. */
-    return is_clock(fields->event) && strlen(fraction) == strlen(".000000") &&
+    return td_is_clock(fields->event) && strlen(fraction) == strlen(".000000") &&
            strspn(fraction + 1, TD_DIGITS) == 6 && strspn(fraction + 1, "0") < 6;
 }
 
@@ -98,7 +94,7 @@ static bool parse_plain(const char *text, unsigned scale, TdStatNumbers *numbers
 static bool parse_count(const TdStatFields *fields, TdStatNumbers *numbers, GError **error) {
     const char *text = fields->value;
     unsigned scale = is_in_milliseconds(fields) ? 6 : 0;
-    if (!scale && is_clock(fields->event) && fields->unit && *fields->unit &&
+    if (!scale && td_is_clock(fields->event) && fields->unit && *fields->unit &&
         g_ascii_strcasecmp(fields->unit, "ns") != 0)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "\"%.40s\" is not a clock's unit, which is msec or ns", fields->unit);

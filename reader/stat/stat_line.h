@@ -1,11 +1,14 @@
 /* One count in the text that perf stat prints. */
 #pragma once
 
+#include "reader/format.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define TD_DIGITS "0123456789"
+#define TD_LONGEST_STAT_LINE ((size_t)2 * TD_MAX_NAME_LENGTH) /* a longer one is no count */
 
 /* The texts of its fields, each NULL where absent. */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "reader/stat/stat_overlap.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -43,7 +45,7 @@ bool td_stat_counts_sum_up(const GArray *counts, unsigned parts, unsigned sums, 
     if (first == counts->len)
         return true;
     uint32_t event = all[first].event;
-    double rounding = strstr(events[event].name, "-clock") ? CLOCK_ROUNDING : 0.5;
+    double rounding = td_is_clock(events[event].name) ? CLOCK_ROUNDING : 0.5;
     double difference = 0, tolerance = 0;
     for (unsigned i = parts; i < counts->len; i++) {
         if (all[i].event != (i < sums ? event - shift : event))

@@ -66,17 +66,13 @@ def test_directories_are_merged(tmp_path: Path, packed: bool) -> None:
     writer.features[24] = writer.words(1)
     saved(tmp_path, writer.file(writer.comm("app", time=0)), "data")
     assert "data.0" in refusal(tmp_path)
-    for ring, step in enumerate([1, 3, 500, 10**9] * 3):
-        records = b"".join(writer.sample(time=time) for time in range(1 + ring, 4000, step))
+    rings = [range(1 + ring, 4000, step) for ring, step in enumerate([1, 3, 500, 10**9] * 3)]
+    for ring, moments in enumerate(rings):
+        records = b"".join(writer.sample(time=time) for time in moments)
         saved(tmp_path, writer.compressed(records) if packed else records, f"data.{ring}")
     saved(tmp_path, b"", "data.12")
     saved(tmp_path, b"junk", "data.old")
-    expected = sorted(
-        time
-        for ring, step in enumerate([1, 3, 500, 10**9] * 3)
-        for time in range(1 + ring, 4000, step)
-    )
-    assert times(tmp_path) == [-1, *expected]
+    assert times(tmp_path) == [-1, *sorted(time for moments in rings for time in moments)]
     assert summary(tmp_path / "data") == summary(tmp_path)
     assert not summary(tmp_path)["truncated"]
     os.truncate(tmp_path / "data.2", 30)

@@ -46,7 +46,7 @@ def with_margin(margin: str) -> str:
     return "".join(margin.format(n) + line for n, line in enumerate(TABLE.splitlines(True), 8))
 
 
-FORMS = {
+FORMS: dict[str, str | bytes] = {
     "plain": TABLE,
     "C": in_locale("", "."),
     "German": in_locale(".", ","),
@@ -76,9 +76,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_locales_and_postings(tmp_path: Path, form: str) -> None:
-    text = FORMS[form]
-    assert isinstance(text, (str, bytes))
-    parsed = read(saved(tmp_path, text))
+    parsed = read(saved(tmp_path, FORMS[form]))
     assert (column(parsed["events"], "name"), parsed["totals"]) == (NAMES, TOTALS)
     assert column(parsed["records"], "coverage") == [1, 1, 0.5, 0.75, 1, 1]
     assert not parsed["truncated"]

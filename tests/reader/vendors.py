@@ -71,21 +71,21 @@ def _sampled(
     """`sources` has those of each event that samples."""
     recording = Recording([Group(events, read=False) for events in groups], machine)
     start(recording)
-    chance = random.Random(1)
+    rng = random.Random(1)
     for event, words in sources.items():
         for word in list(words) * 5:
             is_access = word & (LOAD | STORE)
-            extras = chance.choice([TLB_HIT, TLB_MISS, TLB_HIT | LOCKED]) if is_access else 0
-            weight = chance.randrange(4, 900) if is_access else 0
+            extras = rng.choice([TLB_HIT, TLB_MISS, TLB_HIT | LOCKED]) if is_access else 0
+            weight = rng.randrange(4, 900) if is_access else 0
             if not recording.events[event].fields & WEIGHT:
-                weight |= chance.randrange(2**32) << 32  # the instruction's other latencies
+                weight |= rng.randrange(2**32) << 32  # the instruction's other latencies
             recording.sample(
-                CODE + chance.randrange(0x1000),
+                CODE + rng.randrange(0x1000),
                 event=event,
-                address=DATA + chance.randrange(0x10000) if is_access else 0,
+                address=DATA + rng.randrange(0x10000) if is_access else 0,
                 weight=weight,
                 source=word | extras,
-                tid=chance.choice([1000, 1001]),
+                tid=rng.choice([1000, 1001]),
             )
     return recording
 
@@ -122,29 +122,29 @@ def arm(midr: int, count: int = 600) -> spe.SpeRecording:
     """Two threads on three CPUs, whose rings are copied now and then."""
     recording = spe.SpeRecording(machine=spe.arm_machine(midr), event=spe.spe_event(10))
     start(recording)
-    chance = random.Random(2)
+    rng = random.Random(2)
     miss = spe.L1_ACCESS | spe.L1_REFILL
     far = miss | spe.LLC_ACCESS | spe.LLC_MISS
     outcomes = [(spe.L1, spe.L1_ACCESS), (spe.L2, miss), (spe.PEER_CORE, miss), (spe.DRAM, far)]
     outcomes += [(source, miss | spe.LLC_ACCESS) for source in range(10, 13)]
     outcomes += [(spe.REMOTE, far | spe.REMOTE_ACCESS)]
     for _ in range(count):
-        kind = chance.choice(["load", "load", "load", "store", "other", "branch"])
-        pc = chance.choice([CODE, CODE, CODE, 0xFFFF800008000000]) + 4 * chance.randrange(0x400)
-        operation = spe.Operation(pc, kind, context=chance.choice([1000, 1001]))
+        kind = rng.choice(["load", "load", "load", "store", "other", "branch"])
+        pc = rng.choice([CODE, CODE, CODE, 0xFFFF800008000000]) + 4 * rng.randrange(0x400)
+        operation = spe.Operation(pc, kind, context=rng.choice([1000, 1001]))
         if kind in ("load", "store"):
-            source, events = chance.choice(outcomes)
-            base = chance.choice([DATA, DATA | 0x2A << 56, 0x00FF000010000000])  # with tags
+            source, events = rng.choice(outcomes)
+            base = rng.choice([DATA, DATA | 0x2A << 56, 0x00FF000010000000])  # with tags
             operation = replace(
                 operation,
-                address=base + chance.randrange(0x10000),
-                latency=chance.randrange(10, 4096),
+                address=base + rng.randrange(0x10000),
+                latency=rng.randrange(10, 4096),
                 source=source if kind == "load" else None,
-                events=events | chance.choice([0, spe.TLB_ACCESS, spe.TLB_ACCESS | spe.TLB_WALK]),
+                events=events | rng.choice([0, spe.TLB_ACCESS, spe.TLB_ACCESS | spe.TLB_WALK]),
             )
-        recording.operation(operation, cpu=chance.randrange(3))
-        if chance.random() < 0.02:
-            recording.drain(chance.randrange(2))
+        recording.operation(operation, cpu=rng.randrange(3))
+        if rng.random() < 0.02:
+            recording.drain(rng.randrange(2))
             recording.round()
     recording.exit(time=recording.now + 1000)
     return recording
