@@ -106,7 +106,7 @@ void td_write_bundle(const TdEvidence *evidence, GString *out) {
     free(text);
 }
 
-/* Reading goes on after a fault, with harmless values, and the first one is told. */
+/* After a fault, reading goes on with harmless values. Only the first fault is reported. */
 typedef struct {
     const char *bad_field;
 } Reader;
@@ -154,7 +154,8 @@ static unsigned get_choice(Reader *reader, const json_t *object, const char *fie
     for (unsigned i = 0; names[i]; i++)
         if (g_strcmp0(json_string_value(json_object_get(object, field)), names[i]) == 0)
             return i;
-    return require(reader, false, field);
+    require(reader, false, field);
+    return 0;
 }
 
 /* NULL, which has no items, unless its length is in range. */

@@ -25,7 +25,7 @@ typedef struct {
     TdCheckRun *run;
 } Task;
 
-/* What follows the number is the builder's to choose, and may be a name. */
+/* A version's suffix may name a person or a host, which a bundle must not. */
 static char *bare_version(const char *version) {
     return version ? g_strndup(version, strspn(version, "0123456789.")) : NULL;
 }
@@ -178,7 +178,7 @@ static bool count(const Task *task, GError **error) {
     return indices != NULL;
 }
 
-static void pass_on(const TdCheckOptions *options, GError **error) {
+static void complain_of(const TdCheckOptions *options, GError **error) {
     if (*error)
         options->complain((*error)->message);
     g_clear_error(error);
@@ -190,7 +190,7 @@ static void run_method(const Task *task) {
     GError *error = NULL;
     if (core->groups->len && record(task, &error))
         task->run->state = count(task, &error) ? TD_RUN_COMPLETE : TD_RUN_NOT_COUNTED;
-    pass_on(task->options, &error);
+    complain_of(task->options, &error);
 }
 
 /* perf and the kernels stay on one CPU, so perf's own work is part of the overhead, as it is on a
@@ -217,9 +217,9 @@ static void gather_core(TdEvidence *evidence, const TdHost *host, const TdCheckO
     GError *error = NULL;
     const char *without_counters[] = {options->perf, "stat", "--null", NULL};
     time_workload((char **)without_counters, work, seen->seconds, &error);
-    pass_on(options, &error);
+    complain_of(options, &error);
     td_measure_skid(host, core, options, seconds, &seen->skid, &error);
-    pass_on(options, &error);
+    complain_of(options, &error);
 }
 
 static TdPlan *plan_method(const TdHost *host, const char *model, TdPlanMethod method,
@@ -247,7 +247,7 @@ TdEvidence *td_gather_evidence(const TdHost *host, const TdCheckOptions *options
                                         .smt = host->machine.smt});
     const char *name = td_plan_core(events, 0)->model->name;
     evidence->model = options->model && td_built_in_model(name) ? g_strdup(name) : NULL;
-    for (size_t i = 0; host->access == TD_ACCESS_COUNTERS && i < events->cores->len; i++)
+    for (size_t i = 0; host->access == TD_HOST_COUNTERS && i < events->cores->len; i++)
         gather_core(evidence, &own, options, (TdPlan *[]){events, leader}, i);
     return evidence;
 }

@@ -1,5 +1,4 @@
-/* Records the kernels on this machine, as `tdreport record` would, and counts them with perf stat.
- */
+/* Records the kernels here as `tdreport record` would, and counts them with perf stat. */
 #pragma once
 
 #include "check/evidence.h"

@@ -10,8 +10,8 @@
 /* In percent. Two runs of the same instructions differ by a few, and a recording adds its own. */
 static const double totals_tolerance = 10;
 
-/* A smaller count is measured against this part of the cycles, and so may be off by a point of a
- * node. Interrupts alone cause more of some rare events than the kernels do. */
+/* A count below this fraction of the cycles is compared with that fraction, since interrupts alone
+ * cause more of some rare events than the kernels do. It may then be off by 1% of the cycles. */
 static const double least_base = 0.1;
 
 static TdTestOutcome count_passes(unsigned n_passed, unsigned n_all, TdResult otherwise) {
@@ -51,7 +51,7 @@ static TdTestOutcome judge_events(TdJudgedCore *core, const TdCheckRun *run,
             note_dead(core, seen->event.name, TD_TRIAL_SILENT);
         else if (!ran && !seen->is_cycles)
             note_dead(core, seen->event.name, TD_TRIAL_UNSCHEDULED);
-        /* Every group has its own cycles. */
+        /* Every group has its own cycles, which count as one event. */
         bool is_new = !seen->is_cycles || seen->event.group == 0;
         n_all += is_new;
         n_counted += is_new && ran && !info->dead[i];
@@ -65,8 +65,8 @@ static double deviation(double sampled, double expected, uint64_t period, double
     return copysign(100 * excess / fmax(base, 1), sampled - expected);
 }
 
-/* A group has only its turns, so an event is compared for each of its group's cycles. The groups
- * together must cover the run, and more than cover it where some fit side by side. */
+/* A group samples only during its turns, so events are compared per cycle of their group. As for
+ * cycles, no group may have more than were counted, and all groups together must have as many. */
 static double event_deviation(const TdCheckRun *run, size_t index, double all_cycles) {
     const TdSeenEvent *seen = td_seen_event(run, index), *cycles = td_group_cycles(run, index);
     double counted = (double)seen->counted, sampled = (double)seen->sampled;

@@ -62,6 +62,5 @@ bool td_measure_skid(const TdHost *host, const TdCorePlan *core, const TdCheckOp
     g_autofree char *work = td_size_sled(seconds);
     g_autofree char *line = td_run_workload((char **)words, work, error);
     TdSled sled = {0};
-    return line && (!td_read_sled(line, &sled) || !sled.instruction_size ||
-                    read_skid(file.path, sled, skid, error));
+    return line && (!td_read_sled(line, &sled) || read_skid(file.path, sled, skid, error));
 }

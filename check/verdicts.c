@@ -70,8 +70,8 @@ static bool is_within(const TdBindingInfo *info, int node, int ancestor) {
                                             info->quantities[ancestor].level) == ancestor;
 }
 
-/* Retiring is flagged only from 70%, which a wide core need not reach. A call that is too close
- * passes if the right node, or the category above it, is one of the two. */
+/* Retiring is a verdict only from 70%, which a wide core need not reach. Where two nodes are too
+ * close to call, one of them must be the right node or its ancestor. */
 static bool is_right(const TdBindingInfo *info, const TdRow *row, int expected) {
     if (td_is_retiring(info->quantities[expected].id))
         return largest_category(info, row) == expected;
@@ -107,7 +107,7 @@ TdTestOutcome td_judge_kernel(const TdModel *model, TdBinding *binding, const Td
         return without_figure(TD_RESULT_NO_MODEL, NULL);
     if (td_find_quantity(model->quantities, model->n_nodes, known->category) < 0)
         return without_figure(TD_RESULT_NOT_IN_MODEL, NULL);
-    if (!has_level_1(model, info))
+    if (!has_level_1(model, info) || find_node(info, known->category) < 0)
         return without_figure(TD_RESULT_NO_BREAKDOWN, NULL);
     int expected = find_node(info, known->node);
     if (expected < 0 || (known->sibling && find_node(info, known->sibling) < 0))

@@ -6,14 +6,9 @@
 #include <math.h>
 #include <time.h>
 
-/* The kernels take turns, so that a disturbance does not fall on one alone. */
 enum {
-    N_ROUNDS = 10
-};
-
-/* The sled stands after the kernels wherever both are meant. */
-enum {
-    SLED = TD_N_KERNELS
+    N_ROUNDS = 10, /* the kernels take turns, so that a disturbance does not fall on one alone */
+    SLED = TD_N_KERNELS, /* in place of a kernel's number */
 };
 
 static const double longest_probe = 0.005; /* in seconds */
@@ -104,7 +99,7 @@ bool td_read_kernel_times(const char *line, double seconds[TD_N_KERNELS]) {
 
 bool td_read_sled(const char *line, TdSled *sled) {
     uint64_t numbers[2];
-    if (!split_numbers(line, numbers, 2))
+    if (!split_numbers(line, numbers, 2) || numbers[1] == 0)
         return false;
     *sled = (TdSled){numbers[0], numbers[1]};
     return true;

@@ -6,8 +6,7 @@
 
 #include <stdbool.h>
 
-/* WORK in which each kernel takes about so long on this CPU, or the sled does. The caller frees it.
- */
+/* WORK in which each kernel, or the sled, takes about so long on this CPU. The caller frees it. */
 char *td_size_kernels(double seconds);
 char *td_size_sled(double seconds);
 

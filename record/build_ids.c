@@ -17,10 +17,11 @@ bool td_can_map_build_ids(const TdCommandOptions *options) {
 }
 
 static bool wants_cache(const TdCommandOptions *options) {
+    if (td_passes_option(options, "^(-N|--no-buildid-cache)$"))
+        return false;
     g_autofree char *setting = td_tool_output(
         (const char *[]){td_perf_program(options), "config", "record.build-id", NULL});
-    return !td_passes_option(options, "^(-N|--no-buildid-cache)$") &&
-           !(setting && (strstr(setting, "=no-cache") || strstr(setting, "=skip")));
+    return !(setting && (strstr(setting, "=no-cache") || strstr(setting, "=skip")));
 }
 
 /* Only perf record caches the kernel's symbols. */

@@ -8,6 +8,5 @@
 /* Whether this perf and this kernel can do it, and the user's options for perf leave it open. */
 bool td_can_map_build_ids(const TdCommandOptions *options);
 
-/* Does for the finished recording what perf would have done, unless the user has turned that off.
- */
+/* Caches the finished recording's binaries as perf would have, unless the user turned that off. */
 void td_cache_binaries(const TdCommandOptions *options);

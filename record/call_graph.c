@@ -18,7 +18,7 @@ typedef struct {
     size_t n_surveyed;
     char *omitter; /* the name of the first binary without frame pointers */
     uint64_t large_frame;
-} Evidence;
+} Inspection;
 
 /* Every program has these, and most spend little time in them. libstdc++ brings libm with it. */
 static bool is_runtime(const char *path, const TdFrameSurvey *program) {
@@ -28,44 +28,45 @@ static bool is_runtime(const char *path, const TdFrameSurvey *program) {
            (!program->calls_libm && g_regex_match_simple("^libm[-.]", name, G_REGEX_RAW, 0));
 }
 
-static bool weigh(Evidence *evidence, const char *path, TdFrameSurvey *survey) {
-    if (!g_hash_table_add(evidence->seen, g_strdup(path)) || !td_survey_frames(path, survey))
+static bool inspect_binary(Inspection *found, const char *path, TdFrameSurvey *survey) {
+    if (!g_hash_table_add(found->seen, g_strdup(path)) || !td_survey_frames(path, survey))
         return false;
-    evidence->n_surveyed++;
-    if (survey->omits_pointers && !evidence->omitter)
-        evidence->omitter = g_path_get_basename(path);
+    found->n_surveyed++;
+    if (survey->omits_pointers && !found->omitter)
+        found->omitter = g_path_get_basename(path);
     return true;
 }
 
 /* The pattern's group finds a path in each line. */
-static void weigh_libraries(Evidence *evidence, const char *listing, const char *pattern,
-                            const TdFrameSurvey *program) {
+static void inspect_libraries(Inspection *found, const char *listing, const char *pattern,
+                              const TdFrameSurvey *program) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, listing ? listing : "", 0, &match);
-         g_match_info_matches(match) && !evidence->omitter; g_match_info_next(match, NULL)) {
+         g_match_info_matches(match) && !found->omitter; g_match_info_next(match, NULL)) {
         g_autofree char *path = g_match_info_fetch(match, 1);
         if (!is_runtime(path, program))
-            weigh(evidence, path, &(TdFrameSurvey){0});
+            inspect_binary(found, path, &(TdFrameSurvey){0});
     }
 }
 
 /* `maps` is NULL unless the program is running. */
-static void weigh_program(Evidence *evidence, const char *path, const char *maps) {
+static void inspect_program(Inspection *found, const char *path, const char *maps) {
     TdFrameSurvey program;
-    if (!weigh(evidence, path, &program))
+    if (!inspect_binary(found, path, &program))
         return;
-    evidence->large_frame = MAX(evidence->large_frame, program.large_frame);
+    found->large_frame = MAX(found->large_frame, program.large_frame);
     /* Compiled code has no unwinding rules there, so DWARF would only cut its stacks short. */
     bool is_jit = g_regex_match_simple("/(java|node|nodejs|dotnet)$", path, G_REGEX_RAW, 0);
-    if (evidence->omitter || !program.is_dynamic || is_jit)
+    if (found->omitter || !program.is_dynamic || is_jit)
         return;
     g_autofree char *linked = maps ? NULL : td_tool_output((const char *[]){"ldd", path, NULL});
-    weigh_libraries(evidence, maps ? maps : linked,
-                    maps ? "^\\S+ r-x[^/\\n]*(/.*)$" : "^\\s(?:\\S+ => )?(.*/.*) \\(0x", &program);
+    inspect_libraries(found, maps ? maps : linked,
+                      maps ? "^\\S+ r-x[^/\\n]*(/.*)$" : "^\\s(?:\\S+ => )?(.*/.*) \\(0x",
+                      &program);
 }
 
-static void weigh_processes(Evidence *evidence, const char *list) {
+static void inspect_processes(Inspection *found, const char *list) {
     g_auto(GStrv) pids = g_strsplit(list, ",", -1);
     for (char **pid = pids; *pid; pid++) {
         g_autofree char *link = g_strdup_printf("/proc/%s/exe", *pid);
@@ -74,21 +75,20 @@ static void weigh_processes(Evidence *evidence, const char *list) {
         g_autofree char *maps = td_read_regular(maps_path, LARGEST_MAPS, NULL, NULL);
         /* The link still leads to a file that was deleted, or is in a container. */
         if (program && maps)
-            weigh_program(evidence, g_file_test(program, G_FILE_TEST_EXISTS) ? program : link,
-                          maps);
+            inspect_program(found, g_file_test(program, G_FILE_TEST_EXISTS) ? program : link, maps);
     }
 }
 
-/* False if the command may run programs that were not weighed. */
-static bool weigh_command(Evidence *evidence, const TdCommandOptions *options) {
+/* False if the command may run programs that were not inspected. */
+static bool inspect_command(Inspection *found, const TdCommandOptions *options) {
     const char *first = options->workload ? options->workload[0] : NULL;
-    g_autofree char *found = first ? g_find_program_in_path(first) : NULL;
-    if (!found || (options->all_cpus && g_str_equal(td_base_name(first), "sleep")))
+    g_autofree char *program = first ? g_find_program_in_path(first) : NULL;
+    if (!program || (options->all_cpus && g_str_equal(td_base_name(first), "sleep")))
         return true;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     bool complete = td_find_programs(options->workload, paths);
     for (size_t i = 0; i < paths->len; i++)
-        weigh_program(evidence, paths->pdata[i], NULL);
+        inspect_program(found, paths->pdata[i], NULL);
     return complete;
 }
 
@@ -104,27 +104,28 @@ static char *spell_dwarf(uint64_t large_frame) {
 
 char *td_choose_call_graph(const TdCommandOptions *options, GPtrArray *notices) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Evidence evidence = {.seen = seen};
+    Inspection found = {.seen = seen};
     bool complete = true;
     if (options->pids)
-        weigh_processes(&evidence, options->pids);
+        inspect_processes(&found, options->pids);
     else
-        complete = weigh_command(&evidence, options);
+        complete = inspect_command(&found, options);
 
-    g_autofree char *omitter = evidence.omitter;
+    g_autofree char *omitter = found.omitter;
     if (complete && !omitter) {
         if (options->pids || options->all_cpus || (options->workload && options->workload[0]))
             td_notices_add(notices, "call-graph", "%s",
-                           evidence.n_surveyed
+                           found.n_surveyed
                                ? "Chose --call-graph fp: the program keeps frame pointers."
                                : "Chose --call-graph fp, with no program to inspect. Code without "
                                  "frame pointers needs --call-graph dwarf.");
         return g_strdup("fp");
     }
-    char *choice = spell_dwarf(evidence.large_frame);
+    char *choice = spell_dwarf(found.large_frame);
     td_notices_add(notices, "call-graph",
-                   "Chose --call-graph %s: %s has no frame pointers. That writes up to 20 MB a "
+                   "Chose --call-graph %s: %s has no frame pointers%s. That writes up to 20 MB a "
                    "second for each busy CPU.",
-                   choice, omitter ? omitter : "the command may run code that");
+                   choice, omitter ? omitter : "the command may run code that",
+                   strchr(choice, ',') ? ", and some frames are large" : "");
     return choice;
 }

@@ -21,7 +21,7 @@ bool td_passes_option(const TdCommandOptions *options, const char *pattern) {
 }
 
 uint64_t td_stack_copy_size(const TdCommandOptions *options) {
-    if (!options->call_graph || !wants_call_graph(options, "dwarf"))
+    if (!wants_call_graph(options, "dwarf"))
         return 0;
     const char *comma = strchr(options->call_graph, ',');
     uint64_t size = comma ? g_ascii_strtoull(comma + 1, NULL, 0) : TD_USUAL_STACK_COPY;
@@ -34,7 +34,7 @@ static TdSamplingChoice sampling_choice(const TdCommandOptions *options) {
 }
 
 static bool counts_handler(const TdPlan *plan, const TdHost *host) {
-    return host->access == TD_ACCESS_ASSUMED
+    return host->access == TD_HOST_ASSUMED
                ? td_plan_core(plan, 0)->model->quirk == TD_QUIRK_COUNTS_HANDLER
                : host->counts_handler;
 }
@@ -60,7 +60,7 @@ static void follow_threads(GStrvBuilder *words, const TdHost *host, const TdComm
         separate_tasks(words, options, style);
     } else if (host->inherits_reads) {
         style->inherit = true;
-        if (host->access == TD_ACCESS_ASSUMED)
+        if (host->access == TD_HOST_ASSUMED)
             td_notices_add(notices, "assumed-kernel",
                            "This :S group follows new threads only from Linux 6.12. On an older "
                            "kernel, add -a or use --method events.");

@@ -57,13 +57,13 @@ int td_host_paranoia(void) {
     return (int)read_number("/proc/sys/kernel/perf_event_paranoid", DEFAULT_PARANOIA);
 }
 
-static TdAccess find_access(void) {
+static TdHostAccess find_access(void) {
     struct perf_event_attr attr = user_clock;
     if (td_try_event(attr, 0, -1) != 0)
-        return TD_ACCESS_NONE;
+        return TD_HOST_FORBIDDEN;
     attr.type = PERF_TYPE_HARDWARE;
     attr.config = PERF_COUNT_HW_CPU_CYCLES;
-    return td_try_event(attr, 0, -1) == 0 ? TD_ACCESS_COUNTERS : TD_ACCESS_CLOCK;
+    return td_try_event(attr, 0, -1) == 0 ? TD_HOST_COUNTERS : TD_HOST_CLOCK_ONLY;
 }
 
 static char *cpuinfo_field(const char *cpuinfo, const char *name) {

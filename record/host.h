@@ -15,15 +15,15 @@ typedef struct {
 
 /* What the calling user can count in a program of their own. */
 typedef enum {
-    TD_ACCESS_ASSUMED, /* it is some other machine */
-    TD_ACCESS_COUNTERS,
-    TD_ACCESS_CLOCK, /* software events alone */
-    TD_ACCESS_NONE,
-} TdAccess;
+    TD_HOST_ASSUMED, /* it is some other machine */
+    TD_HOST_COUNTERS,
+    TD_HOST_CLOCK_ONLY, /* software events alone */
+    TD_HOST_FORBIDDEN,
+} TdHostAccess;
 
 typedef struct {
     TdMachine machine;
-    TdAccess access;
+    TdHostAccess access;
     GArray *pmus;  /* of TdCorePmu; empty if they are unknown */
     bool watchdog; /* the NMI watchdog holds a cycles counter */
     bool may_count_kernel;

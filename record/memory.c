@@ -53,7 +53,7 @@ static bool assume_units(TdMemoryPlan *memory, const TdPlan *plan, GPtrArray *no
 
 static bool find_ibs(TdMemoryPlan *memory, const TdHost *host, GPtrArray *notices, GError **error) {
     struct perf_event_attr attr = {.type = td_pmu_number("ibs_op", "type", 0),
-                                   .sample_period = (uint64_t)IBS_GRAIN * IBS_PERIOD};
+                                   .sample_period = IBS_PERIOD};
     if (!host->may_count_kernel) {
         if (!td_pmu_has("ibs_op", "format/swfilt"))
             return td_fail(
@@ -158,8 +158,8 @@ TdMemoryPlan *td_memory_plan_new(const TdHost *host, const TdPlan *plan, GPtrArr
                                  GError **error) {
     g_autoptr(TdMemoryPlan) memory = g_new0(TdMemoryPlan, 1);
     memory->units = g_array_new(FALSE, FALSE, sizeof(TdMemoryUnit));
-    bool found = host->access == TD_ACCESS_ASSUMED ? assume_units(memory, plan, notices, error)
-                                                   : find_units(memory, host, plan, notices, error);
+    bool found = host->access == TD_HOST_ASSUMED ? assume_units(memory, plan, notices, error)
+                                                 : find_units(memory, host, plan, notices, error);
     return found ? g_steal_pointer(&memory) : NULL;
 }
 
@@ -175,6 +175,7 @@ static char *spell_event(const char *pmu, const char *what, uint64_t period,
                            style->without_stacks ? ",call-graph=no" : "");
 }
 
+/* Takes `event`. */
 static void add_event(GStrvBuilder *words, char *event, const char *modifiers) {
     g_autofree char *owned = event;
     g_autofree char *whole = g_strconcat(owned, modifiers, NULL);

@@ -40,7 +40,7 @@ static const TdModelEvent *metrics_leader(const TdModel *model) {
 
 /* Leaves the group as it was if the event does not fit. `slots` goes before cycles, which as the
  * second member is the one that perf samples. */
-static bool try_group(Packer *packer, GPtrArray *group, const TdModelEvent *event) {
+static bool try_adding(Packer *packer, GPtrArray *group, const TdModelEvent *event) {
     const TdModel *model = packer->core->model;
     const TdModelEvent *slots =
         event->metrics_register || event->leads_metrics ? metrics_leader(model) : NULL;
@@ -68,7 +68,7 @@ static GPtrArray *group_new(const TdModel *model) {
 
 static bool place_in_spare_counter(Packer *packer, const TdModelEvent *event) {
     for (size_t i = 0; i < packer->core->groups->len; i++)
-        if (try_group(packer, packer->core->groups->pdata[i], event))
+        if (try_adding(packer, packer->core->groups->pdata[i], event))
             return true;
     return false;
 }
@@ -80,7 +80,7 @@ static bool place(Packer *packer, size_t index) {
     if (packer->placed[index] || place_in_spare_counter(packer, event))
         return true;
     g_autoptr(GPtrArray) group = group_new(packer->core->model);
-    if (!try_group(packer, group, event)) {
+    if (!try_adding(packer, group, event)) {
         packer->usable[index] = false;
         packer->core->faults[index] = packer->last_fault;
         return false;
@@ -114,10 +114,10 @@ static bool place_categories(Packer *packer, const GArray *wanted) {
     TdCorePlan *core = packer->core;
     for (size_t i = 0; i < wanted->len; i++)
         if (td_is_category(&core->model->quantities[g_array_index(wanted, size_t, i)]))
-            find_needs(packer, g_array_index(wanted, size_t, i), core->leading);
+            find_needs(packer, g_array_index(wanted, size_t, i), core->in_level_1);
     static const double falling_rates[] = {2, 1, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(falling_rates); i++)
-        if (!place_needed(packer, core->leading, falling_rates[i]))
+        if (!place_needed(packer, core->in_level_1, falling_rates[i]))
             return false;
     return true;
 }
@@ -128,7 +128,7 @@ static bool place_all(Packer *packer, const GArray *wanted) {
     g_ptr_array_set_size(core->missing, 0);
     g_ptr_array_set_size(core->groups, 0);
     g_ptr_array_add(core->groups, group_new(model));
-    memset(core->leading, 0, model->n_events);
+    memset(core->in_level_1, 0, model->n_events);
     memset(packer->placed, 0, model->n_events);
     packer->placed[model->cycles] = true;
     if (!place_categories(packer, wanted))

@@ -6,8 +6,7 @@
  * interrupts. Copying the stack for DWARF costs about ten times a plain sample. */
 enum {
     EVENTS_PERIOD = 2000000,
-    /* Level 1 decides the verdict, and gets as many samples however many groups take turns with it.
-     */
+    /* Level 1 decides the verdict, so its period shrinks as more groups take turns with it. */
     LEVEL_1_PERIOD = 540000,
     MOST_TURNS = 3,
     LEADER_PERIOD = 700000,
@@ -15,7 +14,7 @@ enum {
     DWARF_FACTOR = 8,
 };
 
-/* In Hz. That for DWARF is for the usual copy, and about that of the events. */
+/* In Hz. With DWARF and the usual copy, the clock samples about as often as events would. */
 enum {
     PERFS_CLOCK_RATE = 4000,
     DWARF_CLOCK_RATE = 1999,
@@ -35,17 +34,13 @@ static uint64_t usual_copies(const TdSamplingChoice *choice) {
     return (choice->stack_copy + TD_USUAL_STACK_COPY - 1) / TD_USUAL_STACK_COPY;
 }
 
-static const TdModelEvent *cycles_of(const TdCorePlan *core) {
-    return &core->model->events[core->model->cycles];
-}
-
-static bool is_leading(const TdCorePlan *core, const TdModelEvent *event) {
-    return core->leading[event - core->model->events];
+static bool is_in_level_1(const TdCorePlan *core, const TdModelEvent *event) {
+    return core->in_level_1[event - core->model->events];
 }
 
 static bool holds_level_1(const TdCorePlan *core, const GPtrArray *group) {
     for (size_t i = 0; i < group->len; i++)
-        if (group->pdata[i] != cycles_of(core) && is_leading(core, group->pdata[i]))
+        if (group->pdata[i] != td_core_cycles(core) && is_in_level_1(core, group->pdata[i]))
             return true;
     return false;
 }
@@ -58,9 +53,9 @@ static double highest_rate(const TdModelEvent *event) {
 double td_event_period(const TdPeriods *periods, const TdCorePlan *core, const GPtrArray *group,
                        const TdModelEvent *event) {
     if (periods->leader)
-        return event == cycles_of(core) ? periods->usual : 0;
-    bool leading = is_leading(core, event) && holds_level_1(core, group);
-    return (leading ? periods->level_1 : periods->usual) * highest_rate(event);
+        return event == td_core_cycles(core) ? periods->usual : 0;
+    bool often = is_in_level_1(core, event) && holds_level_1(core, group);
+    return (often ? periods->level_1 : periods->usual) * highest_rate(event);
 }
 
 /* Groups are taken to have equal turns, and events other than cycles to count at half of their
@@ -73,7 +68,7 @@ static double samples_per_cycle(const TdPeriods *periods, const TdCorePlan *core
             const TdModelEvent *event = group->pdata[j];
             double period = td_event_period(periods, core, group, event);
             if (period > 0)
-                sum += (event == cycles_of(core) ? 1 : highest_rate(event) / 2) / period;
+                sum += (event == td_core_cycles(core) ? 1 : highest_rate(event) / 2) / period;
         }
     }
     return sum / MAX(core->groups->len, 1);

@@ -8,7 +8,7 @@
 static void core_clear(void *data) {
     TdCorePlan *core = data;
     g_ptr_array_unref(core->groups);
-    g_free(core->leading);
+    g_free(core->in_level_1);
     g_free(core->faults);
     g_ptr_array_unref(core->missing);
     td_model_free(core->model);
@@ -136,7 +136,7 @@ void td_plan_free(TdPlan *plan) {
 }
 
 bool td_plan_counts(const TdHost *host, const TdPlan *plan) {
-    if (host->access == TD_ACCESS_CLOCK || host->access == TD_ACCESS_NONE)
+    if (host->access == TD_HOST_CLOCK_ONLY || host->access == TD_HOST_FORBIDDEN)
         return false;
     for (size_t i = 0; i < plan->cores->len; i++)
         if (td_plan_core(plan, i)->groups->len)

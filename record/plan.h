@@ -31,7 +31,7 @@ typedef struct {
     /* Arrays of TdModelEvent pointers, each with cycles, and its leader first. There are none if
      * even cycles fail here. */
     GPtrArray *groups;
-    bool *leading;      /* for each of the model's events: one of the four categories needs it */
+    bool *in_level_1;   /* for each of the model's events: one of the four categories needs it */
     TdTrial *faults;    /* for each of them: why the plan does without it */
     GPtrArray *missing; /* ids of quantities that cannot be recorded */
 } TdCorePlan;
@@ -60,6 +60,10 @@ static inline bool td_is_category(const TdQuantity *node) {
 
 static inline TdCorePlan *td_plan_core(const TdPlan *plan, size_t index) {
     return &g_array_index(plan->cores, TdCorePlan, index);
+}
+
+static inline const TdModelEvent *td_core_cycles(const TdCorePlan *core) {
+    return &core->model->events[core->model->cycles];
 }
 
 /* Borrows `host`. If that is this machine, every group has been tried on it. */

@@ -7,7 +7,8 @@ static bool is_missing(const TdCorePlan *core, size_t quantity) {
            g_ptr_array_find(core->missing, core->model->quantities[quantity].id, NULL);
 }
 
-int td_level_reached(const TdCorePlan *core, int level) {
+/* The deepest level, down to `level`, of which the groups give some; 0 without all of level 1. */
+static int level_reached(const TdCorePlan *core, int level) {
     int reached = 0;
     for (size_t i = 0; i < core->model->n_nodes; i++) {
         const TdQuantity *node = &core->model->quantities[i];
@@ -75,7 +76,7 @@ static void notice_core(const TdCorePlan *core, GPtrArray *notices) {
     if (core->missing->len == 0 && core->groups->len)
         return;
     g_autofree char *lacked = core->groups->len == 0 ? g_strdup("everything")
-                              : td_level_reached(core, 1) == 0
+                              : level_reached(core, 1) == 0
                                   ? g_strdup("a top-down breakdown")
                                   : td_brief_list(core->missing, core->missing->len);
     g_autofree char *cause = why_missing(core);
@@ -91,9 +92,9 @@ void td_notice_shortfall(const TdPlan *plan, GPtrArray *notices) {
 static char *unmet_level(const TdPlan *plan, int level) {
     const TdCorePlan *best = td_plan_core(plan, 0);
     for (size_t i = 1; i < plan->cores->len; i++)
-        if (td_level_reached(td_plan_core(plan, i), level) > td_level_reached(best, level))
+        if (level_reached(td_plan_core(plan, i), level) > level_reached(best, level))
             best = td_plan_core(plan, i);
-    int reached = td_level_reached(best, level);
+    int reached = level_reached(best, level);
     if (reached == level)
         return NULL;
     if (reached == best->model->depth)
@@ -128,9 +129,9 @@ char *td_unmet_request(const TdPlan *plan, int level, char *const *metrics) {
 }
 
 char *td_why_no_counters(const TdHost *host, const TdPlan *plan) {
-    if (host->access == TD_ACCESS_NONE)
+    if (host->access == TD_HOST_FORBIDDEN)
         return g_strdup("this user may not try the counters");
-    if (host->access == TD_ACCESS_CLOCK)
+    if (host->access == TD_HOST_CLOCK_ONLY)
         return g_strdup("this machine has no hardware counters");
     return why_missing(td_plan_core(plan, 0));
 }

@@ -17,11 +17,6 @@ GArray *td_faults_new(void);
 /* "a, b counted nothing; c could not be opened", or NULL if there are none. */
 char *td_list_faults(const GArray *failed);
 
-/* The deepest level down to `level` that the groups give some of; 0 unless they give all of
- * level 1.
- */
-int td_level_reached(const TdCorePlan *core, int level);
-
 /* A notice for each kind of core that has no model, or whose report will lack something. */
 void td_notice_shortfall(const TdPlan *plan, GPtrArray *notices);
 

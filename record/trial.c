@@ -18,7 +18,7 @@ enum {
 };
 
 bool td_can_try(const TdHost *host, const TdCorePlan *core) {
-    return host->access == TD_ACCESS_COUNTERS && (core->live ? core->live->cpu >= 0 : !core->pmu);
+    return host->access == TD_HOST_COUNTERS && (core->live ? core->live->cpu >= 0 : !core->pmu);
 }
 
 static const struct perf_event_attr in_user_space = {.exclude_kernel = 1,
@@ -28,7 +28,7 @@ TdOpenGroup *td_hold_driver(const TdHost *host) {
     struct perf_event_attr cycles = in_user_space;
     cycles.type = PERF_TYPE_HARDWARE;
     cycles.config = PERF_COUNT_HW_CPU_CYCLES;
-    return host->access == TD_ACCESS_COUNTERS ? td_open_group(&cycles, 1) : NULL;
+    return host->access == TD_HOST_COUNTERS ? td_open_group(&cycles, 1) : NULL;
 }
 
 static struct perf_event_attr *encode(const TdCorePlan *core, const GPtrArray *group) {
@@ -90,8 +90,9 @@ static TdTrial watch(TdOpenGroup *open, const GPtrArray *group, uint64_t sampled
 TdTrial td_try_group(const TdHost *host, const TdCorePlan *core, const GPtrArray *group) {
     G_GNUC_UNUSED g_auto(TdAffinity) before = td_move_to(core->pmu ? core->live->cpu : -1);
     g_autofree struct perf_event_attr *attrs = encode(core, group);
-    /* Cycles alone also show whether overflows interrupt. */
-    bool alone = group->len == 1;
+    /* Cycles alone also show whether overflows interrupt. A rarer event might not reach a period.
+     */
+    bool alone = group->len == 1 && group->pdata[0] == td_core_cycles(core);
     for (size_t i = 0; i < group->len; i++) {
         const TdModelEvent *event = group->pdata[i];
         if (!event->metrics_register && !event->leads_metrics)
@@ -178,7 +179,7 @@ TdCosts td_measure_costs(const TdHost *host, const TdPlan *plan, uint64_t stack_
         clock.type = PERF_TYPE_SOFTWARE;
         clock.config = PERF_COUNT_SW_CPU_CLOCK;
         ask_for_stack(&clock, stack_copy);
-        return host->access == TD_ACCESS_ASSUMED ? (TdCosts){0} : measure(host, &clock, 1, 0);
+        return host->access == TD_HOST_ASSUMED ? (TdCosts){0} : measure(host, &clock, 1, 0);
     }
     for (size_t i = 0; i < plan->cores->len; i++) {
         const TdCorePlan *core = td_plan_core(plan, i);
@@ -186,7 +187,7 @@ TdCosts td_measure_costs(const TdHost *host, const TdPlan *plan, uint64_t stack_
             continue;
         const GPtrArray *group = core->groups->pdata[0];
         guint cycles = 0;
-        g_ptr_array_find((GPtrArray *)group, &core->model->events[core->model->cycles], &cycles);
+        g_ptr_array_find((GPtrArray *)group, td_core_cycles(core), &cycles);
         G_GNUC_UNUSED g_auto(TdAffinity) before = td_move_to(core->pmu ? core->live->cpu : -1);
         g_autofree struct perf_event_attr *attrs = encode(core, group);
         ask_for_stack(&attrs[cycles], stack_copy);

@@ -86,7 +86,7 @@ static TdEvidence *gather(const Typed *typed, GError **error) {
     g_autoptr(TdHost) host = td_host_detect();
     if (!td_can_run_perf(options.perf, host))
         return NULL;
-    if (host->access == TD_ACCESS_COUNTERS && isatty(STDERR_FILENO))
+    if (host->access == TD_HOST_COUNTERS && isatty(STDERR_FILENO))
         fprintf(stderr, "Running the kernels for about %.0f s. Leave the machine idle.\n",
                 30 * options.seconds);
     g_autoptr(TdEvidence) evidence = td_gather_evidence(host, &options, error);

@@ -28,9 +28,8 @@ static const char *const remedies[TD_N_RESULTS] = {
         "monitoring agent), try sysctl kernel.nmi_watchdog=0, or record with --counters N.",
     [TD_RESULT_DEAD_EVENTS] =
         "A hypervisor that filters events does this, and so does the model of another CPU. Use "
-        "bare "
-        "metal or an instance with the full PMU, and check --model. Until then, tdreport record "
-        "leaves out what needs these events.",
+        "bare metal or an instance with the full PMU, and check --model. Until then, tdreport "
+        "record leaves out what needs these events.",
     [TD_RESULT_NO_BREAKDOWN] = "There is no breakdown without all the events of level 1. Reports "
                                "still give time, and IPC if instructions count.",
     [TD_RESULT_NO_MODEL] = "No model gives this CPU a breakdown. Name one that tdreport models "
@@ -40,8 +39,7 @@ static const char *const remedies[TD_N_RESULTS] = {
         "--seconds 5, and record programs for as much longer. Otherwise stop other work first.",
     [TD_RESULT_IMPOSSIBLE] =
         "The formulas give impossible figures, so the model is not this core's, or the core's "
-        "other "
-        "thread is busy where it cannot be seen, as in a guest. Do not trust this machine's "
+        "other thread is busy where it cannot be seen, as in a guest. Do not trust this machine's "
         "breakdowns. Name the right model with --model.",
     [TD_RESULT_WRONG_VERDICT] =
         "A kernel got the wrong verdict, so do not trust this machine's breakdowns. Check again "

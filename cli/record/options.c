@@ -19,16 +19,16 @@ static const char help[] =
     "  --memory                loads and stores too, with their data and latency\n"
     "  --ldlat N               of those, only loads of N cycles or more (30)\n"
     "  --off-cpu               where threads sleep, too\n"
-    "  --method events|leader  each event samples itself (default), or a :S group\n"
+    "  --method events|leader  sample each event (default), or read all on cycles\n"
     "  --call-graph fp|dwarf|lbr|none    chosen to suit the program by default\n"
     "  -o, --output FILE       %h is the host, %p the process, %r the MPI rank\n"
-    "  -p, --pid PID           record a running process\n"
-    "  -a, --all-cpus          record the whole system\n"
+    "  -p, --pid PID           a running process     -a, --all-cpus   the system\n"
     "  --period N              cycles between samples\n"
     "  --kernel on|off         count the kernel's work too, or not\n"
     "  --time-only             a plain time profile, which needs no counters\n"
     "  --dry-run               print the command, and run nothing\n"
     "  --model M  --counters N  --smt on|off  --watchdog on|off  --sample-cost US\n"
+    "                          override what is detected or measured on the machine\n"
     "  --perf PROGRAM          the perf to run       -q, --quiet   no notices\n"
     "  -X, --perf-option WORD  one word for perf record; may be repeated\n";
 
@@ -121,11 +121,20 @@ static bool read_memory(const Typed *typed, TdRecordOptions *options, GError **e
                        TD_LOWEST_LEAST_LATENCY, TD_HIGHEST_LEAST_LATENCY);
     if (typed->ldlat && !typed->memory)
         return td_fail(error, TD_ERROR_USAGE, "--ldlat needs --memory");
-    if (typed->memory && typed->time_only)
-        return td_fail(error, TD_ERROR_USAGE, "record takes --memory or --time-only, not both");
     options->memory = typed->memory;
     options->command.least_latency = latency;
     return true;
+}
+
+static bool read_time_only(const Typed *typed, TdRecordOptions *options, GError **error) {
+    options->time_only = typed->time_only;
+    options->needs_counters = typed->level     ? "--level"
+                              : typed->metrics ? "--metrics"
+                              : typed->memory  ? "--memory"
+                                               : NULL;
+    return !options->time_only || !options->needs_counters ||
+           td_fail(error, TD_ERROR_USAGE, "record takes %s or --time-only, not both",
+                   options->needs_counters);
 }
 
 TdRecordOptions *td_record_options_parse(char **argv, GError **error) {
@@ -143,7 +152,8 @@ TdRecordOptions *td_record_options_parse(char **argv, GError **error) {
         !td_parse_count("--period", typed.period, &period, error) ||
         !td_parse_count("--counters", typed.counters, &counters, error) ||
         !td_parse_count("--sample-cost", typed.sample_cost, &sample_cost, error) ||
-        !read_memory(&typed, options, error) || !check_target(&typed, options, error))
+        !read_memory(&typed, options, error) || !read_time_only(&typed, options, error) ||
+        !check_target(&typed, options, error))
         return NULL;
     options->plan.metrics = options->metrics =
         typed.metrics ? g_strsplit(typed.metrics, ",", -1) : NULL;
@@ -156,7 +166,6 @@ TdRecordOptions *td_record_options_parse(char **argv, GError **error) {
     options->command.extra = options->extra;
     options->command.workload = options->workload;
     options->dry_run = typed.dry_run;
-    options->time_only = typed.time_only;
     return g_steal_pointer(&options);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     TdSmt smt;                /* unknown unless given */
     int watchdog;             /* 0 or 1; -1 unless given */
     bool level_given;
+    const char *needs_counters; /* an option that time alone cannot meet, or NULL */
     bool memory;
     bool dry_run;
     bool time_only;

@@ -56,7 +56,7 @@ static bool refuse_without_permission(const char *what, int most_paranoia) {
 }
 
 bool td_can_run_perf(const char *perf, const TdHost *host) {
-    return check_perf(perf) && (host->access != TD_ACCESS_NONE ||
+    return check_perf(perf) && (host->access != TD_HOST_FORBIDDEN ||
                                 refuse_without_permission("use performance events", OWN_PARANOIA));
 }
 

@@ -32,23 +32,19 @@ static void complete_options(TdRecordOptions *options, const TdHost *host, GPtrA
         command->call_graph = td_choose_call_graph(command, notices);
         g_ptr_array_add(options->strings, (char *)command->call_graph);
     }
-    command->maps_build_ids = host->access != TD_ACCESS_ASSUMED && td_can_map_build_ids(command);
+    command->maps_build_ids = host->access != TD_HOST_ASSUMED && td_can_map_build_ids(command);
 }
 
 /* Time alone says much, but it is no answer to a request for more. */
 static bool do_without_counters(const TdRecordOptions *options, const TdHost *host,
                                 const TdPlan *plan, GPtrArray *notices, GError **error) {
     g_autofree char *cause = td_why_no_counters(host, plan);
-    const char *request = options->level_given    ? "--level"
-                          : options->plan.metrics ? "--metrics"
-                          : options->memory       ? "--memory"
-                                                  : NULL;
-    if (request)
+    if (options->needs_counters)
         return td_fail(
             error, TD_ERROR_UNSUPPORTED,
             "%s cannot be met: %s; use bare metal or enable the virtual PMU, or leave it "
             "out to record time alone",
-            request, cause);
+            options->needs_counters, cause);
     td_notices_add(notices, "no-counters", "Recording time alone: %s.", cause);
     return true;
 }
@@ -58,7 +54,7 @@ static bool check_request(const TdRecordOptions *options, const TdHost *host, co
                           GPtrArray *notices, GError **error) {
     g_autofree char *unmet =
         td_unmet_request(plan, options->level_given ? options->plan.level : 0, options->metrics);
-    if (unmet && host->access != TD_ACCESS_ASSUMED)
+    if (unmet && host->access != TD_HOST_ASSUMED)
         return td_fail(error, TD_ERROR_UNSUPPORTED, "%s", unmet);
     if (unmet)
         td_notices_add(notices, "request-unmet", "%s.", unmet);
@@ -117,7 +113,7 @@ static bool print_command(TdRecordOptions *options, const TdHost *host, GError *
     g_autofree char *word = NULL;
     if (pattern && strchr(pattern, '%') && !(word = td_output_shell_word(pattern, error)))
         return false;
-    if (!word && host->access != TD_ACCESS_ASSUMED && pattern && !td_check_output(pattern, error))
+    if (!word && host->access != TD_HOST_ASSUMED && pattern && !td_check_output(pattern, error))
         return false;
     g_auto(GStrv) words = build_command(options, host, error);
     if (!words)

@@ -40,10 +40,10 @@ bool td_supervise(char **words, int *status, GError **error) {
     while (started && waitpid(child, status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(&awaited, &info);
-        /* The terminal sends Ctrl-C to the whole group. */
-        bool has_it =
+        /* The terminal sends Ctrl-C to the whole process group, and so to perf too. */
+        bool delivered =
             number > 0 && info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-        if (number > 0 && number != SIGCHLD && !has_it)
+        if (number > 0 && number != SIGCHLD && !delivered)
             kill(child, number);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);

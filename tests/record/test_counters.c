@@ -48,7 +48,7 @@ static void check_plan(const TdHost *host, const TdPlanOptions *options) {
     g_autoptr(TdPlan) plan = td_plan_new(host, options, &error);
     g_assert_no_error(error);
     for (size_t i = 0; i < plan->cores->len; i++) {
-        const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, i);
+        const TdCorePlan *core = td_plan_core(plan, i);
         g_assert_cmpuint(core->groups->len, >, 0);
         for (size_t j = 0; j < core->groups->len; j++)
             check_group(core->model, core->groups->pdata[j], host, options);
@@ -80,7 +80,7 @@ static void test_metrics_register_is_read_only_where_the_kernel_has_it(void) {
         g_array_append_val(host->pmus, pmu);
         TdPlanOptions options = {.model = "sapphirerapids", .level = 2, .method = TD_PLAN_LEADER};
         g_autoptr(TdPlan) plan = td_plan_new(host, &options, NULL);
-        const TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, 0);
+        const TdCorePlan *core = td_plan_core(plan, 0);
         const GPtrArray *first = core->groups->pdata[0];
         g_assert_cmpint(((const TdModelEvent *)first->pdata[0])->leads_metrics, ==, present);
         g_assert_cmpuint(core->missing->len, ==, 0);
@@ -90,7 +90,7 @@ static void test_metrics_register_is_read_only_where_the_kernel_has_it(void) {
 static void test_generic_events_of_two_core_types_have_their_sysfs_names(void) {
     g_autoptr(TdHost) host = td_host_assume(&(TdMachine){0});
     g_autoptr(TdPlan) plan = td_plan_new(host, &(TdPlanOptions){.level = 1}, NULL);
-    TdCorePlan *core = &g_array_index(plan->cores, TdCorePlan, 0);
+    TdCorePlan *core = td_plan_core(plan, 0);
     core->pmu = "cpu_atom";
     g_autofree char *group = td_spell_group(
         core, core->groups->pdata[0], &(TdGroupStyle){.periods = {.level_1 = 1000, .usual = 1000}});

@@ -30,13 +30,11 @@ def refusal(machine: Machine, folder: Path, *options: Word) -> str:
     return result.stderr
 
 
-@pytest.mark.parametrize("cpu,model", [("zen4", "zen4"), ("alderlake", "alderlake")])
+@pytest.mark.parametrize("cpu", ["zen4", "alderlake"])
 @pytest.mark.parametrize("method", ["events", "leader"])
-def test_a_sound_machine_gets_its_models_plan(
-    tmp_path: Path, cpu: str, model: str, method: str
-) -> None:
+def test_a_sound_machine_gets_its_models_plan(tmp_path: Path, cpu: str, method: str) -> None:
     planned = Planned(Machine(cpu, watchdog=True, sample_cost=500), tmp_path, "--method", method)
-    assert planned.specs == specs(dry_run("--model", model, "--method", method))
+    assert planned.specs == specs(dry_run("--model", cpu, "--method", method))
     assert planned.said == ""
 
 

@@ -105,9 +105,7 @@ def test_the_threshold_and_the_stacks_follow_the_options() -> None:
     assert "min_latency=100," in memory_events(dry_run("--model", "neoverse-n1", *options))[0]
 
 
-@pytest.mark.parametrize(
-    "options", ["--ldlat 50", "--memory --ldlat 2", "--memory --ldlat 4096", "--memory --time-only"]
-)
+@pytest.mark.parametrize("options", ["--ldlat 50", "--memory --ldlat 2", "--memory --ldlat 4096"])
 def test_wrong_usage(options: str) -> None:
     tdreport("record", "--dry-run", "--model", "zen4", *options.split(), status=2)
 

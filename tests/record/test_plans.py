@@ -49,9 +49,9 @@ def record(path: Path, command: list[str], threads_per_core: int) -> Path:
     machine = Machine(
         pmus={"software": SOFTWARE, **(pmus or {"cpu": RAW})}, threads_per_core=threads_per_core
     )
-    recording, chance, first = Recording(groups, machine), random.Random(1), 0
+    recording, rng, first = Recording(groups, machine), random.Random(1), 0
     for group in groups:
-        counts = [chance.randrange(1000, 9000) for _ in group.events]
+        counts = [rng.randrange(1000, 9000) for _ in group.events]
         for i, event in enumerate(group.events):
             for _ in range(3 if event.period else 0):
                 recording.sample(0x1000, counts, event=first + i)
@@ -130,6 +130,11 @@ def test_all_cpus_are_recorded_with_a_mark_at_each_task_switch(stacks: str) -> N
 
 def test_a_process_and_all_cpus_exclude_each_other() -> None:
     assert "not both" in tdreport("record", "--dry-run", "-a", "-p", 1, status=2).stderr
+
+
+@pytest.mark.parametrize("option", ["--level=2", "--metrics=ipc", "--memory"])
+def test_time_alone_meets_no_request_for_counters(option: str) -> None:
+    assert "not both" in tdreport("record", "--dry-run", "--time-only", option, status=2).stderr
 
 
 def test_by_default_each_event_samples_on_a_prime_of_its_own() -> None:
