@@ -3,6 +3,7 @@ profile_sources = files(
   'filters.c',
   'gaps.c',
   'input.c',
+  'key_paths.c',
   'labels.c',
   'narrow.c',
   'parts.c',

@@ -1,40 +1,32 @@
 #include "profile/narrow.h"
 
 #include "base/error.h"
+#include "profile/key_paths.h"
 #include "profile/load/filter.h"
-#include "profile/memory/narrow.h"
+#include "profile/memory/shapes.h"
 #include "profile/parallel/balances.h"
 #include "profile/tally/sums.h"
 
 #include <string.h>
 
-/* What the filters make of a key of the tasks' tally. */
-typedef struct {
-    bool kept;
-    bool whole; /* all below it is kept too, so its sums over pairs of samples still hold */
-} Fate;
-
-static Fate *decide_fates(const TdProfile *profile, const TdTally *tasks, const TdFilter *filter) {
-    uint32_t n_keys = td_tally_n_keys(tasks);
-    Fate *fates = g_new0(Fate, n_keys);
-    fates[TD_TALLY_ROOT] = (Fate){true, true};
-    for (uint32_t key = 1; key < n_keys; key++) {
-        const TdLabel *label = td_labels_get(profile->labels, td_tally_label(tasks, key));
-        fates[key].kept = fates[key].whole =
-            fates[td_tally_parent(tasks, key)].kept &&
-            td_filter_keeps_label(filter, td_tally_dimension(tasks, key), label);
-    }
-    for (uint32_t key = n_keys - 1; key > 0; key--)
-        fates[td_tally_parent(tasks, key)].whole &= fates[key].whole;
-    return fates;
+/* For each key, whether it and those above it pass the filter. */
+static bool *find_kept(const TdProfile *profile, const TdTally *source, const TdFilter *filter) {
+    bool *kept = g_new0(bool, td_tally_n_keys(source));
+    kept[TD_TALLY_ROOT] = true;
+    for (uint32_t key = 1; key < td_tally_n_keys(source); key++)
+        kept[key] =
+            kept[td_tally_parent(source, key)] &&
+            td_filter_keeps_label(filter, td_tally_dimension(source, key),
+                                  td_labels_get(profile->labels, td_tally_label(source, key)));
+    return kept;
 }
 
-/* Writes the labels at and above a key by their dimensions, and TD_NONE for the others. */
-static void find_labels(const TdTally *tasks, uint32_t key, uint32_t labels[TD_N_DIMENSIONS]) {
-    for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
-        labels[by] = TD_NONE;
-    for (; key != TD_TALLY_ROOT; key = td_tally_parent(tasks, key))
-        labels[td_tally_dimension(tasks, key)] = td_tally_label(tasks, key);
+/* A key's sums over pairs of samples hold only if all below it is kept too. */
+static bool *find_wholly_kept(const TdTally *source, const bool *kept) {
+    bool *whole = g_memdup2(kept, td_tally_n_keys(source) * sizeof *kept);
+    for (uint32_t key = td_tally_n_keys(source) - 1; key > 0; key--)
+        whole[td_tally_parent(source, key)] &= whole[key];
+    return whole;
 }
 
 static bool is_waiting(const TdProfile *profile, const uint32_t labels[TD_N_DIMENSIONS]) {
@@ -42,17 +34,23 @@ static bool is_waiting(const TdProfile *profile, const uint32_t labels[TD_N_DIME
            td_label_activity(td_labels_get(profile->labels, labels[TD_BY_ACTIVITY])) != TD_USEFUL;
 }
 
-/* To a tally that has some of the tasks' dimensions. */
-static void project(TdProfile *profile, TdShape shape, const TdTally *tasks, const Fate *fates) {
-    TdTally *rows = td_profile_open_tally(profile, shape);
-    for (uint32_t key = 0; key < td_tally_n_keys(tasks); key++) {
-        uint32_t labels[TD_N_DIMENSIONS], row = TD_TALLY_ROOT;
-        find_labels(tasks, key, labels);
-        if (!fates[key].whole || (shape.sums & TD_SUM_WAITS_ONLY && !is_waiting(profile, labels)))
+/* Adds the source's `taken` keys to the profile's tally of a shape with fewer dimensions. */
+static void project(TdProfile *profile, TdShape shape, const TdTally *source, const bool *taken) {
+    TdTally *tally = td_profile_open_tally(profile, shape);
+    bool has_inner_sums = td_tally_shape(source).sums & TD_SUM_ESTIMATES;
+    bool derives_dso =
+        td_shape_has(shape, TD_BY_DSO) && !td_shape_has(td_tally_shape(source), TD_BY_DSO);
+    for (uint32_t key = 0; key < td_tally_n_keys(source); key++) {
+        uint32_t labels[TD_N_DIMENSIONS];
+        if (!taken[key] || !(td_tally_path(source, key, labels) || has_inner_sums) ||
+            (shape.sums & TD_SUM_WAITS_ONLY && !is_waiting(profile, labels)))
             continue;
-        for (uint32_t i = 0; i < shape.n_dimensions && labels[shape.dimensions[i]] != TD_NONE; i++)
-            row = td_tally_key(rows, row, labels[shape.dimensions[i]]);
-        td_tally_merge_key(rows, row, tasks, key, NULL);
+        if (derives_dso) {
+            TdLabel dso =
+                td_label_as(TD_BY_DSO, td_labels_get(profile->labels, labels[TD_BY_FUNCTION]));
+            labels[TD_BY_DSO] = td_labels_intern(profile->labels, &dso);
+        }
+        td_tally_merge_key(tally, td_tally_follow(tally, labels), source, key, NULL);
     }
 }
 
@@ -76,7 +74,7 @@ static void add_to_source(TdSource *source, const TdTally *tasks, uint32_t key, 
 }
 
 /* A process's label says which recording it is from. */
-static void recount_sources(TdProfile *profile, const TdTally *tasks, const Fate *fates) {
+static void recount_sources(TdProfile *profile, const TdTally *tasks, const bool *kept) {
     TdIndex by_identity = {0};
     for (uint32_t i = 0; i < profile->sources->len; i++) {
         TdSource *source = &g_array_index(profile->sources, TdSource, i);
@@ -88,10 +86,10 @@ static void recount_sources(TdProfile *profile, const TdTally *tasks, const Fate
     }
     for (uint32_t key = 1; key < td_tally_n_keys(tasks); key++) {
         uint32_t labels[TD_N_DIMENSIONS];
-        find_labels(tasks, key, labels);
+        td_tally_path(tasks, key, labels);
         uint32_t source = td_index_get(
             &by_identity, td_labels_get(profile->labels, labels[TD_BY_PROCESS])->origin);
-        if (fates[key].kept && source != TD_NONE)
+        if (kept[key] && source != TD_NONE)
             add_to_source(&g_array_index(profile->sources, TdSource, source), tasks, key,
                           !is_waiting(profile, labels));
     }
@@ -114,19 +112,50 @@ static void recount_event(TdProfile *profile, size_t event) {
         sums->flawed[flaw] = (__uint128_t)sums->flawed[flaw] * unsound / unsound_before;
 }
 
-static void drop_other_threads_times(TdProfile *profile, const TdTally *tasks, const Fate *fates) {
-    g_autofree bool *kept = g_new0(bool, td_labels_count(profile->labels) + 1);
+static void drop_other_threads_times(TdProfile *profile, const TdTally *tasks, const bool *kept) {
+    g_autofree bool *threads = g_new0(bool, td_labels_count(profile->labels) + 1);
     for (uint32_t key = 1; key < td_tally_n_keys(tasks); key++)
-        if (fates[key].kept && td_tally_dimension(tasks, key) == TD_BY_COMMAND)
-            kept[td_tally_label(tasks, td_tally_parent(tasks, key))] = true;
+        if (kept[key] && td_tally_dimension(tasks, key) == TD_BY_COMMAND)
+            threads[td_tally_label(tasks, td_tally_parent(tasks, key))] = true;
     for (size_t i = profile->thread_times->len; i-- > 0;)
-        if (!kept[g_array_index(profile->thread_times, TdThreadTimes, i).label])
+        if (!threads[g_array_index(profile->thread_times, TdThreadTimes, i).label])
             g_array_remove_index_fast(profile->thread_times, i);
 }
 
 static bool follows_from_tasks(TdShape shape) {
     return shape.n_dimensions == (shape.sums & TD_SUM_WAITS_ONLY ? 2 : 1) &&
            td_shape_has(TD_TASKS_SHAPE, shape.dimensions[shape.n_dimensions - 1]);
+}
+
+static bool follows_from_memory(TdShape shape, TdShape source) {
+    for (uint32_t level = 0; level < shape.n_dimensions; level++)
+        if (shape.dimensions[level] != TD_BY_DSO && !td_shape_has(source, shape.dimensions[level]))
+            return false;
+    return td_shape_has(shape, TD_BY_ACCESS) == td_shape_has(source, TD_BY_ACCESS) &&
+           td_shape_has(shape, TD_BY_BYTE) == td_shape_has(source, TD_BY_BYTE) &&
+           (td_shape_has(shape, TD_BY_ACCESS) || td_shape_has(shape, TD_BY_DATA));
+}
+
+/* The tallies of memory follow from those among them that begin with TD_TOUCH. */
+static void project_memory(TdProfile *profile, const GPtrArray *unfiltered,
+                           const TdFilter *filter) {
+    TdTally **all = (TdTally **)unfiltered->pdata;
+    for (size_t i = 0; i < unfiltered->len; i++) {
+        TdShape source = td_tally_shape(all[i]);
+        if (!td_shape_has(source, TD_BY_COMMAND) || !td_shape_has(source, TD_BY_DATA))
+            continue;
+        g_autofree bool *kept = find_kept(profile, all[i], filter);
+        for (size_t j = 0; j < unfiltered->len; j++)
+            if (follows_from_memory(td_tally_shape(all[j]), source))
+                project(profile, td_tally_shape(all[j]), all[i], kept);
+    }
+}
+
+/* A large merge drops them. */
+static bool keeps_memory_by_task(const TdProfile *profile) {
+    TdMemoryParts parts = td_memory_parts(profile);
+    return (!parts.accesses || td_profile_tally(profile, TD_TASK_ACCESSES_SHAPE)) &&
+           (!parts.addresses || td_profile_tally(profile, TD_TOUCHES_SHAPE));
 }
 
 static bool can_apply(TdFilterKind kind, const TdFilters *saved, const TdFilters *asked) {
@@ -171,7 +200,7 @@ bool td_profile_narrow(TdProfile *profile, const TdFilters *filters, const TdPro
     for (TdFilterKind kind = 0; kind < TD_N_FILTERS; kind++) {
         if (!filters->lists[kind] || td_filters_agree_on(kind, filters, &profile->filters))
             continue;
-        if (!tasks || !td_can_narrow_memory(profile) ||
+        if (!tasks || !keeps_memory_by_task(profile) ||
             !can_apply(kind, &profile->filters, filters))
             return refuse(profile, filters, "", error);
         fresh.lists[kind] = filters->lists[kind];
@@ -182,18 +211,19 @@ bool td_profile_narrow(TdProfile *profile, const TdFilters *filters, const TdPro
         return false;
 
     g_autoptr(TdFilter) narrower = td_filter_new(&fresh, NULL);
-    g_autofree Fate *fates = decide_fates(profile, tasks, narrower);
-    recount_sources(profile, tasks, fates);
+    g_autofree bool *kept = find_kept(profile, tasks, narrower);
+    g_autofree bool *whole = find_wholly_kept(tasks, kept);
+    recount_sources(profile, tasks, kept);
     for (size_t event = 0; event < profile->n_events; event++)
         recount_event(profile, event);
-    drop_other_threads_times(profile, tasks, fates);
+    drop_other_threads_times(profile, tasks, kept);
     g_autoptr(GPtrArray) unfiltered = profile->tallies;
     profile->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)td_tally_free);
     for (size_t i = 0; i < unfiltered->len; i++)
         if (follows_from_tasks(td_tally_shape(unfiltered->pdata[i])))
-            project(profile, td_tally_shape(unfiltered->pdata[i]), tasks, fates);
+            project(profile, td_tally_shape(unfiltered->pdata[i]), tasks, whole);
     td_profile_drop_workers(profile);
-    td_narrow_memory(profile, unfiltered, narrower);
+    project_memory(profile, unfiltered, narrower);
     td_filters_add(&profile->filters, &fresh);
     return true;
 }

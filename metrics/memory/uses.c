@@ -1,5 +1,6 @@
 /* Which code and which threads use which data. */
 #include "metrics/memory/steps.h"
+#include "profile/key_paths.h"
 #include "profile/memory/labels.h"
 
 #include <linux/perf_event.h>

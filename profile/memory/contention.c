@@ -1,5 +1,6 @@
 #include "profile/memory/contention.h"
 
+#include "profile/key_paths.h"
 #include "profile/memory/shapes.h"
 
 enum {

@@ -1,5 +1,6 @@
 #include "profile/memory/instructions.h"
 
+#include "profile/key_paths.h"
 #include "profile/memory/shapes.h"
 
 void td_note_instruction(const TdMachineCode *code, const TdShift *shift, uint32_t label,

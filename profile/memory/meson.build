@@ -3,7 +3,6 @@ profile_sources += files(
   'instructions.c',
   'labels.c',
   'naming.c',
-  'narrow.c',
   'reading.c',
   'shapes.c',
   'summing.c',

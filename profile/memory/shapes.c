@@ -73,22 +73,6 @@ void td_drop_large_memory_tallies(TdProfile *profile) {
     }
 }
 
-bool td_tally_path(const TdTally *tally, uint32_t key, uint32_t labels[TD_N_DIMENSIONS]) {
-    TdShape shape = td_tally_shape(tally);
-    uint32_t level = shape.n_dimensions;
-    for (; level > 0 && key != TD_TALLY_ROOT; key = td_tally_parent(tally, key))
-        labels[shape.dimensions[--level]] = td_tally_label(tally, key);
-    return level == 0 && key == TD_TALLY_ROOT;
-}
-
-uint32_t td_tally_follow(TdTally *tally, const uint32_t labels[TD_N_DIMENSIONS]) {
-    TdShape shape = td_tally_shape(tally);
-    uint32_t key = TD_TALLY_ROOT;
-    for (uint32_t level = 0; level < shape.n_dimensions; level++)
-        key = td_tally_key(tally, key, labels[shape.dimensions[level]]);
-    return key;
-}
-
 void td_add_accesses(TdTally *tally, uint32_t key, uint32_t series, uint64_t samples,
                      uint64_t latency) {
     uint64_t *sums = td_tally_open_cell(tally, key, 0) + td_tally_layout(tally)->offsets[series];

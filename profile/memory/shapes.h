@@ -47,12 +47,6 @@ bool td_would_be_empty(TdShape shape, TdMemoryParts parts);
 /* After a merge, so that its memory does not grow with the number of ranks. */
 void td_drop_large_memory_tallies(TdProfile *profile);
 
-/* Writes the labels of the keys that lead to `key`, by their dimension. False unless the key is at
- * the tally's last level, where its sums are. */
-bool td_tally_path(const TdTally *tally, uint32_t key, uint32_t labels[TD_N_DIMENSIONS]);
-/* The key with such labels, made if new. */
-uint32_t td_tally_follow(TdTally *tally, const uint32_t labels[TD_N_DIMENSIONS]);
-
 /* To a key of a tally of latencies. */
 void td_add_accesses(TdTally *tally, uint32_t key, uint32_t series, uint64_t samples,
                      uint64_t latency);
