@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The timed samples of one key. */
+/* The timed samples of one level in one range of latencies. */
 typedef struct {
     uint64_t range; /* of their latencies */
     TdMemoryLevel level;
@@ -162,6 +162,18 @@ static void find_percentiles(TdAccessSums *sums, const GArray *buckets, bool of_
     }
 }
 
+/* `numbers` leads from a level and a range to its place in `buckets`. */
+static void add_to_bucket(GArray *buckets, TdIndex *numbers, Bucket more) {
+    uint64_t key = td_pair_key(more.level, (uint32_t)more.range);
+    uint32_t number = td_index_get(numbers, key);
+    if (number == TD_NONE) {
+        td_index_set(numbers, key, g_array_append_val(buckets, more)->len - 1);
+        return;
+    }
+    g_array_index(buckets, Bucket, number).size.samples += more.size.samples;
+    g_array_index(buckets, Bucket, number).size.weight += more.size.weight;
+}
+
 const TdMemory *td_measure_accesses(TdCoreState *state, const TdTally *tally, const uint32_t *keys,
                                     size_t n_keys) {
     const TdLabels *labels = state->profile->labels;
@@ -169,6 +181,7 @@ const TdMemory *td_measure_accesses(TdCoreState *state, const TdTally *tally, co
     TdDimension last = shape.dimensions[shape.n_dimensions - 1];
     TdAccessSums levels[TD_N_LEVELS] = {{0}};
     g_autoptr(GArray) buckets = g_array_new(FALSE, FALSE, sizeof(Bucket));
+    TdIndex numbers = {0};
     for (size_t i = 0; i < n_keys; i++) {
         uint32_t access = last == TD_BY_ACCESS ? keys[i] : td_tally_parent(tally, keys[i]);
         TdTimedAccess timed =
@@ -178,8 +191,9 @@ const TdMemory *td_measure_accesses(TdCoreState *state, const TdTally *tally, co
         TdAccessSums more = sums_of(timed, bucket.size);
         add_sums(&levels[bucket.level], &more);
         if (last == TD_BY_LATENCY && timed.timed)
-            g_array_append_val(buckets, bucket);
+            add_to_bucket(buckets, &numbers, bucket);
     }
+    td_index_clear(&numbers);
     TdMemory *memory = assemble(state, levels);
     if (!memory)
         return NULL;

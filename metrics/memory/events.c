@@ -31,7 +31,7 @@ TdEvent *td_events_for_rows(const TdProfile *profile, TdDimension by) {
     g_autofree bool *addressed = by == TD_BY_DATA ? find_addressed(profile) : NULL;
     for (size_t s = 0; s < profile->n_series; s++) {
         const TdSeries *series = &profile->series[s];
-        /* Beside other hardware events, the model must know that a counter was taken. */
+        /* Beside other hardware events it stays, so that the model knows that it took a counter. */
         bool hidden = addressed ? !addressed[s] : series->aside && !has_other_hardware(profile);
         hidden |= td_event_samples_memory(&profile->events[series->first_event]) &&
                   !profile->sums[series->first_event].readings;

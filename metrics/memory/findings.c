@@ -2,10 +2,11 @@
 
 enum {
     FEWEST_SAMPLES = 10,
+    MOST_CANDIDATES = 20, /* of the functions with the most latency */
     MOST_SHARING_FINDINGS = 2,
 };
 
-/* In percent of the sampled latency. One cache line is small, and its cure is too. */
+/* In percent of the sampled latency. A cache line needs less, since padding it is easy. */
 static const double least_of_function = 10, least_of_line = 2;
 
 static bool is_under(const TdCore *core, int node, const char *id) {
@@ -68,7 +69,7 @@ static void add_data_findings(const TdCore *core, TdFindings *findings) {
     size_t limit = findings->count + TD_MOST_OF_A_KIND;
     /* First those whose verdict asks for the explanation. */
     for (int bound = 1; bound >= 0; bound--) {
-        for (size_t i = 0; i < MIN(functions->len, 100 / TD_LEAST_SHARE) && findings->count < limit;
+        for (size_t i = 0; i < MIN(functions->len, MOST_CANDIDATES) && findings->count < limit;
              i++) {
             const TdKeyGroup *function = &g_array_index(functions, TdKeyGroup, i);
             const TdRow *row = td_core_function(core, function->labels[TD_BY_FUNCTION]);

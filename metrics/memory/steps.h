@@ -7,7 +7,7 @@
 #include "metrics/memory/memory.h"
 #include "profile/memory/shapes.h"
 
-/* accesses.c. Both give NULL for no samples, and else what lasts as long as the core. */
+/* accesses.c. The first two give NULL for no samples, and else what lasts as long as the core. */
 
 /* Of keys at the last level of a tally of latencies. */
 const TdMemory *td_measure_accesses(TdCoreState *state, const TdTally *tally, const uint32_t *keys,

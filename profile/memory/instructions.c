@@ -1,7 +1,8 @@
 #include "profile/memory/instructions.h"
 
-#include "profile/key_paths.h"
 #include "profile/memory/shapes.h"
+
+#include <string.h>
 
 void td_note_instruction(const TdMachineCode *code, const TdShift *shift, uint32_t label,
                          TdIndex *labels) {
@@ -20,14 +21,22 @@ TdTally *td_accesses_by_instruction(const TdMachineCode *code, const TdIndex *la
     if (!located)
         return NULL;
     TdTally *tally = td_tally_new_like(located, td_accesses_shape(TD_BY_INSTRUCTION));
-    for (uint32_t key = 1; key < td_tally_n_keys(located); key++) {
-        uint32_t path[TD_N_DIMENSIONS];
-        if (!td_tally_path(located, key, path))
-            continue;
-        path[TD_BY_INSTRUCTION] =
-            td_index_get(labels, td_pair_key(path[TD_BY_FUNCTION], path[TD_BY_LOCATION]));
-        if (path[TD_BY_INSTRUCTION] != TD_NONE)
-            td_tally_merge_key(tally, td_tally_follow(tally, path), located, key, NULL);
+    if (labels->count == 0)
+        return tally;
+    /* A function and a location become an instruction, and the keys below them are copied. */
+    uint32_t n_keys = td_tally_n_keys(located);
+    g_autofree uint32_t *copies = memset(g_new(uint32_t, n_keys), 0xff, n_keys * sizeof *copies);
+    for (uint32_t key = 1; key < n_keys; key++) {
+        uint32_t parent = td_tally_parent(located, key), label = td_tally_label(located, key);
+        if (copies[parent] != TD_NONE) {
+            copies[key] = td_tally_key(tally, copies[parent], label);
+            td_tally_merge_key(tally, copies[key], located, key, NULL);
+        } else if (parent != TD_TALLY_ROOT && td_tally_parent(located, parent) == TD_TALLY_ROOT) {
+            uint32_t instruction =
+                td_index_get(labels, td_pair_key(td_tally_label(located, parent), label));
+            if (instruction != TD_NONE)
+                copies[key] = td_tally_key(tally, TD_TALLY_ROOT, instruction);
+        }
     }
     return tally;
 }

@@ -15,6 +15,8 @@ typedef struct {
     int32_t place_in_variable; /* or -1 */
 } TdAccessMessage;
 
+#define TD_ACCESS_LABEL(message, by) ((message)->labels[(by)-TD_BY_DATA])
+
 static inline TdAccessMessage *td_access_of(const TdWindowMessage *window) {
     return (TdAccessMessage *)((const char *)window + window->header.size) - 1;
 }

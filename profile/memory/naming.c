@@ -87,13 +87,12 @@ static uint32_t name_latency(TdMemoryNaming *naming, uint64_t latency) {
 static void name_window(TdMemoryNaming *naming, const TdWindowMessage *window) {
     TdAccessMessage *message = td_access_of(window);
     bool has_access = message->access.kind != TD_NO_ACCESS;
-    uint32_t *labels = message->labels;
-    labels[0] = name_data(naming, message);
-    labels[TD_BY_SITE - TD_BY_DATA] = has_access || message->data.region
-                                          ? name_site(naming, window->leaf.location)
-                                          : naming->no_site;
-    labels[TD_BY_ACCESS - TD_BY_DATA] = has_access ? name_access(naming, message) : TD_NONE;
-    labels[TD_BY_LATENCY - TD_BY_DATA] =
+    TD_ACCESS_LABEL(message, TD_BY_DATA) = name_data(naming, message);
+    TD_ACCESS_LABEL(message, TD_BY_SITE) = has_access || message->data.region
+                                               ? name_site(naming, window->leaf.location)
+                                               : naming->no_site;
+    TD_ACCESS_LABEL(message, TD_BY_ACCESS) = has_access ? name_access(naming, message) : TD_NONE;
+    TD_ACCESS_LABEL(message, TD_BY_LATENCY) =
         has_access ? name_latency(naming, message->latency) : TD_NONE;
 }
 

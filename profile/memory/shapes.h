@@ -28,8 +28,8 @@ static inline TdShape td_accesses_shape(TdDimension by) {
  * memory. */
 bool td_add_memory_parts(TdProfileParts *parts, const TdProfile *profile);
 
-/* Whether one of its events is mem-loads-aux, which Intel's Golden Cove needs before mem-loads, and
- * which measures nothing. */
+/* Whether `event`, one of the profile's, is mem-loads-aux, which Intel's Golden Cove needs before
+ * mem-loads, and which measures nothing. */
 bool td_event_escorts_loads(const TdProfile *profile, const TdEvent *event);
 /* Whether some event samples anything but memory. */
 bool td_samples_more_than_memory(const TdProfile *profile);

@@ -5,18 +5,14 @@ from pathlib import Path
 import pytest
 
 from fixtures.perfdata import PID
-from tests.harness import Json, Word, report, rows, tdreport
+from tests.harness import Json, report, rows
 from tests.memory.support import Solver, levels_of, typical
 from tests.report.scripted import topdown_counts, topdown_group
 from tests.report.test_verdicts import MEMORY_BOUND
+from tests.store.test_likeness import save
 from tests.symbols.support import on_x86_64
 
 pytestmark = on_x86_64
-
-
-def save(path: Path, *arguments: Word) -> Path:
-    tdreport(*arguments, "-o", path)
-    return path
 
 
 @pytest.fixture(scope="module")
