@@ -17,6 +17,15 @@ double td_paused_share(const TdProfile *profile) {
            ((double)MAX(profile->health[TD_HEALTH_ACTIVE], profile->health[TD_HEALTH_PAUSED]) + 1);
 }
 
+bool td_misses_samples(const TdProfile *profile, size_t event) {
+    const double most_missing = 0.02;
+    const uint64_t *health = profile->health;
+    /* A group's next reading makes up for those that were lost. */
+    return health[TD_HEALTH_TRUNCATED] || td_paused_share(profile) > most_missing ||
+           (profile->events[event].method == TD_METHOD_EVENTS &&
+            (double)health[TD_HEALTH_LOST] > most_missing * (double)health[TD_HEALTH_SAMPLES]);
+}
+
 TdFlaw td_chief_flaw(const TdProfile *profile, size_t event) {
     const uint64_t *flawed = profile->sums[event].flawed;
     TdFlaw chief = 0;

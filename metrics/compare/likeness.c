@@ -3,11 +3,10 @@
 #include "base/clock.h"
 #include "metrics/compare/repeats.h"
 #include "metrics/rank_names.h"
+#include "profile/gaps.h"
 
 #include <string.h>
 
-/* The part of its samples that a run may lose before its time is too low to compare. */
-static const double MOST_LOST = 0.02;
 static const double MOST_SPAN_DIFFERENCE = 0.02;
 
 static bool is_user_only(const char *event_name) {
@@ -22,22 +21,16 @@ static bool weighs_alike(const TdCore *a, const TdCore *b) {
            (td_is_clock(one) && td_is_clock(other) && is_user_only(one) == is_user_only(other));
 }
 
-/* The first of the events that measure the core's time. They all count the same privilege levels.
- */
-static const TdEvent *clock_of(const TdComparedCore *core, size_t run) {
-    const TdProfile *profile = core->runs[run].profile;
+/* The first event that measures the core's time. The others count the same privilege levels. */
+static size_t clock_of(const TdComparedCore *core, size_t run) {
     size_t event = 0;
-    while (event + 1 < profile->n_events && !core->cores[run]->info->weighs[event])
+    while (event + 1 < core->runs[run].profile->n_events && !core->cores[run]->info->weighs[event])
         event++;
-    return &profile->events[event];
+    return event;
 }
 
-/* A group's next reading makes up for those that were lost. */
 static bool is_incomplete(const TdComparedCore *core, size_t run) {
-    const uint64_t *health = core->runs[run].profile->health;
-    return health[TD_HEALTH_TRUNCATED] ||
-           (clock_of(core, run)->method == TD_METHOD_EVENTS &&
-            (double)health[TD_HEALTH_LOST] > MOST_LOST * (double)health[TD_HEALTH_SAMPLES]);
+    return td_misses_samples(core->runs[run].profile, clock_of(core, run));
 }
 
 static bool holds_all_tasks(const TdProfile *profile) {
@@ -72,7 +65,7 @@ TdUnlikeness td_find_unlikeness(const TdComparedCore *core, size_t run, bool mer
     if (!core->cores[0] || !core->cores[run])
         return TD_UNLIKE_CORES;
     const TdProfile *a = core->runs[0].profile, *b = core->runs[run].profile;
-    const TdEvent *x = clock_of(core, 0), *y = clock_of(core, run);
+    const TdEvent *x = &a->events[clock_of(core, 0)], *y = &b->events[clock_of(core, run)];
     if (x->method != TD_METHOD_COUNTING && y->method != TD_METHOD_COUNTING &&
         (x->exclude_kernel != y->exclude_kernel || x->exclude_user != y->exclude_user))
         return TD_UNLIKE_PRIVILEGE;
@@ -111,16 +104,13 @@ void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *not
                              "Let perf start the program."},
         [TD_UNLIKE_MERGES] = {"merge different numbers of recordings",
                               "For the ranks of a job, add --ranks."},
-        [TD_UNLIKE_INCOMPLETE] = {"are not both whole", "One was cut short or lost samples."},
+        [TD_UNLIKE_INCOMPLETE] = {"are not both whole",
+                                  "One was cut short, throttled or lost samples."},
     };
     TdUnlikeness reason = core->unlikeness[run];
-    if (!reasons[reason][0])
-        return;
-    g_autofree char *text =
-        g_strdup_printf("%s and %s %s, so no change in time is given. %s", core->runs[0].label,
-                        core->runs[run].label, reasons[reason][0], reasons[reason][1]);
-    if (reasons[reason][1] == same_command && !td_notices_have(notices, "different-clocks"))
-        td_notices_add(notices, "different-clocks", "%s", text);
-    else if (reasons[reason][1] != same_command && !td_notices_have(notices, "unlike-runs"))
-        td_notices_add(notices, "unlike-runs", "%s", text);
+    const char *code = reasons[reason][1] == same_command ? "different-clocks" : "unlike-runs";
+    if (reasons[reason][0] && !td_notices_have(notices, code))
+        td_notices_add(notices, code, "%s and %s %s, so no change in time is given. %s",
+                       core->runs[0].label, core->runs[run].label, reasons[reason][0],
+                       reasons[reason][1]);
 }

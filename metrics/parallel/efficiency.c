@@ -7,9 +7,6 @@
 
 #include <math.h>
 
-/* The part of the time that may go unsampled before the efficiencies are too low to give. */
-static const double MOST_MISSING = 0.02;
-
 static const TdEfficiency NO_EFFICIENCY = {NAN, NAN, NAN};
 
 /* Recordings that ran together. */
@@ -147,15 +144,6 @@ static void measure_processes(const Job *job, TdParallel *parallel) {
                                       100 * whole.communication / mpi.communication};
 }
 
-/* A group's next reading makes up for those that were lost. */
-static bool misses_time(const TdProfile *profile) {
-    const uint64_t *health = profile->health;
-    return health[TD_HEALTH_TRUNCATED] || health[TD_HEALTH_TASKS_MISSED] ||
-           td_paused_share(profile) > MOST_MISSING ||
-           (profile->events->method == TD_METHOD_EVENTS &&
-            (double)health[TD_HEALTH_LOST] > MOST_MISSING * (double)health[TD_HEALTH_SAMPLES]);
-}
-
 static TdParallel measure_job(const TdProfile *profile, void *const *sources, size_t n_sources,
                               bool covered) {
     Job job = {profile, (const TdSource *const *)sources, n_sources, NULL};
@@ -169,7 +157,7 @@ static TdParallel measure_job(const TdProfile *profile, void *const *sources, si
     parallel.caveat = profile->events->exclude_kernel ? TD_CAVEAT_USER_ONLY : TD_CAVEAT_NONE;
     measure_workers(&job, &parallel);
     measure_processes(&job, &parallel);
-    if (!covered || misses_time(profile))
+    if (!covered || profile->health[TD_HEALTH_TASKS_MISSED] || td_misses_samples(profile, 0))
         parallel.caveat = TD_CAVEAT_TIME_MISSING;
     else if (!(parallel.most_useful >= TD_FEWEST_SAMPLES * parallel.sample_length))
         parallel.caveat = TD_CAVEAT_FEW_SAMPLES;

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from fixtures.perfdata import Group
 from tests.figures.svg import Figure
 from tests.harness import SOURCE, Json, Word, notices, report, tdreport
+from tests.report.scripted import CYCLES, Script
 from tests.store.recordings import record
 from tests.store.test_compare import compare
 
@@ -84,6 +86,21 @@ def test_unlike_runs_get_no_change_in_time(tmp_path: Path, reason: str) -> None:
         parsed = compare(*order)
         assert parsed["time_changes"] == [] and "unlike-runs" in notices(parsed)
         assert "cannot be compared" in sentence(parsed) and reason in sentence(parsed)
+
+
+def test_a_throttled_run_gets_no_change_in_time(tmp_path: Path) -> None:
+    files = []
+    for name, paused in (("whole", 0), ("throttled", 3_000_000)):
+        (tmp_path / name).mkdir()
+        script = Script(tmp_path / name, [Group([CYCLES], read=False)])
+        for _ in range(200):
+            script.spend("f", 3 if paused else 6)
+            if paused:
+                script.throttle()
+                script.unthrottle(time=script.now + paused)
+        files.append(script.done())
+    parsed = compare(*files)
+    assert parsed["time_changes"] == [] and "throttled" in notices(parsed)["unlike-runs"]
 
 
 def test_jobs_compare_whatever_their_number_of_ranks(tmp_path: Path) -> None:
