@@ -11,10 +11,10 @@ enum {
 typedef struct {
     uint32_t key, rank;
     uint64_t nanoseconds, count;
-} Place;
+} Stack;
 
 static int longest_first(const void *left, const void *right) {
-    const Place *a = left, *b = right;
+    const Stack *a = left, *b = right;
     return a->nanoseconds != b->nanoseconds ? TD_COMPARE(b->nanoseconds, a->nanoseconds)
                                             : TD_COMPARE(a->rank, b->rank);
 }
@@ -24,9 +24,9 @@ static const TdLabel *label_of(const TdProfile *profile, const TdTally *tally, u
 }
 
 /* Gives each key's sleeps to the innermost frame at or above it that is not the kernel's. */
-static GArray *gather_places(const TdProfile *profile, const TdTally *tally) {
+static GArray *gather_stacks(const TdProfile *profile, const TdTally *tally) {
     uint32_t n_keys = td_tally_n_keys(tally);
-    GArray *places = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Place)), n_keys);
+    GArray *stacks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Stack)), n_keys);
     g_autoptr(GArray) sorted = td_sorted_labels(tally, profile->labels);
     g_autofree uint32_t *label_ranks = g_new0(uint32_t, td_labels_count(profile->labels) + 1);
     for (uint32_t i = 0; i < sorted->len; i++)
@@ -39,13 +39,13 @@ static GArray *gather_places(const TdProfile *profile, const TdTally *tally) {
             continue;
         outside[key] = td_is_kernel_frame(label_of(profile, tally, key)) ? outside[parent] : key;
         uint32_t own = outside[key] ? outside[key] : key;
-        Place *place = &g_array_index(places, Place, own);
-        place->rank = place->key ? place->rank : rank;
-        place->key = own;
-        td_add_own_sleeps(tally, key, &place->count, &place->nanoseconds);
+        Stack *stack = &g_array_index(stacks, Stack, own);
+        stack->rank = stack->key ? stack->rank : rank;
+        stack->key = own;
+        td_add_own_sleeps(tally, key, &stack->count, &stack->nanoseconds);
     }
-    g_array_sort(places, longest_first);
-    return places;
+    g_array_sort(stacks, longest_first);
+    return stacks;
 }
 
 static void sleep_clear(void *sleep) {
@@ -58,12 +58,12 @@ GArray *td_list_sleeps(const TdProfile *profile, TdRowNames *names) {
     const TdTally *tally = td_profile_tally(profile, TD_SLEEPS_SHAPE);
     if (!tally)
         return sleeps;
-    g_autoptr(GArray) places = gather_places(profile, tally);
-    const Place *all = (const Place *)places->data;
+    g_autoptr(GArray) stacks = gather_stacks(profile, tally);
+    const Stack *all = (const Stack *)stacks->data;
     double whole = 0;
-    for (size_t i = 0; i < places->len; i++)
+    for (size_t i = 0; i < stacks->len; i++)
         whole += (double)all[i].nanoseconds;
-    for (size_t i = 0; i < MIN(places->len, MOST_SLEEPS) && all[i].nanoseconds; i++) {
+    for (size_t i = 0; i < MIN(stacks->len, MOST_SLEEPS) && all[i].nanoseconds; i++) {
         TdSleep sleep = {g_ptr_array_new(), TD_USEFUL, all[i].count,
                          1e-9 * (double)all[i].nanoseconds,
                          100 * (double)all[i].nanoseconds / whole};

@@ -29,7 +29,7 @@ uint32_t td_sleep_event(const TdProfile *profile) {
 bool td_is_kernel_frame(const TdLabel *label) {
     const char *dso = label->dso ? label->dso : "";
     return *dso == '[' ? !g_str_equal(dso, "[vdso]") && !td_label_is_broken_stack(label)
-                       : strstr(td_base_name(dso), ".ko") != NULL;
+                       : g_str_has_suffix(dso, ".ko") || strstr(td_base_name(dso), ".ko.");
 }
 
 void td_add_own_sleeps(const TdTally *sleeps, uint32_t key, uint64_t *count,

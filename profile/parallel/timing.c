@@ -12,7 +12,7 @@ void td_timing_init(TdTiming *timing, TdProfile *profile, const TdTickLengths *l
     }
 }
 
-void td_timing_clear(TdTiming *timing) {
+void td_timing_deinit(TdTiming *timing) {
     g_free(timing->scratch);
     for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
         g_free(timing->lengths[activity]);

@@ -10,8 +10,8 @@ typedef struct {
 } TdTiming;
 
 void td_timing_init(TdTiming *timing, TdProfile *profile, const TdTickLengths *lengths);
-void td_timing_clear(TdTiming *timing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTiming, td_timing_clear)
+void td_timing_deinit(TdTiming *timing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTiming, td_timing_deinit)
 
 typedef struct {
     uint64_t nanoseconds;

@@ -13,10 +13,10 @@ typedef struct {
     uint64_t time[TD_N_ACTIVITIES], whole;
     uint64_t samples;
     uint64_t hottest_samples; /* in the function that does most of the recording's work */
-    uint32_t place;
+    uint32_t candidate;
 } Thread;
 
-/* Threads that follow each other. */
+/* Threads that follow each other in time, and may together be a worker. */
 typedef struct {
     TdWorker sums;
     const Thread *busiest;
@@ -24,7 +24,7 @@ typedef struct {
     uint64_t hottest_samples;
     uint64_t all_samples, main_samples; /* its own, and its main thread's meanwhile */
     bool is_rank, works;
-} Place;
+} Candidate;
 
 static uint32_t first_level_key(const TdTally *tally, uint32_t key) {
     return td_tally_parent(tally, key) == TD_TALLY_ROOT ? key : td_tally_parent(tally, key);
@@ -100,36 +100,36 @@ static int by_birth(const void *left, const void *right) {
     return a->born != b->born ? TD_COMPARE(a->born, b->born) : TD_COMPARE(a->number, b->number);
 }
 
-static void take_place(GArray *places, Thread *thread) {
+static void join_candidate(GArray *candidates, Thread *thread) {
     const TdTask *task = thread->task;
-    thread->place = 0;
-    while (thread->place < places->len &&
-           g_array_index(places, Place, thread->place).free_from > task->born)
-        thread->place++;
-    g_array_set_size(places, MAX(places->len, thread->place + 1));
-    Place *place = &g_array_index(places, Place, thread->place);
-    place->free_from = task->exited ? task->ended : TD_NO_TIME;
+    thread->candidate = 0;
+    while (thread->candidate < candidates->len &&
+           g_array_index(candidates, Candidate, thread->candidate).free_from > task->born)
+        thread->candidate++;
+    g_array_set_size(candidates, MAX(candidates->len, thread->candidate + 1));
+    Candidate *candidate = &g_array_index(candidates, Candidate, thread->candidate);
+    candidate->free_from = task->exited ? task->ended : TD_NO_TIME;
     for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
-        place->sums.time[activity] += thread->time[activity];
-    place->sums.samples += thread->samples;
-    place->hottest_samples += thread->hottest_samples;
-    place->all_samples += task->samples;
-    place->main_samples += task->main_samples;
-    place->is_rank |= task->pid == task->tid && thread->time[TD_IN_MPI] > 0;
-    if (!place->busiest || thread->whole > place->busiest->whole)
-        place->busiest = thread;
+        candidate->sums.time[activity] += thread->time[activity];
+    candidate->sums.samples += thread->samples;
+    candidate->hottest_samples += thread->hottest_samples;
+    candidate->all_samples += task->samples;
+    candidate->main_samples += task->main_samples;
+    candidate->is_rank |= task->pid == task->tid && thread->time[TD_IN_MPI] > 0;
+    if (!candidate->busiest || thread->whole > candidate->busiest->whole)
+        candidate->busiest = thread;
 }
 
-static bool is_main(const Place *place) {
-    return place->busiest->task->pid == place->busiest->task->tid;
+static bool is_main(const Candidate *candidate) {
+    return candidate->busiest->task->pid == candidate->busiest->task->tid;
 }
 
 /* A main thread that sleeps while its workers live is none itself. What it does before and after
  * is time in which they are idle. */
-static bool only_starts_others(const GArray *places, const Place *main) {
+static bool only_starts_others(const GArray *candidates, const Candidate *main) {
     bool has_workers = false;
-    for (size_t i = 0; i < places->len; i++) {
-        const Place *other = &g_array_index(places, Place, i);
+    for (size_t i = 0; i < candidates->len; i++) {
+        const Candidate *other = &g_array_index(candidates, Candidate, i);
         if (other == main || !other->works || other->busiest->task->pid != main->busiest->task->pid)
             continue;
         if (other->main_samples * LEAST_PART >= other->all_samples ||
@@ -140,59 +140,69 @@ static bool only_starts_others(const GArray *places, const Place *main) {
     return has_workers && main->hottest_samples < FEWEST_SAMPLES;
 }
 
-static void choose_workers(GArray *places, uint64_t elapsed) {
-    Place *all = (Place *)places->data;
+static void choose_workers(GArray *candidates, uint64_t elapsed) {
+    Candidate *all = (Candidate *)candidates->data;
     uint64_t most_useful = 0;
-    for (size_t i = 0; i < places->len; i++)
+    for (size_t i = 0; i < candidates->len; i++)
         most_useful = MAX(most_useful, all[i].sums.time[TD_USEFUL]);
     bool has_rank = false;
-    for (size_t i = 0; i < places->len; i++)
+    for (size_t i = 0; i < candidates->len; i++)
         has_rank |= all[i].is_rank;
     /* A rank may have no work at all, and its helpers would then seem to have much. */
     uint64_t yardstick = has_rank ? MAX(elapsed, most_useful) : most_useful;
-    for (size_t i = 0; i < places->len; i++)
+    for (size_t i = 0; i < candidates->len; i++)
         all[i].works = all[i].is_rank || all[i].sums.time[TD_IN_OPENMP] > 0 ||
                        all[i].hottest_samples >= FEWEST_SAMPLES ||
                        all[i].sums.time[TD_USEFUL] > yardstick / LEAST_PART;
-    for (size_t i = 0; i < places->len; i++)
-        if (all[i].works && is_main(&all[i]) && only_starts_others(places, &all[i]))
+    for (size_t i = 0; i < candidates->len; i++)
+        if (all[i].works && is_main(&all[i]) && only_starts_others(candidates, &all[i]))
             all[i].works = false;
 }
 
 /* In a build or a script, processes come and go, and none is part of one computation. */
-static bool is_one_computation(const GArray *threads, const GArray *places) {
+static bool is_one_computation(const GArray *threads, const GArray *candidates) {
     uint64_t lasting = 0, all = 0;
     for (size_t i = 0; i < threads->len; i++) {
         const Thread *thread = &g_array_index(threads, Thread, i);
-        const Place *place =
-            thread->place == TD_NONE ? NULL : &g_array_index(places, Place, thread->place);
-        if (place && place->works) {
+        const Candidate *candidate = thread->candidate == TD_NONE
+                                         ? NULL
+                                         : &g_array_index(candidates, Candidate, thread->candidate);
+        if (candidate && candidate->works) {
             all += thread->whole;
-            lasting += thread->task->pid == place->busiest->task->pid ? thread->whole : 0;
+            lasting += thread->task->pid == candidate->busiest->task->pid ? thread->whole : 0;
         }
     }
     return lasting > all / 2;
 }
 
-static void add_workers(const TdTiming *timing, const GArray *threads, GArray *places) {
+static void add_workers(const TdTiming *timing, const GArray *threads, GArray *candidates) {
     TdProfile *profile = timing->profile;
-    g_autofree uint32_t *worker_at = g_new(uint32_t, places->len + 1);
-    for (size_t i = 0; i < places->len; i++) {
-        Place *place = &g_array_index(places, Place, i);
-        worker_at[i] = place->works ? profile->workers->len : TD_NONE;
-        place->sums.label = place->busiest->label;
-        place->sums.process = place->busiest->task->pid;
-        if (place->works)
-            g_array_append_val(profile->workers, place->sums);
+    g_autofree uint32_t *worker_at = g_new(uint32_t, candidates->len + 1);
+    for (size_t i = 0; i < candidates->len; i++) {
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        worker_at[i] = candidate->works ? profile->workers->len : TD_NONE;
+        candidate->sums.label = candidate->busiest->label;
+        candidate->sums.process = candidate->busiest->task->pid;
+        if (candidate->works)
+            g_array_append_val(profile->workers, candidate->sums);
     }
     TdIndex worker_of = {0};
     for (size_t i = 0; i < threads->len; i++) {
         const Thread *thread = &g_array_index(threads, Thread, i);
-        if (thread->place != TD_NONE && worker_at[thread->place] != TD_NONE)
-            td_index_set(&worker_of, thread->label, worker_at[thread->place]);
+        if (thread->candidate != TD_NONE && worker_at[thread->candidate] != TD_NONE)
+            td_index_set(&worker_of, thread->label, worker_at[thread->candidate]);
     }
     td_find_row_balances(timing, &worker_of);
     td_index_clear(&worker_of);
+}
+
+/* The command was only a launcher, such as mpirun. */
+static void name_program_after_workers(TdProfile *profile, const TdTasks *tasks) {
+    const TdTask *main = td_tasks_find(tasks, g_array_index(profile->workers, TdWorker, 0).process);
+    if (main && main->comm) {
+        g_free(profile->program);
+        profile->program = g_strdup(main->comm);
+    }
 }
 
 void td_find_workers(TdProfile *profile, const TdTasks *tasks, const TdRules *rules,
@@ -201,7 +211,7 @@ void td_find_workers(TdProfile *profile, const TdTasks *tasks, const TdRules *ru
     td_timing_init(&timing, profile, lengths);
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
     g_autoptr(GArray) threads = list_threads(&timing, tasks, find_hottest(&timing, rules));
-    g_autoptr(GArray) places = g_array_new(FALSE, TRUE, sizeof(Place));
+    g_autoptr(GArray) candidates = g_array_new(FALSE, TRUE, sizeof(Candidate));
     g_array_sort(threads, by_birth);
     for (size_t i = 0; i < threads->len; i++) {
         Thread *thread = &g_array_index(threads, Thread, i);
@@ -209,11 +219,13 @@ void td_find_workers(TdProfile *profile, const TdTasks *tasks, const TdRules *ru
             source->cpu_time[activity] += thread->time[activity];
         if (thread->whole && thread->task->tid > 0 && td_task_is_of_run(thread->task, profile) &&
             !td_rules_name_helper(rules, thread->task->comm))
-            take_place(places, thread);
+            join_candidate(candidates, thread);
     }
-    choose_workers(places, source->elapsed);
-    if (is_one_computation(threads, places))
-        add_workers(&timing, threads, places);
+    choose_workers(candidates, source->elapsed);
+    if (is_one_computation(threads, candidates))
+        add_workers(&timing, threads, candidates);
+    if (profile->workers->len && td_rules_name_helper(rules, profile->program))
+        name_program_after_workers(profile, tasks);
     /* Such filters leave out most of what the workers did. */
     if (td_filters_choose_code(&profile->filters) || profile->filters.lists[TD_FILTER_CPUS])
         td_profile_drop_workers(profile);

@@ -147,7 +147,7 @@ def test_ranks_with_threads(tmp_path: Path) -> None:
 
 
 def test_a_launcher_is_no_rank(tmp_path: Path) -> None:
-    team = Team(tmp_path)
+    team = Team(tmp_path, command_line=["perf", "record", "--", "mpirun", "-n", "2", "./app"])
     team.comm("mpirun")
     for pid in (PID + 10, PID + 20):
         team.fork(pid=pid)
@@ -156,7 +156,8 @@ def test_a_launcher_is_no_rank(tmp_path: Path) -> None:
         team.at(MPI)
         team.at("main;solve", pid=PID + 10)
         team.at(MPI, pid=PID + 20)
-    assert team.report()["parallel"]["workers"] == 2
+    parsed = team.report()
+    assert (parsed["program"], parsed["parallel"]["workers"]) == ("app", 2)
 
 
 def test_repeats_are_no_ranks(tmp_path: Path) -> None:

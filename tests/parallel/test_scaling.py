@@ -1,20 +1,16 @@
 """Elapsed time in comparisons, and sleeps."""
 
-import json
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
+from fixtures.elf import write_binary
 from fixtures.perfdata import PID, SOFTWARE, Event, Group
 from tests.figures.svg import Figure
-from tests.harness import Json, Word, report, rows, tdreport
+from tests.harness import report, rows, tdreport
 from tests.parallel.team import CLOCK, MS, Team, steps
-
-
-def compare(*arguments: Word) -> Json:
-    parsed: Json = json.loads(tdreport("compare", *arguments, "--format", "json").stdout)
-    return parsed
+from tests.store.test_compare import compare
 
 
 def recorded(path: Path, *threads: list[str | None]) -> Path:
@@ -123,3 +119,15 @@ def test_sleeps_by_stack(tmp_path: Path, event: Event) -> None:
 def test_off_cpu_needs_sleeps(tmp_path: Path) -> None:
     file = recorded(tmp_path / "perf.data", ["solve"])
     assert "record --off-cpu" in tdreport(file, "--off-cpu", status=1).stderr
+
+
+def test_a_program_with_ko_in_its_name_is_no_kernel_module(tmp_path: Path) -> None:
+    off_cpu = Event("offcpu-time", SOFTWARE, 10, period=1)
+    team = Team(tmp_path, groups=[Group([CLOCK], read=False), Group([off_cpu], read=False)])
+    for i, (name, function) in enumerate([("libmd.kokkos.so", "fence"), ("nfs.ko.xz", "fetch")]):
+        binary = write_binary(tmp_path / name, [function], (i + 20) << 24)
+        team.mmap(binary.path, binary.start, binary.length)
+        team.addresses |= binary.addresses
+    team.run(["main;solve"])
+    team.at("main;fence;fetch;schedule", event=1, period=MS, time=0xFFFFFFFF00000000)
+    assert [sleep["stack"] for sleep in team.report()["sleeps"]] == [["fence", "main"]]
