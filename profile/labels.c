@@ -47,7 +47,7 @@ static gboolean label_equal(const void *a, const void *b) {
 
 TdLabels *td_labels_new(void) {
     TdLabels *labels = g_new(TdLabels, 1);
-    labels->strings = g_string_chunk_new(1 << 16);
+    labels->strings = g_string_chunk_new(1 << 13);
     labels->known = g_hash_table_new(label_hash, label_equal);
     labels->entries = g_ptr_array_new_with_free_func(g_free);
     return labels;

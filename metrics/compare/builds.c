@@ -8,8 +8,8 @@
 typedef struct {
     const char *build;
     bool has_other_build;
-    size_t n_sampling, n_telling;       /* profiles */
-    size_t last_sampling, last_telling; /* the latest of them, from 1 */
+    size_t n_sampling, n_telling;       /* profiles that have the binary, and that tell its build */
+    size_t last_sampling, last_telling; /* the latest of each, from 1 */
 } Builds;
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "metrics/compare/builds.h"
 #include "metrics/compare/scaling.h"
-#include "metrics/compare/significance.h"
 #include "metrics/compare/steps.h"
 
 /* Gives the comparison its labelled runs, whose repeats own the profiles. */
@@ -64,10 +63,10 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
 }
 
 static void core_clear(TdComparedCore *core) {
-    td_compared_row_clear(&core->total, core->n_runs);
-    td_compared_row_clear(&core->useful, core->n_runs);
+    g_free(core->total.cells);
+    g_free(core->useful.cells);
     for (size_t i = 0; i < core->n_rows; i++)
-        td_compared_row_clear(&core->rows[i], core->n_runs);
+        g_free(core->rows[i].cells);
     g_free(core->rows);
     g_free(core->quantities);
     g_free(core->unlikeness);

@@ -128,7 +128,7 @@ TdFrameChanges *td_frame_changes_new(const TdComparedCore *core, size_t run, boo
 
 void td_frame_changes_free(TdFrameChanges *changes) {
     for (size_t i = 0; i < changes->n_rows; i++)
-        td_compared_row_clear(&changes->rows[i], 2);
+        g_free(changes->rows[i].cells);
     g_free(changes->rows);
     g_hash_table_unref(changes->cells);
     g_hash_table_unref(changes->keys);

@@ -1,6 +1,7 @@
 /* Decides which core of each run is compared with which, and on what quantities. */
 #include "metrics/compare/likeness.h"
 #include "metrics/compare/steps.h"
+#include "metrics/core.h"
 
 static TdComparedCore *add_core(TdComparison *comparison) {
     TdComparedCore *core = &comparison->cores[comparison->n_cores++];
@@ -17,12 +18,8 @@ const TdCore *td_first_core(const TdComparedCore *core) {
     return core->cores[run];
 }
 
-static bool is_busiest(const TdReport *report, const TdCore *core) {
-    const TdCore *busiest = report->cores;
-    for (size_t i = 1; i < report->n_cores; i++)
-        if (report->cores[i].total.weight > busiest->total.weight)
-            busiest = &report->cores[i];
-    return core == busiest;
+static bool is_busiest(const TdCore *core) {
+    return core && core->state->is_busiest;
 }
 
 /* Two hybrid CPUs pair their cores by PMU. Where either CPU has one core type, the busiest core of
@@ -31,10 +28,10 @@ static void place_core(TdComparison *comparison, size_t run, const TdCore *core)
     const TdReport *first = comparison->runs[0].report, *report = comparison->runs[run].report;
     const char *pmu = core->info->pmu;
     bool by_time = first->n_cores == 1 || report->n_cores == 1;
-    bool stands_in = by_time && is_busiest(report, core);
+    bool stands_in = by_time && is_busiest(core);
     for (size_t i = 0; i < comparison->n_cores; i++) {
         TdComparedCore *compared = &comparison->cores[i];
-        bool takes_stand_in = by_time && is_busiest(first, compared->cores[0]);
+        bool takes_stand_in = by_time && is_busiest(compared->cores[0]);
         bool pairs = stands_in == takes_stand_in &&
                      (stands_in || g_strcmp0(td_first_core(compared)->info->pmu, pmu) == 0);
         if (pairs && !compared->cores[run]) {
@@ -83,13 +80,12 @@ static void note_differences(TdComparison *comparison, const TdComparedCore *cor
     const TdRun *first = &comparison->runs[0], *other = &comparison->runs[run];
     GPtrArray *notices = comparison->notices;
     if (g_strcmp0(a->info->model, b->info->model) != 0 &&
-        !td_notices_have(comparison->notices, "different-cpus"))
+        !td_notices_have(notices, "different-cpus"))
         td_notices_add(notices, "different-cpus",
                        "%s (%s) and %s (%s) have different formulas, so trust only large changes.",
                        first->label, model_of(a), other->label, model_of(b));
     else if (g_strcmp0(a->info->model, b->info->model) == 0 &&
-             a->info->n_nodes != b->info->n_nodes &&
-             !td_notices_have(comparison->notices, "different-events"))
+             a->info->n_nodes != b->info->n_nodes && !td_notices_have(notices, "different-events"))
         td_notices_add(
             notices, "different-events",
             "%s and %s have different events, so only the nodes that all runs have are compared.",
@@ -102,7 +98,6 @@ void td_pair_cores(TdComparison *comparison, bool merges_are_jobs) {
     for (size_t run = 0; run < comparison->n_runs; run++)
         most += comparison->runs[run].report->n_cores;
     comparison->cores = g_new0(TdComparedCore, most);
-    comparison->n_cores = 0;
     for (size_t run = 0; run < comparison->n_runs; run++) {
         for (size_t i = 0; i < comparison->runs[run].report->n_cores; i++)
             place_core(comparison, run, &comparison->runs[run].report->cores[i]);

@@ -3,7 +3,6 @@
 #include "metrics/compare/likeness.h"
 #include "metrics/compare/significance.h"
 #include "metrics/compare/statistics.h"
-#include "metrics/compare/summary.h"
 
 #include <math.h>
 
@@ -18,7 +17,8 @@ static TdMeasurement elapsed_of(const TdRun *run) {
 static bool differ_in_elapsed(const TdRun *first, const TdRun *run) {
     TdMeasurement a = elapsed_of(first), b = elapsed_of(run);
     return fabs(a.value - b.value) > td_least_time_change(first, run) * fmax(a.value, b.value) &&
-           (!td_runs_show_noise(first, run) || td_difference_p_value(&a, &b) < 0.05);
+           (!td_runs_show_noise(first, run) ||
+            td_difference_p_value(&a, &b) < TD_SIGNIFICANCE_LEVEL);
 }
 
 static void share_out(const TdParallel *first, const TdParallel *own, TdScaling *scaling) {

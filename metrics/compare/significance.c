@@ -37,18 +37,17 @@ typedef struct {
     View *views;
     size_t n_views;
     double repeats;
-    bool widens;
 } RunViews;
 
-/* One run's tests, corrected for multiple comparisons: those of values, and apart those of times.
- */
+/* One run's two families of tests, each corrected for multiple comparisons on its own. */
 typedef struct {
     TdTests *values, *times;
-} Family;
+} Families;
 
 struct TdLineUp {
     const TdComparedCore *core;
     RunViews *runs;
+    bool widens;
 };
 
 static View view_of(const TdComparedCore *compared, const TdCore *core, GHashTable *rows) {
@@ -68,7 +67,7 @@ static const TdCore *same_core(const TdReport *report, const TdCore *core) {
 
 TdLineUp *td_line_up_new(const TdComparedCore *core, TdKeyRows *key_rows, void *data, bool widens) {
     TdLineUp *line_up = g_new(TdLineUp, 1);
-    *line_up = (TdLineUp){core, g_new(RunViews, core->n_runs)};
+    *line_up = (TdLineUp){core, g_new(RunViews, core->n_runs), widens};
     for (size_t run = 0; run < core->n_runs; run++) {
         const TdRun *whole = &core->runs[run];
         size_t n_views = 1 + whole->apart->reports->len;
@@ -79,7 +78,7 @@ TdLineUp *td_line_up_new(const TdComparedCore *core, TdKeyRows *key_rows, void *
             TdProfile *profile = i ? whole->apart->profiles->pdata[i - 1] : whole->profile;
             views[i] = view_of(core, own, own ? key_rows(own, profile, run, data) : NULL);
         }
-        line_up->runs[run] = (RunViews){views, n_views, (double)whole->repeats, widens};
+        line_up->runs[run] = (RunViews){views, n_views, (double)whole->repeats};
     }
     return line_up;
 }
@@ -169,18 +168,12 @@ static Figures figures_of(const Subject *subject, size_t quantity, double scale)
     };
 }
 
-/* Widens `value` to the spread of repeats, and gives it for one repeat. */
-static TdValue widen(TdValue *value, const TdQuantity *quantity, const TdMeasurement *measurement,
-                     double scale) {
-    if (!value)
-        return (TdValue){NAN, NAN, NAN, false};
-    double margin = td_repeats_margin(measurement) / scale;
+static TdValue widened(TdValue value, const TdQuantity *quantity, double margin) {
     if (margin > 0) {
-        value->low = fmin(value->low, fmax(value->value - margin, 0));
-        value->high =
-            fmax(value->high, fmin(value->value + margin, quantity->level ? 100 : INFINITY));
+        value.low = fmin(value.low, fmax(value.value - margin, 0));
+        value.high = fmax(value.high, fmin(value.value + margin, quantity->level ? 100 : INFINITY));
     }
-    return (TdValue){value->value * scale, value->low * scale, value->high * scale, value->flagged};
+    return value;
 }
 
 /* Testing */
@@ -201,7 +194,7 @@ static void test(TdTests *tests, const TdMeasurement *before, const TdMeasuremen
                      distance > least ? significant : NULL);
 }
 
-static void compare_times(const TdComparedCore *core, const Subject *subjects, Family *families,
+static void compare_times(const TdComparedCore *core, const Subject *subjects, Families *families,
                           TdComparedCell *cells) {
     for (size_t run = 0; run < core->n_runs; run++) {
         const TdMeasurement *before = &subjects[0].time, *after = &subjects[run].time;
@@ -222,8 +215,9 @@ static void compare_times(const TdComparedCore *core, const Subject *subjects, F
     }
 }
 
-static void compare_quantity(const TdComparedCore *core, const Subject *subjects, size_t index,
-                             Family *families, TdComparedCell *cells) {
+static void compare_quantity(const TdLineUp *line_up, const Subject *subjects, size_t index,
+                             Families *families, TdComparedCell *cells) {
+    const TdComparedCore *core = line_up->core;
     const TdQuantity *quantity = &core->quantities[index];
     bool in_points = quantity->unit != TD_UNIT_RATIO && quantity->unit != TD_UNIT_COUNT;
     Figures before = {0};
@@ -231,14 +225,16 @@ static void compare_quantity(const TdComparedCore *core, const Subject *subjects
         const Subject *subject = &subjects[run];
         double scale = quantity->unit == TD_UNIT_COUNT ? 1 / subject->run->repeats : 1;
         Figures after = figures_of(subject, index, scale);
-        TdValue *value = value_in(subject->run->views, subject->rows[0], index);
-        TdValue copy;
-        if (value && !subject->run->widens) {
-            copy = *value;
-            value = &copy;
-        }
+        TdValue *own = value_in(subject->run->views, subject->rows[0], index);
+        TdValue value = own ? widened(*own, quantity, td_repeats_margin(&after.value) / scale)
+                            : (TdValue){NAN, NAN, NAN, false};
+        if (own && line_up->widens)
+            *own = value;
         TdChange *change = &cells[run].changes[index];
-        *change = (TdChange){widen(value, quantity, &after.value, scale), NAN, false, NAN, false};
+        *change =
+            (TdChange){{value.value * scale, value.low * scale, value.high * scale, value.flagged},
+                       .delta = NAN,
+                       .delta_cycles = NAN};
         if (run == 0) {
             before = after;
             continue;
@@ -262,17 +258,34 @@ static void compare_quantity(const TdComparedCore *core, const Subject *subjects
     }
 }
 
-static TdComparedRow compare_row(const TdLineUp *line_up, const void *key, Family *families) {
-    const TdComparedCore *core = line_up->core;
-    TdComparedRow row = {.cells = g_new0(TdComparedCell, core->n_runs)};
-    g_autofree Subject *subjects = g_new0(Subject, core->n_runs);
-    for (size_t run = 0; run < core->n_runs; run++) {
-        subjects[run] = subject_of(&line_up->runs[run], key);
-        row.cells[run].changes = g_new(TdChange, core->n_quantities);
+/* One block, with the changes after the cells. The runs that lack the row share theirs, which are
+ * all unknown. */
+static TdComparedCell *cells_new(const TdComparedCore *core, const Subject *subjects) {
+    size_t n_lists = 0, first_lacking = core->n_runs;
+    for (size_t run = core->n_runs; run-- > 0;) {
+        n_lists += subjects[run].rows[0] || first_lacking == core->n_runs;
+        first_lacking = subjects[run].rows[0] ? first_lacking : run;
     }
+    TdComparedCell *cells =
+        g_malloc0(core->n_runs * sizeof *cells + n_lists * core->n_quantities * sizeof(TdChange));
+    TdChange *next = (TdChange *)(cells + core->n_runs);
+    for (size_t run = 0; run < core->n_runs; run++) {
+        bool shares = !subjects[run].rows[0] && run != first_lacking;
+        cells[run].changes = shares ? cells[first_lacking].changes : next;
+        next += shares ? 0 : core->n_quantities;
+    }
+    return cells;
+}
+
+static TdComparedRow compare_row(const TdLineUp *line_up, const void *key, Families *families) {
+    const TdComparedCore *core = line_up->core;
+    g_autofree Subject *subjects = g_new0(Subject, core->n_runs);
+    for (size_t run = 0; run < core->n_runs; run++)
+        subjects[run] = subject_of(&line_up->runs[run], key);
+    TdComparedRow row = {.cells = cells_new(core, subjects)};
     compare_times(core, subjects, families, row.cells);
     for (size_t i = 0; i < core->n_quantities; i++)
-        compare_quantity(core, subjects, i, families, row.cells);
+        compare_quantity(line_up, subjects, i, families, row.cells);
     for (size_t run = core->n_runs; run-- > 0;) {
         if (key && key != TD_USEFUL_KEY && row.cells[run].row) {
             row.name = row.cells[run].row->name;
@@ -286,19 +299,13 @@ static TdComparedRow compare_row(const TdLineUp *line_up, const void *key, Famil
 void td_line_up_test(const TdLineUp *line_up, void *const *keys, size_t n_keys,
                      TdComparedRow *rows) {
     size_t n_runs = line_up->core->n_runs;
-    g_autofree Family *families = g_new(Family, n_runs);
+    g_autofree Families *families = g_new(Families, n_runs);
     for (size_t run = 0; run < n_runs; run++)
-        families[run] = (Family){td_tests_new(), td_tests_new()};
+        families[run] = (Families){td_tests_new(), td_tests_new()};
     for (size_t i = 0; i < n_keys; i++)
         rows[i] = compare_row(line_up, keys[i], families);
     for (size_t run = 0; run < n_runs; run++) {
         td_tests_decide(families[run].values);
         td_tests_decide(families[run].times);
     }
-}
-
-void td_compared_row_clear(TdComparedRow *row, size_t n_runs) {
-    for (size_t run = 0; run < n_runs; run++)
-        g_free(row->cells[run].changes);
-    g_free(row->cells);
 }

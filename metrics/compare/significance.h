@@ -22,10 +22,10 @@ GHashTable *td_line_up_rows(const TdLineUp *line_up, size_t run);
 /* Stands for the whole program's useful work. */
 #define TD_USEFUL_KEY GSIZE_TO_POINTER(SIZE_MAX)
 
-/* Fills in a row for each key, and tests them as one family. A NULL key is the whole program's. */
+/* Fills in a row for each key, and tests them as one family. A NULL key is the whole program's. The
+ * caller frees each row's `cells`. */
 void td_line_up_test(const TdLineUp *line_up, void *const *keys, size_t n_keys,
                      TdComparedRow *rows);
-void td_compared_row_clear(TdComparedRow *row, size_t n_runs);
 
 /* As a fraction of the longer time: a smaller change is never significant. */
 double td_least_time_change(const TdRun *a, const TdRun *b);

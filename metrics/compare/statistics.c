@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-/* Of an interval, and as the false discovery rate of a family of tests. */
-static const double SIGNIFICANCE_LEVEL = 0.05;
 /* The estimator's 95% intervals are only required to cover 90% of true values, so they are read as
  * 90% intervals: this many standard deviations to each side. */
 static const double DEVIATIONS_FOR_90 = 1.645;
@@ -43,7 +41,7 @@ static double student_95(double degrees) {
         double low = 0, high = 16;
         for (int i = 0; i < BISECTIONS; i++) {
             double middle = (low + high) / 2;
-            *(td_student_tails(middle, n) > SIGNIFICANCE_LEVEL ? &low : &high) = middle;
+            *(td_student_tails(middle, n) > TD_SIGNIFICANCE_LEVEL ? &low : &high) = middle;
         }
         known[n] = high;
     }
@@ -128,7 +126,7 @@ void td_tests_decide(TdTests *tests) {
     g_array_sort(tests, by_p_value);
     size_t passed = tests->len;
     while (passed > 0 && g_array_index(tests, Test, passed - 1).p_value >
-                             SIGNIFICANCE_LEVEL * (double)passed / tests->len)
+                             TD_SIGNIFICANCE_LEVEL * (double)passed / tests->len)
         passed--;
     for (size_t i = 0; i < passed; i++)
         if (g_array_index(tests, Test, i).significant)

@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Of a test or an interval, and as the false discovery rate of a family of tests. */
+#define TD_SIGNIFICANCE_LEVEL 0.05
+
 /* One figure of one run. */
 typedef struct {
     double value;
@@ -22,8 +25,8 @@ double td_interval_variance(double value, double low, double high);
 /* Half the width of the 95% interval that the spread of repeats calls for; 0 without any. */
 double td_repeats_margin(const TdMeasurement *measurement);
 
-/* The p-value of their difference: the larger of those that sampling
- * and the spread of repeats give. */
+/* The p-value of their difference: the larger of those that sampling and the spread of repeats
+ * give. */
 double td_difference_p_value(const TdMeasurement *a, const TdMeasurement *b);
 
 /* The probability that Student's t lies further from 0 than `t`. */

@@ -10,5 +10,5 @@ void td_pair_cores(TdComparison *comparison, bool merges_are_jobs);
 /* changes.c: fills in the core's rows. */
 void td_find_changes(TdComparedCore *core, const TdMatcher *matcher);
 
-/* suites.c: for `alike`. It goes by functions, whatever the rows are. */
+/* suites.c: whether the runs are of one program, by its name or else by its functions. */
 bool td_runs_are_alike(const TdComparedCore *core);
