@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SEE_HELP "; see --help"
+
 /* The first long option in `words` that `entries` lacks, with a suggestion; NULL if none does. */
 static char *unknown_option_message(char **words, const GOptionEntry *entries) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -18,14 +20,14 @@ static char *unknown_option_message(char **words, const GOptionEntry *entries) {
         g_autofree char *option = g_strndup(*words, strcspn(*words, "="));
         if (g_str_has_prefix(option, "--") && !g_strv_contains((const char **)known, option)) {
             g_autofree char *hint = td_suggestion(option, (const char **)known);
-            return g_strdup_printf("unknown option %s%s", option, hint);
+            return g_strdup_printf("unknown option %s%s", option, *hint ? hint : SEE_HELP);
         }
     }
     return NULL;
 }
 
-/* GLib leaves "--" in place when an option follows it. After a command's name it is the command's.
- */
+/* GLib leaves "--" in place when an option follows it. With `only_in_front`, a later one belongs to
+ * the program that is to be run. */
 static char **without_separator(char **words, bool only_in_front) {
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     bool looking = true;
@@ -57,7 +59,8 @@ char **td_parse_arguments(char **argv, const GOptionEntry *entries, const char *
         g_autofree char *unknown = NULL;
         if (refusal->code == G_OPTION_ERROR_UNKNOWN_OPTION)
             unknown = unknown_option_message(argv, entries);
-        g_set_error_literal(error, TD_ERROR, TD_ERROR_USAGE, unknown ? unknown : refusal->message);
+        g_set_error(error, TD_ERROR, TD_ERROR_USAGE, "%s%s", unknown ? unknown : refusal->message,
+                    unknown ? "" : SEE_HELP);
         return NULL;
     }
     if (wants_help) {

@@ -8,7 +8,7 @@ const char td_report_help[] =
     "  tdreport --chart flame --width ieee -o flame.pdf\n"
     "  tdreport annotate                 loops, lines and instructions of a function\n"
     "  tdreport compare old.data new.data\n"
-    "  tdreport explain memory_bound     meaning, formula, what to try; or a notice\n"
+    "  tdreport explain memory_bound     a NODE's meaning and cures; or a notice\n"
     "  tdreport models, tdreport check   the supported CPUs; a test of this machine\n"
     "Usage: tdreport [FILE...] [-o OUT]... [options]    several files are merged\n"
     "Rows:    --by function|loop|line|instruction|file|dso|data|total  --children\n"

@@ -14,6 +14,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define DEFAULT_INPUT "perf.data"
+
 enum {
     USUAL_DOWNLOAD_SECONDS = 120
 };
@@ -32,8 +34,8 @@ static void typed_clear(Typed *typed) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Typed, typed_clear)
 
-static char **read_options(char **argv, TdRequestKind kind, Typed *typed, TdRequest *request,
-                           GError **error) {
+static char **read_options(char **argv, Typed *typed, TdRequest *request, GError **error) {
+    TdRequestKind kind = request->kind;
     char **filters = request->load.filters.lists;
     TdSymbolOptions *symbols = &request->load.symbols;
     const GOptionEntry entries[] = {
@@ -66,7 +68,7 @@ static char **read_options(char **argv, TdRequestKind kind, Typed *typed, TdRequ
         TD_WORD("width", 0, &request->render.width),
         TD_WORD("function", 0, &request->render.function),
         TD_FLAG("version", 0, &typed->version),
-        /* A NULL name ends the list. */
+        /* A NULL name ends the list: here for annotate, and below for all but compare. */
         TD_WORD(kind != TD_REQUEST_ANNOTATION ? "by" : NULL, 0, &typed->by),
         TD_FLAG("children", 0, &typed->children),
         {"no-children", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &typed->children, NULL, NULL},
@@ -95,7 +97,6 @@ static char **read_options(char **argv, TdRequestKind kind, Typed *typed, TdRequ
                                  [TD_REQUEST_ANNOTATION] = td_annotate_help};
     char **words = td_parse_arguments(argv, entries, helps[kind], false, error);
     td_adopt_words(entries, request->strings);
-    request->kind = kind;
     request->given = td_given_options(entries);
     return words;
 }
@@ -125,13 +126,16 @@ static bool read_presentation(const Typed *typed, TdRequest *request, GError **e
     return td_check_figure_options(render, error);
 }
 
-static bool read_comparison(const Typed *typed, TdRequestKind kind, TdRenderOptions *render,
-                            GError **error) {
-    if (kind != TD_REQUEST_COMPARISON && (typed->absolute || typed->nodes || typed->no_changes))
+static bool read_comparison(const Typed *typed, TdRequest *request, GError **error) {
+    TdRenderOptions *render = &request->render;
+    const char *option = typed->absolute                     ? "--absolute"
+                         : typed->nodes                      ? "--nodes"
+                         : typed->no_changes                 ? "--no-changes"
+                         : render->chart == TD_CHART_SCALING ? "--chart scaling"
+                                                             : NULL;
+    if (option && request->kind != TD_REQUEST_COMPARISON)
         return td_fail(error, TD_ERROR_USAGE, "%s needs several runs; use tdreport compare",
-                       typed->absolute ? "--absolute"
-                       : typed->nodes  ? "--nodes"
-                                       : "--no-changes");
+                       option);
     render->absolute = typed->absolute;
     render->no_changes = typed->no_changes;
     render->nodes = typed->nodes ? g_strsplit(typed->nodes, ",", -1) : NULL;
@@ -207,7 +211,7 @@ static bool read_files(const Typed *typed, char **words, TdRequest *request, GEr
     for (char **input = words; *input; input++)
         g_strv_builder_add(inputs, *input);
     if (!typed->inputs && !words[0])
-        g_strv_builder_add(inputs, "perf.data");
+        g_strv_builder_add(inputs, DEFAULT_INPUT);
     request->inputs = g_strv_builder_end(inputs);
     request->labels = typed->labels ? g_strsplit(typed->labels, ",", -1) : NULL;
 
@@ -232,14 +236,13 @@ static bool read_files(const Typed *typed, char **words, TdRequest *request, GEr
 
 static bool read_downloads(const Typed *typed, TdRequest *request, GError **error) {
     static const TdDownloadObserver observer = {td_show_download, td_print_download_failure};
-    int seconds = 0;
+    int seconds = USUAL_DOWNLOAD_SECONDS;
     if (!td_parse_count("--debuginfod-timeout", typed->download_seconds, &seconds, error))
         return false;
     if (!typed->debuginfod)
         return !typed->download_seconds ||
                td_fail(error, TD_ERROR_USAGE, "--debuginfod-timeout needs --debuginfod");
-    request->load.symbols.debuginfod =
-        td_debuginfod_new(seconds ? seconds : USUAL_DOWNLOAD_SECONDS, &observer, error);
+    request->load.symbols.debuginfod = td_debuginfod_new(seconds, &observer, error);
     return request->load.symbols.debuginfod != NULL;
 }
 
@@ -249,12 +252,12 @@ bool td_request_shows_listings(const TdRequest *request) {
            td_dimensions[request->report.by].fields & TD_LABEL_SYMBOL;
 }
 
-static TdNeeds gather_needs(const TdRequest *request, TdRequestKind kind) {
+static TdNeeds gather_needs(const TdRequest *request) {
     TdNeeds needs = {
         .by = request->report.by,
         .children = request->report.children,
-        .instructions =
-            request->mix || (kind == TD_REQUEST_REPORT && td_request_shows_listings(request)),
+        .instructions = request->mix ||
+                        (request->kind == TD_REQUEST_REPORT && td_request_shows_listings(request)),
         .raw = request->report.raw,
         .lines = request->render.sources,
         .timeline = request->render.chart == TD_CHART_TIMELINE ||
@@ -281,34 +284,12 @@ static bool plan_annotation(TdRequest *request, GError **error) {
     return true;
 }
 
-TdRequest *td_request_parse(char **argv, TdRequestKind kind, GError **error) {
-    g_autoptr(TdRequest) request = g_new0(TdRequest, 1);
-    request->strings = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Typed) typed = {0};
-    g_auto(GStrv) words = read_options(argv, kind, &typed, request, error);
-    if (words && typed.version) {
-        puts("tdreport " TD_VERSION);
-        exit(EXIT_SUCCESS);
-    }
-    if (!words || !read_presentation(&typed, request, error) ||
-        !read_comparison(&typed, kind, &request->render, error) ||
-        !read_analysis(&typed, request, error) || !read_files(&typed, words, request, error) ||
-        !read_downloads(&typed, request, error) || !td_read_renames(request, error))
-        return NULL;
-    if (kind == TD_REQUEST_ANNOTATION)
-        return plan_annotation(request, error) ? g_steal_pointer(&request) : NULL;
-    TdNeeds needs = gather_needs(request, kind);
-    if (request->render.chart == TD_CHART_SCALING && kind != TD_REQUEST_COMPARISON) {
-        g_set_error_literal(error, TD_ERROR, TD_ERROR_USAGE,
-                            "--chart scaling needs several runs; use tdreport compare");
-        return NULL;
-    }
-    if (typed.off_cpu && (needs.by != TD_BY_FUNCTION || needs.saving || request->mix)) {
-        g_set_error_literal(error, TD_ERROR, TD_ERROR_USAGE,
-                            "--off-cpu shows functions and their stacks, and goes with no --by, "
-                            "--mix or .tdp; a saved profile keeps the sleeps anyway");
-        return NULL;
-    }
+static bool plan_report(TdRequest *request, GError **error) {
+    TdNeeds needs = gather_needs(request);
+    if (request->load.off_cpu && (needs.by != TD_BY_FUNCTION || needs.saving || request->mix))
+        return td_fail(error, TD_ERROR_USAGE,
+                       "--off-cpu shows functions and their stacks, and goes with no --by, "
+                       "--mix or .tdp; a saved profile keeps the sleeps anyway");
     request->load.parts = td_choose_parts(&needs);
     for (size_t i = 0; i < request->outputs->len; i++) {
         const TdFormat *format = g_array_index(request->outputs, TdOutput, i).format;
@@ -316,6 +297,35 @@ TdRequest *td_request_parse(char **argv, TdRequestKind kind, GError **error) {
     }
     if (td_outputs_have(request->outputs, TD_FORMAT_FIGURE))
         td_figures_warm_up();
+    return true;
+}
+
+static bool check_default_input(const Typed *typed, char **words, TdRequestKind kind,
+                                GError **error) {
+    return typed->inputs || words[0] || kind == TD_REQUEST_COMPARISON ||
+           g_file_test(DEFAULT_INPUT, G_FILE_TEST_EXISTS) ||
+           td_fail(error, TD_ERROR_SYSTEM,
+                   "there is no " DEFAULT_INPUT " here; name a recording, or make one with "
+                   "tdreport record -- ./app");
+}
+
+TdRequest *td_request_parse(char **argv, TdRequestKind kind, GError **error) {
+    g_autoptr(TdRequest) request = g_new0(TdRequest, 1);
+    request->kind = kind;
+    request->strings = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Typed) typed = {0};
+    g_auto(GStrv) words = read_options(argv, &typed, request, error);
+    if (words && typed.version) {
+        puts("tdreport " TD_VERSION);
+        exit(EXIT_SUCCESS);
+    }
+    if (!words || !read_presentation(&typed, request, error) ||
+        !read_comparison(&typed, request, error) || !read_analysis(&typed, request, error) ||
+        !read_files(&typed, words, request, error) || !read_downloads(&typed, request, error) ||
+        !td_read_renames(request, error) ||
+        !(kind == TD_REQUEST_ANNOTATION ? plan_annotation : plan_report)(request, error) ||
+        !check_default_input(&typed, words, kind, error))
+        return NULL;
     return g_steal_pointer(&request);
 }
 

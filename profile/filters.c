@@ -54,7 +54,8 @@ char **td_split_names(const char *list) {
     GPtrArray *names = g_ptr_array_new();
     int depth = 0;
     for (const char *start = list, *at = list;; at++) {
-        if (g_str_has_prefix(at, "operator"))
+        bool starts_word = at == list || !(g_ascii_isalnum(at[-1]) || at[-1] == '_');
+        if (starts_word && g_str_has_prefix(at, "operator"))
             at += strlen("operator") + strspn(at + strlen("operator"), "<=>-");
         depth += (*at == '<' || *at == '(' || *at == '[') -
                  (depth > 0 && (*at == '>' || *at == ')' || *at == ']'));

@@ -137,6 +137,5 @@ static void join_ranges(GArray *ranges) {
 bool td_ranges_agree(GArray *a, GArray *b) {
     join_ranges(a);
     join_ranges(b);
-    return a->len == b->len &&
-           (a->len == 0 || memcmp(a->data, b->data, a->len * sizeof(TdNumberRange)) == 0);
+    return a->len == b->len && memcmp(a->data, b->data, a->len * sizeof(TdNumberRange)) == 0;
 }

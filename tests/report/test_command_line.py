@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import PROGRAM, WRAPPER, report, run, tdreport
+from tests.harness import PROGRAM, WRAPPER, report, rows, run, tdreport
 from tests.report.scripted import SAPPHIRE_RAPIDS, Script, topdown_counts, topdown_group
 
 
@@ -26,6 +26,20 @@ def test_every_way_to_name_the_input(data: Path) -> None:
     assert report(cwd=data.parent) == report("-i", data) == expected
     with data.open("rb") as stream:
         assert report("-", stdin=stream) == expected
+
+
+def test_no_input_at_all_says_how_to_record(tmp_path: Path) -> None:
+    assert "tdreport record" in tdreport(cwd=tmp_path, status=1).stderr
+
+
+def test_a_list_of_symbols_keeps_templates_and_operators_whole(tmp_path: Path) -> None:
+    names = {"_ZN16laplace_operatorILi3EdE5applyEv": "laplace_operator<3, double>::apply"}
+    names |= {"_ZN4CellltES_": "Cell::operator<", "f": "f"}
+    script = Script(tmp_path, functions=[*names, "g"])
+    for function in [*names, "g"]:
+        script.spend(function, 10)
+    parsed = report(script.done(), "--symbols", ",".join(names.values()))
+    assert rows(parsed).keys() == set(names.values())
 
 
 def test_several_outputs_in_any_letter_case(data: Path, tmp_path: Path) -> None:
@@ -62,6 +76,8 @@ def test_files_may_follow_two_dashes(data: Path) -> None:
     "options,hint",
     [
         (["--chidlren"], "--children"),
+        (["-n", "3"], "see --help"),
+        (["--chart", "scaling"], "use tdreport compare"),
         (["--by", "functoin"], "did you mean function"),
         (["--chart", "flames"], "did you mean flame"),
         (["--format", "jsno"], "did you mean json"),
