@@ -98,6 +98,7 @@ void td_pair_cores(TdComparison *comparison, bool merges_are_jobs) {
     for (size_t run = 0; run < comparison->n_runs; run++)
         most += comparison->runs[run].report->n_cores;
     comparison->cores = g_new0(TdComparedCore, most);
+    comparison->n_cores = 0;
     for (size_t run = 0; run < comparison->n_runs; run++) {
         for (size_t i = 0; i < comparison->runs[run].report->n_cores; i++)
             place_core(comparison, run, &comparison->runs[run].report->cores[i]);
