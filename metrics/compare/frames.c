@@ -18,9 +18,8 @@ static uint32_t number_of_label(Functions *functions, uint32_t tree, const TdLab
     return GPOINTER_TO_UINT(g_hash_table_lookup(functions->numbers, key));
 }
 
-static uint32_t number_of(Functions *functions, uint32_t tree, const TdCore *core,
-                          const TdFrame *frame) {
-    const TdLabel *label = td_core_function(core, frame->function)->label;
+static uint32_t number_of(Functions *functions, uint32_t tree, const TdFrame *frame) {
+    const TdLabel *label = td_labels_get(functions->profiles[tree]->labels, frame->function);
     /* Without stacks, these frames are binaries, whose names may have changed. */
     if (frame->depth == 1 && !td_profile_stacks(functions->profiles[tree]))
         return number_of_label(functions, tree, &(TdLabel){.dso = label->dso});
@@ -41,13 +40,13 @@ uint32_t *td_match_frames(const TdCore *const cores[2], TdProfile *const profile
 
     TdIndex children = {0}; /* the first run's frames, by parent and function */
     for (uint32_t i = 1; i < n_before; i++) {
-        uint32_t function = number_of(&functions, 0, before, &earlier[i]);
+        uint32_t function = number_of(&functions, 0, &earlier[i]);
         td_index_set(&children, td_pair_key(earlier[i].parent, function), i);
     }
     uint32_t *matches = g_new(uint32_t, n_after + 1);
     matches[0] = n_before > 0 ? 0 : TD_NONE;
     for (uint32_t i = 1; i < n_after; i++) {
-        uint32_t function = number_of(&functions, 1, after, &frames[i]);
+        uint32_t function = number_of(&functions, 1, &frames[i]);
         matches[i] = td_index_get(&children, td_pair_key(matches[frames[i].parent], function));
     }
     td_index_clear(&children);
