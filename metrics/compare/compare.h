@@ -31,10 +31,11 @@ static inline bool td_runs_show_noise(const TdRun *a, const TdRun *b) {
 
 /* One quantity of one row in one run. */
 typedef struct {
-    TdValue value;       /* NAN if absent; the interval allows for the spread of repeats */
-    double delta;        /* against the first run, in points for nodes; NAN if there is none */
+    TdValue value; /* NAN if absent; the interval allows for the spread of repeats */
+    double delta;  /* against the first run, in points for nodes; NAN if there is none */
+    bool significant;
     double delta_cycles; /* for nodes: change in value times weight, per repeat; else NAN */
-    bool significant, cycles_significant;
+    bool cycles_significant;
 } TdChange;
 
 /* One row in one run. */
