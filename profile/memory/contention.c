@@ -1,5 +1,6 @@
 #include "profile/memory/contention.h"
 
+#include "profile/key_paths.h"
 #include "profile/memory/shapes.h"
 
 enum {
@@ -77,9 +78,9 @@ void td_contention_add(TdContention *contention, const TdWindowMessage *window) 
         .labels = {TD_SAMPLE_VALUE(window, TD_BY_PROCESS).label,
                    TD_SAMPLE_VALUE(window, TD_BY_THREAD).label,
                    TD_SAMPLE_VALUE(window, TD_BY_COMMAND).label,
-                   window->leaf.place->rows[TD_BY_FUNCTION].label, message->labels[0],
-                   message->labels[TD_BY_SITE - TD_BY_DATA],
-                   message->labels[TD_BY_ACCESS - TD_BY_DATA]},
+                   window->leaf.place->rows[TD_BY_FUNCTION].label,
+                   TD_ACCESS_LABEL(message, TD_BY_DATA), TD_ACCESS_LABEL(message, TD_BY_SITE),
+                   TD_ACCESS_LABEL(message, TD_BY_ACCESS)},
         .series = window->series,
         .place_in_variable = message->place_in_variable,
         .contended = access.contended,

@@ -28,8 +28,8 @@ static inline TdShape td_accesses_shape(TdDimension by) {
  * memory. */
 bool td_add_memory_parts(TdProfileParts *parts, const TdProfile *profile);
 
-/* Whether one of its events is mem-loads-aux, which Intel's Golden Cove needs before mem-loads, and
- * which measures nothing. */
+/* Whether `event`, one of the profile's, is mem-loads-aux, which Intel's Golden Cove needs before
+ * mem-loads, and which measures nothing. */
 bool td_event_escorts_loads(const TdProfile *profile, const TdEvent *event);
 /* Whether some event samples anything but memory. */
 bool td_samples_more_than_memory(const TdProfile *profile);
@@ -46,12 +46,6 @@ bool td_would_be_empty(TdShape shape, TdMemoryParts parts);
 
 /* After a merge, so that its memory does not grow with the number of ranks. */
 void td_drop_large_memory_tallies(TdProfile *profile);
-
-/* Writes the labels of the keys that lead to `key`, by their dimension. False unless the key is at
- * the tally's last level, where its sums are. */
-bool td_tally_path(const TdTally *tally, uint32_t key, uint32_t labels[TD_N_DIMENSIONS]);
-/* The key with such labels, made if new. */
-uint32_t td_tally_follow(TdTally *tally, const uint32_t labels[TD_N_DIMENSIONS]);
 
 /* To a key of a tally of latencies. */
 void td_add_accesses(TdTally *tally, uint32_t key, uint32_t series, uint64_t samples,
