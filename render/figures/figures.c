@@ -51,33 +51,34 @@ static bool put_latex_caption(const TdScene *scene, GString *out, G_GNUC_UNUSED 
 }
 
 /* One of `report` and `comparison` is NULL. */
-static TdScene *lay_out_bare(const TdReport *report, const TdComparison *comparison,
-                             TdRenderOptions options, GError **error) {
+static bool write_caption(const TdReport *report, const TdComparison *comparison,
+                          TdRenderOptions options, TdSceneWriter *writer, GString *out,
+                          GError **error) {
     options.bare = true;
-    return report ? td_lay_out_report(report, &options, error)
-                  : td_lay_out_comparison(comparison, &options, error);
+    return write_scene(report ? td_lay_out_report(report, &options, error)
+                              : td_lay_out_comparison(comparison, &options, error),
+                       writer, out, error);
 }
 
 bool td_write_caption(const TdReport *report, const TdRenderOptions *options, GString *out,
                       GError **error) {
-    return write_scene(lay_out_bare(report, NULL, *options, error), put_caption, out, error);
+    return write_caption(report, NULL, *options, put_caption, out, error);
 }
 
 bool td_write_latex_caption(const TdReport *report, const TdRenderOptions *options, GString *out,
                             GError **error) {
-    return write_scene(lay_out_bare(report, NULL, *options, error), put_latex_caption, out, error);
+    return write_caption(report, NULL, *options, put_latex_caption, out, error);
 }
 
 bool td_write_comparison_caption(const TdComparison *comparison, const TdRenderOptions *options,
                                  GString *out, GError **error) {
-    return write_scene(lay_out_bare(NULL, comparison, *options, error), put_caption, out, error);
+    return write_caption(NULL, comparison, *options, put_caption, out, error);
 }
 
 bool td_write_comparison_latex_caption(const TdComparison *comparison,
                                        const TdRenderOptions *options, GString *out,
                                        GError **error) {
-    return write_scene(lay_out_bare(NULL, comparison, *options, error), put_latex_caption, out,
-                       error);
+    return write_caption(NULL, comparison, *options, put_latex_caption, out, error);
 }
 
 bool td_check_figure_options(const TdRenderOptions *options, GError **error) {

@@ -13,6 +13,7 @@ render_sources += files(
   'charts/tree.c',
   'figures.c',
   'layout.c',
+  'parts/axis.c',
   'parts/bars.c',
   'parts/flame.c',
   'parts/key.c',

@@ -36,7 +36,8 @@ static void put_head(GString *out, const TdDocument *document) {
     g_string_append_printf(out, "<style>%s</style></head>\n", td_page_style);
 }
 
-/* Templates cost nothing until the script shows one. With --source, it has hot lines already. */
+/* As templates, which cost the browser nothing until the script shows one. A listing leaves out its
+ * hot lines where the page has a tab for them. */
 static void put_listings(const TdRenderOptions *options, GString *out) {
     const TdAnnotation *annotation = options->listings;
     for (guint i = 0; annotation && i < annotation->listings->len; i++) {

@@ -68,7 +68,7 @@ static bool repeats_a_row(const TdView *view, const TdFrame *frame) {
            td_core_function(view->core, frame->function)->weight == frame->weight;
 }
 
-/* A frame that passes through takes its callee's on the page. */
+/* A frame that passes through is left out: the page gives it its callee's weights. */
 static GArray *write_frame_steps(const Writer *writer) {
     TdJson *json = writer->view->json;
     size_t n_frames = 0;
@@ -94,7 +94,7 @@ static GArray *write_frame_steps(const Writer *writer) {
 static void write_figures(const TdView *view, const char *key, const TdRow *row) {
     td_json_open(view->json, key, '{');
     td_write_figures(view, row, NULL);
-    /* Only then does the table have columns for them. */
+    /* The table has columns for counts only where there are no nodes. */
     if (view->core->info->n_nodes == 0)
         td_write_counts(view, row);
     td_json_close(view->json, '}');

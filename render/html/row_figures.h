@@ -1,4 +1,4 @@
-/* What the rows and the frames of a view share. */
+/* A view, which is one core type of one run, and the JSON that its rows and frames share. */
 #pragma once
 
 #include "render/common/json_writer.h"
@@ -29,6 +29,5 @@ void td_write_counts(const TdView *view, const TdRow *row);
 /* The members of a Paint. */
 void td_write_paint(TdJson *json, TdColour colour);
 
-/* `size` after the sign of `change`, with a true minus sign. A size that reads as zero gets none.
- */
+/* `size` after the sign of `change`, with a true minus. A size that reads as zero gets none. */
 TdNumber td_with_sign(double change, TdNumber size);

@@ -96,7 +96,7 @@ static void write_slice(const Chart *chart, const TdTimeLane *lane, size_t slice
     TdNumber text = chart->metric < 0 ? td_amount(height, info->weight_name, false)
                                       : td_in_unit(height, info->quantities[chart->metric].unit);
     g_autofree char *marks = td_mark_symbols(td_shown_marks(useful, info->n_quantities));
-    /* Those of many threads would outweigh the rest of the chart. */
+    /* Threads' metrics would take more of the page than all the rest of the chart. */
     g_autofree char *metrics = lane->name ? g_strdup("") : list_metrics(info, useful);
     td_json_number(json, NULL, td_precise(height));
     td_json_string(json, NULL, text.text);

@@ -28,7 +28,6 @@ static TdPaint too_close_paint(const TdSheet *sheet) {
 static const char *details_of(const Painter *painter, const TdRow *row, int node) {
     TdSheet *sheet = painter->sheet;
     const TdBindingInfo *info = painter->core->info;
-
     g_autofree char *verdict = td_verdict_text(painter->core, row);
     if (node < 0)
         return td_scene_printf(sheet->scene, "Bottleneck: %s", verdict);
@@ -160,6 +159,6 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
         td_sheet_note(
             sheet, "No call stacks were recorded, so the flame graph shows functions by binary.");
     td_draw_flame_with_key(sheet, &flame, key);
-    td_stack_clear(&painter.stack);
+    td_stack_deinit(&painter.stack);
     return true;
 }

@@ -17,7 +17,7 @@ enum {
 };
 
 static const char *percent(TdSheet *sheet, double value) {
-    return isnan(value) ? NULL : td_scene_printf(sheet->scene, "%s", td_fixed(value, 1).text);
+    return isnan(value) ? NULL : td_scene_keep(sheet->scene, td_fixed(value, 1).text);
 }
 
 static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const char *name,
@@ -33,8 +33,7 @@ static void add_row(TdSheet *sheet, TdBarChart *chart, TdBarKind kind, const cha
                  .cells = {percent(sheet, row->share)}};
     if (sort >= 0)
         bar.cells[1] = percent(sheet, td_slots_lost(row->share, &row->values[sort]));
-    bar.cells[sort >= 0 ? 2 : 1] =
-        td_scene_printf(sheet->scene, "%s", td_grouped(row->samples).text);
+    bar.cells[sort >= 0 ? 2 : 1] = td_scene_keep(sheet->scene, td_grouped(row->samples).text);
     g_array_append_val(chart->bars, bar);
 }
 
@@ -43,7 +42,7 @@ static void add_rows(TdSheet *sheet, TdBarChart *chart, const TdReport *report,
     g_autoptr(GArray) ranks = td_select_rows(core, sheet->options, DEFAULT_ROWS);
     g_auto(GStrv) titles = td_chosen_titles(core, ranks);
     for (guint i = 0; i < ranks->len; i++)
-        add_row(sheet, chart, TD_BAR_PLAIN, td_scene_printf(sheet->scene, "%s", titles[i]),
+        add_row(sheet, chart, TD_BAR_PLAIN, td_scene_keep(sheet->scene, titles[i]),
                 td_core_row(core, g_array_index(ranks, size_t, i)));
 
     const TdRow *rest = td_core_rest(core, (const size_t *)ranks->data, ranks->len);

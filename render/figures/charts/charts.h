@@ -17,19 +17,19 @@ TdComparedChartDrawer td_draw_compared_page, td_draw_compared_breakdown, td_draw
 /* With --absolute, fails unless the runs' times are of the same thing. */
 bool td_check_absolute(const TdRenderOptions *options, const TdComparedCore *core, GError **error);
 
-/* For all core types together. The comparison must scale. */
+/* For all core types together. */
 void td_draw_parallel(TdSheet *sheet, const TdReport *report);
-void td_draw_scaling(TdSheet *sheet, const TdComparison *comparison);
+void td_draw_waits(TdSheet *sheet, const TdReport *report);
 void td_draw_elapsed(TdSheet *sheet, const TdComparison *comparison);
+/* The comparison must be one that `scales`. */
+void td_draw_scaling(TdSheet *sheet, const TdComparison *comparison);
 
 /* Parts of a page. Each draws nothing, not even its heading, if it has nothing to show. */
 void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core);
 void td_draw_metrics(TdSheet *sheet, const TdReport *report, const TdCore *core, const TdRow *row);
 void td_draw_findings(TdSheet *sheet, const TdCore *core);
 void td_draw_memory(TdSheet *sheet, const TdReport *report, const TdCore *core);
-
 void td_draw_spread(TdSheet *sheet, const TdCore *core);
-void td_draw_waits(TdSheet *sheet, const TdReport *report);
 /* Every measure of `row` in every run, as a table. */
 void td_draw_changes(TdSheet *sheet, const TdComparedCore *core, const TdComparedRow *row);
 void td_draw_compared_rows(TdSheet *sheet, const TdComparedCore *core);

@@ -22,7 +22,6 @@ const char *td_change_text(TdSheet *sheet, const TdQuantity *quantity, const TdC
     if (isnan(change->delta))
         return "";
     return td_sheet_marked(
-        sheet,
-        td_scene_printf(sheet->scene, "%s", td_change_in_unit(change->delta, quantity->unit).text),
+        sheet, td_scene_keep(sheet->scene, td_change_in_unit(change->delta, quantity->unit).text),
         change->significant ? 0 : 1U << TD_MARK_INSIGNIFICANT);
 }

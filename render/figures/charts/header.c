@@ -111,8 +111,7 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
     if (*facts.samples.text)
         add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", facts.samples.text));
     if (only && only->parallel.elapsed > 0)
-        add_distinct(parts,
-                     td_scene_printf(sheet->scene, "%s", td_duration(only->parallel.elapsed).text));
+        add_distinct(parts, td_scene_keep(sheet->scene, td_duration(only->parallel.elapsed).text));
     td_sheet_paragraph(sheet, sheet->body, TD_MUTED, join(sheet, parts, TD_FACT_SEPARATOR));
     sheet->y += 9;
 
@@ -136,8 +135,7 @@ static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs
     double x = sheet->left + 7, width = sheet->right - x - 4;
     const char *title =
         td_scene_printf(sheet->scene, "%s%s%s", notice->code, runs ? " in " : "", runs ? runs : "");
-    const char *text = td_scene_printf(sheet->scene, "%s", notice->text);
-    const char *parts[] = {title, text};
+    const char *parts[] = {title, td_scene_keep(sheet->scene, notice->text)};
     const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK)};
     double height = 6;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
@@ -215,7 +213,8 @@ void td_note_subject(TdSheet *sheet, const TdOrigin *origin, bool any_nodes) {
                                          subject_of(sheet, origin), detail));
 }
 
-/* A caption is for readers who have never seen our codes, and says in words what two of them do. */
+/* A caption is for readers who have never seen our codes, so it gives them as words. It leaves out
+ * the two that its other sentences cover. */
 static const char *notice_text(TdSheet *sheet, const char *code) {
     if (!sheet->options->bare)
         return code;

@@ -74,10 +74,9 @@ static bool draw_entries(TdSheet *sheet, const char *heading, const Entry *entri
             .marks = td_memory_marks(entry->memory),
             .values = &values[i * n_nodes],
             .time = NAN,
-            .cells = {
-                td_scene_printf(sheet->scene, "%s", td_grouped(sums->samples).text),
-                td_scene_printf(sheet->scene, "%s", td_cycles(td_mean_latency(sums)).text),
-                td_scene_printf(sheet->scene, "%s", td_cycles(sums->percentiles[TD_P95]).text)}};
+            .cells = {td_scene_keep(sheet->scene, td_grouped(sums->samples).text),
+                      td_scene_keep(sheet->scene, td_cycles(td_mean_latency(sums)).text),
+                      td_scene_keep(sheet->scene, td_cycles(sums->percentiles[TD_P95]).text)}};
         g_array_append_val(bars, bar);
         if (entry->memory)
             add_notes(sheet, entry, of_latency);
@@ -101,7 +100,7 @@ static bool draw_rows(TdSheet *sheet, const TdReport *report, const TdCore *core
     g_auto(TdMemoryRows) rows = td_choose_memory_rows(core, sheet->options);
     g_autofree Entry *entries = g_new(Entry, rows.rows->len);
     for (size_t i = 0; i < rows.rows->len; i++)
-        entries[i] = (Entry){td_scene_printf(sheet->scene, "%s", rows.titles[i]), core,
+        entries[i] = (Entry){td_scene_keep(sheet->scene, rows.titles[i]), core,
                              ((const TdRow *)rows.rows->pdata[i])->memory,
                              i + 1 < rows.rows->len ? TD_BAR_PLAIN : TD_BAR_STRONG};
     if (report->children)

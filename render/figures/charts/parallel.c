@@ -37,7 +37,7 @@ static void draw_efficiencies(TdSheet *sheet, const TdParallel *parallel) {
     draw_efficiency(&flow, "Communication efficiency", whole.communication, mpi.communication,
                     threads.communication);
     td_flow_fact(&flow, "Busy CPUs", (TdFont){sheet->body.size + 4, true},
-                 td_scene_printf(sheet->scene, "%s", td_fixed(parallel->busy_cpus, 2).text));
+                 td_scene_keep(sheet->scene, td_fixed(parallel->busy_cpus, 2).text));
     td_flow_end_line(&flow);
     if (!isnan(whole.parallel))
         td_sheet_note(
@@ -132,7 +132,7 @@ static void draw_points(TdSheet *sheet, const Plot *plot, const GPtrArray *runs)
                                      td_duration(run->report->parallel.elapsed).text,
                                      td_fixed(run->scaling.speedup, 2).text));
         const char *tick =
-            td_scene_printf(sheet->scene, "%s", td_grouped(run->report->parallel.workers).text);
+            td_scene_keep(sheet->scene, td_grouped(run->report->parallel.workers).text);
         double half = td_text_width(TD_SMALL, tick) / 2;
         if (x - half < free_from)
             continue;
@@ -190,11 +190,11 @@ static void draw_parts(TdSheet *sheet, const TdComparison *comparison) {
             .time = NAN,
             .cells = {
                 td_sheet_marked(
-                    sheet, td_scene_printf(sheet->scene, "%s", td_fixed(scaling->speedup, 2).text),
+                    sheet, td_scene_keep(sheet->scene, td_fixed(scaling->speedup, 2).text),
                     (TdMarks)(run > 0 && !scaling->significant) << TD_MARK_INSIGNIFICANT),
                 td_scene_printf(sheet->scene, "%s%%", td_fixed(scaling->efficiency, 0).text),
-                td_scene_printf(sheet->scene, "%s",
-                                td_duration(comparison->runs[run].report->parallel.elapsed).text)}};
+                td_scene_keep(sheet->scene,
+                              td_duration(comparison->runs[run].report->parallel.elapsed).text)}};
         set_values(values + run * TD_N_SCALING_PARTS, scaling->parts, TD_N_SCALING_PARTS);
         g_array_append_val(bars, bar);
         if (td_caveat_text(&comparison->runs[run].report->parallel))

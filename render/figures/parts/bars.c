@@ -269,5 +269,5 @@ void td_draw_bars(TdSheet *sheet, const TdBarChart *chart) {
                  chart->axis_title ? chart->axis_title
                  : layout.timed    ? chart->time_title
                                    : td_unit_title(layout.stack.unit));
-    td_stack_clear(&layout.stack);
+    td_stack_deinit(&layout.stack);
 }

@@ -43,7 +43,7 @@ void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int
         flame->looks[i] = (TdLook){.paint = NARROW_PAINT};
 }
 
-void td_flame_clear(TdFlame *flame) {
+void td_flame_deinit(TdFlame *flame) {
     g_array_unref(flame->tiles);
     g_free(flame->looks);
 }

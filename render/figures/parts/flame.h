@@ -24,8 +24,8 @@ bool td_check_frames(const TdCore *core, GError **error);
 
 /* `node` is as in TdTileOptions. */
 void td_flame_init(TdFlame *flame, const TdSheet *sheet, const TdCore *core, int node);
-void td_flame_clear(TdFlame *flame);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdFlame, td_flame_clear)
+void td_flame_deinit(TdFlame *flame);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdFlame, td_flame_deinit)
 
 /* Whether tile `index` is a frame or the root. */
 bool td_flame_has_row(const TdFlame *flame, size_t index);

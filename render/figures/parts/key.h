@@ -1,4 +1,4 @@
-/* Keys and axes. */
+/* The key to a chart's colours and patterns. */
 #pragma once
 
 #include "render/figures/parts/paint.h"
@@ -22,19 +22,3 @@ void td_key_add_doubts(GArray *key, TdSheet *sheet, TdMarks marks);
 
 void td_key_ungroup(GArray *key);
 void td_draw_key(TdSheet *sheet, const GArray *key);
-
-/* A linear scale from 0, left to right. */
-typedef struct {
-    double x, width;
-    double end; /* the value at the right edge */
-} TdAxis;
-
-static inline double td_axis_x(const TdAxis *axis, double value) {
-    return axis->x + CLAMP(value / axis->end, 0, 1) * axis->width;
-}
-
-/* Faint lines at the axis's ticks, to be drawn over. */
-void td_draw_gridlines(TdSheet *sheet, const TdAxis *axis, double top, double bottom);
-
-/* The ticks, their numbers and the title, from the sheet's present height down. */
-void td_draw_axis(TdSheet *sheet, const TdAxis *axis, const char *title);

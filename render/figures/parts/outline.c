@@ -118,15 +118,14 @@ static void draw_node(Layout *layout, size_t node) {
     TdPen pen = td_pen(path ? sheet->strong : sheet->body, TD_INK);
     double x = title_x(layout, (int)node), room = layout->label_x - x - 3;
     const char *title = td_sheet_title(sheet, quantity);
-    bool wraps = room > 5 * pen.font.size;
-    if (!wraps)
+    if (room <= 5 * pen.font.size) /* too narrow to wrap in */
         title = td_sheet_cut(sheet, pen.font, title, room);
 
     double gap = (quantity->parent < 0 ? 3 : 0) + (outline->n_series > 1 ? 2 : 0);
     double inset = (layout->line_height - pen.font.size * TD_LEADING) / 2;
-    double top = sheet->y + gap;
-    double bottom = top + MAX((double)outline->n_series * layout->line_height,
-                              td_wrapped_height(pen.font, room, title) + 2 * inset);
+    double top = sheet->y + gap, title_height = td_wrapped_height(pen.font, room, title);
+    double bottom =
+        top + MAX((double)outline->n_series * layout->line_height, title_height + 2 * inset);
     if (path)
         td_scene_box(sheet->scene, (TdRect){x - 2, top, sheet->right - x + 2, bottom - top},
                      PATH_BAND, NULL);
@@ -138,7 +137,7 @@ static void draw_node(Layout *layout, size_t node) {
         draw_series(layout, node, &outline->series[i]);
     }
     sheet->y = bottom;
-    layout->bottoms[node] = top + td_wrapped_height(pen.font, room, title) + inset;
+    layout->bottoms[node] = top + title_height + inset;
 }
 
 static void draw_branches(const Layout *layout, bool path) {

@@ -23,7 +23,7 @@ TdPaint td_swatch_paint(const TdSheet *sheet, TdSwatch swatch) {
      * since lightened they would pass for the others that have their hatching. */
     if (paint.hatch != TD_HATCH_NONE && td_colour_grey(paint.fill) > DARKEST_GREYS)
         paint.fill = td_colour_mix(paint.fill, TD_WHITE, 0.5);
-    /* Neither it nor solid has hatching, so their greys must differ. */
+    /* Faint and solid both lack hatching, so their greys must differ. */
     if (swatch.pattern == TD_PATTERN_FAINT)
         paint.fill = 0xc4c4c4;
     return paint;

@@ -26,14 +26,14 @@ void td_sheet_init(TdSheet *sheet, TdScene *scene, const TdRenderOptions *option
     sheet->strong = (TdFont){sheet->body.size, true};
 }
 
-void td_sheet_clear(TdSheet *sheet) {
+void td_sheet_deinit(TdSheet *sheet) {
     g_ptr_array_unref(sheet->notes);
     g_ptr_array_unref(sheet->scratch);
 }
 
 void td_sheet_note(TdSheet *sheet, const char *note) {
     if (!g_ptr_array_find_with_equal_func(sheet->notes, note, g_str_equal, NULL))
-        g_ptr_array_add(sheet->notes, (char *)td_scene_printf(sheet->scene, "%s", note));
+        g_ptr_array_add(sheet->notes, (char *)td_scene_keep(sheet->scene, note));
 }
 
 /* The bytes of the longest start of `text` that fits. */
@@ -168,7 +168,7 @@ void td_sheet_finish(TdSheet *sheet) {
     if (sheet->options->bare) {
         if (*legend)
             g_string_append_printf(notes, " Marks: %s.", legend);
-        sheet->scene->caption = td_scene_printf(sheet->scene, "%s", notes->str);
+        sheet->scene->caption = td_scene_keep(sheet->scene, notes->str);
     } else {
         sheet->y += sheet->page ? 10 : 3;
         g_auto(GStrv) lines =

@@ -13,7 +13,7 @@ enum {
     TD_INK = 0x15191e,
 };
 
-/* The smallest text, in layout units, none of which is less than a point. */
+/* The smallest text, in layout units. A unit is never printed smaller than a point. */
 #define TD_SMALL_SIZE 7.0
 #define TD_SMALL ((TdFont){TD_SMALL_SIZE, false})
 #define TD_SMALL_BOLD ((TdFont){TD_SMALL_SIZE, true})
@@ -33,8 +33,8 @@ typedef struct {
 } TdSheet;
 
 void td_sheet_init(TdSheet *sheet, TdScene *scene, const TdRenderOptions *options);
-void td_sheet_clear(TdSheet *sheet);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSheet, td_sheet_clear)
+void td_sheet_deinit(TdSheet *sheet);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdSheet, td_sheet_deinit)
 
 /* Writes the footnotes, which with --bare are the scene's caption, and ends the scene. */
 void td_sheet_finish(TdSheet *sheet);

@@ -19,7 +19,8 @@ typedef struct {
     size_t lane, row;
 } Whisker;
 
-/* A node whose parent was not recorded stands in for it, unless an ancestor already covers it. */
+/* Whether it starts a segment of its own. A deeper node does if none of its ancestors was recorded.
+ */
 static bool is_top(const TdStack *stack, size_t index) {
     const TdQuantity *node = &stack->nodes[index];
     return node->parent < 0 &&
@@ -45,7 +46,7 @@ void td_stack_init(TdStack *stack, const TdQuantity *nodes, size_t n_nodes, int 
         stack->n_lanes += is_top(stack, i) && nodes[i].unit == stack->unit;
 }
 
-void td_stack_clear(TdStack *stack) {
+void td_stack_deinit(TdStack *stack) {
     g_free(stack->used);
     g_array_unref(stack->segments);
 }

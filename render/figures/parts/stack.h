@@ -1,6 +1,7 @@
 /* Which nodes make up a stacked bar, and where each lies in it. */
 #pragma once
 
+#include "render/figures/parts/axis.h"
 #include "render/figures/parts/key.h"
 
 typedef enum {
@@ -32,8 +33,8 @@ typedef struct {
 } TdStack;
 
 void td_stack_init(TdStack *stack, const TdQuantity *nodes, size_t n_nodes, int level);
-void td_stack_clear(TdStack *stack);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStack, td_stack_clear)
+void td_stack_deinit(TdStack *stack);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdStack, td_stack_deinit)
 
 /* The TdSegments of one row, which last until the next call. */
 const GArray *td_stack_split(TdStack *stack, const TdValue *values);

@@ -103,8 +103,7 @@ static void draw_panel(TdSheet *sheet, const TdTable *table, const GArray *panel
 
     double padding = sheet->narrow ? 0.5 : 1.1;
     for (size_t row = 0; row < table->n_rows; row++) {
-        bool parts = row == 0 || table->rule_above[row];
-        draw_rule(sheet, end, parts ? TD_INK : FAINT_RULE);
+        draw_rule(sheet, end, row == 0 || table->rule_above[row] ? TD_INK : FAINT_RULE);
         for (guint i = 0; i < panel->len; i++)
             draw_cell(sheet, &columns[i], &columns[i].column->cells[row],
                       columns[i].rows->pdata[row], starts[i], sheet->y + padding);

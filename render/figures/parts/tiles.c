@@ -4,6 +4,7 @@
 #include "metrics/loss.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     MAX_DEPTH = 1024,
@@ -56,8 +57,10 @@ static void list_callees(const Builder *builder, const Candidate *parent, GArray
     }
 }
 
-static int by_function(const void *a, const void *b, G_GNUC_UNUSED void *data) {
-    return TD_COMPARE(((const Climber *)a)->function, ((const Climber *)b)->function);
+static int by_function(const void *left, const void *right) {
+    const Climber *a = left, *b = right;
+    return a->function != b->function ? TD_COMPARE(a->function, b->function)
+                                      : TD_COMPARE(a->leaf, b->leaf);
 }
 
 static void list_callers(const Builder *builder, const Candidate *parent, GArray *children) {
@@ -67,7 +70,7 @@ static void list_callers(const Builder *builder, const Candidate *parent, GArray
             climbers[i].at = builder->frames[climbers[i].at].parent;
         climbers[i].function = climbers[i].at ? builder->frames[climbers[i].at].function : TD_NONE;
     }
-    g_qsort_with_data(climbers, (int)parent->n_climbers, sizeof *climbers, by_function, NULL);
+    qsort(climbers, parent->n_climbers, sizeof *climbers, by_function);
     for (size_t i = 0; i < parent->n_climbers && climbers[i].function != TD_NONE; i++) {
         if (i == 0 || climbers[i].function != climbers[i - 1].function) {
             Candidate child = {

@@ -277,5 +277,5 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
         draw_several(&layout, tracks, n_tracks, names);
     }
     td_draw_axis(sheet, &layout.axis, layout.unit < 1 ? "Time (ms)" : "Time (s)");
-    td_stack_clear(&layout.stack);
+    td_stack_deinit(&layout.stack);
 }

@@ -20,7 +20,7 @@ void td_scene_free(TdScene *scene) {
 }
 
 /* Hover titles have several lines. */
-static const char *keep(TdScene *scene, const char *text) {
+const char *td_scene_keep(TdScene *scene, const char *text) {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_autofree char *given = *line;
@@ -32,7 +32,7 @@ static const char *keep(TdScene *scene, const char *text) {
 
 const char *td_scene_take(TdScene *scene, char *text) {
     g_autofree char *owned = text;
-    return keep(scene, owned);
+    return td_scene_keep(scene, owned);
 }
 
 const char *td_scene_printf(TdScene *scene, const char *format, ...) {
@@ -53,7 +53,7 @@ static TdItem *last_item(const TdScene *scene) {
 
 void td_scene_hover(TdScene *scene, const char *hover) {
     if (hover && scene->items->len)
-        last_item(scene)->hover = keep(scene, hover);
+        last_item(scene)->hover = td_scene_keep(scene, hover);
 }
 
 void td_scene_box(TdScene *scene, TdRect rect, TdColour colour, const char *hover) {
@@ -94,7 +94,7 @@ double td_scene_text(TdScene *scene, TdPen pen, double x, double middle, const c
         return 0;
     TdItem item = {.kind = TD_ITEM_TEXT,
                    .colour = shown_colour(scene, pen.colour),
-                   .text = {keep(scene, text), pen.font, pen.align}};
+                   .text = {td_scene_keep(scene, text), pen.font, pen.align}};
     double width = td_text_width(pen.font, item.text.string);
     /* A little below the line's own middle, so that digits and capitals look centred. */
     item.rect = (TdRect){x - td_text_anchor(&item) * width, middle - 0.45 * pen.font.size, width,

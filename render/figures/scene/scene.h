@@ -66,8 +66,9 @@ void td_scene_free(TdScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdScene, td_scene_free)
 
 /* Strings that last as long as the scene. Each line of them is made printable. */
+const char *td_scene_keep(TdScene *scene, const char *text);
 const char *td_scene_printf(TdScene *scene, const char *format, ...) G_GNUC_PRINTF(2, 3);
-const char *td_scene_take(TdScene *scene, char *text);
+const char *td_scene_take(TdScene *scene, char *text); /* frees `text` */
 
 void td_scene_box(TdScene *scene, TdRect rect, TdColour colour, const char *hover);
 void td_scene_line(TdScene *scene, TdLine line, TdColour colour, double width);
