@@ -10,8 +10,8 @@
 typedef struct {
     PangoLayout *layout;
     PangoFont *font;
-    int advances[128]; /* of ASCII characters; 0 until measured */
-    GHashTable *runs;  /* the widths of runs of other characters */
+    hb_font_t *glyphs; /* the font's; NULL if none is installed */
+    GHashTable *runs;  /* the widths of runs of characters that it lacks */
 } Face;
 
 static Face faces[2];
@@ -38,6 +38,7 @@ static void face_init(Face *face, PangoContext *context, PangoWeight weight) {
     pango_font_description_set_weight(description, weight);
     pango_font_description_set_absolute_size(description, SHAPED_SIZE);
     face->font = pango_context_load_font(context, description);
+    face->glyphs = face->font ? pango_font_get_hb_font(face->font) : NULL;
 
     /* A ligature would hide "fill" from a search of the PDF. */
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
@@ -74,7 +75,7 @@ bool td_fonts_load(GError **error) {
     join_loader();
     if (!faces[false].layout)
         load(NULL);
-    if (!faces[false].font || !faces[true].font)
+    if (!faces[false].glyphs || !faces[true].glyphs)
         return td_fail(error, TD_ERROR_SYSTEM,
                        "figures need a font, and none is installed; install Liberation Sans "
                        "(Debian: fonts-liberation2, Fedora: liberation-sans-fonts)");
@@ -98,23 +99,22 @@ static int run_width(Face *face, const char *text, int length) {
     return width;
 }
 
+static bool find_glyph(const Face *face, const char *character, hb_codepoint_t *glyph) {
+    return hb_font_get_nominal_glyph(face->glyphs, g_utf8_get_char(character), glyph);
+}
+
+/* Only what the font lacks goes through pango, whose first layout takes as long as loading did. */
 double td_text_width(TdFont font, const char *text) {
     Face *face = &faces[font.bold];
     double width = 0;
     while (*text) {
         const char *end = text;
-        while (*end & 0x80 && end - text < LONGEST_RUN)
+        hb_codepoint_t glyph = 0;
+        while (*end && end - text < LONGEST_RUN && !find_glyph(face, end, &glyph))
             end = g_utf8_next_char(end);
-        if (end > text) {
-            width += run_width(face, text, (int)(end - text));
-            text = end;
-            continue;
-        }
-        int *advance = &face->advances[(unsigned char)*text];
-        if (!*advance)
-            *advance = shape(face, text, 1);
-        width += *advance;
-        text++;
+        width += end > text ? run_width(face, text, (int)(end - text))
+                            : hb_font_get_glyph_h_advance(face->glyphs, glyph);
+        text = end > text ? end : g_utf8_next_char(text);
     }
     return width * font.size / SHAPED_SIZE;
 }
@@ -144,8 +144,7 @@ GBytes *td_font_subset(bool bold, const char *text) {
     hb_subset_input_set_flags(input, HB_SUBSET_FLAGS_NO_HINTING);
     for (; *text; text = g_utf8_next_char(text))
         hb_set_add(hb_subset_input_unicode_set(input), g_utf8_get_char(text));
-    hb_face_t *subset =
-        hb_subset_or_fail(hb_font_get_face(pango_font_get_hb_font(faces[bold].font)), input);
+    hb_face_t *subset = hb_subset_or_fail(hb_font_get_face(faces[bold].glyphs), input);
     hb_subset_input_destroy(input);
     if (!subset)
         return NULL;
