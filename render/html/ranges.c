@@ -5,6 +5,7 @@
 
 #include "metrics/time_ranges.h"
 #include "render/common/rows.h"
+#include "render/html/html.h"
 
 enum {
     MOST_TIMED_FRAMES = 10000,
@@ -133,6 +134,7 @@ static void write_hottest(const Writer *writer, const char *key, const GArray *i
     td_json_close(view->json, '}');
 }
 
+/* Each range of each view has two lists: its rows and its frames. */
 static size_t count_affordable(const TdView *view, size_t n_steps) {
     const TdBindingInfo *info = view->core->info;
     size_t n_values = info->n_quantities + (info->n_nodes ? 0 : view->report->n_events);
@@ -185,7 +187,10 @@ void td_write_ranges(const TdView *view, const GPtrArray *rows) {
                                     "the page from the recording.",
     };
     TdRangeSupport support = td_range_support(view->report, view->core);
-    if (support == TD_RANGES_KNOWN)
+    if (view->compared && view->compared->n_runs > TD_MOST_RUNS_WITH_RANGES)
+        td_json_string(view->json, "ranges",
+                       "the runs are too many. Compare fewer, or use --time.");
+    else if (support == TD_RANGES_KNOWN)
         write_known(view, rows);
     else
         td_json_string(view->json, "ranges", reasons[support]);
