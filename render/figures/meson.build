@@ -28,6 +28,7 @@ render_sources += files(
   'scene/font.c',
   'scene/scene.c',
   'scene/svg.c',
+  'track.c',
 )
 render_needs += [
   dependency('cairo-pdf', version: '>= 1.16', include_type: 'system'),

@@ -82,7 +82,8 @@ void td_write_counts(const TdView *view, const TdRow *row) {
     td_json_open(view->json, "counts", '[');
     for (size_t i = 0; i < view->report->n_events; i++)
         if (td_core_lists_event(view->report, view->core, i))
-            td_json_string(view->json, NULL, td_grouped(row->counts[i]).text);
+            td_json_string(view->json, NULL,
+                           td_grouped(row->counts[i] / td_view_repeats(view)).text);
     td_json_close(view->json, ']');
 }
 

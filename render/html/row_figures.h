@@ -21,10 +21,14 @@ static inline bool td_view_has_changes(const TdView *view) {
     return view->compared && view->run > 0 && view->compared->cores[0];
 }
 
+static inline size_t td_view_repeats(const TdView *view) {
+    return view->compared ? view->compared->runs[view->run].repeats : 1;
+}
+
 /* `changes` is NULL, or has an entry for each of the compared quantities. */
 void td_write_figures(const TdView *view, const TdRow *row, const TdChange *changes);
 void td_write_share(TdJson *json, const TdRow *row);
-/* Those of the events that the view lists. */
+/* Those of the events that the view lists, in one repeat. */
 void td_write_counts(const TdView *view, const TdRow *row);
 /* The members of a Paint. */
 void td_write_paint(TdJson *json, TdColour colour);

@@ -2,11 +2,10 @@
 #include "render/html/timeline.h"
 
 #include "render/common/names.h"
-#include "render/common/nodes.h"
 #include "render/common/palette.h"
 #include "render/common/parallel_words.h"
-#include "render/common/rows.h"
 #include "render/common/wording.h"
+#include "render/figures/track.h"
 
 #include <math.h>
 
@@ -29,15 +28,18 @@ typedef struct {
 typedef struct {
     const TdView *view;
     GArray *parts;
-    int metric; /* gives the height in place of the weight's rate, or -1 */
-    double slice_seconds, seconds;
 } Chart;
+
+static TdTrack track_of(const TdView *view, size_t number) {
+    const TdTimeLane *lane = td_core_lane(view->core, number);
+    return (TdTrack){lane->name, view->report, view->core, lane, td_view_repeats(view)};
+}
 
 static void add_part(Chart *chart, Part part) {
     g_array_append_val(chart->parts, part);
 }
 
-static void choose_parts(Chart *chart) {
+static void choose_parts(Chart *chart, const TdTrack *whole) {
     const TdCore *core = chart->view->core;
     const TdQuantity *nodes = core->info->quantities;
     for (size_t i = 0; i < core->info->n_nodes; i++)
@@ -48,10 +50,10 @@ static void choose_parts(Chart *chart) {
             if (core->total.activities[kind] >= LEAST_ACTIVITY)
                 add_part(chart, (Part){td_time_parts[kind].title, td_time_parts[kind].colour, -1,
                                        NULL, kind});
-    } else if (chart->parts->len == 0 && !chart->view->compared && chart->metric < 0) {
+    } else if (!chart->view->compared) {
         size_t n_phases = 0;
-        const TdPhase *phases = td_core_phases(core, &n_phases);
-        for (size_t i = 0; i < MIN(n_phases, G_N_ELEMENTS(td_phase_swatches)); i++)
+        const TdPhase *phases = td_track_phases(whole, &n_phases);
+        for (size_t i = 0; i < n_phases; i++)
             add_part(chart, (Part){td_core_function_name(core, phases[i].function),
                                    td_phase_swatches[i].colour, -1, .phase = &phases[i]});
     }
@@ -68,11 +70,6 @@ static double value_of(const Part *part, const TdTimeLane *lane, size_t slice) {
     return lane->name ? NAN : 100 * (double)part->phase->weights[slice] / (double)row->weight;
 }
 
-static const char *height_title(const Chart *chart) {
-    const TdCore *core = chart->view->core;
-    return chart->metric < 0 ? td_weight_title(core) : core->info->quantities[chart->metric].title;
-}
-
 static char *list_metrics(const TdBindingInfo *info, const TdRow *row) {
     GString *text = g_string_new(NULL);
     for (size_t i = info->n_nodes; row->weight > 0 && i < info->n_quantities; i++) {
@@ -85,21 +82,17 @@ static char *list_metrics(const TdBindingInfo *info, const TdRow *row) {
     return g_string_free(text, false);
 }
 
-static void write_slice(const Chart *chart, const TdTimeLane *lane, size_t slice) {
+static void write_slice(const Chart *chart, const TdTrack *track, size_t slice) {
+    const TdTimeLane *lane = track->lane;
     TdJson *json = chart->view->json;
     const TdBindingInfo *info = chart->view->core->info;
     const TdRow *row = &lane->slices[slice], *useful = &lane->useful[slice];
-    double seconds =
-        fmin(chart->slice_seconds, chart->seconds - (double)slice * chart->slice_seconds);
-    double height = chart->metric < 0 ? (double)row->weight / seconds
-                                      : fmax(0, row->values[chart->metric].value);
-    TdNumber text = chart->metric < 0 ? td_amount(height, info->weight_name, false)
-                                      : td_in_unit(height, info->quantities[chart->metric].unit);
+    double height = td_track_height(track, slice);
     g_autofree char *marks = td_mark_symbols(td_shown_marks(useful, info->n_quantities));
     /* Threads' metrics would take more of the page than all the rest of the chart. */
     g_autofree char *metrics = lane->name ? g_strdup("") : list_metrics(info, useful);
     td_json_number(json, NULL, td_precise(height));
-    td_json_string(json, NULL, text.text);
+    td_json_string(json, NULL, td_track_height_text(track, height).text);
     td_json_string(json, NULL, marks);
     td_json_string(json, NULL, metrics);
     for (guint i = 0; i < chart->parts->len; i++) {
@@ -111,7 +104,8 @@ static void write_slice(const Chart *chart, const TdTimeLane *lane, size_t slice
     }
 }
 
-static void write_lane(const Chart *chart, const TdTimeLane *lane) {
+static void write_lane(const Chart *chart, TdTrack track) {
+    const TdTimeLane *lane = track.lane;
     TdJson *json = chart->view->json;
     td_json_open(json, NULL, '{');
     td_json_optional_string(json, "name", lane->name);
@@ -119,7 +113,7 @@ static void write_lane(const Chart *chart, const TdTimeLane *lane) {
     for (size_t slice = 0; slice < lane->n_slices; slice++) {
         td_json_open(json, NULL, '[');
         if (lane->slices[slice].weight > 0)
-            write_slice(chart, lane, slice);
+            write_slice(chart, &track, slice);
         td_json_close(json, ']');
     }
     td_json_close(json, ']');
@@ -140,36 +134,29 @@ static void write_parts(const Chart *chart) {
     td_json_close(json, ']');
 }
 
-/* perf stat's intervals are whole, and with a filter the slices may end before the run does. */
-static double end_of(const TdReport *report, size_t n_slices, double length) {
-    double start = (double)(n_slices - 1) * length;
-    return td_slice_end(start, length,
-                        report->samples == 0 || report->filters ? 0 : report->seconds);
-}
-
 bool td_write_timeline(const TdView *view) {
     const TdCore *core = view->core;
     size_t n_lanes = td_core_n_lanes(core);
     if (n_lanes == 0 || td_core_lane(core, 0)->n_slices < 2)
         return false;
     g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
-    Chart chart = {view, parts, td_whole_run_metric(core->info), td_core_slice_seconds(core), 0};
-    chart.seconds = end_of(view->report, td_core_lane(core, 0)->n_slices, chart.slice_seconds);
-    choose_parts(&chart);
+    Chart chart = {view, parts};
+    TdTrack whole = track_of(view, 0);
+    choose_parts(&chart, &whole);
 
     TdJson *json = view->json;
-    g_autofree char *scale =
-        g_strconcat(height_title(&chart), chart.metric < 0 ? " per second" : "", NULL);
+    g_autofree char *scale = td_track_scale(&whole);
     td_json_open(json, "timeline", '{');
-    td_json_number(json, "seconds", td_precise(chart.seconds));
-    td_json_number(json, "sliceSeconds", td_precise(chart.slice_seconds));
+    td_json_number(json, "seconds",
+                   td_precise(td_track_slice_end(&whole, whole.lane->n_slices - 1)));
+    td_json_number(json, "sliceSeconds", td_precise(td_core_slice_seconds(core)));
     td_json_string(json, "scale", scale);
     td_json_number(json, "threads", td_whole(n_lanes - 1));
     write_parts(&chart);
     td_json_open(json, "lanes", '[');
     /* One thread's lane would repeat the program's. */
     for (size_t i = 0; i < (n_lanes > 2 ? MIN(n_lanes, 1 + MOST_THREADS) : 1); i++)
-        write_lane(&chart, td_core_lane(core, i));
+        write_lane(&chart, track_of(view, i));
     td_json_close(json, ']');
     td_json_close(json, '}');
     return true;

@@ -182,6 +182,7 @@ void td_write_view(const TdView *view) {
     td_json_open(json, NULL, '{');
     td_json_string(json, "label", view->label);
     td_json_bool(json, "compared", td_view_has_changes(view));
+    td_json_number(json, "repeats", td_whole(td_view_repeats(view)));
     td_json_number(json, "group", td_whole(view->group));
     td_json_bool(json, "hasStacks", view->report->has_stacks);
     td_json_string(json, "rowHeading", td_row_heading(view->report->by));

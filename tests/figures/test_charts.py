@@ -9,6 +9,7 @@ from fixtures.simulator import Method, simulate, zipf
 from tests.figures.recordings import Recordings
 from tests.figures.svg import NS, Figure
 from tests.harness import report, rows, tdreport
+from tests.parallel.team import Team
 
 LEVEL_1 = {
     "Retiring": "retiring",
@@ -395,3 +396,34 @@ def test_steady_run_keeps_its_rate_to_the_end(tmp_path: Path, windows: int) -> N
     hovers = Figure(tmp_path / "perf.data", "--chart", "timeline").hovers
     rates = [float(hover.split("G")[0]) for hover in hovers if hover.endswith("per second")]
     assert len(rates) > 10 and min(rates) > 0.9 * max(rates)
+
+
+def test_repeats_do_not_raise_a_timeline(tmp_path: Path) -> None:
+    files = [tmp_path / f"{seed}.data" for seed in range(3)]
+    for seed, path in enumerate(files):
+        simulate(path, zipf(1), "plain", Method(), 1250, seed)
+    hovers = Figure("compare", *files, "--labels", "a,b,b", "--chart", "timeline").hovers
+    rates = [float(hover.split("G")[0]) for hover in hovers if hover.endswith("per second")]
+    assert len(rates) > 20 and min(rates) > 0.9 * max(rates)
+
+
+def test_timelines_of_different_clocks_have_a_scale_each(
+    recordings: Recordings, tmp_path: Path
+) -> None:
+    team = Team(tmp_path, "timer.data")
+    team.run(["main;solve"] * 500)
+    figure = Figure("compare", recordings["no-topdown"], team.done(), "--chart", "timeline")
+    assert re.search(r"cycles per second; for timer, 1\.\d\d s CPU time per second", figure.words)
+    tallest = [
+        max(box.height for box in figure.boxes if box.lines[0].endswith(scale))
+        for scale in ("cycles per second", "CPU time per second")
+    ]
+    assert tallest[0] == pytest.approx(tallest[1], rel=0.05)
+
+
+def test_differential_root_has_the_waiting_of_both_runs(tmp_path: Path) -> None:
+    teams = [Team(tmp_path, f"{name}.data") for name in ("old", "new")]
+    for team, work in zip(teams, (400, 200)):
+        team.run(["main;solve"] * work + ["main;MPI_Wait"] * 200)
+    figure = Figure("compare", *(team.done() for team in teams), "--chart", "flame")
+    assert figure.frame("all").lines[-1] == "Time: from 600 ms to 400 ms"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.simulator import Method, example, simulate
+from fixtures.simulator import Method, example, simulate, zipf
 from tests.harness import Json, Word, page_data, report, rows, tdreport
 from tests.parallel.team import MS, Team
 from tests.tables.page_values import values_of
@@ -145,3 +145,20 @@ def test_ranges_do_not_grow_with_the_stacks(tmp_path: Path) -> None:
     assert view["ranges"]["lacksFrames"] and 0 < len(view["ranges"]["frames"]) <= 10_000
     for figures in view["ranges"]["figures"].values():
         assert len(figures["rows"]) <= 50 and 0 < len(figures["frames"]) <= 50
+
+
+def test_repeats_have_the_counts_and_the_rate_of_one(tmp_path: Path) -> None:
+    files = [tmp_path / f"{seed}.data" for seed in range(3)]
+    for seed, path in enumerate(files):
+        simulate(path, zipf(1), "plain", Method(), 500, seed)
+    views = data_of("compare", *files, "--labels", "a,b,b")["views"]
+    counts = [int(view["total"]["counts"][0].replace(",", "")) for view in views]
+    rates = [view["timeline"]["lanes"][0]["slices"][5][0] for view in views]
+    assert counts[1] == pytest.approx(counts[0], rel=0.1)
+    assert rates[1] == pytest.approx(rates[0], rel=0.1)
+
+
+def test_many_runs_have_no_ranges(recordings: dict[str, Path]) -> None:
+    labels = ",".join(map(str, range(17)))
+    views = data_of("compare", *[recordings["plain"]] * 17, "--labels", labels)["views"]
+    assert len(views) == 17 and all("too many" in view["ranges"] for view in views)

@@ -155,7 +155,9 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
     }
     g_auto(TdFlame) flame = {0};
     td_flame_init(&flame, sheet, core->cores[run], -1);
-    for (size_t i = 0; i < flame.tiles->len; i++)
+    /* The root's change is that of the total, waiting included. */
+    flame.looks[0] = look_of(&painter, 0, &core->cores[run]->total);
+    for (size_t i = 1; i < flame.tiles->len; i++)
         if (td_flame_has_row(&flame, i))
             flame.looks[i] = look_of(&painter, g_array_index(flame.tiles, TdTile, i).frame,
                                      td_flame_row(&flame, sheet, i));

@@ -62,9 +62,11 @@ static bool draw_entries(TdSheet *sheet, const char *heading, const Entry *entri
                        of_latency ? " that have latencies" : "");
     g_autoptr(GArray) bars = g_array_new(false, false, sizeof(TdBar));
     g_autofree TdValue *values = g_new(TdValue, n_entries * n_nodes);
+    bool timed = false;
     for (size_t i = 0; i < n_entries; i++) {
         const Entry *entry = &entries[i];
         const TdAccessSums *sums = td_memory_sums(entry->memory);
+        timed |= sums->timed > 0;
         for (size_t node = 0; node < n_nodes; node++)
             values[i * n_nodes + node] = (TdValue){
                 td_level_percent(entry->memory, levels[node], of_latency), NAN, NAN, false};
@@ -81,7 +83,6 @@ static bool draw_entries(TdSheet *sheet, const char *heading, const Entry *entri
         if (entry->memory)
             add_notes(sheet, entry, of_latency);
     }
-    bool timed = td_memory_sums(entries[n_entries - 1].memory)->timed > 0;
     if (timed)
         td_sheet_note(sheet, "Mean and p95 are latencies in cycles.");
     td_draw_bars(sheet, &(TdBarChart){.nodes = nodes,

@@ -13,12 +13,6 @@ static bool fail_untimed(GError **error) {
                    "intervals (perf stat -I), and there are none");
 }
 
-/* Where the run ends within its last slice, or 0 to draw that slice whole: perf stat's intervals
- * are whole, and with a filter the slices may end before the run does. */
-static double seconds_of(const TdReport *report) {
-    return report->samples > 0 && !report->filters ? report->seconds : 0;
-}
-
 bool td_draw_timeline(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
     size_t n_lanes = td_core_n_lanes(core);
     if (n_lanes == 0)
@@ -29,7 +23,7 @@ bool td_draw_timeline(TdSheet *sheet, const TdReport *report, const TdCore *core
     g_autofree TdTrack *tracks = g_new(TdTrack, n_threads + 1);
     for (size_t i = 0; i <= n_threads; i++) {
         const TdTimeLane *lane = td_core_lane(core, i);
-        tracks[i] = (TdTrack){lane->name, core, lane, seconds_of(report)};
+        tracks[i] = (TdTrack){lane->name, report, core, lane, 1};
     }
     td_sheet_heading(sheet, "Over time", NULL);
     td_draw_tracks(sheet, core->info->quantities, core->info->n_nodes, tracks + (n_threads > 0),
@@ -49,8 +43,8 @@ bool td_draw_compared_timeline(TdSheet *sheet, const TdComparedCore *core, GErro
         if (own && td_core_n_lanes(own) == 0)
             return fail_untimed(error);
         if (own)
-            tracks[n_tracks++] = (TdTrack){core->runs[run].label, own, td_core_lane(own, 0),
-                                           seconds_of(core->runs[run].report)};
+            tracks[n_tracks++] = (TdTrack){core->runs[run].label, core->runs[run].report, own,
+                                           td_core_lane(own, 0), core->runs[run].repeats};
     }
     td_draw_tracks(sheet, core->quantities, core->n_nodes, tracks, n_tracks);
     return true;

@@ -1,9 +1,6 @@
 #include "render/figures/parts/tracks.h"
 
-#include "render/common/nodes.h"
-#include "render/common/numbers.h"
 #include "render/common/parallel_words.h"
-#include "render/common/rows.h"
 
 #include <math.h>
 
@@ -12,12 +9,12 @@
 
 typedef struct {
     TdSheet *sheet;
+    const TdTrack *tracks;
+    size_t n_tracks;
     TdStack stack;
     TdValue *values;                  /* scratch, for each of the stack's nodes */
     TdAxis axis;                      /* in `unit` */
     double unit;                      /* in seconds */
-    double peak_rate;                 /* of any slice's weight, per second, or of `metric` */
-    const TdQuantity *metric;         /* drawn in place of the weight's rate, or NULL */
     bool activities[TD_N_ACTIVITIES]; /* those that are drawn */
     const TdPhase *phases;            /* if they colour the time of the only track */
     size_t n_phases;
@@ -39,42 +36,40 @@ static TdMarks slice_marks(const TdTrack *track, size_t slice) {
            (td_row_marks(track->core->whole) & 1U << TD_QUALITY_THIN);
 }
 
-static double end_of(const TdTrack *track, size_t slice) {
-    double length = td_core_slice_seconds(track->core), start = (double)slice * length;
-    return td_slice_end(start, length, slice + 1 < track->lane->n_slices ? 0 : track->seconds);
+static const char *scale_of(const Layout *layout, const TdTrack *track) {
+    return td_scene_take(layout->sheet->scene, td_track_scale(track));
 }
 
-static double rate_of(const Layout *layout, const TdTrack *track, size_t slice) {
-    if (layout->metric) {
-        int own = td_core_quantity(track->core, layout->metric->id);
-        return own < 0 ? 0 : fmax(0, track->lane->slices[slice].values[own].value);
+/* The greatest height of all the tracks that have this one's scale. */
+static double peak_of(const Layout *layout, const TdTrack *track) {
+    g_autofree char *scale = td_track_scale(track);
+    double peak = 0;
+    for (const TdTrack *other = layout->tracks; other < layout->tracks + layout->n_tracks;
+         other++) {
+        g_autofree char *other_scale = td_track_scale(other);
+        for (size_t i = 0; g_str_equal(other_scale, scale) && i < other->lane->n_slices; i++)
+            peak = MAX(peak, td_track_height(other, i));
     }
-    double start = (double)slice * td_core_slice_seconds(track->core);
-    return (double)track->lane->slices[slice].weight / (end_of(track, slice) - start);
+    return peak;
 }
 
-static TdNumber rate_text(const Layout *layout, const TdTrack *track, double rate) {
-    return layout->metric ? td_in_unit(rate, layout->metric->unit)
-                          : td_amount(rate, track->core->info->weight_name, false);
+static const char *describe_height(const Layout *layout, const TdTrack *track, double height) {
+    return td_scene_printf(layout->sheet->scene,
+                           td_whole_run_metric(track->core->info) < 0 ? "%s %s" : "%s (%s)",
+                           td_track_height_text(track, height).text, scale_of(layout, track));
 }
 
-static const char *rate_title(const Layout *layout, const TdTrack *track) {
-    return layout->metric ? layout->metric->title
-                          : td_scene_printf(layout->sheet->scene, "%s per second",
-                                            td_weight_title(track->core));
-}
-
-static void survey(Layout *layout, const TdTrack *tracks, size_t n_tracks) {
+static void survey(Layout *layout) {
     double seconds = 0;
-    for (const TdTrack *track = tracks; track < tracks + n_tracks; track++) {
-        seconds = MAX(seconds, end_of(track, track->lane->n_slices - 1));
+    for (const TdTrack *track = layout->tracks; track < layout->tracks + layout->n_tracks;
+         track++) {
+        seconds = MAX(seconds, td_track_slice_end(track, track->lane->n_slices - 1));
         for (size_t i = 0; i < track->lane->n_slices; i++) {
             if (split_slice(layout, track, i)->len > 0)
                 layout->stack.marks |= slice_marks(track, i);
             for (TdActivityKind activity = 0;
                  td_core_waits(track->core) && activity < TD_N_ACTIVITIES; activity++)
                 layout->activities[activity] |= track->lane->slices[i].activities[activity] >= 1;
-            layout->peak_rate = MAX(layout->peak_rate, rate_of(layout, track, i));
         }
     }
     layout->unit = seconds < 1 ? 1e-3 : 1;
@@ -83,9 +78,8 @@ static void survey(Layout *layout, const TdTrack *tracks, size_t n_tracks) {
 
 static TdRect slice_rect(const Layout *layout, const TdTrack *track, size_t slice, double top,
                          double height) {
-    double length = td_core_slice_seconds(track->core) / layout->unit;
-    double left = td_axis_x(&layout->axis, (double)slice * length);
-    double right = td_axis_x(&layout->axis, end_of(track, slice) / layout->unit);
+    double left = td_axis_x(&layout->axis, td_track_slice_start(track, slice) / layout->unit);
+    double right = td_axis_x(&layout->axis, td_track_slice_end(track, slice) / layout->unit);
     bool continues = slice + 1 < track->lane->n_slices && track->lane->slices[slice + 1].weight > 0;
     return (TdRect){left, top, right - left + (continues ? SEAM_COVER : 0), height};
 }
@@ -118,7 +112,7 @@ static void draw_slice(Layout *layout, const TdTrack *track, size_t slice, doubl
         double base = sheet->y + height - useful + (double)(segment->lane + 1) * lane_height;
         double end = MIN(segment->end, stack->extent);
         g_autofree char *hover = g_strconcat(
-            td_duration((double)slice * td_core_slice_seconds(track->core)).text, "\n",
+            td_duration(td_track_slice_start(track, slice)).text, "\n",
             td_describe_value(sheet, &stack->nodes[segment->node], layout->values[segment->node]),
             NULL);
         td_paint_box(
@@ -130,14 +124,13 @@ static void draw_slice(Layout *layout, const TdTrack *track, size_t slice, doubl
         td_sheet_note(sheet, "Pale slices have too few samples, or counts that disagree.");
 }
 
-static void draw_rate(const Layout *layout, const TdTrack *track, size_t slice, double height) {
+static void draw_rate(const Layout *layout, const TdTrack *track, size_t slice, double height,
+                      double peak) {
     TdSheet *sheet = layout->sheet;
-    double base = sheet->y + height,
-           whole = height * rate_of(layout, track, slice) / layout->peak_rate;
+    double rate = td_track_height(track, slice);
+    double base = sheet->y + height, whole = height * rate / peak;
     double useful = draw_waits(layout, track, slice, base - whole, whole);
-    g_autofree char *hover = g_strdup_printf(
-        layout->metric ? "%s: %s" : "%s %s",
-        rate_text(layout, track, rate_of(layout, track, slice)).text, rate_title(layout, track));
+    const char *hover = describe_height(layout, track, rate);
     TdPaint paint = layout->n_phases        ? TD_PLAIN_PAINT
                     : layout->stack.n_lanes ? (TdPaint){TD_TIME_COLOUR, TD_HATCH_NONE}
                                             : td_activity_paint(sheet, TD_USEFUL);
@@ -156,9 +149,10 @@ static void draw_track(Layout *layout, const TdTrack *track, double height, bool
     TdSheet *sheet = layout->sheet;
     td_scene_box(sheet->scene, (TdRect){layout->axis.x, sheet->y, layout->axis.width, height},
                  TD_PANEL, NULL);
+    double peak = as_rate ? peak_of(layout, track) : 0;
     for (size_t i = 0; i < track->lane->n_slices; i++)
         if (as_rate)
-            draw_rate(layout, track, i, height);
+            draw_rate(layout, track, i, height, peak);
         else
             draw_slice(layout, track, i, height);
     sheet->y += height;
@@ -213,31 +207,43 @@ static void draw_alone(Layout *layout, const TdTrack *track) {
         draw_track(layout, track, height, false);
         sheet->y += 5;
     }
-    draw_scale_title(sheet, rate_title(layout, track));
-    draw_level(layout, sheet->y, rate_text(layout, track, layout->peak_rate).text);
+    draw_scale_title(sheet, scale_of(layout, track));
+    draw_level(layout, sheet->y, td_track_height_text(track, peak_of(layout, track)).text);
     draw_level(layout, sheet->y + rate_height, "0");
     draw_track(layout, track, rate_height, true);
 }
 
-static void draw_several(Layout *layout, const TdTrack *tracks, size_t n_tracks,
-                         const char **names) {
-    TdSheet *sheet = layout->sheet;
+/* Runs may measure time with different events, and then have a scale for each. */
+static const char *describe_scales(const Layout *layout) {
     const TdStack *stack = &layout->stack;
+    TdScene *scene = layout->sheet->scene;
+    if (stack->n_lanes)
+        return td_scene_printf(scene, "%s%s", td_fixed(stack->extent, 0).text,
+                               td_unit_title(stack->unit));
+    const TdTrack *first = layout->tracks;
+    const char *usual = describe_height(layout, first, peak_of(layout, first)), *text = usual;
+    for (const TdTrack *track = first + 1; track < first + layout->n_tracks; track++) {
+        const char *own = describe_height(layout, track, peak_of(layout, track));
+        if (!g_str_equal(own, usual))
+            text = td_scene_printf(scene, "%s; for %s, %s", text, track->name, own);
+    }
+    return text;
+}
+
+static void draw_several(Layout *layout, const char **names) {
+    TdSheet *sheet = layout->sheet;
+    const TdTrack *tracks = layout->tracks;
+    size_t n_tracks = layout->n_tracks;
     double height = n_tracks <= 4 ? 36 : n_tracks <= 8 ? 24 : 16;
-    g_autofree char *scale =
-        stack->n_lanes
-            ? g_strconcat(td_fixed(stack->extent, 0).text, td_unit_title(stack->unit), NULL)
-            : g_strdup_printf(layout->metric ? "%s: %s" : "%s %s",
-                              rate_text(layout, tracks, layout->peak_rate).text,
-                              rate_title(layout, tracks));
-    draw_scale_title(sheet, td_scene_printf(sheet->scene, "Each track's height is %s", scale));
+    draw_scale_title(
+        sheet, td_scene_printf(sheet->scene, "Each track's height is %s", describe_scales(layout)));
     sheet->y -= 2;
     for (size_t i = 0; i < n_tracks; i++) {
         sheet->y += i ? 3 : 0;
         if (td_scene_text(sheet->scene, td_pen(sheet->body, TD_INK), sheet->left,
                           sheet->y + height / 2, names[i]) > 0)
             td_scene_hover(sheet->scene, tracks[i].name);
-        draw_track(layout, &tracks[i], height, stack->n_lanes == 0);
+        draw_track(layout, &tracks[i], height, layout->stack.n_lanes == 0);
     }
 }
 
@@ -245,23 +251,16 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
                     size_t n_tracks) {
     bool alone = !tracks[0].name;
     g_autofree TdValue *values = g_new(TdValue, n_nodes);
-    int metric = td_whole_run_metric(tracks->core->info);
-    Layout layout = {.sheet = sheet,
-                     .values = values,
-                     .metric = metric < 0 ? NULL : &tracks->core->info->quantities[metric]};
-    int level = td_shown_level(sheet->options, alone ? 2 : 1);
-    td_stack_init(&layout.stack, nodes, n_nodes, level);
-    survey(&layout, tracks, n_tracks);
-    if (alone && layout.stack.n_lanes == 0 && !td_core_waits(tracks->core))
-        layout.phases = td_core_phases(tracks->core, &layout.n_phases);
-    layout.n_phases = MIN(layout.n_phases, G_N_ELEMENTS(td_phase_swatches));
-
+    Layout layout = {.sheet = sheet, .tracks = tracks, .n_tracks = n_tracks, .values = values};
+    td_stack_init(&layout.stack, nodes, n_nodes, td_shown_level(sheet->options, alone ? 2 : 1));
+    survey(&layout);
+    double margin = 0;
+    if (alone) {
+        layout.phases = td_track_phases(tracks, &layout.n_phases);
+        TdNumber peak = td_track_height_text(tracks, peak_of(&layout, tracks));
+        margin = MAX(td_text_width(TD_SMALL, "100"), td_text_width(TD_SMALL, peak.text));
+    }
     g_autofree const char **names = g_new(const char *, n_tracks);
-
-    double margin =
-        alone ? MAX(td_text_width(TD_SMALL, "100"),
-                    td_text_width(TD_SMALL, rate_text(&layout, tracks, layout.peak_rate).text))
-              : 0;
     for (size_t i = 0; !alone && i < n_tracks; i++) {
         names[i] = tracks[i].name;
         margin = CLAMP(td_text_width(sheet->body, names[i]), margin, td_sheet_width(sheet) * 0.28);
@@ -274,7 +273,7 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
         draw_alone(&layout, tracks);
     } else {
         td_sheet_names(sheet, sheet->body, names, NULL, n_tracks, margin);
-        draw_several(&layout, tracks, n_tracks, names);
+        draw_several(&layout, names);
     }
     td_draw_axis(sheet, &layout.axis, layout.unit < 1 ? "Time (ms)" : "Time (s)");
     td_stack_deinit(&layout.stack);

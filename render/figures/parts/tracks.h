@@ -2,13 +2,7 @@
 #pragma once
 
 #include "render/figures/parts/stack.h"
-
-typedef struct {
-    const char *name; /* NULL if it is the only track */
-    const TdCore *core;
-    const TdTimeLane *lane;
-    double seconds; /* where the run ends, or 0 if that is not known */
-} TdTrack;
+#include "render/figures/track.h"
 
 /* `nodes` are looked up by id in each track's core. With none, tracks show how busy they were, by
  * activity or, if they never wait, by function. */

@@ -98,6 +98,7 @@
  * @typedef {object} View
  * @property {string} label
  * @property {boolean} compared Whether values have changes against a first run.
+ * @property {number} repeats Counts and rates are the mean of so many recordings.
  * @property {number} group Runs on one core type share it, and then have the same rows.
  * @property {boolean} hasStacks
  * @property {string} rowHeading

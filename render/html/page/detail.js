@@ -106,7 +106,7 @@ function countsOf({ counts, index }, view) {
   const made = element(
     "details",
     "counts",
-    element("summary", "", "Event counts, as sampled"),
+    element("summary", "", `Event counts, ${view.repeats > 1 ? "mean of repeats" : "as sampled"}`),
     element("table", "", ...lines),
   );
   made.open = (view.countsOnly && index >= 0) || view.quantities.every(({ level }) => level === 0);

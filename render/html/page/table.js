@@ -191,7 +191,7 @@ class RowTable {
 
   /** @param {Row[]} shown */
   drawFooter(shown) {
-    const { rowsLeftOut, compared, quantities, countsOnly, range } = this.view;
+    const { rowsLeftOut, compared, repeats, quantities, countsOnly, range } = this.view;
     const used =
       shown.map((row) => row.marks).join("") +
       (this.columns.nodes.length ? page.marks.flagged.symbol : "") +
@@ -204,6 +204,7 @@ class RowTable {
       ...Object.values(page.marks).map(
         ({ symbol, meaning }) => used.includes(symbol) && `${symbol} ${meaning}`,
       ),
+      repeats > 1 && `the mean of ${formatCount(repeats)} repeats`,
       range && shown.some((row) => !row.samples) && "cooler rows have only their time",
     ];
     this.footer.textContent = notes.filter(Boolean).join(" · ");
