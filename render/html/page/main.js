@@ -57,7 +57,7 @@ class Explorer {
   place(root) {
     const { views } = page;
     if (views.some((view) => typeof view.ranges === "object")) this.tools.append(this.clear);
-    if (views.length > 1) this.tools.append(...this.tabs);
+    if (views.length > 1) this.tools.append(element("div", "tabs scroll", ...this.tabs));
     const overview = element(
       "div",
       "overview",
