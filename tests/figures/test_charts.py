@@ -427,3 +427,12 @@ def test_differential_root_has_the_waiting_of_both_runs(tmp_path: Path) -> None:
         team.run(["main;solve"] * work + ["main;MPI_Wait"] * 200)
     figure = Figure("compare", *(team.done() for team in teams), "--chart", "flame")
     assert figure.frame("all").lines[-1] == "Time: from 600 ms to 400 ms"
+
+
+def test_a_timer_page_has_its_time_in_the_header_and_shows_where_mpi_begins(tmp_path: Path) -> None:
+    team = Team(tmp_path)
+    team.run(["main;solve"] * 100 + ["main;MPI_Wait"] * 400)
+    figure = Figure(team.done())
+    assert "500 ms of CPU time" in figure.words and not {"Model", "Method"} & set(figure.texts)
+    for name, entry in ("main", "Mostly waiting in MPI"), ("MPI_Wait", "Waiting in MPI"):
+        assert figure.frame(name).fill == figure.swatch(entry)

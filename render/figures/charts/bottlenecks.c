@@ -15,7 +15,7 @@ typedef struct {
     const TdCore *core;
     TdStack stack; /* also records the nodes that are used as colours */
     bool any_too_close, any_unflagged, any_partly_waiting;
-    bool waits[TD_N_ACTIVITIES];
+    bool waits[TD_N_ACTIVITIES], mostly_waits[TD_N_ACTIVITIES];
 } Painter;
 
 static const TdPaint partly_waiting_paint = {0xece4ef, TD_HATCH_NONE};
@@ -64,12 +64,34 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
 }
 
 /* With no categories to show, shade at least tells where the time is spent. */
-static const TdPaint own_time_paints[] = {{0xd3dae3, TD_HATCH_NONE}, {0x9aa9bc, TD_HATCH_NONE}};
+static const TdPaint own_time_paints[] = {{0xc5daee, TD_HATCH_NONE}, {0x7fabd6, TD_HATCH_NONE}};
 
 static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t index) {
     const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
     const TdFrame *frame = td_flame_frame(flame, index);
     return sheet->options->inverted ? tile->depth == 1 : 2 * frame->self_weight > frame->weight;
+}
+
+static TdPaint mostly_waiting_paint(const TdSheet *sheet, TdActivityKind activity) {
+    TdPaint paint = td_activity_paint(sheet, activity);
+    return (TdPaint){td_colour_mix(paint.fill, TD_WHITE, 0.6), paint.hatch};
+}
+
+static const char *mostly_waiting_title(TdSheet *sheet, TdActivityKind activity) {
+    return td_scene_printf(sheet->scene, "Mostly waiting in %s", td_wait_title(activity));
+}
+
+/* Callers that also work are paler, so that one sees where the runtime begins. */
+static TdLook look_of_waiting(Painter *painter, const TdRow *row) {
+    TdActivityKind activity = row->activity;
+    if (row->activities[TD_USEFUL] > 0) {
+        painter->mostly_waits[activity] = true;
+        return (TdLook){.paint = mostly_waiting_paint(painter->sheet, activity),
+                        .details = mostly_waiting_title(painter->sheet, activity)};
+    }
+    painter->waits[activity] = true;
+    return (TdLook){.paint = td_activity_paint(painter->sheet, activity),
+                    .details = td_time_parts[activity].title};
 }
 
 static TdLook look_of_tile(Painter *painter, const TdFlame *flame, size_t index) {
@@ -78,11 +100,8 @@ static TdLook look_of_tile(Painter *painter, const TdFlame *flame, size_t index)
     /* Rows cost an estimate each. */
     bool has_nodes = core->info->n_nodes > 0;
     const TdRow *row = has_nodes || td_core_waits(core) ? td_flame_row(flame, sheet, index) : NULL;
-    if (row && row->activity != TD_USEFUL) {
-        painter->waits[row->activity] = true;
-        return (TdLook){.paint = td_activity_paint(sheet, row->activity),
-                        .details = td_time_parts[row->activity].title};
-    }
+    if (row && row->activity != TD_USEFUL)
+        return look_of_waiting(painter, row);
     return has_nodes && row
                ? look_of(painter, row)
                : (TdLook){.paint = own_time_paints[is_mostly_own(sheet, flame, index)]};
@@ -102,6 +121,10 @@ static GArray *key_of(const Painter *painter) {
     if (painter->any_partly_waiting)
         td_key_add(key, NULL, "Partly waiting", partly_waiting_paint);
     td_key_add_nodes(key, sheet, td_time_parts, TD_N_ACTIVITIES, painter->waits);
+    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+        if (painter->mostly_waits[activity])
+            td_key_add(key, NULL, mostly_waiting_title(sheet, activity),
+                       mostly_waiting_paint(sheet, activity));
     if (stack->n_nodes == 0) {
         td_key_add(key, NULL, "Mostly in its own code", own_time_paints[true]);
         td_key_add(key, NULL, "Mostly in its callees", own_time_paints[false]);

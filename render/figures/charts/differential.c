@@ -175,7 +175,9 @@ static void draw_run(TdSheet *sheet, const TdComparedCore *core, size_t run, int
 
 bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError **error) {
     int node = td_compared_node(core, &core->total, sheet->options->weight);
-    for (size_t run = 0; run < core->n_runs; run++)
+    /* A page has room for the last run alone. */
+    size_t first = sheet->page ? core->n_runs - 1 : 1;
+    for (size_t run = 0; run < core->n_runs; run = MAX(run + 1, first))
         if (!td_check_frames(core->cores[run], error))
             return false;
     if (sheet->options->weight && node < 0)
@@ -194,8 +196,6 @@ bool td_draw_compared_flame(TdSheet *sheet, const TdComparedCore *core, GError *
             sheet->scene,
             "A frame's width is its time in the later run. It is %s where its change is clear.",
             sheet->scene->grey ? "hatched" : "coloured"));
-    /* A page has room for the last run alone. */
-    size_t first = sheet->page ? core->n_runs - 1 : 1;
     for (size_t run = first; run < core->n_runs; run++) {
         sheet->y += run > first ? 10 : 0;
         draw_run(sheet, core, run, node);

@@ -1,5 +1,6 @@
 #include "render/figures/charts/header.h"
 
+#include "base/clock.h"
 #include "render/common/notices.h"
 #include "render/common/numbers.h"
 #include "render/common/rows.h"
@@ -54,11 +55,19 @@ typedef struct {
     TdNumber samples;
 } Facts;
 
+bool td_has_only_timer(const TdReport *report) {
+    size_t n_shown = 0;
+    for (size_t i = 0; i < report->n_events; i++)
+        n_shown += report->events[i].shown;
+    return n_shown == 1 && report->n_cores == 1 && report->cores->info->n_quantities == 0 &&
+           td_is_clock(report->cores->info->weight_name);
+}
+
 static const char *model_text(TdSheet *sheet, const TdBindingInfo *info) {
-    if (!info->model_title)
+    if (!info->model_title || info->n_quantities == 0)
         return NULL;
     if (!sheet->page)
-        return info->n_quantities ? td_scene_take(sheet->scene, td_model_phrase(info)) : NULL;
+        return td_scene_take(sheet->scene, td_model_phrase(info));
     GPtrArray *claims = g_ptr_array_new();
     add_distinct(claims, info->n_nodes ? info->validation : NULL);
     add_distinct(claims, info->proposal);
@@ -85,7 +94,7 @@ static Facts gather_facts(TdSheet *sheet, const TdOrigin *origin) {
             add_distinct(cpus, td_scene_take(sheet->scene, td_cpu_title(report)));
         for (size_t core = 0; core < report->n_cores; core++)
             add_distinct(models, model_text(sheet, report->cores[core].info));
-        add_distinct(methods, report->method);
+        add_distinct(methods, td_has_only_timer(report) ? NULL : report->method);
         if (report->filters)
             add_distinct(filters, filtered_alike(origin)
                                       ? report->filters
@@ -111,7 +120,12 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
     if (*facts.samples.text)
         add_distinct(parts, td_scene_printf(sheet->scene, "%s samples", facts.samples.text));
     if (only && only->parallel.elapsed > 0)
-        add_distinct(parts, td_scene_keep(sheet->scene, td_duration(only->parallel.elapsed).text));
+        add_distinct(parts, td_scene_printf(sheet->scene, "%s elapsed",
+                                            td_duration(only->parallel.elapsed).text));
+    if (only && td_has_only_timer(only))
+        add_distinct(parts,
+                     td_scene_printf(sheet->scene, "%s of CPU time",
+                                     td_duration((double)only->cores->total.weight / 1e9).text));
     td_sheet_paragraph(sheet, sheet->body, TD_MUTED, join(sheet, parts, TD_FACT_SEPARATOR));
     sheet->y += 9;
 
@@ -127,26 +141,20 @@ static void draw_facts(TdSheet *sheet, const TdOrigin *origin, const char *subje
     td_flow_fact(&flow, "Filters", sheet->body, facts.filters);
     td_flow_fact(&flow, "Repeats", sheet->body, facts.repeats);
     td_flow_end_line(&flow);
-    sheet->y -= 4;
+    sheet->y -= 2;
 }
 
+/* The code comes last, since it is only there to be looked up. */
 static void draw_notice(TdSheet *sheet, const TdNotice *notice, const char *runs) {
-    sheet->y += 4;
     double x = sheet->left + 7, width = sheet->right - x - 4;
-    const char *title =
-        td_scene_printf(sheet->scene, "%s%s%s", notice->code, runs ? " in " : "", runs ? runs : "");
-    const char *parts[] = {title, td_scene_keep(sheet->scene, notice->text)};
-    const TdPen pens[] = {td_pen(TD_SMALL_BOLD, TD_INK), td_pen(TD_SMALL, TD_INK)};
-    double height = 6;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        height += td_wrapped_height(pens[i].font, width, parts[i]);
-    td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, td_sheet_width(sheet), height},
-                 NOTICE_PANEL, NULL);
-    td_scene_box(sheet->scene, (TdRect){sheet->left, sheet->y, 2, height}, NOTICE_EDGE, NULL);
-    sheet->y += 3;
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        sheet->y += td_sheet_wrap(sheet, pens[i], x, sheet->y, width, parts[i]);
-    sheet->y += 3;
+    const char *text = td_scene_printf(sheet->scene, "%s%s%s [%s]", runs ? runs : "",
+                                       runs ? ": " : "", notice->text, notice->code);
+    TdRect panel = {sheet->left, sheet->y + 2, td_sheet_width(sheet),
+                    td_wrapped_height(TD_SMALL, width, text) + 5};
+    td_scene_box(sheet->scene, panel, NOTICE_PANEL, NULL);
+    td_scene_box(sheet->scene, (TdRect){panel.x, panel.y, 2, panel.height}, NOTICE_EDGE, NULL);
+    td_sheet_wrap(sheet, td_pen(TD_SMALL, TD_INK), x, panel.y + 2.5, width, text);
+    sheet->y = panel.y + panel.height;
 }
 
 static GArray *gather_notices(const TdOrigin *origin) {

@@ -9,6 +9,10 @@ typedef struct {
     const GPtrArray *notices; /* beside those of the runs, or NULL */
 } TdOrigin;
 
+/* Whether a timer is all that was recorded. The header then has the run's only figure, and no model
+ * or method to name. */
+bool td_has_only_timer(const TdReport *report);
+
 /* A page gets its title, `subtitle` (which may be NULL), facts and notices. A chart gets a title
  * only from --title. Both say if counts are simulated. */
 void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle);

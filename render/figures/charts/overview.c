@@ -187,9 +187,17 @@ void td_draw_overview(TdSheet *sheet, const TdReport *report, const TdCore *core
     td_draw_metrics(sheet, report, core, core->whole);
 }
 
+static bool repeats_advice(const TdCore *core, const TdFindings *findings, size_t index) {
+    const char *advice = td_finding_advice(core, &findings->items[index]);
+    for (size_t i = 0; i < index; i++)
+        if (g_strcmp0(td_finding_advice(core, &findings->items[i]), advice) == 0)
+            return true;
+    return false;
+}
+
 /* The row's name leads in bold, and shortened, or a C++ name could fill the page. */
 static void draw_finding(TdSheet *sheet, const TdCore *core, const TdFinding *finding,
-                         const char *label, double x) {
+                         const char *label, double x, bool with_advice) {
     double width = sheet->right - x, indent = 0;
     if (finding->row->label)
         indent = td_scene_text(sheet->scene, td_pen(sheet->strong, TD_INK), x,
@@ -200,7 +208,7 @@ static void draw_finding(TdSheet *sheet, const TdCore *core, const TdFinding *fi
     sheet->y +=
         td_sheet_run_on(sheet, td_pen(sheet->body, TD_INK), x, sheet->y, width, indent, rest);
     const char *advice = td_finding_advice(core, finding);
-    if (advice)
+    if (advice && with_advice)
         sheet->y += td_sheet_wrap(sheet, td_pen(sheet->body, TD_MUTED), x, sheet->y, width, advice);
 }
 
@@ -223,6 +231,7 @@ void td_draw_findings(TdSheet *sheet, const TdCore *core) {
         sheet->y += i ? 4 : 0;
         td_paint_swatch(sheet, sheet->left, sheet->y + sheet->body.size * TD_LEADING / 2,
                         td_swatch_paint(sheet, swatch));
-        draw_finding(sheet, core, &findings.items[i], labels[i], x);
+        draw_finding(sheet, core, &findings.items[i], labels[i], x,
+                     !repeats_advice(core, &findings, i));
     }
 }

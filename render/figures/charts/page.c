@@ -7,6 +7,7 @@
 #include "render/document/report_tables.h"
 #include "render/figures/charts/charts.h"
 #include "render/figures/charts/compared.h"
+#include "render/figures/charts/header.h"
 #include "render/figures/parts/table.h"
 
 static void draw_hotspots(TdSheet *sheet, const TdReport *report, const TdCore *core) {
@@ -31,7 +32,8 @@ void td_draw_elapsed(TdSheet *sheet, const TdComparison *comparison) {
 }
 
 bool td_draw_page(TdSheet *sheet, const TdReport *report, const TdCore *core, GError **error) {
-    td_draw_overview(sheet, report, core);
+    if (!td_has_only_timer(report))
+        td_draw_overview(sheet, report, core);
     td_draw_findings(sheet, core);
     td_draw_spread(sheet, core);
     bool has_rows = td_has_rows(report, core);

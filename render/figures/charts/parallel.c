@@ -43,7 +43,8 @@ static void draw_efficiencies(TdSheet *sheet, const TdParallel *parallel) {
         td_sheet_note(
             sheet,
             td_scene_printf(sheet->scene,
-                            "Efficiencies are POP's; sampling leaves them uncertain by %s points.",
+                            "Efficiencies follow POP (Performance Optimisation and Productivity); "
+                            "sampling leaves them uncertain by %s points.",
                             td_fixed(fmax(parallel->margin, 0.1), 1).text));
     if (td_caveat_text(parallel))
         td_sheet_note(sheet, td_caveat_text(parallel));

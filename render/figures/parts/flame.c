@@ -5,7 +5,7 @@
 
 #define LEAST_FRAME_WIDTH 1.6
 #define FRAME_GAP 0.75 /* a pixel at 96 dpi */
-#define NARROW_PAINT ((TdPaint){0xeef0f2, TD_HATCH_NONE})
+#define NARROW_PAINT ((TdPaint){0xe8eaed, TD_HATCH_NONE})
 
 enum {
     MOST_ROWS = 44,
@@ -86,7 +86,7 @@ static const char *label_of(TdSheet *sheet, const TdTile *tile, const TdLook *lo
         (room < LEAST_LABEL_WIDTH / 2.0 || td_text_width(TD_SMALL, name) > room))
         return "";
     if (tile->kind == TD_TILE_NARROW || tile->kind == TD_TILE_FOLDED) {
-        const char *brief = td_scene_printf(sheet->scene, "+%u", tile->count);
+        const char *brief = td_scene_printf(sheet->scene, "%u frames", tile->count);
         return td_text_width(TD_SMALL, name) <= room    ? name
                : td_text_width(TD_SMALL, brief) <= room ? brief
                                                         : "";
@@ -146,7 +146,7 @@ static void complete_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {
     }
     td_key_add_doubts(key, sheet, marks);
     if (any_grouped)
-        td_key_add(key, NULL, "Several frames", NARROW_PAINT);
+        td_key_add(key, NULL, "Narrow or folded frames", NARROW_PAINT);
 }
 
 void td_draw_flame_with_key(TdSheet *sheet, const TdFlame *flame, GArray *key) {

@@ -6,7 +6,7 @@
 enum {
     GAP_CELLS = 2,
     SWATCH_CELLS = 3,
-    MOST_ADDED_GAP = 48,
+    MOST_ADDED_GAP = 100,
     FAINT_RULE = 0xe9ebee,
 };
 

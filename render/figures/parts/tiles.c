@@ -12,8 +12,11 @@ enum {
     LEAST_FOLDED = 3, /* a fold of fewer frames saves too little */
 };
 
-#define LEAST_INK 0.3        /* of the picture's area, for it not to look empty */
-#define LEAST_ROW_COVER 0.02 /* of the width, for a row to be worth its height */
+#define LEAST_INK 0.3 /* of the picture's area, for it not to look empty */
+/* Of the width. A row is worth its height if one tile is as wide as the first, and so may have a
+ * name, or all together are as wide as the second. */
+#define LEAST_NAMED_WIDTH 0.03
+#define LEAST_ROW_COVER 0.1
 #define MOST_FOLDED_AWAY 0.02
 
 /* In an inverted graph, a leaf on its way up to the root. */
@@ -164,15 +167,20 @@ static TdTile *tile_at(const GArray *tiles, size_t index) {
  * whether they hold all that is worth drawing. */
 static uint32_t choose_rows(const GArray *tiles, uint32_t most_rows, bool *whole) {
     double cover[MAX_DEPTH + 2] = {0}, ink = 0;
-    for (size_t i = 0; i < tiles->len; i++)
-        cover[tile_at(tiles, i)->depth] += tile_at(tiles, i)->width;
+    bool worthwhile[MAX_DEPTH + 2] = {false};
+    for (size_t i = 0; i < tiles->len; i++) {
+        const TdTile *tile = tile_at(tiles, i);
+        cover[tile->depth] += tile->width;
+        worthwhile[tile->depth] |=
+            tile->width >= LEAST_NAMED_WIDTH || cover[tile->depth] >= LEAST_ROW_COVER;
+    }
     uint32_t rows = 0;
     for (; rows < most_rows && cover[rows] > 0; rows++) {
         ink += cover[rows];
-        if (rows >= ALWAYS_ROWS && (cover[rows] < LEAST_ROW_COVER || ink < LEAST_INK * (rows + 1)))
+        if (rows >= ALWAYS_ROWS && (!worthwhile[rows] || ink < LEAST_INK * (rows + 1)))
             break;
     }
-    *whole = cover[rows] < LEAST_ROW_COVER;
+    *whole = !worthwhile[rows];
     return rows;
 }
 

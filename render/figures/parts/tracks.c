@@ -11,6 +11,7 @@ typedef struct {
     TdSheet *sheet;
     const TdTrack *tracks;
     size_t n_tracks;
+    GHashTable *peaks; /* for each scale, the greatest height of the tracks that have it */
     TdStack stack;
     TdValue *values;                  /* scratch, for each of the stack's nodes */
     TdAxis axis;                      /* in `unit` */
@@ -40,17 +41,17 @@ static const char *scale_of(const Layout *layout, const TdTrack *track) {
     return td_scene_take(layout->sheet->scene, td_track_scale(track));
 }
 
-/* The greatest height of all the tracks that have this one's scale. */
 static double peak_of(const Layout *layout, const TdTrack *track) {
-    g_autofree char *scale = td_track_scale(track);
-    double peak = 0;
-    for (const TdTrack *other = layout->tracks; other < layout->tracks + layout->n_tracks;
-         other++) {
-        g_autofree char *other_scale = td_track_scale(other);
-        for (size_t i = 0; g_str_equal(other_scale, scale) && i < other->lane->n_slices; i++)
-            peak = MAX(peak, td_track_height(other, i));
-    }
-    return peak;
+    return *(double *)g_hash_table_lookup(layout->peaks, scale_of(layout, track));
+}
+
+static void raise_peak(Layout *layout, const TdTrack *track) {
+    const char *scale = scale_of(layout, track);
+    if (!g_hash_table_contains(layout->peaks, scale))
+        g_hash_table_insert(layout->peaks, (char *)scale, g_new0(double, 1));
+    double *peak = g_hash_table_lookup(layout->peaks, scale);
+    for (size_t i = 0; i < track->lane->n_slices; i++)
+        *peak = MAX(*peak, td_track_height(track, i));
 }
 
 static const char *describe_height(const Layout *layout, const TdTrack *track, double height) {
@@ -63,6 +64,7 @@ static void survey(Layout *layout) {
     double seconds = 0;
     for (const TdTrack *track = layout->tracks; track < layout->tracks + layout->n_tracks;
          track++) {
+        raise_peak(layout, track);
         seconds = MAX(seconds, td_track_slice_end(track, track->lane->n_slices - 1));
         for (size_t i = 0; i < track->lane->n_slices; i++) {
             if (split_slice(layout, track, i)->len > 0)
@@ -149,7 +151,7 @@ static void draw_track(Layout *layout, const TdTrack *track, double height, bool
     TdSheet *sheet = layout->sheet;
     td_scene_box(sheet->scene, (TdRect){layout->axis.x, sheet->y, layout->axis.width, height},
                  TD_PANEL, NULL);
-    double peak = as_rate ? peak_of(layout, track) : 0;
+    double peak = peak_of(layout, track);
     for (size_t i = 0; i < track->lane->n_slices; i++)
         if (as_rate)
             draw_rate(layout, track, i, height, peak);
@@ -251,7 +253,9 @@ void td_draw_tracks(TdSheet *sheet, const TdQuantity *nodes, size_t n_nodes, con
                     size_t n_tracks) {
     bool alone = !tracks[0].name;
     g_autofree TdValue *values = g_new(TdValue, n_nodes);
-    Layout layout = {.sheet = sheet, .tracks = tracks, .n_tracks = n_tracks, .values = values};
+    g_autoptr(GHashTable) peaks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Layout layout = {
+        .sheet = sheet, .tracks = tracks, .n_tracks = n_tracks, .peaks = peaks, .values = values};
     td_stack_init(&layout.stack, nodes, n_nodes, td_shown_level(sheet->options, alone ? 2 : 1));
     survey(&layout);
     double margin = 0;

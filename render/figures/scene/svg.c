@@ -1,11 +1,11 @@
 /* cairo's SVG surface turns text into outlines and has no hover titles, so this one is ours. */
+#include "render/common/numbers.h"
 #include "render/figures/scene/scene.h"
 
 #define EMBEDDED_FAMILY "tdreport Sans"
 
 static void append_number(GString *out, double number) {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append(out, g_ascii_formatd(digits, sizeof digits, "%.2f", number));
+    g_string_append(out, td_fixed(number, 2).text);
     while (out->str[out->len - 1] == '0')
         g_string_truncate(out, out->len - 1);
     if (out->str[out->len - 1] == '.')
