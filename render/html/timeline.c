@@ -30,9 +30,11 @@ typedef struct {
     GArray *parts;
 } Chart;
 
+/* Only the program's lane adds up repeats: each recording has threads of its own. */
 static TdTrack track_of(const TdView *view, size_t number) {
     const TdTimeLane *lane = td_core_lane(view->core, number);
-    return (TdTrack){lane->name, view->report, view->core, lane, td_view_repeats(view)};
+    return (TdTrack){lane->name, view->report, view->core, lane,
+                     number == 0 ? td_view_repeats(view) : 1};
 }
 
 static void add_part(Chart *chart, Part part) {

@@ -8,8 +8,8 @@ import pytest
 from fixtures.simulator import Method, example, simulate, zipf
 from tests.harness import Json, Word, page_data, report, rows, tdreport
 from tests.parallel.team import MS, Team
-from tests.tables.page_values import values_of
 from tests.tables.page_inputs import many_stacks, phases, spin
+from tests.tables.page_values import values_of
 
 
 def data_of(*arguments: Word) -> Json:
@@ -153,9 +153,9 @@ def test_repeats_have_the_counts_and_the_rate_of_one(tmp_path: Path) -> None:
         simulate(path, zipf(1), "plain", Method(), 500, seed)
     views = data_of("compare", *files, "--labels", "a,b,b")["views"]
     counts = [int(view["total"]["counts"][0].replace(",", "")) for view in views]
-    rates = [view["timeline"]["lanes"][0]["slices"][5][0] for view in views]
+    rates = [lane["slices"][5][0] for view in views for lane in view["timeline"]["lanes"]]
     assert counts[1] == pytest.approx(counts[0], rel=0.1)
-    assert rates[1] == pytest.approx(rates[0], rel=0.1)
+    assert rates == pytest.approx([rates[0]] * 4, rel=0.1)  # two runs, and the threads of b
 
 
 def test_many_runs_have_no_ranges(recordings: dict[str, Path]) -> None:
