@@ -434,5 +434,5 @@ def test_a_timer_page_has_its_time_in_the_header_and_shows_where_mpi_begins(tmp_
     team.run(["main;solve"] * 100 + ["main;MPI_Wait"] * 400)
     figure = Figure(team.done())
     assert "500 ms of CPU time" in figure.words and not {"Model", "Method"} & set(figure.texts)
-    for name, entry in ("main", "Mostly waiting in MPI"), ("MPI_Wait", "Waiting in MPI"):
+    for name, entry in ("main", "Mostly waiting"), ("MPI_Wait", "Waiting in MPI"):
         assert figure.frame(name).fill == figure.swatch(entry)

@@ -14,8 +14,8 @@ typedef struct {
     TdSheet *sheet;
     const TdCore *core;
     TdStack stack; /* also records the nodes that are used as colours */
-    bool any_too_close, any_unflagged, any_partly_waiting;
-    bool waits[TD_N_ACTIVITIES], mostly_waits[TD_N_ACTIVITIES];
+    bool any_too_close, any_unflagged, any_partly_waiting, any_mostly_waiting;
+    bool waits[TD_N_ACTIVITIES];
 } Painter;
 
 static const TdPaint partly_waiting_paint = {0xece4ef, TD_HATCH_NONE};
@@ -72,26 +72,22 @@ static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t ind
     return sheet->options->inverted ? tile->depth == 1 : 2 * frame->self_weight > frame->weight;
 }
 
-static TdPaint mostly_waiting_paint(const TdSheet *sheet, TdActivityKind activity) {
-    TdPaint paint = td_activity_paint(sheet, activity);
-    return (TdPaint){td_colour_mix(paint.fill, TD_WHITE, 0.6), paint.hatch};
-}
-
-static const char *mostly_waiting_title(TdSheet *sheet, TdActivityKind activity) {
-    return td_scene_printf(sheet->scene, "Mostly waiting in %s", td_wait_title(activity));
+static TdPaint mostly_waiting_paint(const TdSheet *sheet) {
+    return td_swatch_paint(sheet, (TdSwatch){0xa98cc9, TD_PATTERN_LEVEL});
 }
 
 /* Callers that also work are paler, so that one sees where the runtime begins. */
 static TdLook look_of_waiting(Painter *painter, const TdRow *row) {
-    TdActivityKind activity = row->activity;
+    TdSheet *sheet = painter->sheet;
     if (row->activities[TD_USEFUL] > 0) {
-        painter->mostly_waits[activity] = true;
-        return (TdLook){.paint = mostly_waiting_paint(painter->sheet, activity),
-                        .details = mostly_waiting_title(painter->sheet, activity)};
+        painter->any_mostly_waiting = true;
+        return (TdLook){.paint = mostly_waiting_paint(sheet),
+                        .details = td_scene_printf(sheet->scene, "Mostly waiting in %s",
+                                                   td_wait_title(row->activity))};
     }
-    painter->waits[activity] = true;
-    return (TdLook){.paint = td_activity_paint(painter->sheet, activity),
-                    .details = td_time_parts[activity].title};
+    painter->waits[row->activity] = true;
+    return (TdLook){.paint = td_activity_paint(sheet, row->activity),
+                    .details = td_time_parts[row->activity].title};
 }
 
 static TdLook look_of_tile(Painter *painter, const TdFlame *flame, size_t index) {
@@ -120,11 +116,9 @@ static GArray *key_of(const Painter *painter) {
         td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
     if (painter->any_partly_waiting)
         td_key_add(key, NULL, "Partly waiting", partly_waiting_paint);
+    if (painter->any_mostly_waiting)
+        td_key_add(key, NULL, "Mostly waiting", mostly_waiting_paint(sheet));
     td_key_add_nodes(key, sheet, td_time_parts, TD_N_ACTIVITIES, painter->waits);
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
-        if (painter->mostly_waits[activity])
-            td_key_add(key, NULL, mostly_waiting_title(sheet, activity),
-                       mostly_waiting_paint(sheet, activity));
     if (stack->n_nodes == 0) {
         td_key_add(key, NULL, "Mostly in its own code", own_time_paints[true]);
         td_key_add(key, NULL, "Mostly in its callees", own_time_paints[false]);
