@@ -14,7 +14,7 @@ typedef struct {
     TdSheet *sheet;
     const TdCore *core;
     TdStack stack; /* also records the nodes that are used as colours */
-    bool any_too_close, any_unflagged, any_partly_waiting;
+    bool any_too_close, any_unflagged, any_partly_waiting, any_mostly_waiting;
     bool waits[TD_N_ACTIVITIES];
 } Painter;
 
@@ -28,7 +28,6 @@ static TdPaint too_close_paint(const TdSheet *sheet) {
 static const char *details_of(const Painter *painter, const TdRow *row, int node) {
     TdSheet *sheet = painter->sheet;
     const TdBindingInfo *info = painter->core->info;
-
     g_autofree char *verdict = td_verdict_text(painter->core, row);
     if (node < 0)
         return td_scene_printf(sheet->scene, "Bottleneck: %s", verdict);
@@ -65,12 +64,30 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
 }
 
 /* With no categories to show, shade at least tells where the time is spent. */
-static const TdPaint own_time_paints[] = {{0xd3dae3, TD_HATCH_NONE}, {0x9aa9bc, TD_HATCH_NONE}};
+static const TdPaint own_time_paints[] = {{0xc5daee, TD_HATCH_NONE}, {0x7fabd6, TD_HATCH_NONE}};
 
 static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t index) {
     const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
     const TdFrame *frame = td_flame_frame(flame, index);
     return sheet->options->inverted ? tile->depth == 1 : 2 * frame->self_weight > frame->weight;
+}
+
+static TdPaint mostly_waiting_paint(const TdSheet *sheet) {
+    return td_swatch_paint(sheet, (TdSwatch){0xa98cc9, TD_PATTERN_LEVEL});
+}
+
+/* Callers that also work are paler, so that one sees where the runtime begins. */
+static TdLook look_of_waiting(Painter *painter, const TdRow *row) {
+    TdSheet *sheet = painter->sheet;
+    if (row->activities[TD_USEFUL] > 0) {
+        painter->any_mostly_waiting = true;
+        return (TdLook){.paint = mostly_waiting_paint(sheet),
+                        .details = td_scene_printf(sheet->scene, "Mostly waiting in %s",
+                                                   td_wait_title(row->activity))};
+    }
+    painter->waits[row->activity] = true;
+    return (TdLook){.paint = td_activity_paint(sheet, row->activity),
+                    .details = td_time_parts[row->activity].title};
 }
 
 static TdLook look_of_tile(Painter *painter, const TdFlame *flame, size_t index) {
@@ -79,11 +96,8 @@ static TdLook look_of_tile(Painter *painter, const TdFlame *flame, size_t index)
     /* Rows cost an estimate each. */
     bool has_nodes = core->info->n_nodes > 0;
     const TdRow *row = has_nodes || td_core_waits(core) ? td_flame_row(flame, sheet, index) : NULL;
-    if (row && row->activity != TD_USEFUL) {
-        painter->waits[row->activity] = true;
-        return (TdLook){.paint = td_activity_paint(sheet, row->activity),
-                        .details = td_time_parts[row->activity].title};
-    }
+    if (row && row->activity != TD_USEFUL)
+        return look_of_waiting(painter, row);
     return has_nodes && row
                ? look_of(painter, row)
                : (TdLook){.paint = own_time_paints[is_mostly_own(sheet, flame, index)]};
@@ -102,6 +116,8 @@ static GArray *key_of(const Painter *painter) {
         td_key_add(key, NULL, "No bottleneck", TD_PLAIN_PAINT);
     if (painter->any_partly_waiting)
         td_key_add(key, NULL, "Partly waiting", partly_waiting_paint);
+    if (painter->any_mostly_waiting)
+        td_key_add(key, NULL, "Mostly waiting", mostly_waiting_paint(sheet));
     td_key_add_nodes(key, sheet, td_time_parts, TD_N_ACTIVITIES, painter->waits);
     if (stack->n_nodes == 0) {
         td_key_add(key, NULL, "Mostly in its own code", own_time_paints[true]);
@@ -160,6 +176,6 @@ bool td_draw_flame(TdSheet *sheet, const TdReport *report, const TdCore *core, G
         td_sheet_note(
             sheet, "No call stacks were recorded, so the flame graph shows functions by binary.");
     td_draw_flame_with_key(sheet, &flame, key);
-    td_stack_clear(&painter.stack);
+    td_stack_deinit(&painter.stack);
     return true;
 }
