@@ -6,6 +6,7 @@
 #include "metrics/row_names.h"
 #include "profile/input.h"
 #include "profile/load/filter.h"
+#include "profile/tally/shelf.h"
 #include "render/common/names.h"
 #include "render/common/rows.h"
 #include "render/common/wording.h"
@@ -211,11 +212,15 @@ static bool holds_symbol(const GPtrArray *profiles, const char *name) {
 static GPtrArray *load(const TdRequest *request, const TdLoadOptions *options, bool apart,
                        GPtrArray *notices, GError **error) {
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)td_profile_free);
+    g_autoptr(TdShelf) shelf = apart ? td_shelf_new(g_strv_length(request->inputs)) : NULL;
     for (char **path = request->inputs; *path && (apart || profiles->len == 0); path++) {
         TdProfile *profile = apart ? td_load_input(*path, options, error)
                                    : td_merge_inputs(path, options, notices, error);
         if (!profile)
             return NULL;
+        /* The first is used beside each of the others. */
+        if (profiles->len > 0)
+            td_shelve(shelf, profile->tallies);
         g_ptr_array_add(profiles, profile);
     }
     return g_steal_pointer(&profiles);

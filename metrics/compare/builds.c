@@ -91,7 +91,8 @@ static void fold(const Binaries *binaries, size_t number, TdProfile *profile) {
         td_balances_relabel(profile, by, label_map);
 }
 
-void td_fold_addresses_of_other_builds(const TdComparisonInput *inputs, size_t n_inputs) {
+void td_fold_addresses_of_other_builds(const TdComparisonInput *inputs, size_t n_inputs,
+                                       TdShelf *shelf) {
     g_autofree TdProfile **profiles = g_new(TdProfile *, n_inputs);
     for (size_t i = 0; i < n_inputs; i++)
         profiles[i] = inputs[i].profile;
@@ -99,7 +100,9 @@ void td_fold_addresses_of_other_builds(const TdComparisonInput *inputs, size_t n
     Binaries binaries = {td_binary_match_new(profiles, n_inputs), builds};
     for (size_t i = 0; i < n_inputs; i++)
         survey(&binaries, i, profiles[i]);
-    for (size_t i = 0; i < n_inputs; i++)
+    for (size_t i = 0; i < n_inputs; i++) {
         fold(&binaries, i, profiles[i]);
+        td_shelve(i > 0 ? shelf : NULL, profiles[i]->tallies);
+    }
     td_binary_match_free(binaries.match);
 }

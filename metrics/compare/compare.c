@@ -22,16 +22,20 @@ static void group_inputs(TdComparison *comparison, const TdComparisonInput *inpu
     }
 }
 
-static bool analyse_runs(TdComparison *comparison, const TdReportOptions *options, GError **error) {
+static bool analyse_runs(TdComparison *comparison, const TdReportOptions *options, TdShelf *shelf,
+                         GError **error) {
     if (comparison->n_runs < 2)
         return td_fail(error, TD_ERROR_USAGE,
                        "a comparison needs two different labels; name the runs with --labels");
     for (size_t i = 0; i < comparison->n_runs; i++) {
         TdRun *run = &comparison->runs[i];
-        if (!td_repeats_analyse(options, run, comparison->notices, error)) {
+        if (!td_repeats_analyse(options, run, shelf, comparison->notices, error)) {
             g_prefix_error(error, "%s: ", run->label);
             return false;
         }
+        /* The first is used beside each of the others. */
+        if (i > 0)
+            td_shelve(shelf, run->profile->tallies);
     }
     return true;
 }
@@ -53,9 +57,10 @@ TdComparison *td_comparison_new(const TdComparisonInput *inputs, size_t n_inputs
                                 const TdReportOptions *options, GError **error) {
     g_autoptr(TdComparison) comparison = g_new0(TdComparison, 1);
     comparison->notices = td_notices_new();
-    td_fold_addresses_of_other_builds(inputs, n_inputs);
+    g_autoptr(TdShelf) shelf = td_shelf_new(n_inputs);
+    td_fold_addresses_of_other_builds(inputs, n_inputs, shelf);
     group_inputs(comparison, inputs, n_inputs);
-    if (!analyse_runs(comparison, options, error))
+    if (!analyse_runs(comparison, options, shelf, error))
         return NULL;
     compare_cores(comparison, options);
     td_measure_scaling(comparison);

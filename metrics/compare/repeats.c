@@ -48,7 +48,7 @@ static void relabel(TdProfile *profile, size_t index, const TdTally *tally,
 }
 
 /* Gives what matches the same label in every repeat, so that merging makes one row of it. */
-static void share_labels(const GPtrArray *profiles, TdDimension by, bool frames) {
+static void share_labels(const GPtrArray *profiles, TdDimension by, bool frames, TdShelf *shelf) {
     g_autoptr(TdMatcher) matcher =
         td_matcher_new((TdProfile **)profiles->pdata, profiles->len, by, frames);
     g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -57,16 +57,17 @@ static void share_labels(const GPtrArray *profiles, TdDimension by, bool frames)
         const TdTally *tally = td_profile_rows(profile, frames ? TD_BY_STACK : by);
         if (tally)
             relabel(profile, i, tally, matcher, first);
+        td_shelve(shelf, profile->tallies);
     }
 }
 
 static bool merge_repeats(TdRepeats *repeats, const TdReportOptions *options, TdRun *run,
-                          GError **error) {
+                          TdShelf *shelf, GError **error) {
     /* Stacks may have been kept with their lines or loops. */
-    share_labels(repeats->profiles, TD_BY_STACK, true);
+    share_labels(repeats->profiles, TD_BY_STACK, true, shelf);
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++)
         if (td_dimensions[by].is_row)
-            share_labels(repeats->profiles, by, false);
+            share_labels(repeats->profiles, by, false, shelf);
     for (size_t i = 0; i < repeats->profiles->len; i++) {
         TdProfile *profile = repeats->profiles->pdata[i];
         if (!td_check_formulas_agree(run->profile, profile, error) ||
@@ -110,8 +111,8 @@ const TdProfile *td_repeat(const TdRun *run, size_t index) {
     return run->repeats == 1 ? run->profile : run->apart->profiles->pdata[index];
 }
 
-bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GPtrArray *notices,
-                        GError **error) {
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, TdShelf *shelf,
+                        GPtrArray *notices, GError **error) {
     TdRepeats *repeats = run->apart;
     split_appended_runs(repeats->profiles);
     if (!drop_redundant(repeats->profiles, notices, error))
@@ -119,7 +120,7 @@ bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GPtrArray *n
     run->repeats = repeats->profiles->len;
     if (run->repeats == 1)
         run->profile = g_ptr_array_steal_index(repeats->profiles, 0);
-    else if (!merge_repeats(repeats, options, run, error))
+    else if (!merge_repeats(repeats, options, run, shelf, error))
         return false;
     run->report = td_report_new(run->profile, options, error);
     if (run->report && run->repeats > 1) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "metrics/compare/compare.h"
+#include "profile/tally/shelf.h"
 
 struct TdRepeats {
     GPtrArray *profiles; /* of TdProfile */
@@ -11,9 +12,10 @@ struct TdRepeats {
 TdRepeats *td_repeats_new(void);
 void td_repeats_free(TdRepeats *repeats);
 
-/* Fills in the rest of `run` from its label and its repeats. A recording is no repeat of itself. */
-bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, GPtrArray *notices,
-                        GError **error);
+/* Fills in the rest of `run` from its label and its repeats. A recording is no repeat of itself.
+ * Several repeats end on `shelf`. */
+bool td_repeats_analyse(const TdReportOptions *options, TdRun *run, TdShelf *shelf,
+                        GPtrArray *notices, GError **error);
 
 /* One of an analysed run's repeats. */
 const TdProfile *td_repeat(const TdRun *run, size_t index);

@@ -4,6 +4,7 @@
 void td_tally_merge_key(TdTally *into, uint32_t into_key, const TdTally *from, uint32_t from_key,
                         const uint32_t *series_map) {
     const TdCellLayout *ours = &into->layout, *theirs = &from->layout;
+    td_tally_need(from);
     g_clear_pointer(&into->subtrees, td_subtrees_free);
     for (uint32_t cell = td_use_at(from, from_key)->cell; cell != TD_NONE;
          cell = td_next_cell(from, from_key, cell)) {

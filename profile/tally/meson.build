@@ -1,1 +1,9 @@
-profile_sources += files('ancestry.c', 'merge.c', 'moves.c', 'stream.c', 'subtrees.c', 'tally.c')
+profile_sources += files(
+  'ancestry.c',
+  'merge.c',
+  'moves.c',
+  'shelf.c',
+  'stream.c',
+  'subtrees.c',
+  'tally.c',
+)

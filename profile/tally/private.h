@@ -1,6 +1,7 @@
 /* The inside of a tally, for this folder alone. */
 #pragma once
 
+#include "profile/tally/shelf.h"
 #include "profile/tally/sums.h"
 
 typedef struct TdStream TdStream;
@@ -37,7 +38,20 @@ struct TdTally {
     GArray *cells;        /* each element is a whole cell */
     TdStream *stream;     /* NULL unless windows are arriving */
     TdSubtrees *subtrees; /* NULL unless it has been read since it last changed */
+
+    TdShelf *shelf;    /* or NULL */
+    const void *owner; /* equal for the tallies of one profile on it */
+    uint8_t *packed;   /* if not NULL, it stands for the uses, children, links and cells */
 };
+
+void td_tally_unpack(TdTally *tally);
+void td_tally_leave_shelf(TdTally *tally);
+
+/* Comes before any use of what may be packed. */
+static inline void td_tally_need(const TdTally *tally) {
+    if (G_UNLIKELY(tally->packed))
+        td_tally_unpack((TdTally *)tally);
+}
 
 static inline TdKey *td_key_at(const TdTally *tally, uint32_t key) {
     return &g_array_index(tally->keys, TdKey, key);

@@ -107,6 +107,7 @@ static void make_totals(const TdTally *tally, TdSubtrees *subtrees) {
 
 static Range range_of(TdTally *tally, uint32_t key) {
     if (!tally->subtrees) {
+        td_tally_need(tally);
         g_clear_pointer(&tally->stream, td_stream_free);
         tally->subtrees = g_new0(TdSubtrees, 1);
         tally->subtrees->ranges = g_new0(Range, tally->keys->len);

@@ -53,6 +53,8 @@ TdTally *td_tally_new_like(const TdTally *tally, TdShape shape) {
 void td_tally_free(TdTally *tally) {
     if (!tally)
         return;
+    td_tally_leave_shelf(tally);
+    g_free(tally->packed);
     g_clear_pointer(&tally->stream, td_stream_free);
     g_clear_pointer(&tally->subtrees, td_subtrees_free);
     g_free(tally->layout.series);
@@ -80,10 +82,12 @@ const TdCellLayout *td_tally_layout(const TdTally *tally) {
 uint32_t td_tally_find(const TdTally *tally, uint32_t parent, uint32_t label) {
     if (parent == TD_NONE)
         return TD_NONE;
+    td_tally_need(tally);
     return td_index_get(&tally->children, td_child_hash(td_key_at(tally, parent)->hash, label));
 }
 
 uint32_t td_tally_key(TdTally *tally, uint32_t parent, uint32_t label) {
+    td_tally_need(tally);
     TdKeyHash hash = td_child_hash(td_key_at(tally, parent)->hash, label);
     uint32_t key = td_index_get(&tally->children, hash);
     if (key != TD_NONE)
@@ -133,6 +137,7 @@ static uint32_t insert_cell(TdTally *tally, uint32_t before, uint32_t block) {
 
 /* The cell becomes the key's current one. Blocks mostly come in order, so the search is short. */
 uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
+    td_tally_need(tally);
     uint32_t cell = td_use_at(tally, key)->cell;
     while (cell != TD_NONE && td_link_at(tally, cell)->block != block) {
         uint32_t next = td_link_at(tally, cell)->next;
@@ -150,6 +155,7 @@ uint64_t *td_tally_open_cell(TdTally *tally, uint32_t key, uint32_t block) {
 
 uint64_t td_tally_own_cells(const TdTally *tally, uint32_t key,
                             const uint64_t *cells[TD_N_BLOCKS + 1]) {
+    td_tally_need(tally);
     uint64_t blocks = 0;
     for (uint32_t cell = td_use_at(tally, key)->cell; cell != TD_NONE;
          cell = td_next_cell(tally, key, cell)) {

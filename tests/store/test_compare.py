@@ -249,3 +249,21 @@ def test_saved_profiles_compare_as_their_recordings(run: Runs) -> None:
         tdreport(data, "-o", data.with_suffix(".tdp"))
     labels = ["--labels", "a,a,b"]
     assert compare(*(d.with_suffix(".tdp") for d in inputs), *labels) == compare(*inputs, *labels)
+
+
+def test_many_runs_give_each_what_few_do(run: Runs) -> None:
+    """From nine inputs on, the tallies of those that are not in use are packed."""
+    program = zipf(8, run=1, stacks=40)
+    first, *others = (run(program, windows=400) for _ in range(4))
+    few = [first, *others, "--labels", "a,b,c,c"]
+    many = [first, *others * 3, "--labels", "a,b,c,c,d,e,e,f,g,g"]
+    expected, found = compare(*few), compare(*many)
+    for index, each in enumerate(found["runs"]):
+        assert each["cores"] == expected["runs"][index and 2 - index % 2]["cores"]
+    expected, found = (
+        page_data(tdreport("compare", *f, "--format=html").stdout) for f in (few, many)
+    )
+    for field in ("rows", "frames", "frameFigures"):
+        assert [view[field] for view in found["views"][-2:]] == [
+            view[field] for view in expected["views"][1:]
+        ]
