@@ -44,6 +44,7 @@ static bool check_request(const TdRequest *request, GError **error) {
 }
 
 static TdComparison *compare_inputs(TdRequest *request, GError **error) {
+    request->report.model.shared = td_shared_models_new();
     g_autoptr(GPtrArray) profiles = td_load_apart(request, error);
     for (guint i = 0; profiles && i < profiles->len; i++)
         td_profile_choose_view(profiles->pdata[i], &request->load.parts, request->report.raw);

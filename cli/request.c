@@ -331,6 +331,7 @@ TdRequest *td_request_parse(char **argv, TdRequestKind kind, GError **error) {
 
 void td_request_free(TdRequest *request) {
     td_debuginfod_free(request->load.symbols.debuginfod);
+    g_clear_pointer(&request->report.model.shared, g_hash_table_unref);
     g_strfreev(request->inputs);
     g_strfreev(request->labels);
     g_strfreev(request->render.nodes);

@@ -123,6 +123,24 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
     return binding;
 }
 
+GHashTable *td_shared_models_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)td_model_free);
+}
+
+static TdModel *choose_model(const TdModelChoice *choice, const TdMachine *machine, const char *pmu,
+                             GError **error) {
+    if (!choice->shared)
+        return td_model_choose(choice->model, machine, pmu, error);
+    g_autofree char *key = g_strjoin("\n", machine->cpuid ? machine->cpuid : "",
+                                     machine->arch ? machine->arch : "", pmu, NULL);
+    TdModel *model = g_hash_table_lookup(choice->shared, key);
+    if (!model && (model = td_model_choose(choice->model, machine, pmu, error)))
+        g_hash_table_insert(choice->shared, g_steal_pointer(&key), model);
+    if (model)
+        model->n_sharers++;
+    return model;
+}
+
 GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActivity *activity,
                    size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
                    GError **error) {
@@ -134,7 +152,7 @@ GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActi
         TdMachine core = *machine;
         if (pmus->len > 1 && strstr(pmus->pdata[i], "_pmuv3"))
             core.cpuid = NULL;
-        TdModel *model = td_model_choose(choice->model, &core, pmus->pdata[i], error);
+        TdModel *model = choose_model(choice, &core, pmus->pdata[i], error);
         if (!model)
             return NULL;
         g_ptr_array_add(models, model);

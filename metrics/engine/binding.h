@@ -15,7 +15,11 @@ typedef struct TdBinding TdBinding;
 typedef struct {
     const char *model;      /* --model: a name, CPUID or file; NULL for the recording's CPU */
     char *const *constants; /* --set NAME=VALUE; NULL-terminated, or NULL */
+    GHashTable *shared;     /* from td_shared_models_new(), or NULL */
 } TdModelChoice;
+
+/* Lets the recordings of one CPU, bound under one choice, share their model. */
+GHashTable *td_shared_models_new(void);
 
 typedef struct {
     const char *pmu;

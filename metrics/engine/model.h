@@ -96,6 +96,7 @@ typedef struct {
     TdCoreType *core_types;
 
     TdModelSource *source; /* private to the engine */
+    unsigned n_sharers;    /* owners beyond the first, each of which frees it too */
 } TdModel;
 
 /* `spec` is a built-in name, a CPUID or a file. A CPUID that no model claims gives the generic

@@ -57,7 +57,7 @@ TdModel *td_model_new(const char *name) {
 }
 
 void td_model_free(TdModel *model) {
-    if (!model)
+    if (!model || model->n_sharers-- > 0)
         return;
     TdModelSource *source = model->source;
     g_string_chunk_free(source->strings);

@@ -96,7 +96,7 @@ static json_t *bind(const json_t *request, GError **error) {
                          .pipeline_slots = (uint32_t)number(request, "pipeline_slots"),
                          .system_wide = truth(request, "system_wide")};
     char *settings[] = {text(request, "setting"), NULL};
-    TdModelChoice choice = {text(request, "model"), settings};
+    TdModelChoice choice = {.model = text(request, "model"), .constants = settings};
     g_autoptr(GPtrArray) notices = td_notices_new();
     g_autoptr(GPtrArray) bindings =
         td_bind(&machine, events, activity, n_events, &choice, notices, error);
