@@ -124,11 +124,27 @@ static TdCallTree *call_tree(TdCoreState *state) {
     g_autoptr(GArray) nodes = gather_nodes(state, tree->set->groups);
     link_in_order(state->profile->labels, (Node *)nodes->data, nodes->len);
     tree->n_frames = nodes->len;
-    tree->frames = td_core_allocate(state, tree->n_frames, sizeof *tree->frames);
-    tree->keys = td_core_allocate(state, tree->n_frames, sizeof *tree->keys);
-    tree->rows = td_core_allocate(state, tree->n_frames, sizeof(TdRow *));
+    tree->frames = g_new0(TdFrame, tree->n_frames);
+    tree->keys = g_new0(uint32_t, tree->n_frames);
+    tree->rows = g_new0(TdRow *, tree->n_frames);
     number_frames(tree, (const Node *)nodes->data);
     return tree;
+}
+
+void td_core_forget_frames(const TdCore *core) {
+    TdCallTree *tree = g_steal_pointer(&core->state->tree);
+    if (!tree)
+        return;
+    for (size_t frame = 0; frame < tree->n_frames; frame++) {
+        g_autofree TdRow *row = tree->rows[frame];
+        if (row) {
+            g_free(row->counts);
+            g_free(row->values);
+        }
+    }
+    g_free(tree->frames);
+    g_free(tree->keys);
+    g_free(tree->rows);
 }
 
 const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames) {
@@ -197,7 +213,10 @@ const TdRow *td_core_frame_row(const TdCore *core, uint32_t frame) {
         return &core->total;
     if (!tree->rows[frame]) {
         TdFrameKeys own = td_frame_keys(state, frame);
-        tree->rows[frame] = td_core_make_row(state, own.set, own.keys, own.count);
+        TdRow *row = tree->rows[frame] = g_new0(TdRow, 1);
+        row->counts = g_new0(uint64_t, state->profile->n_events);
+        row->values = g_new0(TdValue, core->info->n_quantities);
+        td_core_fill_row(state, own.set, own.keys, own.count, row);
         const TdLabel *label = td_labels_get(state->profile->labels, tree->frames[frame].function);
         td_row_names_fill(state->names, td_frame_dimension(label), label, tree->rows[frame]);
     }

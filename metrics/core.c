@@ -255,6 +255,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
 
 void td_core_deinit(TdCore *core) {
     TdCoreState *state = core->state;
+    td_core_forget_frames(core);
     for (TdDimension by = 0; by < TD_N_DIMENSIONS; by++) {
         for (size_t i = 0; i < G_N_ELEMENTS(state->sets[by]); i++) {
             if (state->sets[by][i]) {

@@ -231,6 +231,8 @@ const TdRow *td_core_rest(const TdCore *core, const size_t *ranks, size_t n_rank
 /* Lazy. The call tree. Without call stacks it has two levels: binaries, and under them their
  * functions. Empty for counting input. */
 const TdFrame *td_core_frames(const TdCore *core, size_t *n_frames);
+/* Frees the frames and their rows, which are made again if they are asked for. */
+void td_core_forget_frames(const TdCore *core);
 /* Whether a frame only calls one other, and so has that one's samples and figures. */
 bool td_frame_passes_through(const TdFrame *frames, uint32_t frame);
 /* A weight that no more than `most` frames reach, not counting those that pass through. */

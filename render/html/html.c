@@ -117,6 +117,10 @@ bool td_write_comparison_html(const TdComparison *comparison, const TdRenderOpti
                 g_string_append_printf(label, " (%s)", core->info->pmu);
             td_write_view(&(TdView){&json, options, label->str, comparison->runs[run].report, core,
                                     compared, run, i, comparison->n_cores * comparison->n_runs});
+            td_drain_if_full(options->sink, out);
+            /* The first run's are set against each of the others'. */
+            if (run > 0)
+                td_core_forget_frames(core);
         }
     end_page(&json);
     return true;
