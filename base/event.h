@@ -3,6 +3,7 @@
 
 #include "base/access.h"
 
+#include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -42,6 +43,11 @@ typedef struct {
 /* Whether a PMU counts it, and not the kernel. */
 static inline bool td_event_is_hardware(const TdEvent *event) {
     return event->kind != TD_EVENT_SOFTWARE && event->kind != TD_EVENT_TRACEPOINT;
+}
+
+/* perf's own event, which carries mappings and counts nothing. */
+static inline bool td_is_bookkeeping(const TdEvent *event) {
+    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
 }
 
 /* Whether a PMU's name, or NULL, is that of one kind of core, of which a CPU may have several. */

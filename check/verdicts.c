@@ -12,17 +12,17 @@ GPtrArray *td_bind_run(const TdMachine *machine, const TdCheckRun *run, const ch
                        GError **error) {
     size_t n_events = run->events->len;
     g_autofree TdEvent *events = g_new(TdEvent, n_events);
-    g_autofree TdActivity *activity = g_new(TdActivity, n_events);
+    g_autofree TdEventState *states = g_new(TdEventState, n_events);
     for (size_t i = 0; i < n_events; i++) {
         const TdSeenEvent *seen = td_seen_event(run, i);
         events[i] = seen->event;
         /* One that perf stat counted is only too rare to have had a sample. */
-        activity[i] = !td_group_cycles(run, i)->sampled ? TD_NEVER_RAN
-                      : seen->sampled || seen->counted  ? TD_RAN
-                                                        : TD_RAN_SILENT;
+        states[i] = !td_group_cycles(run, i)->sampled ? TD_NEVER_RAN
+                    : seen->sampled || seen->counted  ? TD_RAN
+                                                      : TD_RAN_SILENT;
     }
     g_autoptr(GPtrArray) ignored = td_notices_new();
-    return td_bind(machine, events, activity, n_events, &(TdModelChoice){.model = model}, ignored,
+    return td_bind(machine, events, states, n_events, &(TdModelChoice){.model = model}, ignored,
                    error);
 }
 

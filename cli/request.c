@@ -9,6 +9,7 @@
 #include "cli/shown_names.h"
 #include "metrics/weights.h"
 #include "render/figures/figures.h"
+#include "render/html/html.h"
 #include "symbols/elf/debuginfod.h"
 
 #include <stdio.h>
@@ -262,7 +263,9 @@ static TdNeeds gather_needs(const TdRequest *request) {
         .lines = request->render.sources,
         .timeline = request->render.chart == TD_CHART_TIMELINE ||
                     td_outputs_have(request->outputs, TD_FORMAT_TIMELINE),
-        .ranges = td_outputs_have(request->outputs, TD_FORMAT_TIMELINE),
+        .ranges = td_outputs_have(request->outputs, TD_FORMAT_TIMELINE) &&
+                  !(request->kind == TD_REQUEST_COMPARISON && !request->labels &&
+                    g_strv_length(request->inputs) > TD_MOST_RUNS_WITH_RANGES),
     };
     for (size_t i = 0; i < request->outputs->len; i++) {
         const TdFormat *format = g_array_index(request->outputs, TdOutput, i).format;

@@ -69,10 +69,10 @@ static bool is_silent(const TdProfile *profile, size_t event) {
     return false;
 }
 
-TdActivity *td_find_activity(const TdProfile *profile) {
+TdEventState *td_event_states(const TdProfile *profile) {
     g_autofree bool *counted = find_counted(profile);
-    TdActivity *activity = g_new(TdActivity, profile->n_events + 1);
+    TdEventState *states = g_new(TdEventState, profile->n_events + 1);
     for (size_t i = 0; i < profile->n_events; i++)
-        activity[i] = !counted[i] ? TD_NEVER_RAN : is_silent(profile, i) ? TD_RAN_SILENT : TD_RAN;
-    return activity;
+        states[i] = !counted[i] ? TD_NEVER_RAN : is_silent(profile, i) ? TD_RAN_SILENT : TD_RAN;
+    return states;
 }

@@ -5,4 +5,4 @@
 #include "profile/profile.h"
 
 /* One for each event. The caller frees it. */
-TdActivity *td_find_activity(const TdProfile *profile);
+TdEventState *td_event_states(const TdProfile *profile);

@@ -26,7 +26,7 @@ typedef enum {
 
 typedef struct {
     TdFindingKind kind;
-    TdActivityKind activity;
+    TdActivity activity;
     const TdRow *row; /* has no label if it is about the whole run */
     size_t node;      /* the bottleneck */
     /* In percent: of the row's time; for data, of its sampled latency; for the last two kinds, of

@@ -111,7 +111,7 @@ static void add_thread(TdCoreState *state, const TdLanes *lanes, uint32_t thread
         Sums *sums = &slices[slice_of(state, lanes, key) >> lanes->joined];
         td_tally_add_plain(timeline, key, sums->all, state->scratch);
         for (uint32_t part = lanes->first_child[key]; part; part = lanes->next_sibling[part]) {
-            TdActivityKind activity = td_label_activity(
+            TdActivity activity = td_label_activity(
                 td_labels_get(state->profile->labels, td_tally_label(timeline, part)));
             if (activity == TD_USEFUL)
                 td_tally_add_plain(timeline, part, sums->useful, state->scratch);

@@ -6,7 +6,7 @@
 /* About how the recording went: what is missing from it, and what was left out of ratios. Also sets
  * the report's `excluded_share`. */
 void td_add_recording_notices(TdReport *report, const TdProfile *profile,
-                              const TdActivity *activity);
+                              const TdEventState *states);
 
 /* About the rows: names that are missing, blending, and impossible values. */
 void td_add_row_notices(TdReport *report, const TdProfile *profile);

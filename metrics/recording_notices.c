@@ -99,15 +99,15 @@ static const char *pmu_of(const TdEvent *event) {
 }
 
 static void notice_unscheduled_events(TdReport *report, const TdProfile *profile,
-                                      const TdActivity *activity) {
+                                      const TdEventState *states) {
     /* A core type that the program never ran on is no fault. */
     g_autoptr(GHashTable) pmus_in_use = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < profile->n_events; i++)
-        if (activity[i] != TD_NEVER_RAN || td_profile_is_counting(profile))
+        if (states[i] != TD_NEVER_RAN || td_profile_is_counting(profile))
             g_hash_table_add(pmus_in_use, (char *)pmu_of(&profile->events[i]));
     g_autoptr(GPtrArray) absent = g_ptr_array_new();
     for (size_t i = 0; i < profile->n_events; i++)
-        if (activity[i] == TD_NEVER_RAN && report->events[i].shown &&
+        if (states[i] == TD_NEVER_RAN && report->events[i].shown &&
             g_hash_table_contains(pmus_in_use, pmu_of(&profile->events[i])))
             g_ptr_array_add(absent, report->events[i].name);
     notice_not_counted(report, absent, "never ran: unsupported, or in too large a group");
@@ -341,12 +341,12 @@ static void notice_core_types(TdReport *report, const TdProfile *profile) {
 }
 
 void td_add_recording_notices(TdReport *report, const TdProfile *profile,
-                              const TdActivity *activity) {
+                              const TdEventState *states) {
     for (TdFlaw flaw = 0; flaw < TD_N_FLAWS && !report->raw; flaw++)
         report->excluded_share += flawed_share(report, profile, flaw);
     notice_software_alone(report, profile);
     if (!notice_emptiness(report, profile))
-        notice_unscheduled_events(report, profile, activity);
+        notice_unscheduled_events(report, profile, states);
     notice_idle_cpus(report, profile);
     notice_dead_events(report);
     notice_short_tasks(report, profile);

@@ -180,10 +180,10 @@ static void analyse_cores(TdReport *report, TdProfile *profile, const TdMachineC
 TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error) {
     if (!check_parts(profile, options, error))
         return NULL;
-    g_autofree TdActivity *activity = td_find_activity(profile);
+    g_autofree TdEventState *states = td_event_states(profile);
     g_autoptr(GPtrArray) notices = td_notices_new();
     g_autofree TdEvent *events = td_events_for_rows(profile, options->by);
-    GPtrArray *bindings = td_bind(&profile->machine, events, activity, profile->n_events,
+    GPtrArray *bindings = td_bind(&profile->machine, events, states, profile->n_events,
                                   &options->model, notices, error);
     if (!bindings)
         return NULL;
@@ -205,7 +205,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
                             td_covers_run(profile, td_binding_info(bindings->pdata[0])));
     analyse_cores(report, profile, options->mix);
     td_add_code_notices(report, profile);
-    td_add_recording_notices(report, profile, activity);
+    td_add_recording_notices(report, profile, states);
     td_add_row_notices(report, profile);
     td_add_memory_notices(report);
     if (report->children || options->shows_stacks)

@@ -62,7 +62,7 @@ typedef struct TdRow {
     const TdMemory *memory; /* NULL unless it has samples of memory accesses */
 
     double activities[TD_N_ACTIVITIES]; /* percent of its time; all useful where they are unknown */
-    TdActivityKind activity;     /* useful, unless most of it waits: then it has no `bound` */
+    TdActivity activity;         /* useful, unless most of it waits: then it has no `bound` */
     bool partly_waits;           /* enough to distort its breakdown, so it has none either */
     const TdRowBalance *balance; /* NULL unless the run is parallel and its kind has them */
 
@@ -165,8 +165,8 @@ static inline double td_waiting_share(const TdThreadWait *wait) {
 
 /* A stack at which threads slept. */
 typedef struct {
-    GPtrArray *stack;        /* of names, innermost first, without the kernel's */
-    TdActivityKind activity; /* useful if it is none of the kinds of waiting, as with input */
+    GPtrArray *stack;    /* of names, innermost first, without the kernel's */
+    TdActivity activity; /* useful if it is none of the kinds of waiting, as with input */
     uint64_t count;
     double seconds;
     double share; /* percent of all sleep */

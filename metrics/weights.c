@@ -98,7 +98,7 @@ bool *td_find_time_events(const TdProfile *profile) {
             found[event] = true;
             return found;
         }
-    g_autofree TdActivity *ran = g_new(TdActivity, profile->n_events + 1);
+    g_autofree TdEventState *ran = g_new(TdEventState, profile->n_events + 1);
     for (size_t event = 0; event < profile->n_events; event++)
         ran[event] = TD_RAN;
     g_autoptr(GPtrArray) notices = td_notices_new();

@@ -165,9 +165,9 @@ void td_perf_data_free(TdPerfData *data) {
     g_clear_pointer(&data->decoder, td_decoder_free);
     g_clear_pointer(&data->sorter, td_sorter_free);
     td_read_block_pool_free(data->pool);
-    td_layouts_clear(&data->layouts);
+    td_layouts_deinit(&data->layouts);
     g_clear_pointer(&data->tracepoints, g_array_unref);
-    td_metadata_clear(&data->metadata);
+    td_metadata_deinit(&data->metadata);
     g_array_unref(data->sections);
     g_free(data);
 }

@@ -169,9 +169,11 @@ static Figures figures_of(const Subject *subject, size_t quantity, double scale)
 }
 
 static TdValue widened(TdValue value, const TdQuantity *quantity, double margin) {
+    double least = quantity->is_difference ? -INFINITY : 0;
+    double most = quantity->level || (quantity->is_share && value.value <= 100) ? 100 : INFINITY;
     if (margin > 0) {
-        value.low = fmin(value.low, fmax(value.value - margin, 0));
-        value.high = fmax(value.high, fmin(value.value + margin, quantity->level ? 100 : INFINITY));
+        value.low = fmin(value.low, fmax(value.value - margin, least));
+        value.high = fmax(value.high, fmin(value.value + margin, most));
     }
     return value;
 }

@@ -108,10 +108,9 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
     g_autofree bool *included = g_new0(bool, n_events);
     for (size_t i = 0; i < n_events; i++) {
         binding->owns[i] = recording->owners[i] == core;
-        binding->dead[i] = binding->owns[i] && recording->activity[i] == TD_RAN_SILENT &&
+        binding->dead[i] = binding->owns[i] && recording->states[i] == TD_RAN_SILENT &&
                            is_never_zero(model, &recording->events[i]);
-        included[i] =
-            binding->owns[i] && recording->activity[i] != TD_NEVER_RAN && !binding->dead[i];
+        included[i] = binding->owns[i] && recording->states[i] != TD_NEVER_RAN && !binding->dead[i];
     }
     g_autoptr(TdGrouping) grouping = td_grouping_new(
         model, recording->machine->smt, recording->events, included, n_events, binding->formulas);
@@ -141,11 +140,11 @@ static TdModel *choose_model(const TdModelChoice *choice, const TdMachine *machi
     return model;
 }
 
-GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActivity *activity,
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdEventState *states,
                    size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
                    GError **error) {
     g_autofree uint32_t *owners = g_new(uint32_t, n_events);
-    g_autoptr(GPtrArray) pmus = td_core_pmus(events, activity, n_events, owners);
+    g_autoptr(GPtrArray) pmus = td_core_pmus(events, states, n_events, owners);
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)td_model_free);
     for (guint i = 0; i < pmus->len; i++) {
         /* Of several Arm cores that only numbers tell apart, the MIDR describes an unknown one. */
@@ -160,7 +159,7 @@ GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActi
     if (!td_settings_check(choice->constants, (TdModel **)models->pdata, models->len, error))
         return NULL;
 
-    TdRecorded recording = {machine, events, activity, n_events, choice, owners};
+    TdRecorded recording = {machine, events, states, n_events, choice, owners};
     GPtrArray *bindings = g_ptr_array_new_with_free_func((GDestroyNotify)td_binding_free);
     for (guint i = 0; i < pmus->len; i++) {
         TdBinding *binding = td_binding_new(&recording, i, g_steal_pointer(&models->pdata[i]));

@@ -8,8 +8,6 @@
 #include "metrics/engine/quantity.h"
 
 #include <glib.h>
-#include <linux/perf_event.h>
-
 typedef struct TdBinding TdBinding;
 
 typedef struct {
@@ -50,17 +48,12 @@ typedef enum {
     TD_NEVER_RAN, /* it is treated as absent */
     TD_RAN,
     TD_RAN_SILENT, /* it counted nothing, for long enough that any common event would have */
-} TdActivity;
-
-/* perf's own event, which carries mappings and counts nothing. */
-static inline bool td_is_bookkeeping(const TdEvent *event) {
-    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-}
+} TdEventState;
 
 /* One TdBinding for each core PMU, and at least one, in an array that frees them. Adds to `notices`
  * what the choice of model and events implies: unknown-cpu, no-topdown-events, doubts about SMT or
  * scheduling. */
-GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdActivity *activity,
+GPtrArray *td_bind(const TdMachine *machine, const TdEvent *events, const TdEventState *states,
                    size_t n_events, const TdModelChoice *choice, GPtrArray *notices,
                    GError **error);
 

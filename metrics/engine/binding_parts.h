@@ -26,7 +26,7 @@ struct TdBinding {
 typedef struct {
     const TdMachine *machine;
     const TdEvent *events;
-    const TdActivity *activity;
+    const TdEventState *states;
     size_t n_events;
     const TdModelChoice *choice;
     const uint32_t *owners; /* for each event: the number of its core PMU */

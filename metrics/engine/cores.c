@@ -32,14 +32,14 @@ static uint32_t find_pmu(GPtrArray *pmus, const char *pmu) {
                                                                                    : TD_NONE;
 }
 
-GPtrArray *td_core_pmus(const TdEvent *events, const TdActivity *activity, size_t n_events,
+GPtrArray *td_core_pmus(const TdEvent *events, const TdEventState *states, size_t n_events,
                         uint32_t *owners) {
     GPtrArray *pmus = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) own = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < n_events; i++) {
         char *pmu = core_pmu(&events[i]);
         g_ptr_array_add(own, pmu);
-        if (pmu && activity[i] != TD_NEVER_RAN && find_pmu(pmus, pmu) == TD_NONE)
+        if (pmu && states[i] != TD_NEVER_RAN && find_pmu(pmus, pmu) == TD_NONE)
             g_ptr_array_add(pmus, g_strdup(pmu));
     }
     g_ptr_array_sort(pmus, compare_pmus);

@@ -69,7 +69,7 @@ static void measure_recordings(const Job *job, TdParallel *parallel) {
         const TdSource *source = job->sources[i];
         elapsed = MAX(elapsed, source->elapsed ? source->elapsed : source->duration);
         counted += counted_time(job->profile, source);
-        for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++) {
+        for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
             times[activity] += (double)source->cpu_time[activity];
             sampled += (double)source->cpu_time[activity];
         }
@@ -77,7 +77,7 @@ static void measure_recordings(const Job *job, TdParallel *parallel) {
     parallel->elapsed = elapsed ? 1e-9 * (double)elapsed : NAN;
     parallel->busy_cpus =
         sampled + counted > 0 ? 1e-9 * (sampled + counted) / parallel->elapsed : NAN;
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         parallel->activities[activity] = 100 * times[activity] / sampled;
 }
 
@@ -92,7 +92,7 @@ static void measure_workers(const Job *job, TdParallel *parallel) {
     parallel->least_useful = INFINITY;
     for (size_t i = 0; i < job->workers->len; i++) {
         const TdWorker *worker = job->workers->pdata[i];
-        for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++) {
+        for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
             parallel->mean[activity] += 1e-9 * (double)worker->time[activity] / job->workers->len;
             sampled += 1e-9 * (double)worker->time[activity];
         }
@@ -195,7 +195,7 @@ TdParallel td_parallel_mean(const TdParallel *repeats, size_t n_repeats) {
         mean.caveat = MAX(mean.caveat, one->caveat);
         mean.elapsed += weight * one->elapsed;
         mean.busy_cpus += weight * one->busy_cpus;
-        for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++) {
+        for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
             mean.activities[activity] += weight * one->activities[activity];
             mean.mean[activity] += weight * one->mean[activity];
         }
@@ -212,10 +212,10 @@ TdParallel td_parallel_mean(const TdParallel *repeats, size_t n_repeats) {
 
 void td_share_out_time(const TdParallel *parallel, double parts[TD_N_SCALING_PARTS]) {
     double running = 0;
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         running += parallel->mean[activity];
     double whole = fmax(running, parallel->elapsed);
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         parts[activity] = 100 * parallel->mean[activity] / whole;
     parts[TD_SCALING_EXTRA_WORK] = 0;
     parts[TD_SCALING_OFF_CPU] = 100 * (1 - running / whole);

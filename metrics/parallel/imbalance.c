@@ -58,8 +58,8 @@ static TdFinding find_imbalance(const TdCore *core) {
 static TdFinding find_waiting(const TdCore *core) {
     TdCoreState *state = core->state;
     const double *parts = core->total.activities;
-    TdActivityKind chief = TD_IN_OPENMP;
-    for (TdActivityKind activity = chief; activity < TD_N_ACTIVITIES; activity++)
+    TdActivity chief = TD_IN_OPENMP;
+    for (TdActivity activity = chief; activity < TD_N_ACTIVITIES; activity++)
         chief = parts[activity] > parts[chief] ? activity : chief;
     TdFinding finding = {.kind = TD_FINDING_WAITING, .activity = chief, .part = parts[chief]};
     if (finding.part < TD_LEAST_SHARE)

@@ -45,7 +45,7 @@ static void add_own_waits(TdCoreState *state, TdRowSet *set, TdTally *waits, uin
     if (!set->waits)
         set->waits = gather_waits(state, set->groups->tally, waits);
     const Waits *own = g_hash_table_lookup(set->waits, GUINT_TO_POINTER(key));
-    for (TdActivityKind activity = 0; own && activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; own && activity < TD_N_ACTIVITIES; activity++)
         weights[activity] += own->weights[activity];
 }
 
@@ -64,7 +64,7 @@ static void add_function_waits(TdCoreState *state, TdTally *tally, TdTally *wait
     double part =
         (double)td_core_measure(state, tally, &key, 1, NULL).weight /
         (double)MAX(td_core_measure(state, functions->groups->tally, &function, 1, NULL).weight, 1);
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         weights[activity] +=
             (uint64_t)llround(MIN(part, 1) * (double)MIN(whole[activity], INT64_MAX / 2));
 }
@@ -93,13 +93,13 @@ void td_add_activities(TdCoreState *state, TdRowSet *set, const uint32_t *keys, 
 
 void td_set_activities(TdRow *row, const uint64_t weights[TD_N_ACTIVITIES]) {
     double waiting = 0;
-    TdActivityKind chief = TD_IN_OPENMP;
-    for (TdActivityKind activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++) {
+    TdActivity chief = TD_IN_OPENMP;
+    for (TdActivity activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++) {
         waiting += (double)weights[activity];
         chief = weights[activity] > weights[chief] ? activity : chief;
     }
     double whole = fmax(fmax((double)row->weight, waiting), 1);
-    for (TdActivityKind activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++)
         row->activities[activity] = 100 * (double)weights[activity] / whole;
     row->activities[TD_USEFUL] = 100 * (whole - waiting) / whole;
     row->activity = 2 * waiting > whole ? chief : TD_USEFUL;

@@ -64,7 +64,7 @@ typedef struct {
     bool idle;  /* set aside as a CPU's idle time, and then not kept */
     bool callers_matter; /* to its activity */
     bool begins_sleep;
-    uint8_t activity; /* TdActivityKind, once it is named */
+    uint8_t activity; /* TdActivity, once it is named */
     TdSampleValue values[TD_N_SAMPLE_DIMENSIONS];
     TdSite leaf;
     uint64_t time;

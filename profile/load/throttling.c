@@ -1,7 +1,5 @@
 #include "profile/load/throttling.h"
 
-#include <linux/perf_event.h>
-
 /* The search for ties is quadratic. */
 enum {
     MOST_EVENTS = 1024
@@ -13,10 +11,6 @@ static bool pauses_whole_groups(const char *release) {
     return major > 6 || (major == 6 && *rest == '.' && g_ascii_strtoull(rest + 1, NULL, 10) >= 16);
 }
 
-static bool is_dummy(const TdEvent *event) {
-    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-}
-
 /* Whether each group on the PMU of `tie` has an event like it. */
 static bool ties_groups(const TdProfile *profile, const TdEvent *tie) {
     bool tied = true;
@@ -25,8 +19,9 @@ static bool ties_groups(const TdProfile *profile, const TdEvent *tie) {
         if (event->group == i) {
             if (!tied)
                 return false;
-            tied = is_dummy(event) || (td_is_core_type(event->pmu) && td_is_core_type(tie->pmu) &&
-                                       !g_str_equal(event->pmu, tie->pmu));
+            tied = td_is_bookkeeping(event) ||
+                   (td_is_core_type(event->pmu) && td_is_core_type(tie->pmu) &&
+                    !g_str_equal(event->pmu, tie->pmu));
         }
         tied |= event->kind == tie->kind && event->config == tie->config;
     }
@@ -42,7 +37,7 @@ bool td_pauses_keep_ratios(const TdProfile *profile) {
         if (event->group == i && !has_tie)
             return false;
         bool in_group = event->group != i || (i + 1 < profile->n_events && event[1].group == i);
-        has_tie = (event->group != i && has_tie) || is_dummy(event) ||
+        has_tie = (event->group != i && has_tie) || td_is_bookkeeping(event) ||
                   (in_group && ties_groups(profile, event));
     }
     return has_tie;

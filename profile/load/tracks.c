@@ -9,7 +9,7 @@ void td_tracks_init(TdTracks *tracks, const TdProfile *profile) {
     };
 }
 
-void td_tracks_clear(TdTracks *tracks) {
+void td_tracks_deinit(TdTracks *tracks) {
     g_array_unref(tracks->all);
     g_array_unref(tracks->descriptors);
     g_array_unref(tracks->baselines);

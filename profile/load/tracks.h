@@ -44,7 +44,7 @@ typedef struct {
 
 /* Borrows `profile` for its series. */
 void td_tracks_init(TdTracks *tracks, const TdProfile *profile);
-void td_tracks_clear(TdTracks *tracks);
+void td_tracks_deinit(TdTracks *tracks);
 
 /* It moves when a track is added. */
 static inline TdCounterTrack *td_track_at(const TdTracks *tracks, uint32_t number) {

@@ -53,7 +53,7 @@ TdWindows *td_windows_new(const TdProfile *profile, size_t spare) {
 void td_windows_free(TdWindows *windows) {
     g_free(windows->series_of_event);
     g_free(windows->switch_members);
-    td_tracks_clear(&windows->tracks);
+    td_tracks_deinit(&windows->tracks);
     td_index_clear(&windows->cpu_switches);
     g_free(windows);
 }

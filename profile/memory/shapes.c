@@ -2,8 +2,6 @@
 
 #include "profile/tally/sums.h"
 
-#include <linux/perf_event.h>
-
 enum {
     MOST_MERGED_KEYS = 1 << 20,
     MEM_LOADS_AUX = 0x8203,
@@ -46,8 +44,7 @@ bool td_event_escorts_loads(const TdProfile *profile, const TdEvent *event) {
 bool td_samples_more_than_memory(const TdProfile *profile) {
     for (const TdEvent *event = profile->events; event < profile->events + profile->n_events;
          event++) {
-        bool is_dummy = event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-        if (event->period && !is_dummy && !td_event_samples_memory(event) &&
+        if (event->period && !td_is_bookkeeping(event) && !td_event_samples_memory(event) &&
             !td_event_escorts_loads(profile, event))
             return true;
     }

@@ -10,16 +10,16 @@ typedef enum {
     TD_IN_MPI,
     TD_IN_LOCKS, /* and in pools of threads other than OpenMP's */
     TD_N_ACTIVITIES,
-} TdActivityKind;
+} TdActivity;
 
 /* In JSON and in saved profiles, so they never change. */
-static inline const char *td_activity_name(TdActivityKind activity) {
+static inline const char *td_activity_name(TdActivity activity) {
     return (const char *const[]){"useful", "openmp", "mpi", "locks"}[activity];
 }
 
 /* Useful for any label but that of a wait. */
-static inline TdActivityKind td_label_activity(const TdLabel *label) {
-    TdActivityKind activity = TD_N_ACTIVITIES - 1;
+static inline TdActivity td_label_activity(const TdLabel *label) {
+    TdActivity activity = TD_N_ACTIVITIES - 1;
     while (activity != TD_USEFUL && g_strcmp0(label->kind, td_activity_name(activity)) != 0)
         activity--;
     return activity;

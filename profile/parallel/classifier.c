@@ -22,8 +22,8 @@ typedef enum {
 } Context;
 
 typedef struct {
-    TdActivityKind runtime; /* the last that the thread was seen in; useful if none */
-    TdActivityKind last;
+    TdActivity runtime; /* the last that the thread was seen in; useful if none */
+    TdActivity last;
     uint32_t carried;
 } Thread;
 
@@ -91,7 +91,7 @@ void td_classify_callers(TdClassifier *classifier, const TdCallersMessage *calle
     classifier->chains[callers->number] = *context;
 }
 
-static TdActivityKind decide(Thread *thread, Context context) {
+static TdActivity decide(Thread *thread, Context context) {
     switch (context) {
     case UNKNOWN:
         return thread->carried <= MOST_CARRIED ? thread->last : TD_USEFUL;
@@ -113,7 +113,7 @@ static TdActivityKind decide(Thread *thread, Context context) {
     }
 }
 
-TdActivityKind td_classify_window(TdClassifier *classifier, const TdWindowMessage *window) {
+TdActivity td_classify_window(TdClassifier *classifier, const TdWindowMessage *window) {
     if (window->task >= classifier->threads->len)
         g_array_set_size(classifier->threads, window->task + 1);
     Thread *thread = &g_array_index(classifier->threads, Thread, window->task);
@@ -121,7 +121,7 @@ TdActivityKind td_classify_window(TdClassifier *classifier, const TdWindowMessag
     bool has_callers = window->callers_matter && window->callers != TD_NONE;
     Context context = enter(has_callers ? classifier->chains[window->callers] : UNKNOWN, role);
     thread->carried = context == UNKNOWN ? thread->carried + 1 : 0;
-    TdActivityKind activity = decide(thread, context);
+    TdActivity activity = decide(thread, context);
     /* Most locks are taken without a system call. */
     thread->last = role == TD_ROLE_LOCKS ? TD_USEFUL : activity;
     return activity;

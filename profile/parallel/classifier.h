@@ -15,7 +15,7 @@ TdClassifier *td_classifier_new(void);
 void td_classifier_free(TdClassifier *classifier);
 
 void td_classify_callers(TdClassifier *classifier, const TdCallersMessage *callers);
-TdActivityKind td_classify_window(TdClassifier *classifier, const TdWindowMessage *window);
+TdActivity td_classify_window(TdClassifier *classifier, const TdWindowMessage *window);
 
 /* For the thread that reads. Stacks are most of the cost of loading, so it picks the few samples
  * whose callers can matter: those in the kernel or a system library, of a parallel process. */

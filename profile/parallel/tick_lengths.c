@@ -97,7 +97,7 @@ static Bin sum_whole_windows(const Bin *bins) {
     return sum_bins(bins, fast - WHOLE_BINS);
 }
 
-double td_tick_length(const TdTickLengths *lengths, size_t event, TdActivityKind activity) {
+double td_tick_length(const TdTickLengths *lengths, size_t event, TdActivity activity) {
     const Rates *rates = lengths->rates[event];
     if (!rates)
         return lengths->measures_time[event];

@@ -18,4 +18,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TdTickLengths, td_tick_lengths_free)
 void td_tick_lengths_add(TdTickLengths *lengths, const TdWindowMessage *window);
 
 /* The nanoseconds that one count of `event` adds to a thread's time; 0 if it measures none. */
-double td_tick_length(const TdTickLengths *lengths, size_t event, TdActivityKind activity);
+double td_tick_length(const TdTickLengths *lengths, size_t event, TdActivity activity);

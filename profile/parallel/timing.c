@@ -5,7 +5,7 @@
 void td_timing_init(TdTiming *timing, TdProfile *profile, const TdTickLengths *lengths) {
     timing->profile = profile;
     timing->scratch = g_new(uint64_t, profile->n_events + profile->n_series);
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++) {
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
         timing->lengths[activity] = g_new(double, profile->n_events);
         for (size_t event = 0; event < profile->n_events; event++)
             timing->lengths[activity][event] = td_tick_length(lengths, event, activity);
@@ -14,12 +14,12 @@ void td_timing_init(TdTiming *timing, TdProfile *profile, const TdTickLengths *l
 
 void td_timing_deinit(TdTiming *timing) {
     g_free(timing->scratch);
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         g_free(timing->lengths[activity]);
 }
 
 TdTimeSpent td_time_spent(const TdTiming *timing, TdTally *tally, uint32_t key,
-                          TdActivityKind activity) {
+                          TdActivity activity) {
     const TdProfile *profile = timing->profile;
     uint64_t *counts = timing->scratch, *samples = counts + profile->n_events;
     memset(counts, 0, (profile->n_events + profile->n_series) * sizeof *counts);

@@ -20,4 +20,4 @@ typedef struct {
 
 /* In and below a key, if all of it is of that activity. */
 TdTimeSpent td_time_spent(const TdTiming *timing, TdTally *tally, uint32_t key,
-                          TdActivityKind activity);
+                          TdActivity activity);

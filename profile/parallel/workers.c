@@ -30,7 +30,7 @@ static uint32_t first_level_key(const TdTally *tally, uint32_t key) {
     return td_tally_parent(tally, key) == TD_TALLY_ROOT ? key : td_tally_parent(tally, key);
 }
 
-static TdActivityKind activity_of(const TdProfile *profile, const TdTally *waits, uint32_t key) {
+static TdActivity activity_of(const TdProfile *profile, const TdTally *waits, uint32_t key) {
     return td_label_activity(
         td_labels_get(profile->labels, td_tally_label(waits, first_level_key(waits, key))));
 }
@@ -87,7 +87,7 @@ static GArray *list_threads(const TdTiming *timing, const TdTasks *tasks, uint32
         if (first_level_key(waits, key) == key)
             continue;
         Thread *thread = &g_array_index(threads, Thread, index_of[td_tally_label(waits, key)]);
-        TdActivityKind activity = activity_of(profile, waits, key);
+        TdActivity activity = activity_of(profile, waits, key);
         uint64_t as_work = td_time_spent(timing, waits, key, TD_USEFUL).nanoseconds;
         thread->time[TD_USEFUL] -= MIN(thread->time[TD_USEFUL], as_work);
         thread->time[activity] = td_time_spent(timing, waits, key, activity).nanoseconds;
@@ -109,7 +109,7 @@ static void join_candidate(GArray *candidates, Thread *thread) {
     g_array_set_size(candidates, MAX(candidates->len, thread->candidate + 1));
     Candidate *candidate = &g_array_index(candidates, Candidate, thread->candidate);
     candidate->free_from = task->exited ? task->ended : TD_NO_TIME;
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         candidate->sums.time[activity] += thread->time[activity];
     candidate->sums.samples += thread->samples;
     candidate->hottest_samples += thread->hottest_samples;
@@ -215,7 +215,7 @@ void td_find_workers(TdProfile *profile, const TdTasks *tasks, const TdRules *ru
     g_array_sort(threads, by_birth);
     for (size_t i = 0; i < threads->len; i++) {
         Thread *thread = &g_array_index(threads, Thread, i);
-        for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+        for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
             source->cpu_time[activity] += thread->time[activity];
         if (thread->whole && thread->task->tid > 0 && td_task_is_of_run(thread->task, profile) &&
             !td_rules_name_helper(rules, thread->task->comm))

@@ -5,7 +5,6 @@
 #include "profile/store/merge_parts.h"
 #include "profile/store/store.h"
 
-#include <linux/perf_event.h>
 #include <string.h>
 
 typedef struct {
@@ -58,15 +57,12 @@ static int compare_runs(const void *left, const void *right) {
     return TD_COMPARE(a->n_events, b->n_events);
 }
 
-static bool is_dummy(const TdEvent *event) {
-    return event->kind == TD_EVENT_SOFTWARE && event->config == PERF_COUNT_SW_DUMMY;
-}
-
 /* The event that shows how a run measures time: one of the hardware's, or else the leading one. */
 static const TdEvent *clock_of(const Run *run) {
     const TdEvent *clock = run->events;
     for (const TdEvent *event = clock; event < run->events + run->n_events; event++)
-        if (is_dummy(clock) || (td_event_is_hardware(event) && !td_event_is_hardware(clock)))
+        if (td_is_bookkeeping(clock) ||
+            (td_event_is_hardware(event) && !td_event_is_hardware(clock)))
             clock = event;
     return clock;
 }

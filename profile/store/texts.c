@@ -7,7 +7,7 @@ void td_texts_init(TdTexts *texts) {
     g_ptr_array_add(texts->all, NULL);
 }
 
-void td_texts_clear(TdTexts *texts) {
+void td_texts_deinit(TdTexts *texts) {
     g_ptr_array_unref(texts->all);
     g_hash_table_unref(texts->numbers);
 }

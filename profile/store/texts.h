@@ -9,8 +9,8 @@ typedef struct {
 } TdTexts;
 
 void td_texts_init(TdTexts *texts);
-void td_texts_clear(TdTexts *texts);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTexts, td_texts_clear)
+void td_texts_deinit(TdTexts *texts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdTexts, td_texts_deinit)
 
 void td_texts_save(const TdTexts *texts, GString *section);
 /* They point into the section. */

@@ -63,7 +63,7 @@ bool td_layouts_init(TdLayouts *layouts, const TdMetadata *metadata, GError **er
     return true;
 }
 
-void td_layouts_clear(TdLayouts *layouts) {
+void td_layouts_deinit(TdLayouts *layouts) {
     g_clear_pointer(&layouts->events, g_free);
 }
 

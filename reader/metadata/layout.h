@@ -27,8 +27,8 @@ typedef struct {
 
 /* There must be at least one event. */
 bool td_layouts_init(TdLayouts *layouts, const TdMetadata *metadata, GError **error);
-void td_layouts_clear(TdLayouts *layouts);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayouts, td_layouts_clear)
+void td_layouts_deinit(TdLayouts *layouts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TdLayouts, td_layouts_deinit)
 
 /* A field of a kernel record, by the offsets above. 0 if it is absent or does not fit. */
 static inline uint64_t td_common_field(const uint8_t *record, size_t in_sample, size_t in_trailer,

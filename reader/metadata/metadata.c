@@ -17,7 +17,7 @@ void td_metadata_init(TdMetadata *metadata) {
     g_array_set_clear_func(metadata->attrs, clear_attr);
 }
 
-void td_metadata_clear(TdMetadata *metadata) {
+void td_metadata_deinit(TdMetadata *metadata) {
     g_array_unref(metadata->attrs);
     td_index_clear(&metadata->counters);
     g_array_unref(metadata->counter_events);

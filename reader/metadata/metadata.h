@@ -52,7 +52,7 @@ typedef struct {
 } TdMetadata;
 
 void td_metadata_init(TdMetadata *metadata);
-void td_metadata_clear(TdMetadata *metadata);
+void td_metadata_deinit(TdMetadata *metadata);
 
 static inline TdAttr *td_attr(const TdMetadata *metadata, uint32_t event) {
     return &g_array_index(metadata->attrs, TdAttr, event);

@@ -189,7 +189,7 @@ bool td_survey(const TdRecordSpan *sections, size_t n_sections, TdMetadata *meta
     bool sound = true;
     for (size_t i = 0; sound && i < n_sections; i++)
         sound = survey_section(&survey, &sections[i], pool, error);
-    td_layouts_clear(&survey.layouts);
+    td_layouts_deinit(&survey.layouts);
     if (sound && metadata->attrs->len == 0)
         return td_fail(error, TD_ERROR_MALFORMED,
                        "the recording ends before it describes any event");

@@ -7,7 +7,7 @@ void td_counters_init(TdCounters *counters, const TdMetadata *metadata) {
         (TdCounters){.metadata = metadata, .events = g_array_copy(metadata->counter_events)};
 }
 
-void td_counters_clear(TdCounters *counters) {
+void td_counters_deinit(TdCounters *counters) {
     g_array_unref(counters->events);
     td_index_clear(&counters->unlisted);
     td_index_clear(&counters->owned);

@@ -13,7 +13,7 @@ typedef struct {
 } TdCounters;
 
 void td_counters_init(TdCounters *counters, const TdMetadata *metadata);
-void td_counters_clear(TdCounters *counters);
+void td_counters_deinit(TdCounters *counters);
 
 /* TD_NONE if the id is unknown. */
 static inline uint32_t td_counter_of_id(const TdCounters *counters, uint64_t id) {

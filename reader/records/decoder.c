@@ -41,7 +41,7 @@ void td_decoder_free(TdDecoder *decoder) {
     td_stat_records_free(decoder->stat);
     td_deferred_free(decoder->deferred);
     td_sample_decoder_free(decoder->samples);
-    td_counters_clear(&decoder->counters);
+    td_counters_deinit(&decoder->counters);
     g_free(decoder);
 }
 

@@ -27,11 +27,11 @@ const TdQuantity td_time_parts[TD_N_SCALING_PARTS] = {
     [TD_SCALING_OFF_CPU] = PART("off_cpu", "Not running", 0xDADDE1, FAINT),
 };
 
-const char *td_wait_title(TdActivityKind activity) {
+const char *td_wait_title(TdActivity activity) {
     return (const char *const[]){"", "OpenMP", "MPI", "locks"}[activity];
 }
 
-const char *td_wait_advice(TdActivityKind activity) {
+const char *td_wait_advice(TdActivity activity) {
     static const char *const advice[TD_N_ACTIVITIES] = {
         [TD_IN_OPENMP] =
             "Threads wait for the busiest one, or for serial code, so tuning this function gains "

@@ -7,12 +7,12 @@
 #define TD_USEFUL_WORK "Useful work"
 
 /* The parts of the workers' time, as nodes that a chart can stack. The first are the
- * activities, so a TdActivityKind is an index too. */
+ * activities, so a TdActivity is an index too. */
 extern const TdQuantity td_time_parts[TD_N_SCALING_PARTS];
 
 /* "OpenMP"; "" for useful work. */
-const char *td_wait_title(TdActivityKind activity);
-const char *td_wait_advice(TdActivityKind activity);
+const char *td_wait_title(TdActivity activity);
+const char *td_wait_advice(TdActivity activity);
 
 /* What the verdict is about: "Useful work" or "Whole program". */
 const char *td_whole_title(const TdCore *core);

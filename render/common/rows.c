@@ -130,9 +130,3 @@ uint32_t td_next_frame(const TdFrame *frames, uint32_t frame) {
         next = frames[frame].next_sibling;
     return next;
 }
-
-double td_slice_end(double start, double length, double run_end) {
-    const double least_part = 0.125; /* the rate in a shorter slice would be noise */
-    return run_end <= start ? start + length
-                            : CLAMP(run_end, start + length * least_part, start + length);
-}

@@ -54,7 +54,3 @@ bool td_core_lists_event(const TdReport *report, const TdCore *core, size_t even
 
 /* The frame after `frame`, when each is followed by its descendants. TD_NONE after the last. */
 uint32_t td_next_frame(const TdFrame *frames, uint32_t frame);
-
-/* Where a time slice ends. A run seldom fills its last slice, whose rate would seem to fall if it
- * had its full `length`. `run_end` is 0 for any other slice. */
-double td_slice_end(double start, double length, double run_end);

@@ -22,9 +22,9 @@ bool td_shows_parallel(const TdReport *report) {
 
 void td_add_activity_table(TdDocument *document, const TdReport *report) {
     const double *parts = report->parallel.activities;
-    TdActivityKind shown[TD_N_ACTIVITIES];
+    TdActivity shown[TD_N_ACTIVITIES];
     size_t n_shown = 0;
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         if (activity == TD_USEFUL || parts[activity] >= 0.05)
             shown[n_shown++] = activity;
     if (!td_shows_parallel(report) || n_shown < 2)

@@ -22,7 +22,7 @@ typedef struct {
     TdColour colour;
     int node;
     const TdPhase *phase;
-    TdActivityKind activity;
+    TdActivity activity;
 } Part;
 
 typedef struct {
@@ -48,7 +48,7 @@ static void choose_parts(Chart *chart, const TdTrack *whole) {
         if (nodes[i].level == 1 && nodes[i].stacks)
             add_part(chart, (Part){nodes[i].title, td_node_colour(nodes, i), .node = (int)i});
     if (td_core_waits(core)) {
-        for (TdActivityKind kind = chart->parts->len > 0; kind < TD_N_ACTIVITIES; kind++)
+        for (TdActivity kind = chart->parts->len > 0; kind < TD_N_ACTIVITIES; kind++)
             if (core->total.activities[kind] >= LEAST_ACTIVITY)
                 add_part(chart, (Part){td_time_parts[kind].title, td_time_parts[kind].colour, -1,
                                        NULL, kind});

@@ -196,7 +196,7 @@ void td_write_view(const TdView *view) {
     td_write_paint(json, TD_COLOUR_NEUTRAL);
     td_json_close(json, '}');
     td_json_open(json, "activities", '[');
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++) {
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
         td_json_open(json, NULL, '{');
         td_json_string(json, "title", td_time_parts[activity].title);
         td_json_string(json, "advice", td_wait_advice(activity));

@@ -6,7 +6,7 @@
 
 void td_json_activities(TdJson *json, const double parts[TD_N_ACTIVITIES]) {
     td_json_open_flat(json, "activities", '{');
-    for (TdActivityKind activity = 0; activity < TD_N_ACTIVITIES; activity++)
+    for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)
         td_json_number(json, td_activity_name(activity), td_precise(parts[activity]));
     td_json_close(json, '}');
 }

@@ -161,7 +161,7 @@ typedef struct {
 
 static void clear_saved(Saved *file) {
     td_labels_free(file->labels);
-    td_texts_clear(&file->texts);
+    td_texts_deinit(&file->texts);
     g_string_free(file->counts, TRUE);
     g_string_free(file->estimates, TRUE);
 }

@@ -83,12 +83,12 @@ static json_t *bind(const json_t *request, GError **error) {
     size_t n_events = json_array_size(listed);
     g_autofree TdEvent *events = g_new(TdEvent, n_events);
     g_autofree double *counts = g_new(double, n_events);
-    g_autofree TdActivity *activity = g_new(TdActivity, n_events);
+    g_autofree TdEventState *states = g_new(TdEventState, n_events);
     for (size_t i = 0; i < n_events; i++) {
         const json_t *count = json_object_get(json_array_get(listed, i), "count");
         events[i] = read_event(json_array_get(listed, i));
         counts[i] = json_number_value(count);
-        activity[i] = json_is_number(count) ? TD_RAN : TD_NEVER_RAN;
+        states[i] = json_is_number(count) ? TD_RAN : TD_NEVER_RAN;
     }
     TdMachine machine = {.cpuid = text(request, "cpuid"),
                          .perf_version = text(request, "perf_version"),
@@ -99,7 +99,7 @@ static json_t *bind(const json_t *request, GError **error) {
     TdModelChoice choice = {.model = text(request, "model"), .constants = settings};
     g_autoptr(GPtrArray) notices = td_notices_new();
     g_autoptr(GPtrArray) bindings =
-        td_bind(&machine, events, activity, n_events, &choice, notices, error);
+        td_bind(&machine, events, states, n_events, &choice, notices, error);
     return bindings ? describe_binding(bindings, notices, counts, n_events) : NULL;
 }
 

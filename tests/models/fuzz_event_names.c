@@ -41,19 +41,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!lines[0])
         return 0;
     TdEvent events[MOST_LINES];
-    TdActivity activity[MOST_LINES];
+    TdEventState states[MOST_LINES];
     uint32_t n_events = 0;
     for (char **name = lines + 1; *name; name++, n_events++) {
         events[n_events] = (TdEvent){.name = *name,
                                      .kind = TD_EVENT_NAME_ONLY,
                                      .method = TD_METHOD_COUNTING,
                                      .group = n_events};
-        activity[n_events] = TD_RAN;
+        states[n_events] = TD_RAN;
     }
     uint32_t owners[MOST_LINES];
-    g_autoptr(GPtrArray) pmus = td_core_pmus(events, activity, n_events, owners);
+    g_autoptr(GPtrArray) pmus = td_core_pmus(events, states, n_events, owners);
     TdRecorded recorded = {
-        &(TdMachine){.cpuid = lines[0]}, events, activity, n_events, &(TdModelChoice){0}, owners};
+        &(TdMachine){.cpuid = lines[0]}, events, states, n_events, &(TdModelChoice){0}, owners};
     for (uint32_t core = 0; core < pmus->len; core++)
         bind_core(&recorded, core, pmus->pdata[core]);
     return 0;

@@ -10,7 +10,7 @@ enum {
 static void bind_own_events(TdModel *model) {
     size_t n_events = model->n_events;
     g_autofree TdEvent *events = g_new(TdEvent, n_events);
-    g_autofree TdActivity *activity = g_new(TdActivity, n_events);
+    g_autofree TdEventState *states = g_new(TdEventState, n_events);
     g_autofree double *counts = g_new(double, n_events);
     for (size_t i = 0; i < n_events; i++) {
         const TdModelEvent *event = &model->events[i];
@@ -20,13 +20,13 @@ static void bind_own_events(TdModel *model) {
                               .config = event->config,
                               .config1 = event->config1,
                               .group = (uint32_t)(i - i % GROUP_SIZE)};
-        activity[i] = TD_RAN;
+        states[i] = TD_RAN;
         counts[i] = (double)i;
     }
     g_autoptr(GPtrArray) notices = td_notices_new();
     TdModelChoice choice = {0};
     g_autofree uint32_t *owners = g_new0(uint32_t, n_events);
-    TdRecorded recorded = {&(TdMachine){0}, events, activity, n_events, &choice, owners};
+    TdRecorded recorded = {&(TdMachine){0}, events, states, n_events, &choice, owners};
     TdBinding *binding = td_binding_new(&recorded, 0, model);
     td_binding_notify(binding, recorded.machine, false, notices);
     g_autofree double *values = g_new(double, binding->info.n_quantities);

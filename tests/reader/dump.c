@@ -65,17 +65,17 @@ static json_t *sample_fields(const TdSample *sample) {
     json_t *readings = json_array();
     for (uint32_t i = 0; i < sample->n_readings; i++) {
         const TdReading *at = &sample->readings[i];
-        json_array_append_new(readings, json_pack("[oooo]", number(at->event), number(at->value),
-                                                  number(at->counter), number(at->lost)));
+        json_array_append_new(readings, json_pack("[ooo]", number(at->event), number(at->value),
+                                                  number(at->counter)));
     }
     json_t *switched = sample->is_switch ? json_pack("[iibb]", sample->prev_tid, sample->next_tid,
                                                      sample->prev_runnable, sample->prev_exited)
                                          : json_null();
-    return json_pack("{so so so so so sb s[oo] so so so so so so so}", "ip", number(sample->ip),
-                     "period", number(sample->period), "event", number(sample->event), "counter",
-                     number(sample->counter), "readings", readings, "per_thread",
-                     sample->per_thread_readings, "times", number(sample->time_enabled),
-                     number(sample->time_running), "chain",
+    return json_pack("{so so so so so so sb s[oo] so so so so so so so}", "ip", number(sample->ip),
+                     "lost", number(sample->lost), "period", number(sample->period), "event",
+                     number(sample->event), "counter", number(sample->counter), "readings",
+                     readings, "per_thread", sample->per_thread_readings, "times",
+                     number(sample->time_enabled), number(sample->time_running), "chain",
                      numbers(sample->callchain, sample->n_callchain), "regs",
                      numbers(sample->user_regs, __builtin_popcountll(sample->user_regs_mask)),
                      "stack", hex(sample->user_stack, sample->user_stack_size), "switch", switched,

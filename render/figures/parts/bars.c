@@ -138,7 +138,7 @@ static void draw_headings(const Layout *layout) {
     sheet->y += 10;
 }
 
-static double waiting_percent(const TdBar *bar, TdActivityKind activity) {
+static double waiting_percent(const TdBar *bar, TdActivity activity) {
     return bar->activities && bar->activities[activity] >= LEAST_PART ? bar->activities[activity]
                                                                       : 0;
 }
@@ -149,7 +149,7 @@ static void draw_time(TdSheet *sheet, const TdAxis *axis, const TdBar *bar, doub
     if (!(axis->width > 0 && bar->time > 0))
         return;
     double whole = td_axis_x(axis, bar->time) - axis->x, useful = whole;
-    for (TdActivityKind activity = TD_N_ACTIVITIES - 1; activity != TD_USEFUL; activity--) {
+    for (TdActivity activity = TD_N_ACTIVITIES - 1; activity != TD_USEFUL; activity--) {
         double width = whole * waiting_percent(bar, activity) / 100;
         useful -= width;
         td_paint_box(sheet, (TdRect){axis->x + useful, top, width, height},
@@ -183,7 +183,7 @@ static bool has_rest(Layout *layout, const TdBar *bar) {
 static void draw_key(Layout *layout) {
     bool waits[TD_N_ACTIVITIES] = {false}, any_waits = false, any_rest = false;
     for (const TdBar *bar = layout->bars; bar < layout->bars + layout->n_bars; bar++) {
-        for (TdActivityKind activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++) {
+        for (TdActivity activity = TD_IN_OPENMP; activity < TD_N_ACTIVITIES; activity++) {
             waits[activity] |= layout->stack.n_lanes == 0
                                    ? waiting_percent(bar, activity) > 0
                                    : layout->timed && bar->activity == activity;

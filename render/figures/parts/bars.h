@@ -18,9 +18,9 @@ typedef struct {
     TdBarKind kind;
     const char *name;
     TdMarks marks;
-    const TdValue *values;   /* NULL for an empty bar */
-    TdActivityKind activity; /* a waiting bar shows that, and no breakdown */
-    double time;             /* on the chart's time axis; NAN to leave it out */
+    const TdValue *values; /* NULL for an empty bar */
+    TdActivity activity;   /* a waiting bar shows that, and no breakdown */
+    double time;           /* on the chart's time axis; NAN to leave it out */
     const char *cells[TD_BAR_COLUMNS];
     const double *activities; /* percent of its time in each; NULL if all is useful */
 } TdBar;

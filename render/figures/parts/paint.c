@@ -33,7 +33,7 @@ TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node
     return td_swatch_paint(sheet, (TdSwatch){td_node_colour(nodes, node), nodes[node].pattern});
 }
 
-TdPaint td_activity_paint(const TdSheet *sheet, TdActivityKind activity) {
+TdPaint td_activity_paint(const TdSheet *sheet, TdActivity activity) {
     return td_node_paint(sheet, td_time_parts, activity);
 }
 

@@ -30,7 +30,7 @@ enum {
 /* In grey, each level-1 node and its descendants share a hatching. */
 TdPaint td_swatch_paint(const TdSheet *sheet, TdSwatch swatch);
 TdPaint td_node_paint(const TdSheet *sheet, const TdQuantity *nodes, size_t node);
-TdPaint td_activity_paint(const TdSheet *sheet, TdActivityKind activity);
+TdPaint td_activity_paint(const TdSheet *sheet, TdActivity activity);
 
 /* For a row with `marks`: `paint` if there are none, else washed out under dots or crosses. */
 TdPaint td_doubted_paint(TdPaint paint, TdMarks marks);

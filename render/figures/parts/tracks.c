@@ -69,8 +69,8 @@ static void survey(Layout *layout) {
         for (size_t i = 0; i < track->lane->n_slices; i++) {
             if (split_slice(layout, track, i)->len > 0)
                 layout->stack.marks |= slice_marks(track, i);
-            for (TdActivityKind activity = 0;
-                 td_core_waits(track->core) && activity < TD_N_ACTIVITIES; activity++)
+            for (TdActivity activity = 0; td_core_waits(track->core) && activity < TD_N_ACTIVITIES;
+                 activity++)
                 layout->activities[activity] |= track->lane->slices[i].activities[activity] >= 1;
         }
     }
@@ -91,7 +91,7 @@ static double draw_waits(const Layout *layout, const TdTrack *track, size_t slic
                          double height) {
     const double *parts = track->lane->slices[slice].activities;
     double left = height;
-    for (TdActivityKind activity = TD_N_ACTIVITIES - 1; activity != TD_USEFUL; activity--) {
+    for (TdActivity activity = TD_N_ACTIVITIES - 1; activity != TD_USEFUL; activity--) {
         double part = layout->activities[activity] ? height * parts[activity] / 100 : 0;
         g_autofree char *hover =
             g_strdup_printf("%s: %.0f%%", td_time_parts[activity].title, parts[activity]);
@@ -163,8 +163,7 @@ static void draw_track(Layout *layout, const TdTrack *track, double height, bool
 static void draw_keys(const Layout *layout, const TdCore *core) {
     TdSheet *sheet = layout->sheet;
     g_autoptr(GArray) key = td_key_new();
-    for (TdActivityKind activity = layout->stack.n_lanes > 0; activity < TD_N_ACTIVITIES;
-         activity++)
+    for (TdActivity activity = layout->stack.n_lanes > 0; activity < TD_N_ACTIVITIES; activity++)
         if (layout->activities[activity])
             td_key_add(key, NULL, td_time_parts[activity].title,
                        td_activity_paint(sheet, activity));
