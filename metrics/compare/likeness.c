@@ -108,9 +108,14 @@ void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *not
                                   "One was cut short, throttled or lost samples."},
     };
     TdUnlikeness reason = core->unlikeness[run];
-    const char *code = reasons[reason][1] == same_command ? "different-clocks" : "unlike-runs";
-    if (reasons[reason][0] && !td_notices_have(notices, code))
-        td_notices_add(notices, code, "%s and %s %s, so no change in time is given. %s",
-                       core->runs[0].label, core->runs[run].label, reasons[reason][0],
-                       reasons[reason][1]);
+    if (!reasons[reason][0])
+        return;
+    g_autofree char *text =
+        g_strdup_printf("%s and %s %s, so no change in time is given. %s", core->runs[0].label,
+                        core->runs[run].label, reasons[reason][0], reasons[reason][1]);
+    bool of_clocks = reason == TD_UNLIKE_CLOCK || reason == TD_UNLIKE_PRIVILEGE;
+    if (of_clocks && !td_notices_have(notices, "different-clocks"))
+        td_notices_add(notices, "different-clocks", "%s", text);
+    if (!of_clocks && !td_notices_have(notices, "unlike-runs"))
+        td_notices_add(notices, "unlike-runs", "%s", text);
 }

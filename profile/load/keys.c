@@ -44,6 +44,7 @@ TdKeyFinder *td_key_finder_new(TdProfile *profile) {
         for (uint32_t slice = 0; slice < TD_N_SLICES; slice++)
             finder->slices[slice] = td_slice_label(profile->labels, slice);
     }
+    finder->broken_label = TD_NONE;
     if (finder->stacks && !profile->machine.simulated)
         finder->broken_label = td_labels_intern(
             profile->labels, &(TdLabel){.symbol = TD_BROKEN_STACK, .dso = TD_BROKEN_STACK});

@@ -99,7 +99,9 @@ def test_a_filtered_event_that_may_be_zero_shows_in_a_verdict(tmp_path: Path) ->
 
 def test_the_model_of_a_wider_core_fails_and_the_right_one_passes(tmp_path: Path) -> None:
     printed = check(Machine("zen4", cpuid=ZEN_5), tmp_path, "-o", "check.json", status=1)
-    assert failures(printed) == set(KERNELS) and "--model" in printed.splitlines()[-3]
+    # Six slots never leave eight empty, so the wider model's event for that is dead too.
+    assert failures(printed) == {*KERNELS, "events counted"}
+    assert "--model" in printed.splitlines()[-3]
     assert cells(printed)["memory"] == ["FAIL level 1 adds to 75%"] * 2
     again = tdreport("check", "--replay", tmp_path / "check.json", "--model", "zen4", status=None)
     assert cells(again.stdout)["memory"][0].startswith("ok memory_bound")
