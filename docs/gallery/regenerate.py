@@ -1,4 +1,7 @@
-"""Redraws the gallery from simulated recordings: python3 -m docs.gallery.regenerate"""
+"""Redraws the gallery: python3 -m docs.gallery.regenerate
+
+The recordings are simulated, except for silicon.tdp. silicon.lmp says how that was made.
+"""
 
 import argparse
 import random
@@ -17,6 +20,7 @@ from fixtures.simulator import example, nested, simulate
 HERE = Path(__file__).resolve().parent
 COLUMN = "--width acm --dpi 150"
 WIDE = "--width acm-wide --dpi 150"
+README = "--width 4.6in --dpi 180"
 SUITE = ["bfs", "cg", "dgemm", "fft", "hash", "lu", "md", "mg", "nbody", "sort", "spmv", "wave"]
 TEAMS = [f"runs/t{2**i}.data" for i in range(5)]
 RANKS = [f"rank-{rank}.data" for rank in range(16)]
@@ -43,7 +47,9 @@ PICTURES = {
     "ranks": f"{' '.join(RANKS)} --top 5 --width 900px",
     "scaling": f"compare {' '.join(TEAMS)} --chart scaling {COLUMN}",
     "waiting": f"runs/t8.data --chart timeline --level 1 {COLUMN}",
-    "no-topdown": "plain.data --top 8 --width 900px",
+    "lammps": "silicon.tdp --title LAMMPS --width 12.5in --dpi 128",
+    "readme-real": f"silicon.tdp --chart flame {README}",
+    "readme-simulated": f"hydro.data --chart breakdown --level 1 --top 5 {README}",
 }
 
 LATENCIES = {"l1": 36, "fill_buffer": 90, "l2": 40, "l3": 110, "dram": 310, "remote_dram": 520}
@@ -91,7 +97,6 @@ def record(folder: Path) -> None:
     simulate(folder / "tuned.data", example(pressure=0.4), spr, Method(level=3), 21000, seed=2)
     simulate(folder / "threads.data", example(threads=4), "zen4", Method(level=1), 16000)
     simulate(folder / "hybrid.data", example(threads=4), "alderlake", Method(), 8000)
-    simulate(folder / "plain.data", example(), "plain", Method(), 8000)
     simulate(folder / "blended.data", nested(phases=2), spr, Method(), 6000)
     (folder / "runs").mkdir()
     scaling(folder / "runs")
@@ -119,6 +124,7 @@ def typeset(program: Path, folder: Path) -> None:
 
 def draw(program: Path, folder: Path) -> None:
     record(folder)
+    shutil.copy(HERE / "silicon.tdp", folder)
     for name, options in PICTURES.items():
         run(folder, program, *options.split(), "-o", f"{name}.png")
     typeset(program, folder)
