@@ -10,14 +10,13 @@ import pytest
 from docs.gallery import regenerate
 from tests.figures.recordings import Recordings
 from tests.harness import PROGRAM, SOURCE, WRAPPER, run, tdreport
-
-MANUAL = (SOURCE / "docs/figures.md").read_text()
+from tests.pages import blocks
 
 
 def test_documented_commands(recordings: Recordings, tmp_path: Path) -> None:
     shutil.copy(recordings["example"], tmp_path / "perf.data")
     shutil.copy(recordings["tuned"], tmp_path)
-    commands = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.S)).splitlines()
+    commands = "".join(blocks("docs/figures.md", "sh")).splitlines()
     assert commands
     for program, *arguments in map(shlex.split, commands):
         assert program == "tdreport"
@@ -26,7 +25,7 @@ def test_documented_commands(recordings: Recordings, tmp_path: Path) -> None:
 
 
 def test_manual_shows_the_whole_gallery() -> None:
-    shown = set(re.findall(r"\(gallery/([\w-]+)\.png\)", MANUAL))
+    shown = set(re.findall(r"\(gallery/([\w-]+)\.png\)", (SOURCE / "docs/figures.md").read_text()))
     assert shown == {*regenerate.PICTURES, "paper"}
     assert shown == {path.stem for path in regenerate.HERE.glob("*.png")}
 

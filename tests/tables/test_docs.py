@@ -4,12 +4,13 @@ import re
 import shlex
 from pathlib import Path
 
-from tests.harness import SOURCE, tdreport
+from tests.harness import tdreport
+from tests.pages import blocks
 
 
 def test_documented_commands_write_their_files(recordings: dict[str, Path], tmp_path: Path) -> None:
     (tmp_path / "perf.data").symlink_to(recordings["example"])
-    (block,) = re.findall(r"```sh\n(.*?)```", (SOURCE / "docs/outputs.md").read_text(), re.DOTALL)
+    (block,) = blocks("docs/outputs.md", "sh")
     for line in block.splitlines():
         tdreport(*shlex.split(line)[1:], cwd=tmp_path)
     names = re.findall(r"-o (\S+)", block)
