@@ -56,7 +56,7 @@ static void raise_peak(Layout *layout, const TdTrack *track) {
 
 static const char *describe_height(const Layout *layout, const TdTrack *track, double height) {
     return td_scene_printf(layout->sheet->scene,
-                           td_whole_run_metric(track->core->info) < 0 ? "%s %s" : "%s (%s)",
+                           td_whole_run_metric(track->core->info) < 0 ? "%s %s" : "%s: %s",
                            td_track_height_text(track, height).text, scale_of(layout, track));
 }
 
