@@ -8,11 +8,14 @@
 enum {
     DIGIT_BITS = 9,
     DIGITS = 1 << DIGIT_BITS,
+    ENTRIES_PER_STRETCH = 4,
+    FEWEST_FOR_DIRECTORY = 256,
 };
 
 void td_address_table_clear(TdAddressTable *table) {
     g_free(table->entries);
     g_free(table->outer);
+    g_free(table->directory);
     *table = (TdAddressTable){0};
 }
 
@@ -56,10 +59,32 @@ void td_address_table_sort(TdAddressTable *table) {
     g_free(spare);
 }
 
+static size_t stretch_of(const TdAddressTable *table, uint64_t address) {
+    return (address - table->entries->start) >> table->shift;
+}
+
+static void make_directory(TdAddressTable *table) {
+    uint64_t last = table->entries[table->count - 1].start;
+    while (stretch_of(table, last) > table->count / ENTRIES_PER_STRETCH)
+        table->shift++;
+    size_t n_stretches = stretch_of(table, last) + 1;
+    table->directory = g_new0(uint32_t, n_stretches + 1);
+    for (size_t i = 0; i < table->count; i++)
+        table->directory[stretch_of(table, table->entries[i].start) + 1]++;
+    for (size_t i = 1; i <= n_stretches; i++)
+        table->directory[i] += table->directory[i - 1];
+}
+
 /* Without a branch to mispredict, and with both of the next step's entries on their way. */
 size_t td_address_table_rank(const TdAddressTable *table, uint64_t address) {
-    size_t low = 0;
-    for (size_t count = table->count; count > 0; count /= 2) {
+    size_t low = 0, count = table->count;
+    if (table->directory && address >= table->entries->start &&
+        address <= table->entries[count - 1].start) {
+        const uint32_t *ranks = table->directory + stretch_of(table, address);
+        low = ranks[0];
+        count = ranks[1] - low;
+    }
+    for (; count > 0; count /= 2) {
         const TdAddressEntry *entries = &table->entries[low];
         td_prefetch(&entries[count / 4]);
         td_prefetch(&entries[count - count / 4 - 1]);
@@ -79,6 +104,8 @@ void td_address_table_nest(TdAddressTable *table) {
     table->outer = g_new(uint32_t, table->count);
     for (size_t i = 0; i < table->count; i++)
         table->outer[i] = (uint32_t)td_address_table_holder_rank(table, i, table->entries[i].start);
+    if (table->count >= FEWEST_FOR_DIRECTORY)
+        make_directory(table);
 }
 
 const TdAddressEntry *td_address_table_holder(const TdAddressTable *table, uint64_t address) {

@@ -16,6 +16,10 @@ typedef struct {
     TdAddressEntry *entries;
     size_t count, capacity;
     uint32_t *outer; /* for each entry, the rank of the last before it that holds its start */
+    /* The rank before each stretch of 2^shift addresses, counted from the first entry's start. It
+     * spares a large table most of a search's waits for memory. */
+    uint32_t *directory;
+    uint32_t shift;
 } TdAddressTable;
 
 void td_address_table_clear(TdAddressTable *table);

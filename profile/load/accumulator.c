@@ -1,5 +1,6 @@
 #include "profile/load/accumulator.h"
 
+#include "profile/load/first_thread.h"
 #include "profile/load/keys.h"
 #include "profile/load/sleep_sums.h"
 #include "profile/tally/sums.h"
@@ -113,6 +114,8 @@ void td_accumulator_finish(TdAccumulator *accumulator) {
         source->totals[event] = sums->total;
     }
 
+    g_clear_pointer(&accumulator->memory, td_memory_sums_finish);
+    td_add_first_thread(profile, td_first_thread(accumulator->finder));
     g_clear_pointer(&accumulator->sleeps, td_sleep_sums_free);
     td_key_finder_free(accumulator->finder);
     g_free(accumulator->totals);

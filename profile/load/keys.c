@@ -2,14 +2,18 @@
  * will read: the tables are larger than the caches. */
 #include "profile/load/keys.h"
 
+#include "profile/load/first_thread.h"
 #include "profile/memory/message.h"
+#include "profile/parts.h"
 
 #include <string.h>
 
 enum {
     MOST_NEEDED = 256,
     KEYS_IN_CACHE = 1 << 13,
-    DROPPED = 1 << 15, /* beside TdSums: no tally takes the window */
+    /* Beside TdSums, as reasons to leave a window out. */
+    DROPPED = 1 << 15,
+    FIRST_THREAD = 1 << 16,
 };
 
 /* A node of the call tree that the batch needs. */
@@ -25,6 +29,8 @@ struct TdKeyFinder {
     uint32_t slices[TD_N_SLICES]; /* their labels */
     uint32_t *doubling;           /* a map of those; NULL if no tally has slices */
     bool has_accesses;
+    uint32_t first_thread;          /* its label; TD_NONE until a window is kept */
+    uint32_t bars[TD_MOST_TALLIES]; /* for each tally, the reasons that it heeds */
     uint32_t broken_label;
     GArray *path; /* of TdKeyHash: the root's, then one for each caller of the last chain */
     Node needed[MOST_NEEDED];
@@ -48,10 +54,23 @@ TdKeyFinder *td_key_finder_new(TdProfile *profile) {
     if (finder->stacks && !profile->machine.simulated)
         finder->broken_label = td_labels_intern(
             profile->labels, &(TdLabel){.symbol = TD_BROKEN_STACK, .dso = TD_BROKEN_STACK});
+    finder->first_thread = TD_NONE;
+    for (size_t i = 0; i < profile->tallies->len; i++) {
+        TdShape shape = td_tally_shape(profile->tallies->pdata[i]);
+        /* Which bytes matter is known only after the last sample. */
+        finder->bars[i] = td_shape_has(shape, TD_BY_BYTE)
+                              ? UINT32_MAX
+                              : shape.sums | DROPPED |
+                                    (td_defers_first_thread(profile, shape) ? FIRST_THREAD : 0);
+    }
     finder->has_accesses = td_profile_has(profile, TD_BY_ACCESS);
     finder->path = g_array_new(FALSE, TRUE, sizeof(TdKeyHash));
     finder->branch = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return finder;
+}
+
+uint32_t td_first_thread(const TdKeyFinder *finder) {
+    return finder->first_thread;
 }
 
 void td_key_finder_free(TdKeyFinder *finder) {
@@ -141,13 +160,16 @@ static void make_room_in_time(TdKeyFinder *finder, const TdWindowMessage *window
     }
 }
 
-/* The kinds of sum that leave a kept window out. */
-static inline uint32_t barring_sums(const TdKeyFinder *finder, const TdWindowMessage *window) {
+/* The reasons for which some tallies leave a kept window out. */
+static inline uint32_t barring_sums(TdKeyFinder *finder, const TdWindowMessage *window) {
+    uint32_t thread = TD_SAMPLE_VALUE(window, TD_BY_THREAD).label;
+    if (G_UNLIKELY(finder->first_thread == TD_NONE))
+        finder->first_thread = thread;
     bool is_access =
         finder->has_accesses && td_access_of(window)->labels[TD_BY_ACCESS - TD_BY_DATA] != TD_NONE;
     return TD_SUM_ASLEEP | (window->flaw != TD_SOUND ? TD_SUM_SOUND_ONLY : 0) |
            (window->activity == TD_USEFUL ? TD_SUM_WAITS_ONLY : 0) |
-           (is_access ? 0 : TD_SUM_LATENCY);
+           (is_access ? 0 : TD_SUM_LATENCY) | (thread == finder->first_thread ? FIRST_THREAD : 0);
 }
 
 void td_gather_windows(TdKeyFinder *finder, TdMessage *const *messages, size_t n_messages,
@@ -276,10 +298,9 @@ static uint32_t key_of_place(TdTally *tally, TdDimension by, TdNamedPlace *place
 bool td_find_keys(TdKeyFinder *finder, const TdWindowBatch *batch, size_t index, uint32_t *keys) {
     TdTally *tally = finder->profile->tallies->pdata[index];
     TdShape shape = td_tally_shape(tally);
-    uint32_t bars = shape.sums | DROPPED;
+    uint32_t bars = finder->bars[index];
     memset(keys, 0xff, batch->n_windows * sizeof *keys);
-    /* Which bytes matter is known only after the last sample. */
-    if (batch->all_barred & bars || td_shape_has(shape, TD_BY_BYTE))
+    if (batch->all_barred & bars)
         return false;
     TdDimension first = shape.dimensions[0];
     if (tally == finder->stacks) {

@@ -9,7 +9,7 @@ typedef struct {
     size_t n_windows;
     const TdWindowMessage *windows[TD_BATCH_MESSAGES];
     uint32_t nodes[TD_BATCH_MESSAGES];  /* in the call tree; TD_NONE where a filter dropped it */
-    uint32_t barred[TD_BATCH_MESSAGES]; /* the TdSums that leave it out */
+    uint32_t barred[TD_BATCH_MESSAGES]; /* the reasons for which some tallies leave it out */
     uint32_t all_barred;
 } TdWindowBatch;
 
@@ -17,6 +17,9 @@ typedef struct {
  */
 TdKeyFinder *td_key_finder_new(TdProfile *profile);
 void td_key_finder_free(TdKeyFinder *finder);
+
+/* The label of the thread that first_thread.h is about, or TD_NONE. */
+uint32_t td_first_thread(const TdKeyFinder *finder);
 
 /* Lists the windows among `messages`, and finds their places in the call tree. It may lengthen the
  * slices of time, which replaces the tallies that have them. */

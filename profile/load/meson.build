@@ -5,6 +5,7 @@ profile_sources += files(
   'counting.c',
   'coverage.c',
   'filter.c',
+  'first_thread.c',
   'intervals.c',
   'keys.c',
   'load.c',

@@ -2,7 +2,7 @@
 
 enum {
     BLOCK_SIZE = 1 << 17,
-    MOST_BLOCKS = 96,
+    MOST_BLOCKS = 48,
     BACKLOG = 4,
     REFILLED_AT_ONCE = 8,
     CACHE_LINE = 64,

@@ -269,7 +269,6 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
     td_tasks_end(pass.tasks);
     td_queue_finish(pass.queue);
     td_accumulator_finish(accumulator);
-    g_clear_pointer(&memory, td_memory_sums_finish);
     if (whole && addresses)
         td_charge_tallies(profile, &parts, naming, addresses);
     if (whole && td_parts_have(&parts, TD_LOCATIONS_SHAPE))

@@ -18,6 +18,7 @@ struct TdWindows {
     const TdProfile *profile;
     size_t message_size; /* without the counts */
     uint32_t *series_of_event;
+    bool *counts_switches;    /* for each event */
     uint32_t *switch_members; /* for each series: the member that counts switches, or TD_NONE */
     TdTracks tracks;
     TdIndex cpu_switches;       /* how many each CPU has seen, less one */
@@ -36,13 +37,15 @@ TdWindows *td_windows_new(const TdProfile *profile, size_t spare) {
     windows->follows_cpus = profile->machine.system_wide;
     windows->pauses_keep_ratios = td_pauses_keep_ratios(profile);
     windows->series_of_event = g_new(uint32_t, profile->n_events);
+    windows->counts_switches = g_new(bool, profile->n_events);
     windows->switch_members = g_new(uint32_t, profile->n_series);
     for (uint32_t series = 0; series < profile->n_series; series++) {
         windows->switch_members[series] = TD_NONE;
         for (uint32_t i = 0; i < profile->series[series].n_events; i++) {
             uint32_t event = profile->series[series].first_event + i;
             windows->series_of_event[event] = series;
-            if (td_counts_switches(&profile->events[event]))
+            windows->counts_switches[event] = td_counts_switches(&profile->events[event]);
+            if (windows->counts_switches[event])
                 windows->switch_members[series] = i;
         }
     }
@@ -52,6 +55,7 @@ TdWindows *td_windows_new(const TdProfile *profile, size_t spare) {
 
 void td_windows_free(TdWindows *windows) {
     g_free(windows->series_of_event);
+    g_free(windows->counts_switches);
     g_free(windows->switch_members);
     td_tracks_deinit(&windows->tracks);
     td_index_clear(&windows->cpu_switches);
@@ -82,7 +86,7 @@ static void subtract(TdWindows *windows, TdCounterTrack *track, const TdSample *
 
 bool td_windows_is_remainder(const TdWindows *windows, const TdSample *sample) {
     const TdEvent *events = windows->profile->events;
-    if (!sample->n_readings || !td_counts_switches(&events[sample->event]))
+    if (!sample->n_readings || !windows->counts_switches[sample->event])
         return false;
     for (uint32_t i = 0; i < sample->n_readings; i++)
         if (events[sample->readings[i].event].period && sample->readings[i].event != sample->event)
@@ -100,7 +104,7 @@ static bool spans_tasks(TdWindows *windows, TdCounterTrack *track, const TdRecor
                         const uint64_t *counts) {
     bool other_task = track->tid != record->tid;
     bool began_at_switch = track->closed_by_switch;
-    track->closed_by_switch = td_counts_switches(&windows->profile->events[record->sample.event]);
+    track->closed_by_switch = windows->counts_switches[record->sample.event];
     /* A task that is exiting shows as -1 on its own counters too. */
     windows->follows_cpus |= other_task && record->tid != -1 && track->tid != -1;
     bool mixed = (other_task && !began_at_switch) || track->closed_by_switch;
