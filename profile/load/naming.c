@@ -285,7 +285,7 @@ static void name_address(TdNaming *naming, TdWindowMessage *window) {
         window->address = add_address(naming, window->leaf.location);
         td_index_set(&naming->by_location, hash, window->address);
     }
-    window->leaf.place = naming->leaves->pdata[window->address];
+    td_prefetch(&naming->leaves->pdata[window->address]);
 }
 
 const TdNamedPlace *td_naming_place(TdNaming *naming, TdLocation location) {
@@ -332,43 +332,50 @@ static void name_window(TdNaming *naming, TdWindowMessage *window) {
         name_value(naming, names, &TD_SAMPLE_VALUE(window, names->by));
 }
 
-/* The table of locations is larger than the caches. */
-static void prefetch(const TdNaming *naming, const TdMessage *message) {
-    if (message->kind == TD_MESSAGE_WINDOW) {
-        const TdWindowMessage *window = (const TdWindowMessage *)message;
-        td_index_prefetch(&naming->by_location, hash_location(window->leaf.location, true));
-    } else if (message->kind == TD_MESSAGE_CALLERS) {
-        const TdCallersMessage *callers = (const TdCallersMessage *)message;
-        for (uint32_t i = 0; i < callers->n_fresh; i++)
-            td_index_prefetch(&naming->by_location,
-                              hash_location(callers->fresh[i].location, false));
+static void prefetch_callers(const TdNaming *naming, const TdCallersMessage *callers) {
+    for (uint32_t i = 0; i < callers->n_fresh; i++)
+        td_index_prefetch(&naming->by_location, hash_location(callers->fresh[i].location, false));
+}
+
+static void name_callers(TdNaming *naming, TdCallersMessage *callers) {
+    for (uint32_t i = 0; i < callers->n_fresh; i++) {
+        name_site(naming, &callers->fresh[i], false);
+        td_prefetch(&callers->fresh[i].place->n_frames);
     }
 }
 
-static void name_sites(TdNaming *naming, TdMessage *message) {
-    if (message->kind == TD_MESSAGE_CALLERS) {
-        TdCallersMessage *callers = (TdCallersMessage *)message;
-        for (uint32_t depth = 0; depth < callers->n_fresh; depth++) {
-            name_site(naming, &callers->fresh[depth], false);
-            td_prefetch(&callers->fresh[depth].place->n_frames);
-        }
-    } else if (message->kind == TD_MESSAGE_WINDOW && ((TdWindowMessage *)message)->kept) {
-        TdWindowMessage *window = (TdWindowMessage *)message;
-        if (naming->addresses)
-            name_address(naming, window);
-        else
-            name_site(naming, &window->leaf, true);
-        td_prefetch(window->leaf.place);
-        td_prefetch(&window->leaf.place->n_frames);
-    }
-}
-
+/* The tables are larger than the caches, so each step starts to fetch what the next will read. */
 void td_naming_handle(void *receiver, TdMessage *const *messages, size_t n_messages) {
     TdNaming *naming = receiver;
-    for (size_t i = 0; i < n_messages; i++)
-        prefetch(naming, messages[i]);
-    for (size_t i = 0; i < n_messages; i++)
-        name_sites(naming, messages[i]);
+    TdWindowMessage *windows[TD_BATCH_MESSAGES];
+    TdCallersMessage *callers[TD_BATCH_MESSAGES];
+    size_t n_windows = 0, n_callers = 0;
+    for (size_t i = 0; i < n_messages; i++) {
+        windows[n_windows] = (TdWindowMessage *)messages[i];
+        callers[n_callers] = (TdCallersMessage *)messages[i];
+        n_callers += messages[i]->kind == TD_MESSAGE_CALLERS;
+        n_windows += messages[i]->kind == TD_MESSAGE_WINDOW;
+    }
+    for (size_t i = 0; i < n_windows; i++)
+        td_index_prefetch(&naming->by_location, hash_location(windows[i]->leaf.location, true));
+    for (size_t i = 0; i < n_callers; i++)
+        prefetch_callers(naming, callers[i]);
+    for (size_t i = 0; i < n_windows; i++) {
+        if (windows[i]->kept && naming->addresses)
+            name_address(naming, windows[i]);
+        else if (windows[i]->kept)
+            name_site(naming, &windows[i]->leaf, true);
+    }
+    for (size_t i = 0; i < n_callers; i++)
+        name_callers(naming, callers[i]);
+    for (size_t i = 0; i < n_windows; i++) {
+        if (!windows[i]->kept)
+            continue;
+        if (naming->addresses)
+            windows[i]->leaf.place = naming->leaves->pdata[windows[i]->address];
+        td_prefetch(windows[i]->leaf.place);
+        td_prefetch(&windows[i]->leaf.place->n_frames);
+    }
     for (size_t i = 0; i < n_messages; i++) {
         if (messages[i]->kind == TD_MESSAGE_CALLERS)
             td_classify_callers(naming->classifier, (TdCallersMessage *)messages[i]);

@@ -19,25 +19,16 @@ struct TdUnits {
     const TdSymtab *symtab;
     TdUnitNamer *namer;
     void *namer_data;
-    GArray *members;   /* NULL until a name is looked up */
+    GArray *members;
     TdIndex by_name;   /* a name's hash, to its last member */
     TdIndex settled;   /* the hashes of the names whose members are in `units` */
     GHashTable *units; /* a symbol's index, to its unit if it has one */
 };
 
-TdUnits *td_units_new(const TdSymtab *symtab, TdUnitNamer *namer, void *data) {
-    TdUnits *units = g_new0(TdUnits, 1);
-    units->symtab = symtab;
-    units->namer = namer;
-    units->namer_data = data;
-    units->units = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return units;
-}
-
 void td_units_free(TdUnits *units) {
     if (!units)
         return;
-    g_clear_pointer(&units->members, g_array_unref);
+    g_array_unref(units->members);
     td_index_clear(&units->by_name);
     td_index_clear(&units->settled);
     g_hash_table_unref(units->units);
@@ -91,6 +82,16 @@ static void index_names(TdUnits *units) {
         if (local ? may_be_static(name) : name[0] != '_' || name[1] != 'Z')
             add_member(units, i, is_static(&symbol) ? file : 0, name);
     }
+}
+
+TdUnits *td_units_new(const TdSymtab *symtab, TdUnitNamer *namer, void *data) {
+    TdUnits *units = g_new0(TdUnits, 1);
+    units->symtab = symtab;
+    units->namer = namer;
+    units->namer_data = data;
+    units->units = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    index_names(units);
+    return units;
 }
 
 static uint64_t origin_of(const Member *member) {
@@ -188,8 +189,6 @@ static int compare_indexes(const void *a, const void *b) {
 
 /* Gives units to all the functions called `name`, and returns the last of them. */
 static uint32_t settle(TdUnits *units, const char *name) {
-    if (!units->members)
-        index_names(units);
     uint64_t key = td_hash_bytes(name, td_clone_name(name).length);
     uint32_t last = td_index_get(&units->by_name, key);
     if (last == TD_NONE || td_index_get(&units->settled, key) != TD_NONE)

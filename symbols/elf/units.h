@@ -10,7 +10,7 @@ typedef struct TdUnits TdUnits;
  * others of its name; or NULL. It is asked only where the table cannot tell. */
 typedef const char *TdUnitNamer(void *data, uint64_t address);
 
-/* Reads no names until they are needed. `symtab` must outlive the result. */
+/* `symtab` must outlive the result. */
 TdUnits *td_units_new(const TdSymtab *symtab, TdUnitNamer *namer, void *data);
 void td_units_free(TdUnits *units);
 
