@@ -26,8 +26,8 @@ static const char *const role_names[TD_N_ROLES + 1] = {
 };
 
 typedef struct {
-    char *text;     /* for fnmatch() */
-    size_t literal; /* the length before its first wildcard or escape */
+    char *text;    /* for fnmatch() */
+    char *literal; /* its first plain characters, which are far quicker to look for */
 } Pattern;
 
 /* Lists of Pattern. A rule with no binaries is for all, and one with no names or callees is for all
@@ -44,6 +44,7 @@ struct TdRules {
 
 static void pattern_clear(void *data) {
     g_free(((Pattern *)data)->text);
+    g_free(((Pattern *)data)->literal);
 }
 
 static GArray *patterns_new(void) {
@@ -56,15 +57,17 @@ static void add_pattern(GArray *patterns, const char *text) {
     /* Names have brackets of their own. */
     GString *escaped = g_string_new(text);
     g_string_replace(escaped, "[", "\\[", 0);
-    Pattern pattern = {.literal = strcspn(escaped->str, "*?\\")};
-    pattern.text = g_string_free(escaped, FALSE);
+    const char *plain = text + strspn(text, "*?");
+    Pattern pattern = {g_string_free(escaped, FALSE), g_strndup(plain, strcspn(plain, "*?\\"))};
     g_array_append_val(patterns, pattern);
 }
 
 static bool any_matches(const GArray *patterns, const char *text) {
     for (size_t i = 0; i < patterns->len; i++) {
         const Pattern *pattern = &g_array_index(patterns, Pattern, i);
-        if (strncmp(text, pattern->text, pattern->literal) == 0 &&
+        bool begins_otherwise =
+            pattern->text[0] == pattern->literal[0] && pattern->literal[0] != text[0];
+        if (!begins_otherwise && strstr(text, pattern->literal) &&
             fnmatch(pattern->text, text, 0) == 0)
             return true;
     }
