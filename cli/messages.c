@@ -99,6 +99,11 @@ void td_print_remedy(const char *remedy, const char *command) {
         print_line("    ", command);
 }
 
+void td_print_next_command(const char *command) {
+    if (!td_quiet)
+        print_line("Next: ", command);
+}
+
 /* Wraps on a terminal alone, so that logs keep one line for each notice. */
 static void print_paragraph(const char *text) {
     int columns = MIN(td_terminal_columns(STDERR_FILENO), WIDEST_PARAGRAPH);
@@ -125,7 +130,9 @@ void td_print_notices(const GPtrArray *own, const TdRun *runs, size_t n_runs) {
     for (guint i = 0; i < notices->len; i++) {
         const TdSharedNotice *shared = &g_array_index(notices, TdSharedNotice, i);
         td_print_notice(shared->notice, shared->runs);
-        if (!example && td_find_notice_page(pages, shared->notice->code))
+        /* A machine without counters always has that one, and its user can do little about it. */
+        if ((!example || g_str_equal(example, "no-topdown-events")) &&
+            td_find_notice_page(pages, shared->notice->code))
             example = shared->notice->code;
     }
     if (example)

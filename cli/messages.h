@@ -12,6 +12,8 @@ void td_print_error(const char *cause);
 /* To follow an error. `command` is to paste into a shell, or NULL. */
 void td_print_remedy(const char *remedy, const char *command);
 
+void td_print_next_command(const char *command);
+
 /* `runs` names those that it is about, or is NULL. */
 void td_print_notice(const TdNotice *notice, const char *runs);
 

@@ -162,10 +162,11 @@ static void notice_loss(TdReport *report, const TdProfile *profile) {
         return;
     g_autofree char *part =
         share < TD_LEAST_NOTICED_SHARE ? g_strdup("") : g_strdup_printf(" (%.1f%%)", share);
-    td_notices_add(report->notices, "lost-samples",
-                   "The kernel dropped %" PRIu64
-                   " record%s%s, so shares may be off.%s Record with a larger buffer (perf's -m).",
-                   lost, lost == 1 ? "" : "s", part, windows)
+    td_notices_add(
+        report->notices, "lost-samples",
+        "The kernel dropped %" PRIu64
+        " record%s%s, so shares may be off.%s Enlarge perf's buffer: tdreport record -X -m1024.",
+        lost, lost == 1 ? "" : "s", part, windows)
         ->share = share;
 }
 

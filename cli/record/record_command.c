@@ -13,6 +13,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+enum {
+    PERF_FAILED = 255 /* its exit status; others are the program's */
+};
 
 static TdHost *describe_host(const TdRecordOptions *options) {
     /* A dry run for a named model is for a job script, and so for some other machine. */
@@ -140,6 +146,25 @@ static const char *final_output(const TdCommandOptions *command) {
     return output;
 }
 
+/* In nanoseconds; 0 if there is no such file, or it is empty. */
+static int64_t time_written(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size > 0
+               ? file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec
+               : 0;
+}
+
+/* A rank knows only its own file, so the first stands for the job. */
+static void suggest_report(const char *output) {
+    const char *rank = td_own_rank();
+    if (rank && !g_str_equal(rank, "0"))
+        return;
+    g_autofree char *line = td_shell_line(
+        (char *[]){"tdreport", g_str_equal(output, "perf.data") ? NULL : (char *)output, NULL});
+    g_autofree char *text = g_strconcat(line, rank ? " (add the other ranks' files)" : "", NULL);
+    td_print_next_command(text);
+}
+
 /* perf passes on the program's status, finishes the file on Ctrl-C, and keeps an earlier recording
  * as FILE.old. */
 static int run_perf(TdRecordOptions *options, const TdHost *host, GError **error) {
@@ -152,6 +177,7 @@ static int run_perf(TdRecordOptions *options, const TdHost *host, GError **error
     if (!td_check_output(final_output(command), error) || !td_can_record(options, host))
         return EXIT_FAILURE;
     g_auto(GStrv) words = build_command(options, host, error);
+    int64_t earlier = time_written(final_output(command));
     int status = 0;
     if (!words || !td_supervise(words, &status, error))
         return EXIT_FAILURE;
@@ -159,6 +185,9 @@ static int run_perf(TdRecordOptions *options, const TdHost *host, GError **error
     if (command->maps_build_ids &&
         g_file_test(command->output, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
         td_cache_binaries(command);
+    int64_t written = time_written(command->output);
+    if (written && written != earlier && !(WIFEXITED(status) && WEXITSTATUS(status) == PERF_FAILED))
+        suggest_report(command->output);
     return td_pass_on_status(status);
 }
 

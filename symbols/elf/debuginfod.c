@@ -62,7 +62,8 @@ TdDebuginfod *td_debuginfod_new(int seconds, const TdDownloadObserver *observer,
     const char *servers = g_getenv(DEBUGINFOD_URLS_ENV_VAR);
     if (!servers || !servers[strspn(servers, " ")]) {
         g_set_error(error, TD_ERROR, TD_ERROR_USAGE,
-                    "--debuginfod needs the address of a server in " DEBUGINFOD_URLS_ENV_VAR);
+                    "--debuginfod needs the address of a server in " DEBUGINFOD_URLS_ENV_VAR
+                    "; docs/symbols.md has an example");
         return NULL;
     }
     if (!load_library(error))

@@ -29,6 +29,14 @@ def test_arguments_and_status_pass_through(tmp_path: Path) -> None:
     command = ["sh", "-c", 'printf "%s\\n" "$@"; exit 42', "sh", *arguments]
     result = tdreport(*RECORD, "--", *command, status=42, cwd=tmp_path)
     assert result.stdout.splitlines() == arguments
+    assert result.stderr.endswith("\nNext: tdreport\n")
+
+
+def test_the_next_command_needs_a_new_recording(tmp_path: Path) -> None:
+    command = [*RECORD, "-X", "--no-bpf-event", "-o", "a b.data"]
+    assert tdreport(*command, "true", cwd=tmp_path).stderr.endswith("Next: tdreport 'a b.data'\n")
+    for failing in (["-X", "--no-such-option", "true"], ["./no-such-program"]):
+        assert "Next" not in tdreport(*command, *failing, status=None, cwd=tmp_path).stderr
 
 
 def test_an_earlier_recording_is_kept(tmp_path: Path) -> None:
@@ -91,8 +99,8 @@ def test_without_counters_time_is_recorded(tmp_path: Path) -> None:
     if has_counters():
         pytest.skip("this machine has counters")
     result = tdreport("record", *RECORD[2:], "--call-graph", "fp", TIGHT, 0.1, cwd=tmp_path)
-    (ours,) = [line for line in result.stderr.splitlines() if not line.startswith("[ perf")]
-    assert "no hardware counters" in ours and "time alone" in ours
+    ours, last = [line for line in result.stderr.splitlines() if not line.startswith("[ perf")]
+    assert "no hardware counters" in ours and "time alone" in ours and last == "Next: tdreport"
     parsed = report(cwd=tmp_path)
     assert parsed["events"][0]["name"].startswith("cpu-clock")
     assert parsed["cores"][0]["rows"][0]["dso"] == "tight"
