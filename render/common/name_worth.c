@@ -8,6 +8,8 @@ enum {
     DIFFERENCE_BEFORE = 8, /* characters kept on each side of a difference */
     DIFFERENCE_AFTER = 12,
     LEAST_OF_CLASS = 3, /* characters */
+    LEAST_OF_END = 3,
+    LONGEST_EXTENSION = 4, /* of a source file */
 };
 
 /* The length of text at `at` whose brackets are part of a name, or 0. */
@@ -119,20 +121,41 @@ static void weigh_rust_type(TdWeighedName *name) {
     name->worth[0] = name->worth[close - name->text] = TD_WORTH_CLASS;
 }
 
-/* A class is cut from its end, and keeps the colons that show it to be one. */
+/* In Go's a/b.(*Type).method, the package is an outer scope and the receiver is the class. A plain
+ * a/b.function must be told from a file's name, and b.function from a clone's such as b.cold. */
+static void weigh_go_scopes(TdWeighedName *name) {
+    const char *text = name->text, *end = text + strcspn(text, " :<[");
+    const char *receiver = g_strstr_len(text, end - text, ".(*");
+    const char *close = receiver ? strstr(receiver, ").") : NULL;
+    if (close) {
+        size_t from = (size_t)(receiver - text) + 1, to = (size_t)(close - text) + strlen(").");
+        td_set_worth(name, 0, from, TD_WORTH_OUTER_SCOPE);
+        td_set_worth(name, from, to, TD_WORTH_CLASS);
+        memset(name->depth + from, 0, to - from);
+        return;
+    }
+    const char *package =
+        g_str_has_prefix(text, "runtime.") ? text : g_strrstr_len(text, end - text, "/");
+    const char *dot = package ? memchr(package, '.', (size_t)(end - package)) : NULL;
+    if (dot && strspn(dot + 1, G_CSET_a_2_z G_CSET_A_2_Z) > LONGEST_EXTENSION)
+        td_set_worth(name, 0, (size_t)(dot - text) + 1, TD_WORTH_OUTER_SCOPE);
+}
+
+/* A class is cut from its end, and keeps the signs that show it to be one. */
 static void weigh_class(TdWeighedName *name) {
     int place = -LEAST_OF_CLASS;
     for (const char *at = name->text; *at; at = g_utf8_next_char(at)) {
         size_t from = (size_t)(at - name->text);
         if (name->worth[from] != TD_WORTH_CLASS)
             continue;
-        int distance = strchr(":<>", *at) ? 0 : ++place;
+        int distance = strchr(":<>(*).", *at) ? 0 : ++place;
         td_set_worth(name, from, (size_t)(g_utf8_next_char(at) - name->text),
                      CLAMP(TD_WORTH_CLASS_START - distance, TD_WORTH_CLASS, TD_WORTH_CLASS_START));
     }
 }
 
-/* The start says more than the end, so twice as much of it stays. */
+/* The start says more than the end, so twice as much of it stays. A last letter or two say
+ * nothing, so those go together. */
 static void weigh_own_name(TdWeighedName *name) {
     int length = 0, place = -1;
     for (const char *at = name->text; *at; at = g_utf8_next_char(at))
@@ -142,7 +165,7 @@ static void weigh_own_name(TdWeighedName *name) {
         if (name->worth[from] != TD_WORTH_MIDDLE)
             continue;
         place++;
-        int distance = MIN(place, 2 * (length - place) + 2);
+        int distance = MIN(place, 2 * MAX(length - place, LEAST_OF_END) + 2);
         td_set_worth(name, from, (size_t)(g_utf8_next_char(at) - name->text),
                      MAX(TD_WORTH_END - distance, TD_WORTH_MIDDLE));
     }
@@ -216,6 +239,7 @@ TdWeighedName td_weigh_name(const char *text) {
     weigh_noise(&name);
     weigh_scopes(&name);
     weigh_rust_type(&name);
+    weigh_go_scopes(&name);
     weigh_class(&name);
     weigh_number(&name);
     if (!has_own_name(&name))

@@ -67,6 +67,13 @@ static void test_names_that_only_look_like_cpp(void) {
     assert_shortens("<alloc::vec::Vec<T> as core::Extend<T>>::extend", 20, "<…Vec…>::extend");
     assert_shortens("Web Content helper thread", 20, "Web Content he…hread");
     assert_shortens("Matrix::operator<(Matrix const&) const", 18, "Matrix::operator<");
+    assert_shortens("if_stmt_rule", 7, "if_stm…");
+    assert_shortens("go/printer.(*printer).exprList", 20, "(*printer).exprList");
+    assert_shortens("go/printer.(*printer).exprList", 10, "exprList");
+    assert_shortens("go/parser.ParseFile", 12, "ParseFile");
+    assert_shortens("runtime.mallocgc", 12, "mallocgc");
+    assert_shortens("sources/solve.java", 12, "sources/…");
+    g_assert_true(td_may_be_shown_as("go/printer.(*printer).exprList", "(*printer).exprList"));
 }
 
 static void test_cells(void) {
@@ -216,7 +223,7 @@ static void test_places_stay(void) {
     assert_shortens("grid::step [omp heat_equation.f90:88]", 26, "grid::step [omp …:88]");
     assert_shortens("normalise_all_rows [omp a.c:20]", 20, "normalise…ows […:20]");
     assert_shortens("normalise [omp a.c:20]", 12, "normalise…");
-    assert_shortens("libopenblas_haswellp-r0.3.21.so+0x1a2b0", 18, "libopen…so+0x1a2b0");
+    assert_shortens("libopenblas_haswellp-r0.3.21.so+0x1a2b0", 18, "libopenb…+0x1a2b0");
 }
 
 int main(int argc, char **argv) {
