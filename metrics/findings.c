@@ -1,6 +1,7 @@
 #include "metrics/findings.h"
 
 #include "base/index.h"
+#include "metrics/findings_in_kernel.h"
 #include "metrics/loss.h"
 #include "metrics/memory/steps.h"
 #include "metrics/parallel/imbalance.h"
@@ -50,6 +51,7 @@ TdFindings td_core_findings(const TdCore *core) {
                         .node = (size_t)row->bound};
     }
     td_add_memory_findings(core, &findings);
+    td_add_page_finding(core, &findings);
     td_add_spot_findings(core, &findings);
     return findings;
 }

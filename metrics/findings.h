@@ -5,7 +5,7 @@
 
 enum {
     TD_MOST_OF_A_KIND = 3, /* top-down, from instructions, of data and of contention */
-    TD_MOST_FINDINGS = 4 * TD_MOST_OF_A_KIND + 2, /* and those of imbalance and waiting */
+    TD_MOST_FINDINGS = 4 * TD_MOST_OF_A_KIND + 3, /* and those of imbalance, waiting and pages */
     TD_LEAST_SHARE = 5, /* percent of the time; VTune highlights nothing smaller either */
 };
 
@@ -22,6 +22,7 @@ typedef enum {
     TD_FINDING_CONTENTION, /* for a cache line */
     TD_FINDING_IMBALANCE,
     TD_FINDING_WAITING,
+    TD_FINDING_PAGES, /* the kernel's work on page faults and fresh pages */
 } TdFindingKind;
 
 typedef struct {
@@ -29,15 +30,18 @@ typedef struct {
     TdActivity activity;
     const TdRow *row; /* has no label if it is about the whole run */
     size_t node;      /* the bottleneck */
-    /* In percent: of the row's time; for data, of its sampled latency; for the last two kinds, of
+    /* In percent: of the row's time; for data, of its sampled latency; for the last three kinds, of
      * the run. */
     double part;
     const char *place; /* a line or an address */
+    const char *call;  /* of waiting: the runtime's function that the row calls, or NULL */
+    double call_part;  /* percent of the waiting that lies under those calls */
     TdRowBalance balance;
     double saving;               /* the seconds that an even spread would save at most */
     const TdDataUse *use;        /* the data's costliest */
     const TdContendedLine *line; /* of contention */
-    bool with_callees;           /* the row is a caller that stands for its blended callees */
+    bool with_callees;           /* the row is a caller that stands for its callees */
+    bool has_callers;            /* of waiting: stacks were recorded, and not consulted */
     bool has_line, is_memory_bound;
 } TdFinding;
 
@@ -49,3 +53,8 @@ typedef struct {
 
 /* Lazy, as td_core_row() is. */
 TdFindings td_core_findings(const TdCore *core);
+
+/* Puts the program's own function in the place of a runtime's, if much of the waiting lies under
+ * one of its calls. Only for outputs that always load the call tree: a saved profile has it anyway,
+ * and must give the same findings as its recording. */
+void td_name_waiting_callers(const TdCore *core, TdFindings *findings);

@@ -6,6 +6,8 @@ metrics_sources = files(
   'core.c',
   'counted.c',
   'findings.c',
+  'findings_in_calls.c',
+  'findings_in_kernel.c',
   'groups.c',
   'inputs.c',
   'lanes.c',

@@ -11,4 +11,7 @@ void td_add_recording_notices(TdReport *report, const TdProfile *profile,
 /* About the rows: names that are missing, blending, and impossible values. */
 void td_add_row_notices(TdReport *report, const TdProfile *profile);
 
+/* Whether some samples land after the instruction that they are due to. */
+bool td_has_inexact_samples(const TdProfile *profile);
+
 void td_add_code_notices(TdReport *report, const TdProfile *profile);

@@ -19,7 +19,8 @@ struct TdRowNames {
     GHashTable *sampled;   /* the symbols that have samples of their own; made with the families */
     /* Arrays of paths by their base name, of sampled files and of all; NULL until needed. */
     GHashTable *sampled_files, *all_files;
-    TdIndex loops; /* the label of the sampled loop at each line, or SEVERAL_LOOPS */
+    TdIndex loops;   /* the label of the sampled loop at each line, or SEVERAL_LOOPS */
+    TdIndex looping; /* the set of functions that have sampled loops */
     uint32_t n_loops_seen;
 };
 
@@ -39,6 +40,7 @@ void td_row_names_free(TdRowNames *names) {
     g_clear_pointer(&names->sampled, g_hash_table_unref);
     g_clear_pointer(&names->sampled_files, g_hash_table_unref);
     td_index_clear(&names->loops);
+    td_index_clear(&names->looping);
     g_clear_pointer(&names->all_files, g_hash_table_unref);
     g_free(names);
 }
@@ -218,15 +220,26 @@ static uint64_t line_of_loop(const TdLabel *label) {
                        (uint32_t)label->number);
 }
 
-/* Compilers make several loops of one, such as a vector loop and its remainder. */
-static bool shares_line(TdRowNames *names, const TdLabel *label) {
+static uint64_t function_of_loop(const TdLabel *label) {
+    return td_hash_mix(td_hash_mix((uintptr_t)label->symbol, (uintptr_t)label->unit),
+                       (uintptr_t)label->dso);
+}
+
+static void index_loops(TdRowNames *names) {
     const TdTally *loops = td_profile_rows(names->profile, TD_BY_LOOP);
     for (; loops && names->n_loops_seen + 1 < td_tally_n_keys(loops); names->n_loops_seen++) {
         uint32_t number = td_tally_label(loops, names->n_loops_seen + 1);
-        uint64_t line = line_of_loop(td_labels_get(names->profile->labels, number));
+        const TdLabel *label = td_labels_get(names->profile->labels, number);
+        uint64_t line = line_of_loop(label);
+        if (label->depth)
+            td_index_set(&names->looping, function_of_loop(label), true);
         td_index_set(&names->loops, line,
                      td_index_get(&names->loops, line) == TD_NONE ? number : SEVERAL_LOOPS);
     }
+}
+
+/* Compilers make several loops of one, such as a vector loop and its remainder. */
+static bool shares_line(const TdRowNames *names, const TdLabel *label) {
     uint32_t only = td_index_get(&names->loops, line_of_loop(label));
     return only == SEVERAL_LOOPS ||
            (only != TD_NONE && td_labels_get(names->profile->labels, only) != label);
@@ -234,8 +247,11 @@ static bool shares_line(TdRowNames *names, const TdLabel *label) {
 
 static char *loop_name(TdRowNames *names, const TdLabel *label) {
     const char *function = td_row_names_function(names, label);
-    if (!label->depth)
-        return g_strconcat(function, label->symbol ? " [rest]" : "", NULL);
+    index_loops(names);
+    if (!label->depth) {
+        bool has_loops = td_index_get(&names->looping, function_of_loop(label)) != TD_NONE;
+        return g_strconcat(function, label->symbol && has_loops ? TD_REST_MARK : "", NULL);
+    }
     if (label->file && shares_line(names, label))
         return g_strdup_printf("%s @ %s 0x%" G_GINT64_MODIFIER "x", function,
                                td_row_names_place(names, label), label->offset);

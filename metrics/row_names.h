@@ -3,6 +3,9 @@
 
 #include "metrics/report.h"
 
+/* Ends the name of a function's code outside its loops, if those have rows too. */
+#define TD_REST_MARK " [rest]"
+
 typedef struct TdRowNames TdRowNames;
 
 /* Borrows `profile` and `renames`, which is as in TdReportOptions. Owns every string that it gives

@@ -1,5 +1,6 @@
 /* Chooses the functions to list, and tells why some cannot be. */
 #include "metrics/annotate/steps.h"
+#include "metrics/notices.h"
 #include "profile/load/filter.h"
 
 enum {
@@ -101,6 +102,8 @@ static void list_core(const Chooser *chooser, const TdCore *core) {
         if (state != TD_CODE_READ && n_passed == MOST_PASSED_OVER)
             continue;
         TdListing *listing = td_listing_new(core, function->number, state);
+        listing->samples_moved =
+            !annotation->report->raw && td_has_inexact_samples(core->state->profile);
         if (state == TD_CODE_READ)
             td_listing_fill(listing, function->number, chooser->code, chooser->options,
                             chooser->lines);

@@ -79,6 +79,7 @@ typedef struct {
     uint64_t n_cold;    /* their instructions */
     TdCost unread;      /* at addresses where no instruction was found */
     TdCost lineless;    /* of instructions with no line */
+    bool samples_moved; /* back from the addresses that perf gives */
     bool lines_skipped; /* reading them would have been slow */
 } TdListing;
 

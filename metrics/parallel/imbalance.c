@@ -44,7 +44,12 @@ static TdFinding find_imbalance(const TdCore *core) {
         worst = costs_more(&finding, &worst) ? finding : worst;
     }
     double saved = saving(parallel, parallel->mean[TD_USEFUL], parallel->most_useful);
-    if (!worst.row && saved > 0)
+    /* Workers that take turns on the CPUs, as Go's threads do, need not have equal shares. Only one
+     * that has more than a CPU's share surely holds up the run. */
+    bool holds_up = parallel->caveat != TD_CAVEAT_OVERSUBSCRIBED ||
+                    parallel->most_useful * profile->machine.cpus >
+                        parallel->mean[TD_USEFUL] * (double)parallel->workers;
+    if (!worst.row && saved > 0 && holds_up)
         worst = (TdFinding){.row = &core->total,
                             .saving = saved,
                             .balance = {parallel->least_useful, parallel->mean[TD_USEFUL],
@@ -82,6 +87,7 @@ static TdFinding find_waiting(const TdCore *core) {
         }
     }
     finding.row = most ? td_core_function(core, hottest) : NULL;
+    finding.has_callers = state->profile->health[TD_HEALTH_STACKS] > 0;
     return finding;
 }
 

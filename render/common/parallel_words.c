@@ -9,6 +9,7 @@
 enum {
     FRAMES_OF_A_SLEEP = 4,
     FRAME_WIDTH = 28,
+    LEAST_NOTED_LOSS = 10, /* points of communication efficiency */
 };
 
 /* Waiting is purple, which no top-down category is, and far darker or paler than their blues. */
@@ -78,6 +79,16 @@ const char *td_caveat_text(const TdParallel *parallel) {
     return texts[parallel->caveat];
 }
 
+const char *td_off_cpu_text(const TdParallel *parallel) {
+    double parts[TD_N_SCALING_PARTS], loss = 100 - parallel->whole.communication;
+    td_share_out_time(parallel, parts);
+    bool explains = loss >= LEAST_NOTED_LOSS && 2 * parts[TD_SCALING_OFF_CPU] >= loss;
+    return explains && parallel->caveat != TD_CAVEAT_OVERSUBSCRIBED
+               ? "Time off the CPU, asleep or behind other jobs, lowers communication efficiency "
+                 "too."
+               : NULL;
+}
+
 void td_append_imbalance(GString *text, const TdFinding *finding) {
     const TdRowBalance *balance = &finding->balance;
     if (balance->by_one_worker)
@@ -95,6 +106,13 @@ void td_append_imbalance(GString *text, const TdFinding *finding) {
 void td_append_waiting(GString *text, const TdCore *core, const TdFinding *finding) {
     g_string_append_printf(text, ": waiting in %s, which takes %.0f%% of all %s.",
                            td_wait_title(finding->activity), finding->part, td_weight_title(core));
+    if (finding->call) {
+        g_autofree char *call = td_shorten_name(finding->call, &td_room_in_sentence);
+        g_string_append_printf(text, " Its calls of %s hold %.0f%% of that.", call,
+                               finding->call_part);
+    } else if (finding->has_callers) {
+        g_string_append(text, " --children shows the callers.");
+    }
 }
 
 const char *td_imbalance_advice(const TdFinding *finding) {

@@ -6,6 +6,12 @@
 
 #define TD_USEFUL_WORK "Useful work"
 
+/* Callers that also work are paler in flame graphs, so that one sees where the runtime begins. */
+#define TD_MOSTLY_WAITING "Mostly waiting"
+enum {
+    TD_COLOUR_MOSTLY_WAITING = 0xA98CC9
+};
+
 /* The parts of the workers' time, as nodes that a chart can stack. The first are the
  * activities, so a TdActivity is an index too. */
 extern const TdQuantity td_time_parts[TD_N_SCALING_PARTS];
@@ -22,6 +28,8 @@ const char *td_compared_whole_title(const TdComparedCore *core);
 char *td_workers_text(const TdParallel *parallel);
 /* NULL if there is none. */
 const char *td_caveat_text(const TdParallel *parallel);
+/* NULL unless time off the CPU may be why communication efficiency is low. */
+const char *td_off_cpu_text(const TdParallel *parallel);
 
 /* These follow the row's name. */
 void td_append_imbalance(GString *text, const TdFinding *finding);

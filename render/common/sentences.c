@@ -128,6 +128,11 @@ char *td_finding_text(const TdCore *core, const TdFinding *finding, const char *
         td_append_imbalance(text, finding);
     if (finding->kind == TD_FINDING_WAITING)
         td_append_waiting(text, core, finding);
+    if (finding->kind == TD_FINDING_PAGES)
+        g_string_append_printf(text,
+                               ": the kernel's work on page faults and fresh pages, which takes at "
+                               "least %.0f%% of all %s.",
+                               floor(finding->part), td_weight_title(core));
     if (finding->kind >= TD_FINDING_IMBALANCE)
         return g_string_free(text, false);
     if (finding->kind != TD_FINDING_BOTTLENECK)
@@ -147,6 +152,10 @@ const char *td_finding_advice(const TdCore *core, const TdFinding *finding) {
         return td_imbalance_advice(finding);
     if (finding->kind == TD_FINDING_WAITING)
         return td_wait_advice(finding->activity);
+    if (finding->kind == TD_FINDING_PAGES)
+        return "The usual cause is the first touch of newly allocated memory. Allocate less, and "
+               "reuse "
+               "large buffers instead of freeing them.";
     if (finding->use || finding->line)
         return td_memory_finding_advice(finding);
     return finding->kind == TD_FINDING_BOTTLENECK ? core->info->quantities[finding->node].advice

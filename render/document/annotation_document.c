@@ -4,6 +4,7 @@
 #include "render/document/code_table.h"
 #include "render/document/columns.h"
 #include "render/memory/tables.h"
+#include "symbols/made_names.h"
 
 enum {
     DEEPEST_INDENT = 8
@@ -58,8 +59,9 @@ static void add_loop_table(TdDocument *document, const TdListing *listing) {
             if (rows[i]->samples)
                 td_set_verdict(&verdicts->cells[i], listing->core, rows[i]);
     }
-    if (judged && nested)
-        table->note = g_strdup("Categories and bottlenecks leave out inner loops.");
+    if (nested)
+        table->note = g_strdup(judged ? "Own %, categories and bottlenecks leave out inner loops."
+                                      : "Own % leaves out inner loops.");
 }
 
 void td_document_add_listing(TdDocument *document, const TdReport *report, const TdListing *listing,
@@ -78,14 +80,19 @@ void td_document_add_listing(TdDocument *document, const TdReport *report, const
 static char *describe(const TdReport *report, const TdListing *listing, const char *separator) {
     const TdRow *row = listing->function;
     GString *facts = g_string_new(row->dso);
+    /* A function that is known by its address is told from its namesakes by the build. */
+    bool is_address = row->unit && td_symbol_address(row->label->symbol, row->label->dso);
     if (row->unit)
-        g_string_append_printf(facts, "%s%s", separator, row->unit);
+        g_string_append_printf(facts, "%s%s%s", separator, is_address ? "build ID " : "",
+                               row->unit);
     g_string_append_printf(facts, "%s%s%% of %s", separator, td_fixed(row->share, 1).text,
                            td_weight_title(listing->core));
     if (report->n_cores > 1)
         g_string_append_printf(facts, " on %s", listing->core->info->pmu);
     g_string_append_printf(facts, "%s%s%s", separator, td_count_of(row->samples, "sample").text,
-                           report->raw ? ", at the addresses that perf gives" : "");
+                           report->raw              ? ", at the addresses that perf gives"
+                           : listing->samples_moved ? ", moved back to the instruction that waited"
+                                                    : "");
     g_autofree char *verdict = td_verdict_text(listing->core, row);
     if (*verdict)
         g_string_append_printf(facts, "%sbottleneck: %s", separator, verdict);

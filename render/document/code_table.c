@@ -397,6 +397,9 @@ TdTable *td_add_code_table(TdDocument *document, const TdReport *report, const T
                            const TdRoom *room) {
     Sheet sheet = begin_sheet(document, report, listing, room);
     lay_out_code(&sheet);
+    /* LaTeX draws both corners alike. */
+    if (sheet.n_bars > 0 && document->purpose != TD_FOR_PAPER)
+        g_string_prepend(sheet.note, "│ is a loop, ┌ begins an iteration, and └ branches back. ");
     Row *headings = add_row(&sheet, NULL);
     headings->fields[MARGIN] = margin(&sheet, NULL, NULL);
     headings->fields[TEXT] = sheet.beside

@@ -1,4 +1,5 @@
 /* Tables with a line for each function, or for whatever else a row is. */
+#include "metrics/row_names.h"
 #include "render/common/names.h"
 #include "render/common/numbers.h"
 #include "render/common/parallel_words.h"
@@ -7,7 +8,6 @@
 #include "render/document/report_tables.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     BINARY_WIDTH = 24
@@ -89,14 +89,6 @@ static void add_binaries(const TdRowTable *rows, const Hotspots *hotspots) {
     }
 }
 
-/* Unless it is there already. */
-static void add_note(TdTable *table, const char *sentence) {
-    if (table->note && strstr(table->note, sentence))
-        return;
-    g_autofree char *earlier = table->note;
-    table->note = earlier ? g_strjoin(" ", earlier, sentence, NULL) : g_strdup(sentence);
-}
-
 static void add_code_columns(const TdRowTable *rows, const Hotspots *hotspots) {
     TdDimension by = hotspots->section->report->by;
     if (by == TD_BY_LOOP) {
@@ -105,8 +97,8 @@ static void add_code_columns(const TdRowTable *rows, const Hotspots *hotspots) {
             const TdLabel *label = rows->rows[i]->label;
             if (label->depth)
                 td_cell_set(&depths->cells[i], td_whole(label->depth).text);
-            else if (label->symbol)
-                add_note(rows->table, "[rest] is a function's code outside its loops.");
+            else if (g_str_has_suffix(rows->rows[i]->name, TD_REST_MARK))
+                td_table_add_note(rows->table, "[rest] is a function's code outside its loops.");
         }
     } else if (by == TD_BY_INSTRUCTION) {
         TdColumn *texts = td_table_add(rows->table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Instruction");
@@ -175,8 +167,9 @@ static void add_plain_profile(const TdRowTable *rows, const Hotspots *hotspots) 
     for (size_t i = 0; td_core_waits(rows->core) && i < hotspots->n_chosen; i++) {
         td_cell_set(&waits->cells[i], td_wait_title(rows->rows[i]->activity));
         if (rows->rows[i]->activity != TD_USEFUL && purpose == TD_FOR_TERMINAL)
-            add_note(rows->table, "Code that OpenMP, MPI or a lock calls, such as the kernel's, "
-                                  "can count as waiting too.");
+            td_table_add_note(rows->table,
+                              "Code that OpenMP, MPI or a lock calls, such as the kernel's, "
+                              "can count as waiting too.");
     }
     add_counts(rows, hotspots->section, true, drops ? TD_NEED_MEDIUM : need);
     for (size_t i = 0; i < info->n_quantities; i++)

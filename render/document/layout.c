@@ -7,8 +7,10 @@
 enum {
     HEADING_LINES = 3,
     LONGEST_WORD = 28,
-    SHORT_HEADING = 7,  /* stays on one line where there is room */
-    FIGURES_WIDTH = 70, /* any width beyond this goes to names first */
+    SHORT_HEADING = 7,      /* stays on one line where there is room */
+    LONGEST_UNWRAPPED = 12, /* also does, if that saves the table a line */
+    LEAST_LENDING_BAR = 12, /* what a bar keeps when it makes room for that */
+    FIGURES_WIDTH = 70,     /* any width beyond this goes to names first */
 };
 
 /* A column's width when room is short, when it is enough, and when it is ample. */
@@ -162,14 +164,40 @@ static int grow(Plan *plans, size_t n_plans, Size size, int spare) {
     return spare;
 }
 
-static void set_widths(Plan *plans, size_t n_plans, int width) {
+/* What the column lacks to have its heading on one line. */
+static int heading_shortfall(const Plan *plan, const TdMedium *medium) {
+    g_auto(GStrv) lines = wrap_heading(plan->placed.column, plan->placed.width, medium);
+    if (!plan->shown || g_strv_length(lines) < 2)
+        return 0;
+    int whole = width_of(plan->placed.column->heading.text, medium->measure_words);
+    return whole > LONGEST_UNWRAPPED ? medium->width : whole - plan->placed.width;
+}
+
+/* All or none, since one heading that wraps costs as much height as several. */
+static void unwrap_headings(Plan *plans, size_t n_plans, int spare, const TdMedium *medium) {
+    Plan *bars = NULL;
+    for (Plan *plan = plans; plan < plans + n_plans; plan++) {
+        spare -= heading_shortfall(plan, medium);
+        bars = plan->shown && plan->placed.column->kind == TD_COLUMN_BARS ? plan : bars;
+    }
+    if (spare < 0 && (!bars || bars->placed.width + spare < LEAST_LENDING_BAR))
+        return;
+    for (Plan *plan = plans; plan < plans + n_plans; plan++)
+        plan->placed.width += heading_shortfall(plan, medium);
+    if (spare < 0)
+        bars->placed.width += spare;
+}
+
+static void set_widths(Plan *plans, size_t n_plans, const TdMedium *medium) {
+    int width = medium->width;
     bool ample = width_needed(plans, n_plans, FULL) <= width;
     for (size_t i = 0; i < n_plans; i++)
         plans[i].placed.width = plans[i].sizes[ample ? FULL : LEAST];
-    int spare = ample ? 0 : width - width_needed(plans, n_plans, LEAST);
+    int spare = width - width_needed(plans, n_plans, ample ? FULL : LEAST);
     if (spare < 0)
         plans[0].placed.width = MAX(plans[0].placed.width + spare, 6);
-    grow(plans, n_plans, FULL, grow(plans, n_plans, FAIR, spare));
+    spare = grow(plans, n_plans, FULL, grow(plans, n_plans, FAIR, spare));
+    unwrap_headings(plans, n_plans, spare, medium);
 }
 
 static void place_names(TdPlacedColumn *placed, bool brief, size_t n_rows, const TdMedium *medium) {
@@ -225,7 +253,7 @@ static GPtrArray *make_panels(const TdTable *table, const TdMedium *medium, bool
     for (size_t first = 1, end; first < n_plans; first = end) {
         end = show_essential(plans, n_plans, first, medium->width);
         show_optional(plans, n_plans, first, end, medium);
-        set_widths(plans, n_plans, medium->width);
+        set_widths(plans, n_plans, medium);
         GArray *panel = g_array_new(false, false, sizeof(TdPlacedColumn));
         g_array_set_clear_func(panel, placed_deinit);
         for (size_t i = 0; i < n_plans; i++)

@@ -39,6 +39,8 @@ void td_add_activity_table(TdDocument *document, const TdReport *report) {
         td_cell_add_segment(&bars->cells[i], td_node_swatch(td_time_parts, shown[i]),
                             parts[shown[i]]);
     }
+    if (parts[TD_IN_MPI] >= 0.05 && report->parallel.processes == 1)
+        td_table_add_note(table, "MPI's start-up counts as waiting, even in one process.");
 }
 
 static void add_efficiencies(TdTable *table, const char *heading, TdEfficiency efficiency) {
@@ -79,7 +81,8 @@ void td_add_efficiency_table(TdDocument *document, const TdReport *report) {
         td_set_margin(&margins->cells[i], parallel->margin, TD_UNIT_PERCENT);
         td_cell_set(&meanings->cells[i], lines[i][1])->tone = TD_TONE_FAINT;
     }
-    table->note = g_strdup(td_caveat_text(parallel));
+    td_table_add_note(table, td_caveat_text(parallel));
+    td_table_add_note(table, td_off_cpu_text(parallel));
 }
 
 void td_add_balance_table(const TdCoreSection *section) {
@@ -216,6 +219,8 @@ void td_add_elapsed_table(TdDocument *document, const TdComparison *comparison) 
             columns[SPEEDUP]->cells[run].marks = 1U << TD_MARK_INSIGNIFICANT;
     }
     table->note = any_parallel ? worst_caveat(comparison) : NULL;
+    for (size_t run = 0; any_parallel && run < comparison->n_runs; run++)
+        td_table_add_note(table, td_off_cpu_text(&comparison->runs[run].report->parallel));
 }
 
 void td_add_scaling_table(TdDocument *document, const TdComparison *comparison) {

@@ -37,6 +37,8 @@ static void add_facts(const TdCoreSection *section) {
 
 static void add_findings(const TdCoreSection *section) {
     TdFindings findings = td_core_findings(section->core);
+    if (section->report->children || section->document->purpose == TD_FOR_HTML)
+        td_name_waiting_callers(section->core, &findings);
     if (findings.count > 0)
         td_document_add(section->document, TD_BLOCK_HEADING, "Findings");
     const char *names[TD_MOST_FINDINGS + 1] = {0};

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 TdCell *td_cell_set(TdCell *cell, const char *text) {
     g_free(cell->text);
     cell->text = td_printable(text ? text : "");
@@ -151,4 +153,11 @@ TdMarks td_table_marks(const TdTable *table) {
             marks |= column->cells[row].marks;
     }
     return marks;
+}
+
+void td_table_add_note(TdTable *table, const char *sentence) {
+    if (!sentence || (table->note && strstr(table->note, sentence)))
+        return;
+    g_autofree char *earlier = table->note;
+    table->note = earlier ? g_strjoin(" ", earlier, sentence, NULL) : g_strdup(sentence);
 }

@@ -90,3 +90,6 @@ const char *td_cell_text(const TdCell *cell, bool brief);
 /* `text` may be NULL. */
 TdCell *td_cell_set(TdCell *cell, const char *text);
 void td_cell_add_segment(TdCell *cell, TdSwatch swatch, double percent);
+
+/* Unless it is NULL, or there already. */
+void td_table_add_note(TdTable *table, const char *sentence);

@@ -64,6 +64,8 @@ void td_write_figures(const TdView *view, const TdRow *row, const TdChange *chan
         td_json_bool(json, "undecided", true);
     if (row->activity != TD_USEFUL)
         td_json_number(json, "wait", td_whole(row->activity));
+    if (row->activity != TD_USEFUL && row->activities[TD_USEFUL] > 0)
+        td_json_bool(json, "works", true);
     td_json_number(json, "bound", td_fixed(row->bound, 0));
     td_json_number(json, "dominant", td_fixed(td_dominant_node(view->core, row, level), 0));
     td_json_open(json, "values", '[');

@@ -195,6 +195,10 @@ void td_write_view(const TdView *view) {
     td_json_open(json, "neutral", '{');
     td_write_paint(json, TD_COLOUR_NEUTRAL);
     td_json_close(json, '}');
+    td_json_open(json, "mostlyWaiting", '{');
+    td_json_string(json, "title", TD_MOSTLY_WAITING);
+    td_write_paint(json, TD_COLOUR_MOSTLY_WAITING);
+    td_json_close(json, '}');
     td_json_open(json, "activities", '[');
     for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++) {
         td_json_open(json, NULL, '{');

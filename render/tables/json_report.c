@@ -182,6 +182,8 @@ static void write_quantities(const Writer *writer) {
 static void write_findings(const Writer *writer) {
     TdJson *json = writer->json;
     TdFindings findings = td_core_findings(writer->core);
+    if (writer->report->children)
+        td_name_waiting_callers(writer->core, &findings);
     td_json_open(json, "findings", '[');
     for (size_t i = 0; i < findings.count; i++) {
         const TdFinding *finding = &findings.items[i];

@@ -94,6 +94,25 @@ def test_loops_nest_and_take_in_cold_parts(program: Program) -> None:
     assert INNER in Figure(data, "--by", "loop", "--chart", "flame").words
 
 
+def test_only_functions_with_sampled_loops_have_a_rest(program: Program) -> None:
+    alone = program.record({"nest": 50}, name="alone")
+    assert samples(alone, "--by", "loop") == {"nest": 50}
+    assert "[rest]" not in tdreport(alone, "--by", "loop").stdout
+    both = program.record({"nest": 50, "loaded": 100})
+    assert samples(both, "--by", "loop") == {INNER: 100, "nest [rest]": 50}
+    assert "[rest] is" in tdreport(both, "--by", "loop").stdout
+
+
+def test_a_listing_explains_itself(program: Program) -> None:
+    data = program.record()
+    text = " ".join(tdreport("annotate", data).stdout.split())
+    assert "moved back" in text and "┌ begins an iteration" in text and "Own % leaves" in text
+    assert "moved back" not in tdreport("annotate", data, "--raw").stdout
+    faults = [Group([Event("page-faults", SOFTWARE, 2, period=1)], read=False)]
+    assert "moved back" not in tdreport("annotate", program.record(groups=faults)).stdout
+    assert "no-lines" not in notices(report(data, "--by", "line"))
+
+
 def test_each_loop_has_a_verdict_and_no_instruction_has(program: Program) -> None:
     recording = Recording([topdown_group()], SAPPHIRE_RAPIDS)
     shift = load(recording, program.path)

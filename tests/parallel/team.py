@@ -18,7 +18,7 @@ BINARIES = {
     "libc.so.6": ["memcpy", "sched_yield", "poll", "read", "pthread_mutex_lock"],
     "libm.so.6": ["exp"],
 }
-KERNEL = ["_text", "do_futex", "schedule", "clear_page"]
+KERNEL = ["_text", "do_futex", "schedule", "clear_page", "handle_mm_fault"]
 
 
 class Team(Recording):

@@ -477,6 +477,13 @@ def test_threads_and_waiting(open_page: Opener, tmp_path: Path) -> None:
     assert sorted(page.texts(".rows tbody .words")) == ["", "Waiting in OpenMP"]
 
 
+def test_callers_that_mostly_wait_have_a_colour(open_page: Opener, tmp_path: Path) -> None:
+    team = Team(tmp_path)
+    team.run(["main;solve"] * 20 + ["main;solve;MPI_Wait"] * 80)
+    key = open_page(team.done()).texts(".flame .keys > span")
+    assert key == ["Mostly waiting", "Waiting in MPI"]
+
+
 def test_it_says_why_no_range_can_be_chosen(
     open_page: Opener, recordings: Inputs, tmp_path: Path
 ) -> None:

@@ -129,6 +129,17 @@ def test_clocks_read_as_time_and_carry_no_marks(time_only: Path) -> None:
     assert re.search(r"^\| work .* 300 ms \|$", table(100, time_only, "--format", "md"), re.M)
 
 
+def test_short_headings_take_one_line_where_a_bar_can_make_room(time_only: Path) -> None:
+    assert re.search(r"^Function .* Time % ", table(80, time_only), re.M)
+
+
+def test_missing_lines_get_the_notice_to_read_more_on(time_only: Path) -> None:
+    assert "no-lines" not in tdreport(time_only).stderr
+    said = tdreport(time_only, "--by", "line").stderr
+    assert "99.3% of the time has no source line, as in app. Build with -g" in said
+    assert said.endswith("explain no-lines\n")
+
+
 @pytest.mark.parametrize("columns", [50, 160])
 def test_unnamed_code_has_its_binary_once(time_only: Path, columns: int) -> None:
     (line,) = (line for line in table(columns, time_only).splitlines() if "[unknown]" in line)

@@ -73,10 +73,9 @@ static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t ind
 }
 
 static TdPaint mostly_waiting_paint(const TdSheet *sheet) {
-    return td_swatch_paint(sheet, (TdSwatch){0xa98cc9, TD_PATTERN_LEVEL});
+    return td_swatch_paint(sheet, (TdSwatch){TD_COLOUR_MOSTLY_WAITING, TD_PATTERN_LEVEL});
 }
 
-/* Callers that also work are paler, so that one sees where the runtime begins. */
 static TdLook look_of_waiting(Painter *painter, const TdRow *row) {
     TdSheet *sheet = painter->sheet;
     if (row->activities[TD_USEFUL] > 0) {
@@ -117,7 +116,7 @@ static GArray *key_of(const Painter *painter) {
     if (painter->any_partly_waiting)
         td_key_add(key, NULL, "Partly waiting", partly_waiting_paint);
     if (painter->any_mostly_waiting)
-        td_key_add(key, NULL, "Mostly waiting", mostly_waiting_paint(sheet));
+        td_key_add(key, NULL, TD_MOSTLY_WAITING, mostly_waiting_paint(sheet));
     td_key_add_nodes(key, sheet, td_time_parts, TD_N_ACTIVITIES, painter->waits);
     if (stack->n_nodes == 0) {
         td_key_add(key, NULL, "Mostly in its own code", own_time_paints[true]);

@@ -176,7 +176,12 @@ void td_draw_header(TdSheet *sheet, const TdOrigin *origin, const char *subtitle
     g_autoptr(GArray) notices = gather_notices(origin);
     for (guint i = 0; !sheet->options->bare && i < notices->len; i++) {
         const TdSharedNotice *shared = &g_array_index(notices, TdSharedNotice, i);
-        draw_notice(sheet, shared->notice, shared->runs);
+        /* A page of time alone has no gap for a warning to explain. */
+        if (origin->n_runs == 1 && td_has_only_timer(origin->runs->report) &&
+            g_str_equal(shared->notice->code, "no-topdown-events"))
+            td_sheet_note(sheet, shared->notice->text);
+        else
+            draw_notice(sheet, shared->notice, shared->runs);
     }
 }
 

@@ -214,6 +214,7 @@ static void draw_finding(TdSheet *sheet, const TdCore *core, const TdFinding *fi
 
 void td_draw_findings(TdSheet *sheet, const TdCore *core) {
     TdFindings findings = td_core_findings(core);
+    td_name_waiting_callers(core, &findings);
     if (findings.count == 0)
         return;
     td_sheet_heading(sheet, "Findings", NULL);

@@ -48,6 +48,8 @@ static void draw_efficiencies(TdSheet *sheet, const TdParallel *parallel) {
                             td_fixed(fmax(parallel->margin, 0.1), 1).text));
     if (td_caveat_text(parallel))
         td_sheet_note(sheet, td_caveat_text(parallel));
+    if (td_off_cpu_text(parallel))
+        td_sheet_note(sheet, td_off_cpu_text(parallel));
 }
 
 void td_draw_parallel(TdSheet *sheet, const TdReport *report) {

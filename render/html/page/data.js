@@ -24,6 +24,7 @@
  * @property {string} verdict
  * @property {boolean} [undecided] The figures are too doubtful for a verdict.
  * @property {number} [wait] Index of the activity, if it is mostly waiting.
+ * @property {boolean} [works] Whether it then does some useful work too.
  * @property {number} bound Index of a quantity, or -1.
  * @property {number} dominant The quantity that gives its colour, or -1.
  * @property {string[]} values One for each quantity, for valueAt().
@@ -108,6 +109,7 @@
  * @property {boolean} children Whether rows include their callees.
  * @property {boolean} countsOnly Whether rows are single instructions or data, which have no ratios.
  * @property {Paint} neutral For what has no verdict.
+ * @property {Paint & {title: string}} mostlyWaiting For a frame that waits, and also works.
  * @property {(Paint & {title: string, advice: ?string})[]} activities
  * @property {Quantity[]} quantities Nodes, each before its descendants; then metrics, at level 0.
  * @property {string[]} events

@@ -137,9 +137,10 @@ class Flame {
 
   /** @param {number} frame @returns {Paint} */
   paint(frame) {
-    const { neutral, quantities, activities } = this.frames.view;
+    const { neutral, quantities, activities, mostlyWaiting } = this.frames.view;
     const figures = this.figures(frame);
-    if (figures?.wait && this.changed < 0) return activities[figures.wait];
+    if (figures?.wait && this.changed < 0)
+      return figures.works ? mostlyWaiting : activities[figures.wait];
     if (this.nodes.length === 0) return TINTS[(this.frames.functions[frame] + 1) % TINTS.length];
     if (!figures || figures.undecided) return neutral;
     if (this.changed < 0) return quantities[figures.dominant] ?? neutral;
@@ -234,7 +235,7 @@ class Flame {
 
   /** @param {Set<Paint>} used */
   drawKey(used) {
-    const { quantities, activities, neutral } = this.frames.view;
+    const { quantities, activities, mostlyWaiting, neutral } = this.frames.view;
     const changes = [-FULL_CHANGE, -5, 5, FULL_CHANGE].map((change) => ({
       ...changePaint(change),
       title: `${change > 0 ? "+" : "−"}${Math.abs(change)} points`,
@@ -248,7 +249,7 @@ class Flame {
       ...keyEntries([
         ...(this.matches ? [{ ...MATCH, title: "match" }] : []),
         ...(this.changed >= 0 ? changes : nodes),
-        ...activities.filter((activity) => used.has(activity)),
+        ...[mostlyWaiting, ...activities].filter((activity) => used.has(activity)),
         ...(this.nodes.length ? [{ ...neutral, title: unclear }] : []),
       ]),
     );
