@@ -30,7 +30,8 @@ struct TdKallsyms {
     size_t n_zeroes;
     uint32_t last_module;
     uint64_t text_end; /* the address of _etext, once it is read */
-    /* A hash table of the names, of ranks in `table`: each bucket's last, and each entry's next. */
+    /* A hash table of the names' stems, of ranks in `table`: each bucket's last, and each entry's
+     * next. */
     uint32_t *buckets, *next;
 };
 
@@ -108,8 +109,28 @@ static void read_block(TdKallsyms *kallsyms) {
     }
 }
 
+/* Link-time optimisation numbers static functions, as in "f.llvm.12" and its "f.llvm.12.cold". */
+typedef struct {
+    size_t stem;     /* the length before the mark */
+    size_t numbered; /* the length up to the end of its number */
+} NameParts;
+
+static NameParts split_name(const char *name) {
+    static const char *const marks[] = {".llvm.", ".lto_priv."};
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+            if (g_str_has_prefix(dot, marks[i])) {
+                const char *number = dot + strlen(marks[i]);
+                return (NameParts){dot - name, number + strcspn(number, ".") - name};
+            }
+        }
+    }
+    size_t length = strlen(name);
+    return (NameParts){length, length};
+}
+
 static uint32_t *bucket_of(const TdKallsyms *kallsyms, const char *name) {
-    return &kallsyms->buckets[td_hash_string(name) % N_BUCKETS];
+    return &kallsyms->buckets[td_hash_bytes(name, split_name(name).stem) % N_BUCKETS];
 }
 
 static void index_table(TdKallsyms *kallsyms) {
@@ -190,15 +211,41 @@ uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module) {
     return 0;
 }
 
+static bool is_namesake(const TdKallsyms *kallsyms, const TdAddressEntry *entry, size_t stem,
+                        const TdAddressEntry *other) {
+    const char *name = name_of(kallsyms, other);
+    return is_code(kallsyms, other) && split_name(name).stem == stem &&
+           strncmp(name, name_of(kallsyms, entry), stem) == 0 &&
+           g_str_equal(module_of(kallsyms, other), module_of(kallsyms, entry));
+}
+
+/* Where the first of the symbols begins that share the entry's number, and so its function. */
+static uint64_t start_of_function(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
+    const char *name = name_of(kallsyms, entry);
+    NameParts parts = split_name(name);
+    uint64_t start = entry->start;
+    if (parts.numbered == parts.stem)
+        return start;
+    for (uint32_t rank = *bucket_of(kallsyms, name); rank; rank = kallsyms->next[rank - 1]) {
+        const TdAddressEntry *other = &kallsyms->table.entries[rank - 1];
+        if (is_namesake(kallsyms, entry, parts.stem, other) &&
+            split_name(name_of(kallsyms, other)).numbered == parts.numbered &&
+            strncmp(name_of(kallsyms, other), name, parts.numbered) == 0)
+            start = MIN(start, other->start);
+    }
+    return start;
+}
+
 /* A static function may have the name of any other. Each is counted against those before it. */
 static uint32_t ordinal_of(const TdKallsyms *kallsyms, const TdAddressEntry *entry) {
     const char *name = name_of(kallsyms, entry);
+    size_t stem = split_name(name).stem;
+    uint64_t start = start_of_function(kallsyms, entry);
     uint32_t ordinal = 1;
     for (uint32_t rank = *bucket_of(kallsyms, name); rank; rank = kallsyms->next[rank - 1]) {
         const TdAddressEntry *other = &kallsyms->table.entries[rank - 1];
-        ordinal += other->start < entry->start && is_code(kallsyms, other) &&
-                   g_str_equal(name_of(kallsyms, other), name) &&
-                   g_str_equal(module_of(kallsyms, other), module_of(kallsyms, entry));
+        ordinal += other->start < start && is_namesake(kallsyms, entry, stem, other) &&
+                   start_of_function(kallsyms, other) == other->start;
     }
     return ordinal;
 }

@@ -27,7 +27,7 @@ uint64_t td_kallsyms_module_start(TdKallsyms *kallsyms, const char *module);
 typedef struct {
     const char *name;
     const char *module; /* NULL in the core kernel */
-    uint32_t ordinal;   /* among the functions with this name and module, from 1 */
+    uint32_t ordinal;   /* among its module's functions of this name, less any ".llvm.N"; from 1 */
 } TdKernelSymbol;
 
 bool td_kallsyms_find(TdKallsyms *kallsyms, uint64_t address, TdKernelSymbol *symbol);

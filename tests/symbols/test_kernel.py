@@ -70,6 +70,17 @@ def data(tmp_path: Path) -> Path:
     return write_samples(KernelRecording(), tmp_path, [TEXT + offset for offset in OFFSETS])
 
 
+@pytest.mark.parametrize("mark", ["llvm", "lto_priv"])
+def test_namesakes_of_a_link_time_optimised_kernel(tmp_path: Path, mark: str) -> None:
+    symbols = ["f", f"f.{mark}.1", f"f.{mark}.12", f"f.{mark}.12.cold"]
+    lines = [f"{TEXT + 0x100 * i:x} t {name}\n" for i, name in enumerate(["_text", *symbols])]
+    addresses = [TEXT + 0x110 + 0x100 * i for i in range(4) for _ in range(2**i)]
+    data = write_samples(KernelRecording(), tmp_path, addresses)
+    parsed = report(data, "--kallsyms", write(tmp_path / "kallsyms", "".join(lines)))
+    found = parsed["cores"][0]["rows"]
+    assert [row["samples"] for row in found] == [12, 2, 1]
+
+
 @pytest.mark.parametrize(
     "text",
     [
