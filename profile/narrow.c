@@ -34,17 +34,23 @@ static bool is_waiting(const TdProfile *profile, const uint32_t labels[TD_N_DIME
            td_label_activity(td_labels_get(profile->labels, labels[TD_BY_ACTIVITY])) != TD_USEFUL;
 }
 
-/* Adds the source's `taken` keys to the profile's tally of a shape with fewer dimensions. */
+/* Adds the source's `taken` keys to the profile's tally of a shape with fewer dimensions. A source
+ * without activities is all useful work. */
 static void project(TdProfile *profile, TdShape shape, const TdTally *source, const bool *taken) {
     TdTally *tally = td_profile_open_tally(profile, shape);
     bool has_inner_sums = td_tally_shape(source).sums & TD_SUM_ESTIMATES;
     bool derives_dso =
         td_shape_has(shape, TD_BY_DSO) && !td_shape_has(td_tally_shape(source), TD_BY_DSO);
+    bool derives_activity = td_shape_has(shape, TD_BY_ACTIVITY) &&
+                            !td_shape_has(td_tally_shape(source), TD_BY_ACTIVITY);
     for (uint32_t key = 0; key < td_tally_n_keys(source); key++) {
         uint32_t labels[TD_N_DIMENSIONS];
         if (!taken[key] || !(td_tally_path(source, key, labels) || has_inner_sums) ||
             (shape.sums & TD_SUM_WAITS_ONLY && !is_waiting(profile, labels)))
             continue;
+        if (derives_activity)
+            labels[TD_BY_ACTIVITY] =
+                td_labels_intern(profile->labels, &(TdLabel){.kind = td_activity_name(TD_USEFUL)});
         if (derives_dso) {
             TdLabel dso =
                 td_label_as(TD_BY_DSO, td_labels_get(profile->labels, labels[TD_BY_FUNCTION]));
@@ -127,28 +133,56 @@ static bool follows_from_tasks(TdShape shape) {
            td_shape_has(TD_TASKS_SHAPE, shape.dimensions[shape.n_dimensions - 1]);
 }
 
-static bool follows_from_memory(TdShape shape, TdShape source) {
-    for (uint32_t level = 0; level < shape.n_dimensions; level++)
-        if (shape.dimensions[level] != TD_BY_DSO && !td_shape_has(source, shape.dimensions[level]))
+static bool keeps_waiting(const TdProfile *profile, const TdTally *tasks, const bool *kept) {
+    for (uint32_t key = 1; key < td_tally_n_keys(tasks); key++) {
+        uint32_t labels[TD_N_DIMENSIONS];
+        if (kept[key] && td_tally_path(tasks, key, labels) && is_waiting(profile, labels))
+            return true;
+    }
+    return false;
+}
+
+static bool follows_from_memory(TdShape shape, TdShape source, bool all_useful) {
+    for (uint32_t level = 0; level < shape.n_dimensions; level++) {
+        TdDimension by = shape.dimensions[level];
+        if (by != TD_BY_DSO && !(by == TD_BY_ACTIVITY && all_useful) && !td_shape_has(source, by))
             return false;
+    }
     return td_shape_has(shape, TD_BY_ACCESS) == td_shape_has(source, TD_BY_ACCESS) &&
            td_shape_has(shape, TD_BY_BYTE) == td_shape_has(source, TD_BY_BYTE) &&
            (td_shape_has(shape, TD_BY_ACCESS) || td_shape_has(shape, TD_BY_DATA));
 }
 
-/* The tallies of memory follow from those among them that begin with TD_TOUCH. */
-static void project_memory(TdProfile *profile, const GPtrArray *unfiltered,
-                           const TdFilter *filter) {
-    TdTally **all = (TdTally **)unfiltered->pdata;
-    for (size_t i = 0; i < unfiltered->len; i++) {
-        TdShape source = td_tally_shape(all[i]);
-        if (!td_shape_has(source, TD_BY_COMMAND) || !td_shape_has(source, TD_BY_DATA))
-            continue;
-        g_autofree bool *kept = find_kept(profile, all[i], filter);
-        for (size_t j = 0; j < unfiltered->len; j++)
-            if (follows_from_memory(td_tally_shape(all[j]), source))
-                project(profile, td_tally_shape(all[j]), all[i], kept);
+/* The tally with all that a filter can ask, from which one of memory follows; NULL if none. */
+static const TdTally *memory_source(const TdProfile *profile, TdShape shape, bool all_useful) {
+    const TdShape sources[] = {TD_TOUCHES_SHAPE, TD_TASK_ACCESSES_SHAPE, TD_CONTENTION_SHAPE,
+                               TD_WAITING_TOUCHES_SHAPE, TD_ACTIVITY_ACCESSES_SHAPE};
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (follows_from_memory(shape, sources[i], all_useful))
+            return td_profile_tally(profile, sources[i]);
+    return NULL;
+}
+
+static void project_memory(TdProfile *profile, const TdProfile *unfiltered, const TdFilter *filter,
+                           bool all_useful) {
+    for (size_t i = 0; i < unfiltered->tallies->len; i++) {
+        TdShape shape = td_tally_shape(unfiltered->tallies->pdata[i]);
+        const TdTally *source = memory_source(unfiltered, shape, all_useful);
+        if (source) {
+            g_autofree bool *kept = find_kept(profile, source, filter);
+            project(profile, shape, source, kept);
+        }
     }
+}
+
+/* Whether the rows asked for need the activities of memory samples, and no tally has them by task.
+ */
+static bool lacks_memory_by_activity(const TdProfile *profile, const TdProfileParts *parts) {
+    TdMemoryParts has = td_memory_parts(profile);
+    return (has.addresses && td_parts_have(parts, td_rows_shape(TD_BY_DATA)) &&
+            !td_profile_tally(profile, TD_WAITING_TOUCHES_SHAPE)) ||
+           (has.accesses && td_parts_have(parts, td_rows_shape(TD_BY_ACTIVITY)) &&
+            !td_profile_tally(profile, TD_ACTIVITY_ACCESSES_SHAPE));
 }
 
 /* A large merge drops them. */
@@ -212,18 +246,23 @@ bool td_profile_narrow(TdProfile *profile, const TdFilters *filters, const TdPro
 
     g_autoptr(TdFilter) narrower = td_filter_new(&fresh, NULL);
     g_autofree bool *kept = find_kept(profile, tasks, narrower);
+    bool all_useful = !keeps_waiting(profile, tasks, kept);
+    if (!all_useful && lacks_memory_by_activity(profile, parts))
+        return refuse(profile, filters, " and still tell which memory accesses were waiting",
+                      error);
     g_autofree bool *whole = find_wholly_kept(tasks, kept);
     recount_sources(profile, tasks, kept);
     for (size_t event = 0; event < profile->n_events; event++)
         recount_event(profile, event);
     drop_other_threads_times(profile, tasks, kept);
+    const TdProfile before = *profile;
     g_autoptr(GPtrArray) unfiltered = profile->tallies;
     profile->tallies = g_ptr_array_new_with_free_func((GDestroyNotify)td_tally_free);
     for (size_t i = 0; i < unfiltered->len; i++)
         if (follows_from_tasks(td_tally_shape(unfiltered->pdata[i])))
             project(profile, td_tally_shape(unfiltered->pdata[i]), tasks, whole);
     td_profile_drop_workers(profile);
-    project_memory(profile, unfiltered, narrower);
+    project_memory(profile, &before, narrower, all_useful);
     td_filters_add(&profile->filters, &fresh);
     return true;
 }

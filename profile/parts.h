@@ -26,7 +26,7 @@ typedef struct {
 } TdNeeds;
 
 enum {
-    TD_MOST_TALLIES = 56
+    TD_MOST_TALLIES = 58
 };
 
 typedef struct {

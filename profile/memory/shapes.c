@@ -14,8 +14,10 @@ static void add_access_parts(TdProfileParts *parts) {
             td_parts_add(parts, td_accesses_shape(by));
     if (td_parts_have(parts, TD_LOCATIONS_SHAPE))
         td_parts_add(parts, TD_LOCATED_ACCESSES_SHAPE);
-    if (td_parts_have(parts, TD_TASKS_SHAPE))
+    if (td_parts_have(parts, TD_TASKS_SHAPE)) {
         td_parts_add(parts, TD_TASK_ACCESSES_SHAPE);
+        td_parts_add(parts, TD_ACTIVITY_ACCESSES_SHAPE);
+    }
     td_parts_add(parts, TD_USES_SHAPE);
     td_parts_add(parts, TD_CONTENTION_SHAPE);
 }
@@ -33,6 +35,8 @@ bool td_add_memory_parts(TdProfileParts *parts, const TdProfile *profile) {
         (asked.accesses || asked.addresses) && td_parts_have(parts, td_rows_shape(TD_BY_DATA));
     if (of_data)
         td_parts_add(parts, TD_TOUCHES_SHAPE);
+    if (of_data && td_parts_have(parts, TD_TASKS_SHAPE))
+        td_parts_add(parts, TD_WAITING_TOUCHES_SHAPE);
     return asked.accesses || of_data;
 }
 
@@ -62,7 +66,8 @@ bool td_would_be_empty(TdShape shape, TdMemoryParts parts) {
 }
 
 void td_drop_large_memory_tallies(TdProfile *profile) {
-    const TdShape shapes[] = {TD_TOUCHES_SHAPE, TD_TASK_ACCESSES_SHAPE};
+    const TdShape shapes[] = {TD_TOUCHES_SHAPE, TD_TASK_ACCESSES_SHAPE, TD_WAITING_TOUCHES_SHAPE,
+                              TD_ACTIVITY_ACCESSES_SHAPE};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         const TdTally *tally = td_profile_tally(profile, shapes[i]);
         if (tally && td_tally_n_keys(tally) > MOST_MERGED_KEYS)

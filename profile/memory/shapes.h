@@ -21,6 +21,13 @@ static inline TdShape td_accesses_shape(TdDimension by) {
 #define TD_TOUCHES_SHAPE ((TdShape){6, {TD_TOUCH}, 0})
 #define TD_TASK_ACCESSES_SHAPE                                                                     \
     ((TdShape){8, {TD_TOUCH, TD_BY_ACCESS, TD_BY_LATENCY}, TD_SUM_LATENCY})
+/* These two add the activity. Older saved profiles lack them. */
+#define TD_WAITING_TOUCHES_SHAPE ((TdShape){7, {TD_BY_ACTIVITY, TD_TOUCH}, TD_SUM_WAITS_ONLY})
+#define TD_ACTIVITY_ACCESSES_SHAPE                                                                 \
+    ((TdShape){7,                                                                                  \
+               {TD_BY_PROCESS, TD_BY_THREAD, TD_BY_COMMAND, TD_BY_FUNCTION, TD_BY_ACTIVITY,        \
+                TD_BY_ACCESS, TD_BY_LATENCY},                                                      \
+               TD_SUM_LATENCY})
 /* The stores and contended accesses of the most contended cache lines. */
 #define TD_CONTENTION_SHAPE ((TdShape){8, {TD_TOUCH, TD_BY_ACCESS, TD_BY_BYTE}, TD_SUM_LATENCY})
 

@@ -71,10 +71,13 @@ class Solver:
         callers = [] if site == "total" else [BASE + self.sites["total"] + 1]
         return [BASE + self.sites[site], *callers]
 
-    def add(self, recording: Recording, access: Access, loads: int = 0, **where: Any) -> None:
-        """`loads` is the number of that event, which that of the stores follows."""
+    def add(
+        self, recording: Recording, access: Access, loads: int = 0, code: int = 0, **where: Any
+    ) -> None:
+        """`loads` is the number of that event, which that of the stores follows. `code`, if any,
+        is an address to sample in place of the site."""
         recording.sample(
-            self.stack(access.site),
+            code or self.stack(access.site),
             event=loads + access.store,
             address=BASE + self.symbols[access.data] + access.offset,
             weight=access.latency,

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from fixtures.elf import write_binary
 from fixtures.perfdata import PID
-from tests.harness import Json, report, rows
+from tests.harness import Json, report, rows, tdreport
 from tests.memory.support import Solver, levels_of, typical
 from tests.report.scripted import topdown_counts, topdown_group
 from tests.report.test_verdicts import MEMORY_BOUND
+from tests.store.saved import bodies, rewrite
 from tests.store.test_likeness import save
 from tests.symbols.support import on_x86_64
 
@@ -53,6 +55,41 @@ def test_filters_choose_the_same_in_both(
     ]
     assert direct["cores"][0]["total"]["memory"]["levels"] == levels_of(kept)
     assert memory_parts(report(saved, "--by", by, *options.split())) == memory_parts(direct)
+
+
+@pytest.fixture(scope="module")
+def waiting(solver: Solver) -> Path:
+    """Two of the four threads read their counts within a barrier."""
+    runtime = write_binary(solver.folder / "libgomp.so.1", ["barrier"], 1 << 24)
+    recording = solver.begin()
+    recording.mmap(runtime.path, runtime.start, runtime.length)
+    for access in typical():
+        waits = access.site == "counts" and access.tid <= PID + 1
+        solver.add(recording, access, code=runtime.addresses["barrier"] + 8 if waits else 0)
+    return recording.write(solver.folder / "waiting.data")
+
+
+@pytest.mark.parametrize("by", ["data", "activity"])
+def test_filters_keep_what_was_waiting(tmp_path: Path, waiting: Path, by: str) -> None:
+    saved = save(tmp_path / "saved.tdp", waiting)
+    older = {name: body for name, body in bodies(saved).items() if not has_activity_by_task(name)}
+    old = rewrite(tmp_path / "old.tdp", older)
+    assert report(old, "--by", by) == report(saved, "--by", by)
+
+    def shown(path: Path, tid: int) -> list[Json]:
+        fields = ("name", "samples", "memory", "activity", "activities")
+        found = rows(report(path, "--by", by, "--tid", str(tid))).values()
+        return [{field: row.get(field) for field in fields} for row in found]
+
+    assert shown(saved, PID + 1) == shown(waiting, PID + 1)
+    assert any(row["activity"] == "openmp" and row["memory"] for row in shown(saved, PID + 1))
+    assert shown(old, PID + 2) == shown(saved, PID + 2) == shown(waiting, PID + 2)
+    refusal = tdreport(old, "--by", by, "--tid", str(PID + 1), status=1).stderr
+    assert "were waiting" in " ".join(refusal.split())
+
+
+def has_activity_by_task(section: str) -> bool:
+    return "activity/process" in section or "function/activity/access" in section
 
 
 def test_merges_add_up_in_any_order(solver: Solver, recorded: Path, saved: Path) -> None:
