@@ -210,6 +210,12 @@ TdParallel td_parallel_mean(const TdParallel *repeats, size_t n_repeats) {
     return mean;
 }
 
+void td_efficiency_bounds(const TdParallel *parallel, double efficiency, double *low,
+                          double *high) {
+    *low = CLAMP(efficiency - parallel->margin, 0, 100);
+    *high = CLAMP(efficiency + parallel->margin, 0, 100);
+}
+
 void td_share_out_time(const TdParallel *parallel, double parts[TD_N_SCALING_PARTS]) {
     double running = 0;
     for (TdActivity activity = 0; activity < TD_N_ACTIVITIES; activity++)

@@ -39,6 +39,9 @@ static inline bool td_is_parallel(const TdParallel *parallel) {
     return parallel->workers > 1;
 }
 
+/* The likely reach of sampling noise around one of the whole's efficiencies, within 0 to 100. */
+void td_efficiency_bounds(const TdParallel *parallel, double efficiency, double *low, double *high);
+
 /* Parts of the workers' time, beside the activities. */
 enum {
     TD_SCALING_EXTRA_WORK = TD_N_ACTIVITIES, /* useful, and more than the first run needed */

@@ -48,6 +48,15 @@ static void add_efficiencies(TdTable *table, const char *heading, TdEfficiency e
     td_cell_set(&column->cells[2], td_fixed(efficiency.communication, 1).text);
 }
 
+/* Rounded outwards, so that a sampled value never looks exact. */
+static void set_bounds(TdCell *cell, const TdParallel *parallel, double efficiency) {
+    double low, high;
+    td_efficiency_bounds(parallel, efficiency, &low, &high);
+    g_autofree char *text = g_strconcat(td_fixed(floor(10 * low) / 10, 1).text, " to ",
+                                        td_fixed(ceil(10 * high) / 10, 1).text, NULL);
+    td_cell_set(cell, text)->tone = TD_TONE_FAINT;
+}
+
 void td_add_efficiency_table(TdDocument *document, const TdReport *report) {
     static const char *const lines[][2] = {
         {"Parallel efficiency", "mean useful time over elapsed time"},
@@ -70,13 +79,15 @@ void td_add_efficiency_table(TdDocument *document, const TdReport *report) {
     TdTable *table = td_document_add_table(document, title, units, G_N_ELEMENTS(lines));
     TdColumn *titles = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_ALWAYS, "Measure");
     add_efficiencies(table, "Value", parallel->whole);
-    TdColumn *margins = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "95% margin");
+    TdColumn *bounds = td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_HIGH, "95% interval");
+    const double values[] = {parallel->whole.parallel, parallel->whole.load_balance,
+                             parallel->whole.communication};
     add_efficiencies(table, "MPI", parallel->mpi);
     add_efficiencies(table, "Threads", parallel->thread);
     TdColumn *meanings = td_table_add(table, TD_COLUMN_WORDS, TD_NEED_LOW, "Definition");
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         td_cell_set(&titles->cells[i], lines[i][0])->indent = i > 0;
-        td_set_margin(&margins->cells[i], parallel->margin, TD_UNIT_PERCENT);
+        set_bounds(&bounds->cells[i], parallel, values[i]);
         td_cell_set(&meanings->cells[i], lines[i][1])->tone = TD_TONE_FAINT;
     }
     table->note = g_strdup(td_caveat_text(parallel));

@@ -1,5 +1,6 @@
 """Workers and their efficiency, in recordings whose every figure is known."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -190,3 +191,11 @@ def test_a_saved_profile_keeps_activities_under_a_filter(tmp_path: Path) -> None
     assert parsed["cores"][0]["useful"]["samples"] == 100
     refusal = tdreport(tmp_path / "saved.tdp", "--activities", "/dev/null", status=1)
     assert "when you save" in refusal.stderr
+
+
+def test_intervals_stay_within_0_and_100(tmp_path: Path) -> None:
+    team = Team(tmp_path)
+    team.run(steps((SOLVE, 4), (SPIN, 4)), steps((SOLVE, 4), (SPIN, 4)))
+    margin = team.report()["parallel"]["margin"]
+    found = re.search(r"Load balance +100.0 +(\S+) to 100.0 ", tdreport(team.path).stdout)
+    assert margin > 5 and found and float(found[1]) == approx(100 - margin, abs=0.1)
