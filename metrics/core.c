@@ -35,6 +35,10 @@ double td_margin(const TdValue *value) {
     return fmax(value->high - value->value, value->value - value->low);
 }
 
+double td_core_amount(const TdCore *core, double weight) {
+    return core->weight_known ? weight : NAN;
+}
+
 int td_core_quantity(const TdCore *core, const char *id) {
     return td_find_quantity(core->info->quantities, core->info->n_quantities, id);
 }
@@ -78,13 +82,13 @@ TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_
 }
 
 /* A binding gives a count, such as FLOPs, for all the cycles that the groups counted. Where the
- * weight is more or less than those, so is the count. */
+ * weight is more or less than those, or unknown, so is the count. */
 static void scale_counts(const TdCoreState *state, const TdRow *row, TdInterval *intervals) {
     const TdBindingInfo *info = td_binding_info(state->binding);
     uint64_t counted = 0;
     for (size_t event = 0; event < state->profile->n_events; event++)
         counted += info->weighs[event] ? row->counts[event] : 0;
-    double scale = counted ? (double)row->weight / (double)counted : 1;
+    double scale = !state->weight_known ? NAN : counted ? (double)row->weight / (double)counted : 1;
     for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
         TdInterval own = intervals[i];
         if (info->quantities[i].unit == TD_UNIT_COUNT)
@@ -235,6 +239,7 @@ static TdQuality find_fault(const TdProfile *profile, const TdBindingInfo *info)
 void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
                   const TdParallel *parallel, bool raw) {
     core->info = td_binding_info(binding);
+    core->weight_known = td_overlap_is_known(profile, core->info);
     core->state = g_new(TdCoreState, 1);
     *core->state = (TdCoreState){
         .profile = profile,
@@ -244,6 +249,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
         .raw = raw,
         .fault = find_fault(profile, core->info),
         .weights = td_event_weights(profile, core->info, NULL),
+        .weight_known = core->weight_known,
         .allocated = g_ptr_array_new_with_free_func(g_free),
     };
     core->state->scratch =

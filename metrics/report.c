@@ -177,6 +177,15 @@ static void analyse_cores(TdReport *report, TdProfile *profile, const TdMachineC
     busiest->state->is_busiest = true;
 }
 
+static void notice_unknown_overlap(TdReport *report) {
+    for (size_t core = 0; core < report->n_cores; core++)
+        if (!report->cores[core].weight_known &&
+            !td_notices_have(report->notices, "groups-overlap"))
+            td_notices_add(report->notices, "groups-overlap",
+                           "Nothing shows whether the groups took turns or ran at once, so total "
+                           "cycles and FLOPs are not given. Record with a shorter period.");
+}
+
 TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GError **error) {
     if (!check_parts(profile, options, error))
         return NULL;
@@ -206,6 +215,7 @@ TdReport *td_report_new(TdProfile *profile, const TdReportOptions *options, GErr
     analyse_cores(report, profile, options->mix);
     td_add_code_notices(report, profile);
     td_add_recording_notices(report, profile, states);
+    notice_unknown_overlap(report);
     td_add_row_notices(report, profile);
     td_add_memory_notices(report);
     if (report->children || options->shows_stacks)

@@ -131,6 +131,7 @@ typedef struct {
 /* One core PMU under its own model. */
 typedef struct {
     const TdBindingInfo *info;
+    bool weight_known; /* else weights give shares and no amounts: see td_overlap_is_known() */
     TdRow total;
     const TdRow *useful; /* the total without the waiting; NULL where activities are unknown */
     const TdRow *whole;  /* which of the two the verdict is about: the total, if it hardly waits */
@@ -139,6 +140,9 @@ typedef struct {
     TdRanks *ranks;    /* NULL unless several recordings were merged */
     TdCoreState *state;
 } TdCore;
+
+/* A weight as an amount to show: NAN unless the core's are known. */
+double td_core_amount(const TdCore *core, double weight);
 
 static inline bool td_core_waits(const TdCore *core) {
     return core->whole != &core->total;

@@ -12,6 +12,10 @@
 double *td_event_weights(const TdProfile *profile, const TdBindingInfo *info,
                          const TdSource *source);
 
+/* False if nothing shows whether several groups counted the same cycles. Weights then give shares
+ * but no amounts, since they may be too high by the number of groups. */
+bool td_overlap_is_known(const TdProfile *profile, const TdBindingInfo *info);
+
 /* Whether the weight is time, and not a count of page faults or the like. */
 bool td_weighs_time(const TdBindingInfo *info);
 

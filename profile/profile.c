@@ -10,6 +10,7 @@ static void source_clear(void *data) {
     g_free(source->sound);
     g_free(source->useful);
     g_free(source->times);
+    g_free(source->overlaps);
 }
 
 static bool read_together(const TdEvent *a, const TdEvent *b) {
@@ -141,6 +142,7 @@ TdSource *td_profile_add_source(TdProfile *profile, const char *name) {
         .sound = g_new0(uint64_t, profile->n_events),
         .useful = g_new0(uint64_t, profile->n_events),
         .times = g_new0(TdRunningTime, profile->n_events),
+        .overlaps = g_new0(uint64_t, profile->n_events),
     };
     g_array_append_val(profile->sources, source);
     return &g_array_index(profile->sources, TdSource, profile->sources->len - 1);

@@ -32,6 +32,8 @@ typedef enum {
     TD_HEALTH_PAUSED,        /* the part of that in which throttling hid their counts */
     TD_HEALTH_GUESSED_WAITS, /* waits whose end was not recorded */
     TD_HEALTH_OWN_RULES,     /* recordings that were read with a user's rules of activities */
+    TD_HEALTH_SPANNED,       /* nanoseconds that the samples of the longest series span */
+    TD_HEALTH_SKIPPED,       /* the part of that lost in pauses that leave ratios right */
     TD_HEALTH_IDLE,          /* samples of idle CPUs, which no tally holds */
     /* Of SPE, as in TdRecordingInfo. */
     TD_HEALTH_TRACE_GAPS,
@@ -88,6 +90,10 @@ typedef struct {
     uint64_t samples;               /* that measured those */
 } TdWorker;
 
+enum {
+    TD_NO_OVERLAP = 1000000
+};
+
 /* One recording of those merged. Times are in nanoseconds. */
 typedef struct {
     uint64_t identity; /* a hash of its samples or counts, under any name; 0 if unknown */
@@ -101,6 +107,9 @@ typedef struct {
     uint64_t *sound;                    /* the part of each total that ratios use */
     uint64_t *useful;     /* the part of that which is not waiting, where activities are known */
     TdRunningTime *times; /* for each event */
+    /* For each event that was counted more than once: how many of them counted at once, by the
+     * samples' times, in units of TD_NO_OVERLAP; 0 if unknown. */
+    uint64_t *overlaps;
 } TdSource;
 
 typedef struct {

@@ -63,6 +63,7 @@ typedef enum {
     TD_UNLIKE_TASKS,
     TD_UNLIKE_SPANS,
     TD_UNLIKE_MERGES,
+    TD_UNLIKE_OVERLAP,
     TD_UNLIKE_INCOMPLETE,
 } TdUnlikeness;
 

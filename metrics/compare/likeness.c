@@ -79,6 +79,8 @@ TdUnlikeness td_find_unlikeness(const TdComparedCore *core, size_t run, bool mer
         return TD_UNLIKE_SPANS;
     if (!merge_alike(&core->runs[0], &core->runs[run], merges_are_jobs))
         return TD_UNLIKE_MERGES;
+    if (!core->cores[0]->weight_known || !core->cores[run]->weight_known)
+        return TD_UNLIKE_OVERLAP;
     return is_incomplete(core, 0) || is_incomplete(core, run) ? TD_UNLIKE_INCOMPLETE : TD_ALIKE;
 }
 
@@ -104,6 +106,8 @@ void td_notice_unlikeness(const TdComparedCore *core, size_t run, GPtrArray *not
                              "Let perf start the program."},
         [TD_UNLIKE_MERGES] = {"merge different numbers of recordings",
                               "For the ranks of a job, add --ranks."},
+        [TD_UNLIKE_OVERLAP] = {"do not both show whether their groups took turns",
+                               "Record with a shorter period, or with :S and --running-time."},
         [TD_UNLIKE_INCOMPLETE] = {"are not both whole",
                                   "One was cut short, throttled or lost samples."},
     };

@@ -12,6 +12,7 @@ void td_binding_free(TdBinding *binding) {
     g_free(binding->dead);
     g_free(binding->owns);
     g_free(binding->weighs);
+    g_free(binding->displaces);
     g_array_unref(binding->quantities);
     g_free(binding->kept);
     g_ptr_array_unref(binding->caveats);
@@ -100,10 +101,12 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
                            .dead = g_new0(bool, n_events),
                            .owns = g_new(bool, n_events),
                            .weighs = g_new0(bool, n_events),
+                           .displaces = g_new0(bool, n_events),
                            .formulas = td_program_new()};
     binding->info = (TdBindingInfo){.dead = binding->dead,
                                     .owns = binding->owns,
                                     .weighs = binding->weighs,
+                                    .displaces = binding->displaces,
                                     .weight_name = "cycles"};
     g_autofree bool *included = g_new0(bool, n_events);
     for (size_t i = 0; i < n_events; i++) {
@@ -117,6 +120,7 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
     binding->constants = td_model_constants(model, recording->machine, grouping->counting);
     td_settings_apply(recording->choice->constants, model, binding->constants);
     td_binding_compile(binding, grouping);
+    td_grouping_find_displacers(grouping, binding->displaces);
     if (!weigh_by_cycles(binding, grouping, recording->events))
         weigh_by_leaders(binding, recording->events, included);
     return binding;

@@ -29,6 +29,7 @@ typedef struct {
     bool coarse;             /* the generic model */
     bool oversubscribed;     /* the groups of one run together need more counters than there are */
     bool multiplexed;        /* oversubscribed, and without a common event to normalise by */
+    bool never_overlap;      /* no two events that weigh can have counted the same cycles */
 
     /* Nodes come first, in display order, each followed by its descendants. Then the metrics. */
     const TdQuantity *quantities;
@@ -41,6 +42,7 @@ typedef struct {
     const bool *dead;        /* it cannot be zero and counted nothing, so it is treated as absent */
     const bool *owns;        /* exactly one binding owns it */
     const bool *weighs;      /* its counts are part of a row's weight, or time */
+    const bool *displaces;   /* it leads a group that does not fit beside the one before */
     const char *weight_name; /* "cycles", else the leading event's name */
 } TdBindingInfo;
 

@@ -122,6 +122,7 @@ static void add_quantities(TdBinding *binding, TdGrouping *grouping) {
     }
     binding->recorded = g_memdup2(scopes[best].available, model->n_events);
     binding->info.oversubscribed = td_grouping_take_turns(grouping);
+    binding->info.never_overlap = grouping->counting || td_grouping_never_overlap(grouping);
     binding->info.multiplexed = untied && binding->info.oversubscribed && !grouping->counting;
     for (size_t i = 0; i < TD_N_SCOPES; i++)
         scope_deinit(&scopes[i]);

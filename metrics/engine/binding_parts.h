@@ -8,7 +8,7 @@ struct TdBinding {
     TdBindingInfo info;
     TdModel *model;
     size_t n_events;
-    bool *dead, *owns, *weighs;
+    bool *dead, *owns, *weighs, *displaces;
     GArray *quantities; /* of TdQuantity */
     uint32_t *kept;     /* for each of the model's quantities: its index here, or TD_NONE */
     GPtrArray *caveats; /* of TdCaveat, for the forms in use */

@@ -233,3 +233,38 @@ bool td_grouping_take_turns(const TdGrouping *grouping) {
             return true;
     return false;
 }
+
+/* Events that stand alone are scheduled one by one, so some of them may always fit. */
+static bool fit_together(const TdGrouping *grouping, const TdEventGroup *a, const TdEventGroup *b) {
+    unsigned demand = a->demand + b->demand + (unsigned)__builtin_popcount(a->fixed & b->fixed);
+    return !grouping->counters || a->leader == TD_NONE || b->leader == TD_NONE ||
+           demand <= grouping->counters;
+}
+
+bool td_grouping_never_overlap(const TdGrouping *grouping) {
+    size_t cycles = grouping->model->cycles;
+    for (guint i = 0; i < grouping->groups->len; i++) {
+        const TdEventGroup *a = td_grouping_at(grouping, i);
+        for (guint j = 0; has(a, cycles) && j < i; j++) {
+            const TdEventGroup *b = td_grouping_at(grouping, j);
+            if (has(b, cycles) && alike(a, b) && fit_together(grouping, a, b))
+                return false;
+        }
+    }
+    return true;
+}
+
+void td_grouping_find_displacers(const TdGrouping *grouping, bool *displaces) {
+    guint n = grouping->groups->len;
+    for (guint i = 0; i < n; i++) {
+        const TdEventGroup *group = td_grouping_at(grouping, i);
+        for (guint back = 1; back < n; back++) {
+            const TdEventGroup *before = td_grouping_at(grouping, (i + n - back) % n);
+            if (before->run != group->run || !(before->demand || before->fixed))
+                continue;
+            if (!fit_together(grouping, group, before))
+                displaces[group->leader] = true;
+            break;
+        }
+    }
+}

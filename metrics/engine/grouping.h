@@ -47,3 +47,10 @@ bool *td_grouping_available(const TdGrouping *grouping, unsigned scope);
 
 /* Whether the groups of one run take more counters than there are, so that they took turns. */
 bool td_grouping_take_turns(const TdGrouping *grouping);
+
+/* Whether no two groups of one run that count the same cycles fit on the counters together. */
+bool td_grouping_never_overlap(const TdGrouping *grouping);
+
+/* Flags the leader of each group that does not fit beside the one before it in its run. The first
+ * comes after the last. */
+void td_grouping_find_displacers(const TdGrouping *grouping, bool *displaces);

@@ -10,6 +10,7 @@ profile_sources += files(
   'load.c',
   'mappings.c',
   'naming.c',
+  'overlap.c',
   'queue.c',
   'sampling.c',
   'sleep_sums.c',

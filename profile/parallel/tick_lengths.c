@@ -36,6 +36,17 @@ struct TdTickLengths {
     GArray *marks; /* for each thread: one for each event, and then its ticks so far */
 };
 
+bool td_prefer_sampling_clock(const TdProfile *profile, bool *measures_time) {
+    for (size_t clock = 0; clock < profile->n_events; clock++) {
+        if (td_is_clock(profile->events[clock].name) && profile->events[clock].period) {
+            for (size_t event = 0; event < profile->n_events; event++)
+                measures_time[event] = event == clock;
+            return true;
+        }
+    }
+    return false;
+}
+
 TdTickLengths *td_tick_lengths_new(const TdProfile *profile, const bool *measures_time) {
     TdTickLengths *lengths = g_new(TdTickLengths, 1);
     *lengths = (TdTickLengths){profile, measures_time, g_new0(Rates *, profile->n_events),

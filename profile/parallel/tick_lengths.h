@@ -9,6 +9,10 @@
 
 typedef struct TdTickLengths TdTickLengths;
 
+/* A clock that samples needs no frequency, and so is preferred to cycles. If there is one, it alone
+ * is left flagged in `measures_time`. */
+bool td_prefer_sampling_clock(const TdProfile *profile, bool *measures_time);
+
 /* Borrows both. `measures_time` has a flag for each event. */
 TdTickLengths *td_tick_lengths_new(const TdProfile *profile, const bool *measures_time);
 void td_tick_lengths_free(TdTickLengths *lengths);

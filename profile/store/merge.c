@@ -98,6 +98,7 @@ static void add_sources(TdProfile *into, const TdProfile *from, const Maps *maps
             copy->sound[maps->events[event]] += source->sound[event];
             copy->useful[maps->events[event]] += source->useful[event];
             copy->times[maps->events[event]] = source->times[event];
+            copy->overlaps[maps->events[event]] = source->overlaps[event];
         }
     }
 }

@@ -45,6 +45,8 @@ static const TdMember RUN_MEMBERS[] = {
     OF_RUN("samples with stacks", NUMBER, health[TD_HEALTH_STACKS], NULL),
     OF_RUN("time active", NUMBER, health[TD_HEALTH_ACTIVE], NULL),
     OF_RUN("time paused", NUMBER, health[TD_HEALTH_PAUSED], NULL),
+    OF_RUN("time spanned", NUMBER, health[TD_HEALTH_SPANNED], NULL),
+    OF_RUN("time skipped", NUMBER, health[TD_HEALTH_SKIPPED], NULL),
     OF_RUN("guessed waits", NUMBER, health[TD_HEALTH_GUESSED_WAITS], NULL),
     OF_RUN("own rules", NUMBER, health[TD_HEALTH_OWN_RULES], NULL),
     OF_RUN("idle samples", NUMBER, health[TD_HEALTH_IDLE], NULL),
@@ -142,6 +144,7 @@ typedef struct {
     uint64_t place; /* the recording's index times the number of events, plus the event's */
     uint64_t total, sound, useful;
     TdRunningTime time;
+    uint64_t overlap;
 } Share;
 
 static const TdMember SHARE_MEMBERS[] = {
@@ -151,6 +154,7 @@ static const TdMember SHARE_MEMBERS[] = {
     TD_MEMBER("useful", NUMBER, Share, useful, NULL),
     TD_MEMBER("enabled", NUMBER, Share, time.enabled, NULL),
     TD_MEMBER("running", NUMBER, Share, time.running, NULL),
+    TD_MEMBER("overlap", NUMBER, Share, overlap, NULL),
 };
 static const TdSchema SHARES = {"recording sums", sizeof(Share), TD_MEMBERS(SHARE_MEMBERS)};
 
@@ -212,8 +216,8 @@ static void save_sources(const TdProfile *profile, TdTexts *texts, GString *sect
         const TdSource *source = sorted->pdata[i];
         g_array_append_vals(sources, source, 1);
         for (size_t e = 0; e < profile->n_events; e++) {
-            Share share = {shares->len, source->totals[e], source->sound[e], source->useful[e],
-                           source->times[e]};
+            Share share = {shares->len,       source->totals[e], source->sound[e],
+                           source->useful[e], source->times[e],  source->overlaps[e]};
             g_array_append_val(shares, share);
         }
     }
@@ -286,6 +290,7 @@ static void load_sources(TdProfile *profile, const TdTexts *texts, TdFields *sec
             source->sound[e] = share->sound;
             source->useful[e] = share->useful;
             source->times[e] = share->time;
+            source->overlaps[e] = share->overlap;
         }
     }
 }

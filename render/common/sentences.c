@@ -195,6 +195,7 @@ static void append_time(GString *text, const TdSummary *summary, const TdCompare
         [TD_UNLIKE_TASKS] = ", as only one recorded the whole machine",
         [TD_UNLIKE_SPANS] = ", as they were watched for different lengths of time",
         [TD_UNLIKE_MERGES] = ", as they merge different numbers of recordings",
+        [TD_UNLIKE_OVERLAP] = ", as groups may have counted the same cycles",
         [TD_UNLIKE_INCOMPLETE] = ", as a recording is incomplete",
     };
     const TdCore *core = compared->cores[run];

@@ -64,9 +64,10 @@ static void set_measure(const TdComparedSection *section, const TdComparedRow *r
     const TdComparedCell *from = &row->cells[run];
     const TdCore *core = section->core->cores[run];
     const char *event = (core ? core : section->first)->info->weight_name;
+    double weight = td_core_amount(core ? core : section->first, from->weight);
     change = run > 0 && (from->row || row->cells[0].row) ? change : NULL;
     if (measure.kind == TD_MEASURE_WEIGHT) {
-        td_cell_set(value, from->row ? td_amount(from->weight, event, false).text : "–");
+        td_cell_set(value, from->row ? td_amount(weight, event, false).text : "–");
         set_change(change, td_amount(from->delta_weight, event, true), from->weight_significant);
     } else if (measure.kind == TD_MEASURE_ELAPSED) {
         td_cell_set(value, td_duration(section->core->runs[run].report->parallel.elapsed).text);
@@ -77,7 +78,7 @@ static void set_measure(const TdComparedSection *section, const TdComparedRow *r
         td_cell_set(value, td_grouped(from->row->samples).text);
     } else if (from->row && measure.kind == TD_MEASURE_NODE_WEIGHT) {
         const TdChange *node = &from->changes[measure.quantity];
-        td_cell_set(value, td_amount(td_slots_lost(from->weight, &node->value), event, false).text);
+        td_cell_set(value, td_amount(td_slots_lost(weight, &node->value), event, false).text);
         set_change(change, td_amount(node->delta_cycles, event, true), node->cycles_significant);
     } else if (from->row) {
         const TdQuantity *quantities = section->core->quantities;

@@ -26,7 +26,9 @@ static void add_facts(const TdCoreSection *section) {
     if (section->report->n_cores > 1)
         td_document_add(
             section->document, TD_BLOCK_TITLE, "Core type %s: %s %s", info->pmu,
-            td_amount((double)section->core->total.weight, info->weight_name, false).text,
+            td_amount(td_core_amount(section->core, (double)section->core->total.weight),
+                      info->weight_name, false)
+                .text,
             td_weight_title(section->core));
     g_autofree char *facts = describe_run(section, TD_FACT_SEPARATOR);
     td_document_add(section->document, TD_BLOCK_FACTS, "%s", facts);

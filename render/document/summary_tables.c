@@ -133,7 +133,9 @@ void td_add_timeline_table(const TdCoreSection *section) {
         slices[i] = &lane->slices[i];
         if (weights)
             td_cell_set(&weights->cells[i],
-                        td_amount((double)slices[i]->weight, core->info->weight_name, false).text);
+                        td_amount(td_core_amount(core, (double)slices[i]->weight),
+                                  core->info->weight_name, false)
+                            .text);
         td_cell_set(&starts->cells[i], td_fixed((double)i * step, decimals).text);
     }
     TdRowTable rows = {table, core, slices};
@@ -177,7 +179,8 @@ static void add_spread_table(const TdCoreSection *section, const TdRanks *ranks)
     td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Median");
     td_table_add(table, TD_COLUMN_NUMBERS, TD_NEED_ALWAYS, "Most");
     td_cell_set(&titles->cells[0], td_weight_title(section->core));
-    set_spread(table, 0, &ranks->work, TD_UNIT_COUNT, info->weight_name);
+    if (section->core->weight_known)
+        set_spread(table, 0, &ranks->work, TD_UNIT_COUNT, info->weight_name);
     for (size_t line = 1; line <= n_shown; line++) {
         const TdQuantity *quantity = &info->quantities[shown[line - 1]];
         td_set_title(table, &titles->cells[line], info->quantities, shown[line - 1]);

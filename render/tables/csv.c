@@ -325,11 +325,11 @@ static void put_compared_row(Csv *csv, const TdComparison *comparison, const TdC
         if (!at.core)
             continue;
         TdQuantity weight = {.id = at.core->info->weight_name, .unit = TD_UNIT_COUNT};
-        TdChange time = {{cell->weight, NAN, NAN, false},
-                         run > 0 ? cell->delta_weight : NAN,
-                         cell->weight_significant,
-                         NAN,
-                         false};
+        TdChange time = {
+            .value = {.value = td_core_amount(at.core, cell->weight), .low = NAN, .high = NAN},
+            .delta = run > 0 ? cell->delta_weight : NAN,
+            .significant = cell->weight_significant,
+            .delta_cycles = NAN};
         put_change(csv, &at, &weight, &time);
         for (size_t i = 0; cell->row && i < core->n_quantities; i++)
             if (isfinite(cell->changes[i].value.value) &&

@@ -218,8 +218,9 @@ static void write_ranks(const Writer *writer, const TdRanks *ranks) {
         td_json_open_flat(json, NULL, '{');
         td_json_string(json, "name", rank->file);
         td_json_number(json, "samples", td_whole(rank->row.samples));
-        td_json_number(json, "weight", td_whole(rank->row.weight));
-        td_json_number(json, "work", td_whole(rank->work));
+        td_json_number(json, "weight",
+                       td_fixed(td_core_amount(writer->core, (double)rank->row.weight), 0));
+        td_json_number(json, "work", td_fixed(td_core_amount(writer->core, (double)rank->work), 0));
         td_json_number(json, "share", td_precise(rank->row.share));
         td_json_number(json, "seconds", td_precise(rank->seconds));
         write_values(writer, &rank->row);
@@ -230,8 +231,10 @@ static void write_ranks(const Writer *writer, const TdRanks *ranks) {
     td_json_close(json, ']');
 
     td_json_open(json, "spread", '{');
-    write_spread(json, "weight", &ranks->weight);
-    write_spread(json, "work", &ranks->work);
+    if (writer->core->weight_known) {
+        write_spread(json, "weight", &ranks->weight);
+        write_spread(json, "work", &ranks->work);
+    }
     for (size_t i = 0; i < writer->core->info->n_quantities; i++)
         if (shows(writer, i))
             write_spread(json, writer->core->info->quantities[i].id, &ranks->values[i]);

@@ -1,5 +1,6 @@
 """tdreport compare, against simulated recordings whose truth is known."""
 
+import csv
 import json
 import re
 from pathlib import Path
@@ -267,3 +268,14 @@ def test_many_runs_give_each_what_few_do(run: Runs) -> None:
         assert [view[field] for view in found["views"][-2:]] == [
             view[field] for view in expected["views"][1:]
         ]
+
+
+def test_csv_gives_a_time_no_figures_that_it_lacks(tmp_path: Path) -> None:
+    files = [record(tmp_path / f"{n}.data", {"app": {"solve": n}}) for n in (1000, 2000)]
+    tdreport("compare", *files, "-o", tmp_path / "out.csv")
+    lines = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    before, after = (x for x in lines if (x["name"], x["quantity"]) == ("solve", "cycles"))
+    assert float(after["value"]) == 2 * float(before["value"]) == 2 * float(after["delta"]) > 0
+    assert (before["delta"], before["significant"], after["significant"]) == ("", "", "true")
+    for line in before, after:
+        assert not any(line[key] for key in ("low", "high", "delta_cycles", "cycles_significant"))

@@ -128,9 +128,10 @@ static void add_runs(TdSheet *sheet, TdBarChart *chart, const TdComparedCore *co
             const char *first = td_first_core(core)->info->weight_name;
             bool usual = td_is_clock(unit) ? td_is_clock(first) : g_str_equal(unit, first);
             bool named = !usual && !td_is_clock(unit);
-            bar.time = !usual ? NAN : td_is_clock(unit) ? cell->weight / 1e6 : cell->weight;
+            double weight = td_core_amount(core->cores[run], cell->weight);
+            bar.time = !usual ? NAN : td_is_clock(unit) ? weight / 1e6 : weight;
             bar.cells[0] =
-                td_scene_printf(sheet->scene, "%s%s%s", td_amount(cell->weight, unit, false).text,
+                td_scene_printf(sheet->scene, "%s%s%s", td_amount(weight, unit, false).text,
                                 named ? " " : "", named ? unit : "");
             bar.cells[1] = time_change(sheet, row, run);
         }

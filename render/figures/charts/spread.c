@@ -40,6 +40,8 @@ static void draw_ranks(TdSheet *sheet, const TdAxis *axis, const TdRanks *ranks,
 }
 
 static const char *range_text(TdSheet *sheet, const TdCore *core, int node) {
+    if (node == TIME && !core->weight_known)
+        return "";
     TdSpread spread = node == TIME ? core->ranks->work : core->ranks->values[node];
     const double values[] = {spread.median, spread.min, spread.max};
     TdNumber texts[G_N_ELEMENTS(values)];
