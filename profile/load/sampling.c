@@ -6,6 +6,7 @@
 #include "profile/load/charging.h"
 #include "profile/load/mappings.h"
 #include "profile/load/naming.h"
+#include "profile/load/overlap.h"
 #include "profile/load/stacks.h"
 #include "profile/load/tasks.h"
 #include "profile/load/windows.h"
@@ -34,6 +35,7 @@ typedef struct {
     TdStackCheck *check; /* NULL if stacks are not kept, or are made up */
     TdTasks *tasks;
     TdWindows *windows;
+    TdOverlap *overlap; /* NULL if no two events measure the same time */
     TdCallerGate *gate;
     uint32_t sleep_event; /* TD_NONE if there is none */
     TdDataMap *data;      /* NULL if no event tells of memory */
@@ -97,6 +99,8 @@ static void send_sample(Pass *pass, const TdRecord *sample) {
     pass->stacks += sample->sample.n_callchain || sample->sample.user_stack_size;
 
     TdWindowMessage *window = td_windows_close(pass->windows, sample, pass->queue);
+    if (pass->overlap)
+        td_overlap_add(pass->overlap, sample, window);
     window->kept = kept;
     window->idle = idle;
     window->exact = sample->sample.exact;
@@ -169,6 +173,8 @@ static void keep_hot_phases(TdProfile *profile) {
 static void complete_profile(const Pass *pass, TdProfile *profile) {
     td_windows_finish(pass->windows, td_tasks_never_sampled(pass->tasks), profile);
     TdSource *source = &g_array_index(profile->sources, TdSource, 0);
+    if (pass->overlap)
+        td_overlap_finish(pass->overlap, source);
     source->identity = pass->samples ? pass->identity : 0;
     td_tasks_finish(pass->tasks, source->identity, profile);
     profile->health[TD_HEALTH_SAMPLES] = pass->samples;
@@ -237,6 +243,9 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         td_naming_new(profile, options, filter, rules, addresses ? addresses->addresses : NULL);
     g_autofree bool *time_events = options->find_time_events ? options->find_time_events(profile)
                                                              : g_new0(bool, profile->n_events);
+    TdOverlap *overlap = td_overlap_new(profile, time_events);
+    if (options->find_time_events)
+        td_prefer_sampling_clock(profile, time_events);
     g_autoptr(TdTickLengths) ticks = td_tick_lengths_new(profile, time_events);
     TdMemoryNaming *memory_naming =
         of_memory ? td_memory_naming_new(profile, options->inlined) : NULL;
@@ -255,6 +264,7 @@ bool td_load_samples(TdReader *reader, const char *path, const TdLoadOptions *op
         .gate = td_caller_gate_new(rules),
         .sleep_event = td_sleep_event(profile),
         .windows = td_windows_new(profile, of_memory ? sizeof(TdAccessMessage) : 0),
+        .overlap = overlap,
         .data = of_memory ? td_data_map_new(profile->machine.arch) : NULL,
         .first_time = TD_NO_TIME,
         .identity = hash_setup(profile),
