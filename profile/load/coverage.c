@@ -1,5 +1,7 @@
 #include "profile/load/coverage.h"
 
+#include "profile/load/throttling.h"
+
 /* A task's event is opened on every CPU. Each copy is enabled whenever the task runs anywhere, and
  * runs only while the task is on its CPU: so the longest enabled time meets the summed running
  * time. What ran after a copy's last sample is unseen, and is allowed for. */
@@ -41,21 +43,30 @@ static double paused_part(Pauses pauses) {
     return pauses.active ? (double)pauses.paused / (double)pauses.active : 0;
 }
 
-/* One event that is paused spoils every ratio that it enters, however well the others ran. */
-static Pauses worst_pauses(const TdTracks *tracks, const TdProfile *profile) {
-    size_t n_series = profile->n_series;
-    g_autofree Pauses *sums = g_new0(Pauses, n_series);
+/* One event that samples itself and is paused spoils every ratio that it enters, however well the
+ * others ran. The pauses of groups only take time away, and add up, since groups may take turns. */
+static void sum_pauses(const TdTracks *tracks, TdProfile *profile) {
+    g_autofree Pauses *sums = g_new0(Pauses, profile->n_series);
     for (uint32_t i = 0; i < tracks->all->len; i++) {
         const TdCounterTrack *track = td_track_at(tracks, i);
         sums[track->series].paused += track->paused;
         sums[track->series].active += MAX(track->active, track->paused);
     }
+    bool keep_ratios = td_pauses_keep_ratios(profile);
+    uint64_t *health = profile->health;
     Pauses worst = {0};
-    for (size_t series = 0; series < n_series; series++)
-        if (!profile->series[series].aside &&
-            (worst.active == 0 || paused_part(sums[series]) > paused_part(worst)))
-            worst = sums[series];
-    return worst;
+    for (size_t series = 0; series < profile->n_series; series++) {
+        Pauses own = sums[series];
+        if (profile->series[series].aside)
+            continue;
+        health[TD_HEALTH_SPANNED] = MAX(health[TD_HEALTH_SPANNED], own.active);
+        if (keep_ratios || profile->series[series].method != TD_METHOD_EVENTS)
+            health[TD_HEALTH_SKIPPED] += own.paused;
+        else if (worst.active == 0 || paused_part(own) > paused_part(worst))
+            worst = own;
+    }
+    health[TD_HEALTH_PAUSED] = worst.paused;
+    health[TD_HEALTH_ACTIVE] = worst.active;
 }
 
 /* Counters that follow tasks have a copy for each task and CPU. A rare event has no sample in most
@@ -79,7 +90,5 @@ void td_measure_coverage(const TdTracks *tracks, uint64_t unsampled_tasks, TdPro
     count_copies(tracks, unsampled_tasks, profile);
     sum_running_time(tracks, profile);
     share_running_time(profile);
-    Pauses worst = worst_pauses(tracks, profile);
-    profile->health[TD_HEALTH_PAUSED] = worst.paused;
-    profile->health[TD_HEALTH_ACTIVE] = worst.active;
+    sum_pauses(tracks, profile);
 }

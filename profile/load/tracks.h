@@ -21,8 +21,8 @@ typedef struct {
     uint64_t lost, enabled, running;
 
     uint64_t throttled_at; /* TD_NO_TIME unless it is throttled */
-    uint64_t active; /* nanoseconds for which an event that samples itself ran or was paused */
-    uint64_t paused; /* the part of that in which it was throttled */
+    uint64_t active;       /* nanoseconds for which it ran or was paused */
+    uint64_t paused;       /* the part of that in which it was throttled */
 } TdCounterTrack;
 
 /* One opened event. */

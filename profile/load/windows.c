@@ -122,13 +122,22 @@ static bool ends_pause(const TdCounterTrack *track, uint64_t time) {
     return time - MIN(time, track->throttled_at) >= MIN(window, SAME_INTERRUPT);
 }
 
+static uint64_t time_since(uint64_t then, uint64_t now) {
+    return now != TD_NO_TIME && now > then ? MIN(now - then, LONGEST_TICK) : 0;
+}
+
+static void end_pause(TdCounterTrack *track, uint64_t time) {
+    track->paused += time_since(track->throttled_at, time);
+    track->throttled_at = TD_NO_TIME;
+}
+
 static bool spans_throttle(const TdWindows *windows, TdCounterTrack *track, uint64_t time) {
     bool stray = track->stray_throttles != windows->stray_throttles && track->n_windows > 0;
     track->stray_throttles = windows->stray_throttles;
     if (!ends_pause(track, time))
         return stray;
-    track->throttled_at = TD_NO_TIME;
-    return true;
+    end_pause(track, time);
+    return !windows->pauses_keep_ratios;
 }
 
 /* A record of loss need not name its victim, but the victim's window is longer than its period. */
@@ -156,16 +165,10 @@ static TdFlaw judge(TdWindows *windows, TdCounterTrack *track, const TdRecord *r
     return flaw;
 }
 
-static uint64_t time_since(uint64_t then, uint64_t now) {
-    return now != TD_NO_TIME && now > then ? MIN(now - then, LONGEST_TICK) : 0;
-}
-
-/* An event that samples itself has no window to leave out: what it misses in a pause is gone. */
 static void resume(const TdWindows *windows, TdCounterTrack *track, uint64_t time) {
-    if (windows->profile->series[track->series].method == TD_METHOD_EVENTS)
-        track->paused += time_since(track->throttled_at, time);
-    track->throttled_at = TD_NO_TIME;
-    track->pending = TD_FLAW_THROTTLE;
+    end_pause(track, time);
+    if (!windows->pauses_keep_ratios)
+        track->pending = TD_FLAW_THROTTLE;
 }
 
 TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, TdQueue *queue) {
@@ -190,7 +193,6 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
         window->counts[sample->event - windows->profile->series[series].first_event] =
             sample->period;
         window->flaw = TD_SOUND;
-        track->active += time_since(track->time, record->time);
         if (ends_pause(track, record->time))
             resume(windows, track, record->time);
     }
@@ -198,6 +200,7 @@ TdWindowMessage *td_windows_close(TdWindows *windows, const TdRecord *record, Td
         track->enabled = sample->time_enabled;
         track->running = sample->time_running;
     }
+    track->active += time_since(track->time, record->time);
     track->tid = record->tid;
     track->time = record->time;
     track->n_windows++;
@@ -209,10 +212,8 @@ static void observe_throttle(TdWindows *windows, const TdRecord *record) {
         td_tracks_named(&windows->tracks, record->throttle.counter, record->tid);
     bool begins = record->type == TD_RECORD_THROTTLE;
     windows->throttles += begins;
-    if (windows->pauses_keep_ratios)
-        return;
     if (!track)
-        windows->stray_throttles++;
+        windows->stray_throttles += !windows->pauses_keep_ratios;
     else if (begins && record->time != TD_NO_TIME)
         track->throttled_at = record->time;
     else

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.perfdata import Group
+from fixtures.perfdata import Group, Machine
 from tests.figures.svg import Figure
 from tests.harness import SOURCE, Json, Word, notices, report, tdreport
-from tests.report.scripted import CYCLES, Script
+from tests.report.scripted import CYCLES, INSTRUCTIONS, Script
 from tests.store.recordings import record
 from tests.store.test_compare import compare
 
@@ -88,19 +88,41 @@ def test_unlike_runs_get_no_change_in_time(tmp_path: Path, reason: str) -> None:
         assert "cannot be compared" in sentence(parsed) and reason in sentence(parsed)
 
 
-def test_a_throttled_run_gets_no_change_in_time(tmp_path: Path) -> None:
+@pytest.mark.parametrize("release", ["6.12.0", "6.16.0"])
+@pytest.mark.parametrize(
+    "group",
+    [
+        Group([CYCLES], read=False),
+        Group([CYCLES, INSTRUCTIONS], read=False),
+        Group([CYCLES, INSTRUCTIONS]),
+    ],
+)
+def test_a_throttled_run_gets_no_change_in_time(tmp_path: Path, group: Group, release: str) -> None:
     files = []
     for name, paused in (("whole", 0), ("throttled", 3_000_000)):
         (tmp_path / name).mkdir()
-        script = Script(tmp_path / name, [Group([CYCLES], read=False)])
+        script = Script(tmp_path / name, [group], Machine(kernel_release=release))
         for _ in range(200):
             script.spend("f", 3 if paused else 6)
             if paused:
                 script.throttle()
                 script.unthrottle(time=script.now + paused)
         files.append(script.done())
-    parsed = compare(*files)
-    assert parsed["time_changes"] == [] and "throttled" in notices(parsed)["unlike-runs"]
+    for parsed in compare(*files), compare(files[0], save(tmp_path / "saved.tdp", files[1])):
+        assert parsed["time_changes"] == [] and "throttled" in notices(parsed)["unlike-runs"]
+
+
+def test_one_brief_pause_leaves_times_comparable(tmp_path: Path) -> None:
+    files = []
+    for name in "a", "b":
+        (tmp_path / name).mkdir()
+        script = Script(tmp_path / name, machine=Machine(kernel_release="6.16.0"))
+        script.spend("f", 300 + len(files))
+        script.throttle()
+        script.unthrottle(time=script.now + 1_000_000)
+        script.spend("f", 300)
+        files.append(script.done())
+    assert compare(*files)["time_changes"]
 
 
 def test_jobs_compare_whatever_their_number_of_ranks(tmp_path: Path) -> None:
