@@ -1,7 +1,7 @@
 # For rattler-build. scripts/install-conda builds this and installs the result.
 package:
   name: tdreport
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

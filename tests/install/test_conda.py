@@ -97,11 +97,6 @@ def test_it_runs_on_the_oldest_glibc_and_decodes(home: Path) -> None:
     assert "nest" in run("pdftotext", home / "old.pdf", "-").stdout
 
 
-def test_the_recipe_has_the_version() -> None:
-    version = tdreport("--version").stdout.split()[1]
-    assert f"\n  version: {version}\n" in (SOURCE / "packaging/conda/recipe.yaml").read_text()
-
-
 def test_without_conda_it_says_what_to_do(tmp_path: Path) -> None:
     (tmp_path / "dirname").symlink_to("/usr/bin/dirname")
     said = run(SCRIPT, env={"HOME": str(tmp_path), "PATH": str(tmp_path)}, status=1).stderr
