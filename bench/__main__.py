@@ -8,10 +8,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
-from bench.cases import BESIDE_PERF, FULL_SVG, INTERFACES, VENDOR_MODEL, Case
+from bench.cases import BESIDE_PERF, FULL_SVG, INTERFACES, SCALING, SIZES, VENDOR_MODEL, Case
 from bench.measure import Cost, measure, warm
 from bench.recordings import Recordings
 from bench.table import print_table
@@ -47,6 +48,11 @@ def _megabytes(cost: Cost) -> str:
     return f"{cost.megabytes:.0f} MB" if cost.megabytes else "-"
 
 
+def _command(case: Case) -> str:
+    command = Template(case.ours).substitute(TDREPORT="tdreport", DATA="FILE", MODEL="intel.json")
+    return f"`{command}`"
+
+
 def _beside_perf(runner: Runner, case: Case) -> list[str]:
     ours, peer = runner.cost(case, case.ours), runner.cost(case, case.peer)
     size = runner.recordings.get(case.recording).stat().st_size / 1e6
@@ -64,9 +70,14 @@ def _beside_perf(runner: Runner, case: Case) -> list[str]:
 
 def _interface(runner: Runner, case: Case, full_svg: Cost) -> list[str]:
     cost = full_svg if case == FULL_SVG else runner.cost(case, case.ours)
-    command = Template(case.ours).substitute(TDREPORT="tdreport", DATA="FILE", MODEL="intel.json")
     ratio = f"{cost.seconds / full_svg.seconds:.2f}"
-    return [case.name, f"`{command}`", _seconds(cost), _megabytes(cost), ratio]
+    return [case.name, _command(case), _seconds(cost), _megabytes(cost), ratio]
+
+
+def _scaling(runner: Runner, case: Case) -> list[str]:
+    sized = [replace(case, recording=case.recording.format(size)) for size in SIZES]
+    costs = [runner.cost(each, each.ours) for each in sized]
+    return [case.name, _command(case), *(f"{_seconds(cost)}, {_megabytes(cost)}" for cost in costs)]
 
 
 def _machine() -> str:
@@ -77,7 +88,7 @@ def _machine() -> str:
 
 
 def _parse_options() -> argparse.Namespace:
-    names = [case.name for case in (*BESIDE_PERF, *INTERFACES, VENDOR_MODEL)]
+    names = [case.name for case in (*BESIDE_PERF, *SCALING, *INTERFACES, VENDOR_MODEL)]
     parser = argparse.ArgumentParser(
         prog="python3 -m bench", description=__doc__, epilog="Cases: " + " ".join(names)
     )
@@ -109,6 +120,8 @@ def main() -> None:
             titles = ["Case", "Recording", "tdreport", "perf", "Speed-up"]
             titles += ["Memory", "perf's", "Ratio"]
             print_table(titles, (_beside_perf(runner, case) for case in cases))
+        if cases := chosen(SCALING):
+            print_table(["Case", "Command", *SIZES], (_scaling(runner, case) for case in cases))
         if cases := chosen(INTERFACES + [VENDOR_MODEL] * bool(options.vendor_model)):
             full_svg = runner.cost(FULL_SVG, FULL_SVG.ours)
             titles = ["Case", "Command", "Time", "Memory", "Times the full SVG"]

@@ -19,10 +19,12 @@ _PERF_LINES = f"{_PERF} --sort srcline -g none"
 _PERF_INLINE = f"{_PERF} --sort sym,dso -g folded,0,caller --inline"
 _PERF_FOLDED = "perf script -f -i $DATA --no-inline -F event,ip,sym | awk -f $BENCH/fold.awk"
 _PERF_ANNOTATE = "perf annotate -f -i $DATA --stdio --group"
+_PERF_MEMORY = "perf mem report -f -i $DATA --stdio"
 _ANNOTATE = "$TDREPORT annotate $DATA"
 _FIND_HOTTEST = f"""{_ANNOTATE} --format json | grep -m1 '"name"' | cut -d'"' -f4 >hottest"""
 _TABLE = "$TDREPORT $DATA"
 _SVG = "$TDREPORT $DATA -o report.svg"
+_SAVE = "$TDREPORT $DATA -o saved.tdp"
 
 BESIDE_PERF = [
     Case("default-table", "events", _TABLE, _PERF_TABLE),
@@ -50,7 +52,11 @@ BESIDE_PERF = [
     ),
     Case("loops", "million", f"{_TABLE} --by loop", _PERF_TABLE),
     Case("mix", "million", f"{_TABLE} --mix", _PERF_TABLE),
-    Case("save", "million", f"{_TABLE} -o saved.tdp", _PERF_TABLE),
+    Case("save", "million", _SAVE, _PERF_TABLE),
+    Case("memory", "memory-million", _TABLE, _PERF_MEMORY),
+    Case("memory-data", "memory-million", f"{_TABLE} --by data", _PERF_MEMORY),
+    Case("openmp", "openmp-million", _TABLE, _PERF_TABLE),
+    Case("openmp-activity", "openmp-million", f"{_TABLE} --by activity", _PERF_TABLE),
     Case("small-table", "thousand", _TABLE, _PERF_TABLE),
     Case("small-svg", "thousand", _SVG, _PERF_GRAPH),
     Case("folded", "million", f"{_TABLE} -o report.folded", _PERF_FOLDED),
@@ -67,6 +73,21 @@ BESIDE_PERF = [
     Case("mappings", "mappings", _TABLE, _PERF_TABLE),
 ]
 
+# Each of these runs at every size, which takes the place of {} in its recording's name.
+SIZES = ["thousand", "million", "ten-million"]
+SCALING = [
+    Case("scaling-table", "{}", _TABLE),
+    Case("scaling-loops", "{}", f"{_TABLE} --by loop"),
+    Case("scaling-mix", "{}", f"{_TABLE} --mix"),
+    Case("scaling-annotate", "{}", _ANNOTATE),
+    Case("scaling-save", "{}", _SAVE),
+    Case("scaling-open", "{}", "$TDREPORT saved.tdp", before=_SAVE),
+    Case("scaling-openmp", "openmp-{}", _TABLE),
+    Case("scaling-activity", "openmp-{}", f"{_TABLE} --by activity"),
+    Case("scaling-memory", "memory-{}", _TABLE),
+    Case("scaling-data", "memory-{}", f"{_TABLE} --by data"),
+]
+
 
 def _interface(name: str, arguments: str, before: str = "") -> Case:
     # The simulated recording, because only it has top-down events for every chart to draw.
@@ -76,7 +97,6 @@ def _interface(name: str, arguments: str, before: str = "") -> Case:
 _FORMATS = "png pdf html json csv md tex folded tdp pb.gz".split()
 _CHARTS = "breakdown flame tree timeline".split()
 _ROWS = "dso process thread cpu activity total".split()
-_SAVE = "$TDREPORT $DATA -o saved.tdp"
 
 # The others are measured against this one.
 FULL_SVG = _interface("full-svg", "$DATA -o report.svg")

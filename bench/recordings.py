@@ -1,5 +1,6 @@
 """Makes the benchmark's recordings, each once."""
 
+import math
 import os
 import random
 import shutil
@@ -7,15 +8,18 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 from bench import maze
 from fixtures.elf import write_binary
-from fixtures.perfdata import HARDWARE, Event, Group, Recording
+from fixtures.memory import intel_loads, intel_stores, source
+from fixtures.perfdata import HARDWARE, PID, Event, Group, Machine, Recording
 from fixtures.simulator import Method, simulate, zipf
 
 _GROUP = "{cpu-clock,task-clock,page-faults,context-switches,cpu-migrations}:S"
 _MILLION = 1_000_000
+_FAST_RATE = 40_000
 
 
 class Recordings:
@@ -39,6 +43,12 @@ class Recordings:
             "mappings": self._simulate_mappings,
             "top-down": lambda path: self._simulate_top_down(path, "leader", _MILLION // 2),
             "top-down-events": lambda path: self._simulate_top_down(path, "events", _MILLION // 10),
+            "openmp-thousand": lambda path: _record_openmp(path, 1000),
+            "openmp-million": lambda path: _record_openmp(path, self._scaled(_MILLION)),
+            "openmp-ten-million": lambda path: _record_openmp(path, self._scaled(10 * _MILLION)),
+            "memory-thousand": lambda path: _simulate_memory(path, 1000),
+            "memory-million": lambda path: _simulate_memory(path, self._scaled(_MILLION)),
+            "memory-ten-million": lambda path: _simulate_memory(path, self._scaled(10 * _MILLION)),
         }
 
     def get(self, name: str) -> Path:
@@ -67,9 +77,9 @@ class Recordings:
         return [self._maze(), str(seconds)]
 
     def _record_busy(self, path: Path, samples: int, *options: str) -> None:
-        rate = 40_000
-        command = self._busy(1.05 * self._scaled(samples) / rate)  # some timer ticks are missed
-        _record(path, rate, ["-e", _GROUP, "-g", *options], command)
+        seconds = 1.05 * self._scaled(samples) / _FAST_RATE  # some timer ticks are missed
+        command = self._busy(seconds)
+        _record(path, _FAST_RATE, ["-e", _GROUP, "-g", *options], command)
 
     def _record_events(self, path: Path) -> None:
         """As `tdreport record` does by default, with timers in the place of a dozen counters."""
@@ -128,7 +138,58 @@ class Recordings:
         recording.write(path)
 
 
+def _simulate_memory(path: Path, samples: int) -> None:
+    """Sixteen threads load from and store to 200 arrays, and contend for lines of the first."""
+    rng = random.Random(1)
+    binary = write_binary(path.with_name("sweeps"), [f"sweep{i}" for i in range(2000)])
+    functions = list(binary.addresses.values())
+    groups = [Group([event], read=False) for event in (intel_loads(), intel_stores())]
+    recording = Recording(groups, Machine(cpuid="GenuineIntel,6,143,8", cpus=16), callchains=False)
+    recording.comm("sweeps", exec=True)
+    recording.mmap(binary.path, binary.start, binary.length, build_id=binary.build_id)
+    arrays, array_size = [2**40 + (i << 30) for i in range(200)], 64 << 20
+    for array in arrays:
+        recording.mmap("//anon", array, array_size, data=True)
+    latencies = {"l1": 34, "l2": 40, "l3": 110, "dram": 300, "remote_dram": 520}
+
+    def draw_access() -> tuple[int, range, dict[str, int]]:
+        function, site = int(len(functions) ** rng.random()) - 1, rng.randrange(4)
+        thread, level = rng.randrange(16), rng.choice(list(latencies))
+        store, shared = site == 3, rng.random() < 0.02
+        array = arrays[0 if shared else (function + 50 * site) % len(arrays)]
+        addresses = range(array, array + (4096 if shared else array_size))
+        fields = {
+            "event": int(store),
+            "weight": 0 if store else round(latencies[level] * rng.lognormvariate(0.1, 0.3)),
+            "source": source("l1" if store else level, store=store, hitm=shared and not store),
+            "tid": PID + thread,
+            "cpu": thread,
+        }
+        return functions[function] + 4 * site, addresses, fields
+
+    # Drawing is slow, so a long recording repeats its accesses, at new addresses.
+    accesses = [draw_access() for _ in range(min(samples, _MILLION // 4))]
+    for count, (code, addresses, fields) in zip(range(samples), cycle(accesses)):
+        recording.sample(code, (), address=rng.choice(addresses), raw=b"", **fields)
+        if count % 10_000 == 0:
+            recording.round()
+    recording.write(path)
+
+
+def _record_openmp(path: Path, samples: int) -> None:
+    """Four threads with uneven shares of each step, which spin or sleep at its barrier."""
+    program = path.with_name("uneven")
+    code = Path(__file__).parents[1] / "tests" / "parallel" / "uneven.c"
+    if not program.exists():
+        flags = ["-O2", "-g", "-fno-omit-frame-pointer", "-fopenmp"]
+        subprocess.run(["gcc", *flags, code, "-o", program], check=True)
+    milliseconds = [4, 3, 2, 1]
+    steps = math.ceil(1000 * samples / _FAST_RATE / sum(milliseconds))
+    command: list[str | Path] = [program, *map(str, [steps, *milliseconds])]
+    _record(path, _FAST_RATE, ["-e", "cpu-clock", "-g"], command)
+
+
 def _record(path: Path, rate: int, options: list[str], command: list[str | Path]) -> None:
     """Takes `rate` samples a second, and leaves the user's build-id cache alone."""
     perf = ["perf", "record", "-q", "-N", "-c", str(10**9 // rate), *options]
-    subprocess.run([*perf, "-o", path, "--", *command], check=True)
+    subprocess.run([*perf, "-o", path, "--", *command], stdout=subprocess.DEVNULL, check=True)
