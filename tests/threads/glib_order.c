@@ -31,6 +31,13 @@ void g_mutex_unlock(GMutex *mutex) {
     IN_GLIB(g_mutex_unlock)(mutex);
 }
 
+/* GLib's own unlocking and locking, around the wait, do not pass through the two above. */
+void g_cond_wait(GCond *cond, GMutex *mutex) {
+    __tsan_release(mutex);
+    IN_GLIB(g_cond_wait)(cond, mutex);
+    __tsan_acquire(mutex);
+}
+
 void g_async_queue_push(GAsyncQueue *queue, gpointer data) {
     __tsan_release(data);
     IN_GLIB(g_async_queue_push)(queue, data);
