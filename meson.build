@@ -26,6 +26,7 @@ root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libzstd = dependency('libzstd', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
 libm = cc.find_library('m')
 
 subdir('base')

@@ -19,7 +19,7 @@ llvm = declare_dependency(
   dependencies: [
     libstdcxx.found() ? libstdcxx : cc.find_library('stdc++'),
     dependency('threads'),
-    dependency('zlib', include_type: 'system'),
+    zlib,
     libzstd,
     cc.find_library('tinfo', required: false), # before LLVM 19
   ],

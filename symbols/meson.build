@@ -37,7 +37,7 @@ symbols_needs = [
   dependency('libdw', version: '>= 0.175', include_type: 'system'),
   dependency('libelf', include_type: 'system'),
   dependency('liblzma', include_type: 'system'),
-  dependency('zlib', include_type: 'system'),
+  zlib,
   cc.find_library('iberty'),
 ]
 subdir('dwarf')

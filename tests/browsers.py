@@ -4,7 +4,6 @@ Debian has no geckodriver, so Firefox is driven through its own Marionette, whic
 commands as JSON on a local socket.
 """
 
-import base64
 import json
 import os
 import shutil
@@ -99,16 +98,12 @@ class Browser:
             return middle();"""
         self.drag(self.run(script, selector))
 
-    def screenshot(self, path: Path) -> None:
-        path.write_bytes(base64.b64decode(self.call("TakeScreenshot", {"full": False})))
-
 
 class Chromium(Browser):
     _COMMANDS = {
         "Navigate": "get",
         "ExecuteScript": "w3cExecuteScript",
         "PerformActions": "actions",
-        "TakeScreenshot": "screenshot",
     }
 
     def __init__(self, folder: Path) -> None:

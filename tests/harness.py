@@ -3,8 +3,8 @@
 import functools
 import json
 import os
-import shlex
 import re
+import shlex
 import shutil
 import subprocess
 from pathlib import Path

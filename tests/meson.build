@@ -13,13 +13,8 @@ subdir('parallel')
 subdir('record')
 subdir('check')
 subdir('report')
-subdir('fixtures')
 
-test_environment = {
-  'TDREPORT_BUILD': meson.project_build_root(),
-  'TDREPORT_SOURCE': meson.project_source_root(),
-  'TDREPORT_SHARED': meson.project_source_root() / '..' / 'shared',
-}
+test_environment = {'TDREPORT_SOURCE': meson.project_source_root()}
 
 foreach unit : unit_tests
   program = executable('test-' + unit['name'], unit['sources'], dependencies: unit['dependencies'])

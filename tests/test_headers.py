@@ -1,34 +1,17 @@
 """A name has one meaning in the whole program."""
 
 import shlex
-import subprocess
-from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[1]
-LAYERS = [
-    "base",
-    "reader",
-    "symbols",
-    "disassembly",
-    "profile",
-    "metrics",
-    "render",
-    "record",
-    "check",
-    "cli",
-]
+from tests.harness import SOURCE, run
+
+LAYERS = "base reader symbols disassembly profile metrics render record check cli".split()
 LIBRARIES = ["glib-2.0", "pangocairo", "libdw", "jansson", "libzstd"]
 
 
-def test_all_headers_compile_together():
+def test_all_headers_compile_together() -> None:
     headers = [path for layer in LAYERS for path in sorted((SOURCE / layer).rglob("*.h"))]
     assert len(headers) > len(LAYERS)
-    flags = subprocess.check_output(["pkg-config", "--cflags", *LIBRARIES], text=True)
-    compiler = ["cc", "-std=gnu11", "-D_GNU_SOURCE", "-fsyntax-only", "-Werror", f"-I{SOURCE}"]
-    compiled = subprocess.run(
-        [*compiler, *shlex.split(flags), "-x", "c", "-"],
-        input="".join(f'#include "{path.relative_to(SOURCE)}"\n' for path in headers),
-        capture_output=True,
-        text=True,
-    )
-    assert compiled.returncode == 0, compiled.stderr
+    flags = shlex.split(run("pkg-config", "--cflags", *LIBRARIES).stdout)
+    flags += ["-std=gnu11", "-D_GNU_SOURCE", "-fsyntax-only", "-Werror", f"-I{SOURCE}"]
+    includes = "".join(f'#include "{path.relative_to(SOURCE)}"\n' for path in headers)
+    run("cc", *flags, "-x", "c", "-", input=includes)

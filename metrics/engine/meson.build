@@ -28,4 +28,4 @@ metrics_sources += files(
   'vendor_json.c',
   'views.c',
 )
-metrics_needs += [jansson, libm]
+metrics_needs += [jansson]

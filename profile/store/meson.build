@@ -1,5 +1,3 @@
-zlib = dependency('zlib', include_type: 'system')
-
 profile_sources += files(
   'balance_tables.c',
   'container.c',
