@@ -8,12 +8,12 @@ back-end bound by about 11 points.
 import argparse
 import dataclasses
 import functools
-import json
 import multiprocessing
-import subprocess
 import tempfile
 from pathlib import Path
 
+from bench.reporter import reporter
+from bench.table import print_table
 from fixtures.simulator import Behaviour, Function, Method, Program, simulate, zipf
 
 _CHANGED = "f2"
@@ -32,12 +32,6 @@ def _slowed(program: Program) -> Program:
     return Program(program.name, [dataclasses.replace(root, parts=parts)])
 
 
-def _significant(tdreport: Path, *files: Path) -> list[bool | str | None]:
-    command = [str(tdreport), "compare", *map(str, files), "--format", "json"]
-    changes = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["changes"]
-    return [change["significant"] and change["name"] for change in changes]
-
-
 def _trial(tdreport: Path, sampling: str, run: float, seed: int) -> tuple[bool, float, bool]:
     """Whether alike runs differ anywhere, in what part of their nodes, and whether the real change
     shows."""
@@ -46,9 +40,18 @@ def _trial(tdreport: Path, sampling: str, run: float, seed: int) -> tuple[bool, 
         files = [Path(scratch) / f"{name}.data" for name in ("first", "again", "slowed")]
         for index, each in enumerate([program, program, _slowed(program)]):
             simulate(files[index], each, "zen4", Method(sampling=sampling), 4000, 3 * seed + index)
-        alarms = [name is not False for name in _significant(tdreport, files[0], files[1])]
-        found = _CHANGED in _significant(tdreport, files[0], files[2])
+        report = reporter(tdreport)
+        alike, slowed = (report("compare", files[0], other)["changes"] for other in files[1:])
+    alarms = [change["significant"] for change in alike]
+    found = any(change["significant"] and change["name"] == _CHANGED for change in slowed)
     return any(alarms), sum(alarms) / len(alarms), found
+
+
+def _row(tdreport: Path, sampling: str, run: float, trials: int) -> list[str]:
+    with multiprocessing.Pool() as pool:
+        results = pool.map(functools.partial(_trial, tdreport, sampling, run), range(trials))
+    alarms, nodes, found = (100 * sum(column) / trials for column in zip(*results))
+    return [sampling, str(run), f"{alarms:.0f}%", f"{nodes:.2f}%", f"{found:.0f}%"]
 
 
 def main() -> None:
@@ -56,14 +59,9 @@ def main() -> None:
     parser.add_argument("--tdreport", type=Path, default=Path("build/cli/tdreport"))
     parser.add_argument("--trials", type=int, default=50)
     options = parser.parse_args()
-    print("| Method | Mean run, in windows | Any false alarm | Nodes with one | Change found |")
-    print("|---|---|---|---|---|")
-    with multiprocessing.Pool() as pool:
-        for sampling, run in _CASES:
-            trial = functools.partial(_trial, options.tdreport, sampling, run)
-            results = pool.map(trial, range(options.trials))
-            alarms, nodes, found = (100 * sum(column) / len(results) for column in zip(*results))
-            print(f"| {sampling} | {run} | {alarms:.0f}% | {nodes:.2f}% | {found:.0f}% |")
+    titles = ["`--method`", "Periods for which a function runs", "Pairs with a false alarm"]
+    rows = (_row(options.tdreport, sampling, run, options.trials) for sampling, run in _CASES)
+    print_table([*titles, "Nodes with one", "Change found"], rows)
 
 
 if __name__ == "__main__":

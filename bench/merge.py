@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 from bench.measure import measure
+from bench.table import print_table
 from fixtures.elf import Binary, write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Machine, Recording
 
@@ -66,6 +67,14 @@ def _children_seconds() -> float:
     return times.children_user + times.children_system
 
 
+def _row(tdreport: Path, folder: Path, ranks: int, output: str) -> list[str]:
+    files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
+    before = _children_seconds()
+    cost = measure(f"{shlex.quote(str(tdreport))} {files} {_OUTPUTS[output]}", folder, 1)
+    seconds = _children_seconds() - before
+    return [f"{ranks:,}", output, f"{seconds:.1f} s", f"{cost.megabytes:.0f} MB"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.merge", description=__doc__)
     parser.add_argument("--tdreport", type=Path, default=Path("build/cli/tdreport"))
@@ -76,16 +85,10 @@ def main() -> None:
         folder = Path(scratch)
         binary = write_binary(folder / "solver", [f"kernel_{i}" for i in range(_FUNCTIONS)])
         pool.map(functools.partial(_save_rank, tdreport, binary), range(options.ranks))
-        print(f"One rank's profile: {(folder / 'rank-0.tdp').stat().st_size / 1e3:.0f} kB\n")
-        print("| Profiles | Output | CPU time | Memory |\n|---|---|---|---|")
-        for ranks in (options.ranks // 10, options.ranks):
-            files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
-            for name, output in _OUTPUTS.items():
-                command = f"{shlex.quote(str(tdreport))} {files} {output}"
-                before = _children_seconds()
-                megabytes = measure(command, folder, 1).megabytes
-                seconds = _children_seconds() - before
-                print(f"| {ranks:,} | {name} | {seconds:.1f} s | {megabytes:.0f} MB |", flush=True)
+        print(f"One rank's profile: {(folder / 'rank-0.tdp').stat().st_size / 1e3:.0f} kB")
+        sizes = (options.ranks // 10, options.ranks)
+        rows = (_row(tdreport, folder, ranks, output) for ranks in sizes for output in _OUTPUTS)
+        print_table(["Profiles", "Output", "CPU time", "Memory"], rows)
 
 
 if __name__ == "__main__":

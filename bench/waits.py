@@ -7,8 +7,9 @@ import argparse
 import re
 import tempfile
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Mapping, NamedTuple
+from typing import NamedTuple
 
 from tests.disassembly.dumping import Elf
 from tests.harness import SOURCE, perf_record, run

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bench.accuracy import scenarios
 from bench.accuracy.faults import run_experiment
-from bench.accuracy.score import Reporter, Scenario, measure, misses, reporter
+from bench.accuracy.score import Scenario, measure, misses
+from bench.reporter import Reporter, reporter
 from bench.table import print_table
 
 _SIMULATED = {

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.accuracy.score import Reporter
+from bench.reporter import Reporter
 
 OPTIONS = ["-F", "4000", "-e", "{cpu-clock,page-faults}:Su"]
 

@@ -8,7 +8,6 @@ from typing import Any
 from bench.accuracy.score import Scenario
 from fixtures.simulator import Behaviour, Function, Method, Phase, Program, nested, zipf
 
-RUNS = (5, 2, 1, 0.5, 0.1)
 _EVENTS = Method(sampling="events", level=1)
 
 
@@ -50,9 +49,9 @@ def _in_stages(seed: int) -> Program:
 
 
 def by_run_length() -> Iterator[Scenario]:
-    for run in RUNS:
+    for run in (5, 2, 1, 0.5, 0.1):
         for lengths in ("lognormal", "exponential", "heavy", "fixed"):
-            yield _zipf(f"{lengths}", run, lengths=lengths)
+            yield _zipf(lengths, run, lengths=lengths)
         for lengths in ("lognormal", "fixed"):
             yield _zipf(f"{lengths}, never repeated", run, lengths=lengths, repeats=False)
         for lengths in ("lognormal", "steady", "fixed"):

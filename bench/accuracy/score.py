@@ -1,19 +1,14 @@
 """Runs tdreport on a simulated recording, and measures its rows against the truth."""
 
-import json
 import statistics
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from bench.reporter import Json, Reporter
 from fixtures.simulator import Method, Program, simulate
 from fixtures.simulator.behaviour import LEVEL_1
-
-Json = dict[str, Any]
-Reporter = Callable[..., Json]
 
 _ROUNDING = 0.001  # points; the counts are whole numbers
 
@@ -67,15 +62,6 @@ class Score:
     @property
     def width(self) -> float:
         return statistics.median(self.widths)
-
-
-def reporter(tdreport: Path) -> Reporter:
-    def report(*arguments: str | Path) -> Json:
-        command = [tdreport, *arguments, "--format", "json"]
-        parsed: Json = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        return parsed
-
-    return report
 
 
 def _paired(parsed: Json, truths: Sequence[Json]) -> list[tuple[Json, Json]]:

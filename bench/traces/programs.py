@@ -42,9 +42,9 @@ PROGRAMS = {
 
 
 def _text() -> bytes:
-    """The C library's and the kernel's headers."""
-    folders = (Path("/usr/include"), Path("/usr/include/linux"))
-    headers = (path for folder in reversed(folders) for path in sorted(folder.glob("*.h")))
+    """The kernel's and the C library's headers."""
+    folders = (Path("/usr/include/linux"), Path("/usr/include"))
+    headers = (path for folder in folders for path in sorted(folder.glob("*.h")))
     return b"".join(path.read_bytes() for path in headers)[:_TEXT_BYTES]
 
 

@@ -1,32 +1,20 @@
 """Measures a report's rows against a trace's truth."""
 
-import json
 import statistics
-import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import mul
 from pathlib import Path
-from typing import Any
 
+from bench.reporter import Json, reporter
 from bench.traces.methods import LEVEL_1, Method
 from bench.traces.replay import Run, Trace
-
-Json = dict[str, Any]
+from fixtures.simulator.behaviour import CHILDREN
 
 _LEAST_SHARE = 0.01
 _ROUNDING = 0.05  # points
 _THRESHOLDS = {"retiring": 70, "frontend_bound": 15, "bad_speculation": 15, "backend_bound": 20}
-_PARENTS = {
-    "light_operations": "retiring",
-    "heavy_operations": "retiring",
-    "fetch_latency": "frontend_bound",
-    "fetch_bandwidth": "frontend_bound",
-    "branch_mispredicts": "bad_speculation",
-    "machine_clears": "bad_speculation",
-    "memory_bound": "backend_bound",
-    "core_bound": "backend_bound",
-}
+_PARENTS = {child: node for node in LEVEL_1 for child in CHILDREN[node]}
 _UNKNOWN = {"value": None, "low": None, "high": None}
 
 
@@ -73,19 +61,14 @@ class Row:
         )
 
 
-def report(tdreport: Path, path: Path, *options: str) -> Json:
-    command = [str(tdreport), str(path), "--format", "json", "--top", "300", *options]
-    parsed: Json = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    return parsed
-
-
 def score_rows(
     tdreport: Path, path: Path, program: str, trace: Trace, method: Method, run: Run
 ) -> Iterator[Row]:
     """The functions above 1% of the true time; with their callees, if the run has stacks."""
-    options = ["--children"] * run.stacks
+    report = reporter(tdreport)
+    options = ["--top", "300", *["--children"] * run.stacks]
     reported, raw = (
-        {row["name"]: row for row in report(tdreport, path, *words)["cores"][0]["rows"]}
+        {row["name"]: row for row in report(path, *words)["cores"][0]["rows"]}
         for words in (options, [*options, "--raw"])
     )
     for number, slots in enumerate(trace.inclusive if run.stacks else trace.own):

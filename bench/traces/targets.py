@@ -21,8 +21,10 @@ def setting(row: Row) -> str:
 
 def wrong_claims(rows: Sequence[Row]) -> Iterator[str]:
     for name, score in scores(rows, setting).items():
-        if score.ok_over_5 > 1 or score.worst_ok > 8:
+        if score.ok_over_5 > 1:
             yield f"{name}: {score.ok_over_5:.1f}% of ok rows are over 5 points off"
+        if score.worst_ok > 8:
+            yield f"{name}: an ok row is {score.worst_ok:.1f} points off"
         if score.coverage < 90:
             yield f"{name}: {score.coverage:.0f}% of intervals hold the truth"
         if score.wrong_verdicts > 2:

@@ -56,6 +56,6 @@ UInt context_of(UInt caller, UInt function) {
 void contexts_finish(void) {
     Int file = create_file("contexts");
     VG_(write)(file, &(Context){0, 0}, sizeof(Context));
-    VG_(write)
-    (file, VG_(indexEltNumber)(contexts, 1), (Int)(VG_(sizeDedupPA)(contexts) * sizeof(Context)));
+    Int size = (Int)(VG_(sizeDedupPA)(contexts) * sizeof(Context));
+    VG_(write)(file, VG_(indexEltNumber)(contexts, 1), size);
 }

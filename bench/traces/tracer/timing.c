@@ -192,8 +192,9 @@ void timing_switch_thread(ThreadId thread) {
 void timing_finish(void) {
     for (ThreadId thread = 1; thread <= MOST_THREADS; thread++) {
         const Core *done = cores[thread];
-        if (done)
-            VG_(write)
-        (done->file, done->spans, (Int)(sizeof(Span) * (done->span + 1 - done->spans)));
+        if (!done)
+            continue;
+        Int size = (Int)(sizeof(Span) * (done->span + 1 - done->spans));
+        VG_(write)(done->file, done->spans, size);
     }
 }
