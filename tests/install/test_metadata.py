@@ -9,6 +9,7 @@ def test_versions_agree() -> None:
     version = tdreport("--version").stdout.split()[1]
     assert f"\nversion: {version}\n" in (SOURCE / "CITATION.cff").read_text()
     assert f"\n  version: {version}\n" in (SOURCE / "packaging/conda/recipe.yaml").read_text()
+    assert f"\n## {version} " in (SOURCE / "CHANGELOG.md").read_text()
     assert (SOURCE / "debian/changelog").read_text().startswith(f"tdreport ({version}) ")
 
 
