@@ -1,7 +1,7 @@
 project(
   'tdreport',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -26,6 +26,7 @@ root_include = include_directories('.')
 glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 libzstd = dependency('libzstd', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
 libm = cc.find_library('m')
 
 subdir('base')
