@@ -14,7 +14,6 @@
 
 #define CACHE_LINE_SIZE 64
 #define PREFETCHED_LINES 8
-#define PREFETCH_DISTANCE 1024
 
 typedef struct {
     TdSortedRun run; /* without bytes while it is out of memory */
@@ -174,7 +173,7 @@ static bool reread(TdSorter *sorter, QueuedRun *queued, GError **error) {
 static inline void prefetch(const uint8_t *bytes) {
 #pragma GCC unroll 8
     for (size_t line = 1; line <= PREFETCHED_LINES; line++)
-        td_prefetch((const void *)((uintptr_t)bytes + PREFETCH_DISTANCE + line * CACHE_LINE_SIZE));
+        td_prefetch((const void *)((uintptr_t)bytes + line * CACHE_LINE_SIZE));
 }
 
 static inline void pass_lent_record(TdSorter *sorter) {
