@@ -82,7 +82,8 @@ static void drain(TdSink *sink, GString *bytes) {
         destination->stream = destination->target ? open_temporary(destination) : stdout;
     }
     if (!destination->failure &&
-        (!destination->stream || fwrite(bytes->str, 1, bytes->len, destination->stream) != bytes->len ||
+        (!destination->stream ||
+         fwrite(bytes->str, 1, bytes->len, destination->stream) != bytes->len ||
          fflush(destination->stream) != 0))
         destination->failure = errno;
     g_string_truncate(bytes, 0);

@@ -5,7 +5,7 @@
 
 typedef struct {
     const TdFormat *format;
-    char *path; /* NULL for standard output */
+    char *path;       /* NULL for standard output */
     GString *content; /* what its writer has made, and its sink has not yet taken */
     TdSink *sink;
 } TdOutput;

@@ -48,8 +48,8 @@ typedef struct {
     TdSink *sink; /* takes the start of a long output; NULL to keep it whole */
 } TdRenderOptions;
 
-/* Each format has one of each. They write to `out`, which starts empty. Node names in `options` are known to exist in
- * at least one core. */
+/* Each format has one of each. They write to `out`, which starts empty. Node names in `options` are
+ * known to exist in at least one core. */
 typedef bool TdReportWriter(const TdReport *report, const TdRenderOptions *options, GString *out,
                             GError **error);
 typedef bool TdComparisonWriter(const TdComparison *comparison, const TdRenderOptions *options,

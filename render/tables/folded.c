@@ -86,7 +86,11 @@ static bool add_trees(GPtrArray *trees, const TdReport *report, const TdRenderOp
         if (n_frames == 0 || (options->weight && node < 0))
             continue;
         Tree *tree = g_new(Tree, 1);
-        *tree = (Tree){core, frames, node, column, root_of(report, core, simulated),
+        *tree = (Tree){core,
+                       frames,
+                       node,
+                       column,
+                       root_of(report, core, simulated),
                        g_ptr_array_new_with_free_func(g_free)};
         g_ptr_array_add(trees, tree);
     }
@@ -215,7 +219,8 @@ static void put_merged_trees(GString *out, TdSink *sink, const GPtrArray *trees,
                 add_callees(found, step, stack->len);
         }
         if (next.weight > 0)
-            put_line(out, sink, stack, (uint64_t[]){weights[0] / repeats[0], weights[1] / repeats[1]}, 2);
+            put_line(out, sink, stack,
+                     (uint64_t[]){weights[0] / repeats[0], weights[1] / repeats[1]}, 2);
     }
 }
 
