@@ -1,4 +1,4 @@
-/* What passes from the thread that reads to the one that names and sums. */
+/* What passes from the stage that reads to those that name and sum. */
 #pragma once
 
 #include "profile/profile.h"

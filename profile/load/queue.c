@@ -3,10 +3,12 @@
 enum {
     BLOCK_SIZE = 1 << 17,
     MOST_BLOCKS = 48,
-    BACKLOG = 4,
-    REFILLED_AT_ONCE = 8,
+    BACKLOG = 4,          /* with more blocks waiting, the thread that reads helps */
+    REFILLED_AT_ONCE = 8, /* so that it is seldom woken */
     CACHE_LINE = 64,
-    FETCH_AHEAD = 4096, /* bytes: another core wrote them */
+    /* In bytes. The other thread had them last. */
+    WRITE_AHEAD = 1024,
+    FETCH_AHEAD = 4096,
 };
 
 typedef struct {
@@ -100,9 +102,8 @@ static G_GNUC_NO_INLINE void change_block(TdQueue *queue, size_t capacity) {
     g_mutex_lock(&queue->mutex);
     g_queue_push_tail(&queue->unnamed, queue->filling);
     g_cond_broadcast(&queue->changed);
-    while (queue->unnamed.length + queue->named.length > BACKLOG && queue->unnamed.length &&
-           queue->named.length <= 2 * BACKLOG && name_block(queue))
-        ;
+    while (queue->unnamed.length + queue->named.length > BACKLOG && name_block(queue))
+        continue;
     while (!queue->spent.length && queue->n_blocks == MOST_BLOCKS)
         if (!name_block(queue))
             g_cond_wait(&queue->changed, &queue->mutex);
@@ -127,6 +128,8 @@ void *td_queue_add(TdQueue *queue, TdMessageKind kind, size_t size) {
         change_block(queue, MAX(size, BLOCK_SIZE));
     TdMessage *message = (TdMessage *)(queue->filling->bytes + queue->filling->used);
     queue->filling->used += size;
+    td_prefetch((char *)((uintptr_t)message + WRITE_AHEAD));
+    td_prefetch((char *)((uintptr_t)message + WRITE_AHEAD + CACHE_LINE));
     *message = (TdMessage){size, kind};
     return message;
 }

@@ -1,6 +1,9 @@
-/* Carries messages in order to another thread, and there through a row of stages. A thread for each
- * stage would spend more on moving messages between caches than it saved. The queue holds enough
- * that reading goes on while a symbol table loads, and no more. */
+/* Carries messages in order through a row of stages, of which the last sums and the others name.
+ *
+ * Another thread sums. It also names, unless it has fallen behind: then the thread that adds the
+ * messages does, so that neither waits for the other. No stage runs on both at once. A thread for
+ * each stage would spend more on moving messages between caches than it saved. The queue holds
+ * enough that reading goes on while a symbol table loads, and no more. */
 #pragma once
 
 #include "profile/load/messages.h"

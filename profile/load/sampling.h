@@ -1,4 +1,4 @@
-/* Loads a recording's samples. This thread reads and locates; another names and sums. */
+/* Loads a recording's samples. This thread reads and locates, another sums, and either names. */
 #pragma once
 
 #include "profile/load/load.h"

@@ -9,7 +9,7 @@
 #include "profile/parallel/rules.h"
 #include "reader/record.h"
 
-/* For the thread that names, which gives it every message in order. */
+/* For the stage that names, which gives it every message in order. */
 typedef struct TdClassifier TdClassifier;
 TdClassifier *td_classifier_new(void);
 void td_classifier_free(TdClassifier *classifier);

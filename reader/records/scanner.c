@@ -29,6 +29,7 @@ struct TdScanner {
     Source *current; /* the least settled; NULL at the end */
     uint64_t progress;
     bool truncated;
+    bool unpacks; /* some record was compressed */
 
     TdBatch batches[N_BATCHES];
     TdBatch *lent;
@@ -174,6 +175,7 @@ static size_t scan_record(TdScanner *scanner, TdBatch *batch) {
     uint32_t size = td_record_size(frame.bytes, scanner->layouts->swap);
     scanner->progress += frame.offset - source->offset;
     source->offset = frame.offset;
+    scanner->unpacks |= frame.unpacked;
     if (type == TD_PERF_FINISHED_ROUND) {
         end_round(scanner, batch);
         return size;
@@ -215,6 +217,14 @@ static void *fill_batches(void *data) {
     return NULL;
 }
 
+/* A thread that waited on a stream could not be stopped, and the stream's writer needs a core. The
+ * reader's caller keeps two cores busy, and copying on one of those only moves bytes between their
+ * caches. Where no thread is to be had, the caller's goes on doing the work. */
+static bool wants_thread(const TdScanner *scanner) {
+    return td_input_is_file(scanner->sources->section->input) &&
+           (scanner->unpacks || g_get_num_processors() > 2);
+}
+
 TdBatch *td_scanner_next(TdScanner *scanner) {
     if (scanner->thread) {
         g_async_queue_push(scanner->spent, scanner->lent);
@@ -222,9 +232,7 @@ TdBatch *td_scanner_next(TdScanner *scanner) {
     }
     scanner->lent = &scanner->batches[0];
     fill_batch(scanner, scanner->lent);
-    /* A thread that waited on a stream could not be stopped, and the stream's writer needs a core.
-     * Where no thread is to be had, this one goes on doing the work. */
-    if (!scanner->lent->last && td_input_is_file(scanner->sources->section->input))
+    if (!scanner->lent->last && wants_thread(scanner))
         scanner->thread = g_thread_try_new("reader", fill_batches, scanner, NULL);
     for (size_t i = 1; scanner->thread && i < N_BATCHES; i++)
         g_async_queue_push(scanner->spent, &scanner->batches[i]);

@@ -1,6 +1,6 @@
 /* Finds the runs of a recording: stretches of records that are already in time order. perf copies
  * each CPU's ring in turn, so runs are long, and merging them is much cheaper than sorting records.
- * Past the first batch, files are read, unpacked and scanned on a thread of their own. */
+ * Past the first batch, files may be read, unpacked and scanned on a thread of their own. */
 #pragma once
 
 #include "reader/bytes/framer.h"

@@ -1,4 +1,4 @@
-/* One HTML file that works offline. docs/outputs.md describes it. */
+/* One HTML file that works offline. docs/html.md describes it. */
 #pragma once
 
 #include "render/options.h"

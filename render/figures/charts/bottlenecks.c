@@ -63,8 +63,9 @@ static TdLook look_of(Painter *painter, const TdRow *row) {
     return look;
 }
 
-/* With no categories to show, shade at least tells where the time is spent. */
-static const TdPaint own_time_paints[] = {{0xc5daee, TD_HATCH_NONE}, {0x7fabd6, TD_HATCH_NONE}};
+/* With no categories to show, shade at least tells where the time is spent. The hue is none of
+ * theirs. */
+static const TdPaint own_time_paints[] = {{0xe8dcc8, TD_HATCH_NONE}, {0xc7a97c, TD_HATCH_NONE}};
 
 static bool is_mostly_own(const TdSheet *sheet, const TdFlame *flame, size_t index) {
     const TdTile *tile = &g_array_index(flame->tiles, TdTile, index);
