@@ -1,5 +1,6 @@
 /* Tallies against a direct count of random windows in random trees. */
 #include "profile/store/tallies.h"
+#include "profile/tally/ancestry.h"
 #include "profile/tally/sums.h"
 
 #include <string.h>
@@ -279,9 +280,33 @@ static void test_size(void) {
     g_assert_cmpuint(bytes_after(400000), <, 4 * bytes_after(25000));
 }
 
+/* Each key of the spine is a second child, and so begins a chain: paths take several strides. */
+static void test_common_keys(void) {
+    g_autoptr(TdTally) tally = td_tally_new(shape, series, G_N_ELEMENTS(series));
+    for (uint32_t depth = 0, spine = TD_TALLY_ROOT; depth < 3 * TD_PATH_STRIDE + 2; depth++) {
+        td_tally_key(tally, td_tally_key(tally, spine, 0), 0);
+        td_tally_key(tally, spine, 1);
+        spine = td_tally_key(tally, spine, 2);
+    }
+    g_autoptr(GArray) paths = td_paths_new();
+    uint32_t n_keys = td_tally_n_keys(tally);
+    g_autofree TdLeaf *leaves = g_new(TdLeaf, n_keys);
+    for (uint32_t key = 0; key < n_keys; key++)
+        leaves[key] = (TdLeaf){key, td_paths_add(paths, tally, key)};
+    for (uint32_t a = 0; a < n_keys; a++) {
+        for (uint32_t b = 0; b < n_keys; b++) {
+            uint32_t above = a;
+            while (!lies_in(tally, b, above))
+                above = td_tally_parent(tally, above);
+            g_assert_cmpuint(td_common_key(paths, tally, leaves[a], leaves[b]), ==, above);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tally/sums-match-a-direct-count", test_sums);
+    g_test_add_func("/tally/finds-common-keys", test_common_keys);
     g_test_add_func("/tally/saves-and-loads", test_save);
     g_test_add_func("/tally/survives-damage", test_damage);
     g_test_add_func("/tally/merges-in-any-order", test_merge);
