@@ -43,7 +43,10 @@ def start_folding(*arguments: Word, signals: str = "--default-signal") -> "subpr
 
 
 @pytest.mark.parametrize("compared", [False, True])
-def test_memory_does_not_follow_the_output(short: Path, long: Path, compared: bool) -> None:
+def test_memory_does_not_follow_the_output(
+    short: Path, long: Path, compared: bool, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("ASAN_OPTIONS", "quarantine_size_mb=0")  # or freed memory would count
     peaks, sizes = [], []
     for path in short, long:
         with start_folding(*(["compare", path, path] if compared else [path])) as process:
