@@ -6,9 +6,7 @@ enum {
     BACKLOG = 4,          /* with more blocks waiting, the thread that reads helps */
     REFILLED_AT_ONCE = 8, /* so that it is seldom woken */
     CACHE_LINE = 64,
-    /* In bytes. The other thread had them last. */
-    WRITE_AHEAD = 1024,
-    FETCH_AHEAD = 4096,
+    FETCH_AHEAD = 4096, /* bytes: another core wrote them */
 };
 
 typedef struct {
@@ -128,8 +126,6 @@ void *td_queue_add(TdQueue *queue, TdMessageKind kind, size_t size) {
         change_block(queue, MAX(size, BLOCK_SIZE));
     TdMessage *message = (TdMessage *)(queue->filling->bytes + queue->filling->used);
     queue->filling->used += size;
-    td_prefetch((char *)((uintptr_t)message + WRITE_AHEAD));
-    td_prefetch((char *)((uintptr_t)message + WRITE_AHEAD + CACHE_LINE));
     *message = (TdMessage){size, kind};
     return message;
 }
