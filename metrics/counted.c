@@ -1,6 +1,7 @@
 #include "metrics/counted.h"
 
 #include "metrics/estimate/estimate.h"
+#include "profile/parallel/sleeps.h"
 
 /* So many samples in each copy of a counter show that it ran for long enough. */
 enum {
@@ -69,10 +70,20 @@ static bool is_silent(const TdProfile *profile, size_t event) {
     return false;
 }
 
+/* If a switch spoils its window, the sound windows hold none. A leader's are all spoilt, and
+ * estimates then use them. */
+static bool spoils_its_windows(const TdProfile *profile, size_t event) {
+    return td_counts_switches(&profile->events[event]) && profile->events[event].group != event &&
+           profile->sums[event].flawed[TD_FLAW_SWITCH] > 0;
+}
+
 TdEventState *td_event_states(const TdProfile *profile) {
     g_autofree bool *counted = find_counted(profile);
     TdEventState *states = g_new(TdEventState, profile->n_events + 1);
     for (size_t i = 0; i < profile->n_events; i++)
-        states[i] = !counted[i] ? TD_NEVER_RAN : is_silent(profile, i) ? TD_RAN_SILENT : TD_RAN;
+        states[i] = !counted[i]                      ? TD_NEVER_RAN
+                    : is_silent(profile, i)          ? TD_RAN_SILENT
+                    : spoils_its_windows(profile, i) ? TD_RAN_UNSOUND
+                                                     : TD_RAN;
     return states;
 }

@@ -113,7 +113,8 @@ TdBinding *td_binding_new(const TdRecorded *recording, uint32_t core, TdModel *m
         binding->owns[i] = recording->owners[i] == core;
         binding->dead[i] = binding->owns[i] && recording->states[i] == TD_RAN_SILENT &&
                            is_never_zero(model, &recording->events[i]);
-        included[i] = binding->owns[i] && recording->states[i] != TD_NEVER_RAN && !binding->dead[i];
+        included[i] = binding->owns[i] && recording->states[i] != TD_NEVER_RAN &&
+                      recording->states[i] != TD_RAN_UNSOUND && !binding->dead[i];
     }
     g_autoptr(TdGrouping) grouping = td_grouping_new(
         model, recording->machine->smt, recording->events, included, n_events, binding->formulas);

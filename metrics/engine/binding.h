@@ -49,7 +49,8 @@ typedef struct {
 typedef enum {
     TD_NEVER_RAN, /* it is treated as absent */
     TD_RAN,
-    TD_RAN_SILENT, /* it counted nothing, for long enough that any common event would have */
+    TD_RAN_SILENT,  /* it counted nothing, for long enough that any common event would have */
+    TD_RAN_UNSOUND, /* it counts only in windows that ratios leave out, so no formula may use it */
 } TdEventState;
 
 /* One TdBinding for each core PMU, and at least one, in an array that frees them. Adds to `notices`

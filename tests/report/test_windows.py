@@ -2,6 +2,7 @@
 
 import itertools
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -201,6 +202,21 @@ def test_windows_across_tasks_stay_out_of_ratios(
     assert ipc(parsed) == pytest.approx(2)
     assert "task-switches" in notices(parsed)
     assert ("[before a task switch]" in rows(parsed)) == (evidence == "switch sample")
+
+
+@pytest.mark.parametrize("command,rate", [("perf record", 0.1), ("perf record -a", None)])
+def test_switches_have_no_rate_where_ratios_leave_them_out(
+    tmp_path: Path, command: str, rate: float | None
+) -> None:
+    events = [Event("cpu-clock", SOFTWARE, 0, period=10**6), replace(SWITCHES, period=0)]
+    script = Script(tmp_path, [Group(events)], command_line=command.split())
+    script.spend("f", 1, [10**6, 0])
+    for _ in range(20):
+        script.spend("f", 9, [10**6, 0])
+        script.spend("f", 1, [10**6, 1])
+    parsed = report(script.done())
+    assert rows(parsed)["f"]["metrics"].get("context_switches_per_ms") == pytest.approx(rate)
+    assert totals(parsed)[1] == 20
 
 
 @pytest.mark.parametrize(
