@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-/* Running totals of whole cells are large, so they are kept only this many cells apart. */
+/* Running totals are large, so they are kept only so many cells apart. */
 enum {
+    PLAIN_CELLS = 8,
     CHECKPOINT_CELLS = 512,
     FETCH_DISTANCE = 8,
 };
@@ -18,7 +19,7 @@ typedef struct {
 struct TdSubtrees {
     Range *ranges;         /* for each key */
     uint32_t *order;       /* of the cells */
-    uint64_t *plain;       /* before each position: each event's count, then each series' samples */
+    uint64_t *plain;       /* before every PLAIN_CELLS positions: the counts, then the samples */
     uint64_t *checkpoints; /* before every CHECKPOINT_CELLS positions: a cell for each block */
 };
 
@@ -78,11 +79,17 @@ static void add_cells(const TdTally *tally, size_t first, size_t end, uint64_t *
     }
 }
 
-static void add_plain(const TdCellLayout *layout, const uint64_t *cell, uint64_t *plain) {
-    for (size_t s = 0; s < layout->n_series; s++) {
-        const uint64_t *ending = cell + layout->offsets[s];
-        plain[layout->n_events + s] += ending[0];
-        td_add_words(plain + layout->series[s].first_event, ending + 1, layout->series[s].n_events);
+static void add_plain(const TdTally *tally, size_t first, size_t end, uint64_t *counts,
+                      uint64_t *samples) {
+    const TdCellLayout *layout = &tally->layout;
+    for (size_t at = first; at < end; at++) {
+        const uint64_t *cell = td_cell_at(tally, tally->subtrees->order[at]);
+        for (size_t s = 0; s < layout->n_series; s++) {
+            const uint64_t *ending = cell + layout->offsets[s];
+            samples[s] += ending[0];
+            td_add_words(counts + layout->series[s].first_event, ending + 1,
+                         layout->series[s].n_events);
+        }
     }
 }
 
@@ -90,13 +97,14 @@ static void make_totals(const TdTally *tally, TdSubtrees *subtrees) {
     size_t n_cells = tally->cells->len;
     size_t narrow = plain_width(&tally->layout);
     size_t wide = checkpoint_width(&tally->layout);
-    subtrees->plain = g_new0(uint64_t, (n_cells + 1) * narrow + 1);
+    subtrees->plain = g_new0(uint64_t, (n_cells / PLAIN_CELLS + 1) * narrow + 1);
     subtrees->checkpoints = g_new0(uint64_t, (n_cells / CHECKPOINT_CELLS + 1) * wide);
-    for (size_t end = 1; end <= n_cells; end++) {
-        fetch_ahead(tally, end - 1, n_cells);
-        uint64_t *plain = subtrees->plain + end * narrow;
+    for (size_t end = PLAIN_CELLS; end <= n_cells; end += PLAIN_CELLS) {
+        for (size_t at = end - PLAIN_CELLS; at < end; at++)
+            fetch_ahead(tally, at, n_cells);
+        uint64_t *plain = subtrees->plain + end / PLAIN_CELLS * narrow;
         memcpy(plain, plain - narrow, narrow * sizeof *plain);
-        add_plain(&tally->layout, td_cell_at(tally, subtrees->order[end - 1]), plain);
+        add_plain(tally, end - PLAIN_CELLS, end, plain, plain + tally->layout.n_events);
         if (end % CHECKPOINT_CELLS == 0) {
             uint64_t *checkpoint = subtrees->checkpoints + end / CHECKPOINT_CELLS * wide;
             memcpy(checkpoint, checkpoint - wide, wide * sizeof *checkpoint);
@@ -118,32 +126,35 @@ static Range range_of(TdTally *tally, uint32_t key) {
     return tally->subtrees->ranges[key];
 }
 
-static uint64_t plain_word(const TdTally *tally, Range range, size_t word) {
-    const uint64_t *plain = tally->subtrees->plain + word;
-    size_t width = plain_width(&tally->layout);
-    return plain[range.end * width] - plain[range.first * width];
+/* The part of a range that lies between running totals `apart` cells apart. It may be empty. */
+static Range whole_steps(Range range, size_t apart) {
+    size_t first = (range.first + apart - 1) / apart * apart, end = range.end / apart * apart;
+    return first < end ? (Range){first, end} : (Range){range.end, range.end};
+}
+
+static void add_difference(uint64_t *sums, const uint64_t *from, const uint64_t *to, size_t n) {
+    for (size_t i = 0; i < n; i++)
+        sums[i] += to[i] - from[i];
 }
 
 void td_tally_add_plain(TdTally *tally, uint32_t key, uint64_t *counts, uint64_t *samples) {
-    Range range = range_of(tally, key);
-    for (size_t e = 0; e < tally->layout.n_events; e++)
-        counts[e] += plain_word(tally, range, e);
-    for (size_t s = 0; s < tally->layout.n_series; s++)
-        samples[s] += plain_word(tally, range, tally->layout.n_events + s);
+    Range range = range_of(tally, key), steps = whole_steps(range, PLAIN_CELLS);
+    size_t narrow = plain_width(&tally->layout), n_events = tally->layout.n_events;
+    const uint64_t *from = tally->subtrees->plain + steps.first / PLAIN_CELLS * narrow;
+    const uint64_t *to = tally->subtrees->plain + steps.end / PLAIN_CELLS * narrow;
+    add_difference(counts, from, to, n_events);
+    add_difference(samples, from + n_events, to + n_events, tally->layout.n_series);
+    add_plain(tally, range.first, steps.first, counts, samples);
+    add_plain(tally, steps.end, range.end, counts, samples);
 }
 
 void td_tally_gather(TdTally *tally, uint32_t key, uint64_t *cells) {
-    Range range = range_of(tally, key);
-    size_t from = ((size_t)range.first + CHECKPOINT_CELLS - 1) / CHECKPOINT_CELLS;
-    size_t to = range.end / CHECKPOINT_CELLS;
-    if (from >= to) {
-        add_cells(tally, range.first, range.end, cells);
-        return;
-    }
+    Range range = range_of(tally, key), steps = whole_steps(range, CHECKPOINT_CELLS);
     size_t wide = checkpoint_width(&tally->layout);
     const uint64_t *checkpoints = tally->subtrees->checkpoints;
-    for (size_t i = 0; i < wide; i++)
-        cells[i] += checkpoints[to * wide + i] - checkpoints[from * wide + i];
-    add_cells(tally, range.first, from * CHECKPOINT_CELLS, cells);
-    add_cells(tally, to * CHECKPOINT_CELLS, range.end, cells);
+    if (steps.first < steps.end)
+        add_difference(cells, checkpoints + steps.first / CHECKPOINT_CELLS * wide,
+                       checkpoints + steps.end / CHECKPOINT_CELLS * wide, wide);
+    add_cells(tally, range.first, steps.first, cells);
+    add_cells(tally, steps.end, range.end, cells);
 }
