@@ -37,7 +37,10 @@ BESIDE_PERF = [
     Case("svg", "million", _SVG, _PERF_GRAPH),
     Case("zstd", "zstd", _SVG, _PERF_GRAPH),
     Case("dwarf", "dwarf", _SVG, _PERF_GRAPH),
+    Case("short-dwarf", "short-dwarf", _SVG, _PERF_GRAPH),
     Case("build", "build", _SVG, _PERF_GRAPH),
+    Case("build-table", "build", _TABLE, _PERF_TABLE),
+    Case("sparse-build", "sparse-build", _SVG, _PERF_GRAPH),
     Case("lines", "debug-info", f"{_TABLE} --by line", _PERF_LINES),
     # perf 6.1 finds inlined frames only in stacks that it unwinds itself.
     Case("inline", "debug-info-dwarf", f"{_TABLE} --inline", _PERF_INLINE),

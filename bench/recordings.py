@@ -35,8 +35,10 @@ class Recordings:
             "zstd": lambda path: self._record_busy(path, _MILLION, "-z"),
             "events": self._record_events,
             "thousand": self._record_thousand,
-            "dwarf": self._record_dwarf,
-            "build": self._record_build,
+            "dwarf": lambda path: self._record_dwarf(path, 46_000),
+            "short-dwarf": lambda path: self._record_dwarf(path, 18_000),
+            "build": lambda path: self._record_build(path, 13_000, "-a", "-e", _GROUP),
+            "sparse-build": lambda path: self._record_build(path, 2000, "-e", "cpu-clock"),
             "debug-info": lambda path: self._record_maze(path, "fp"),
             "debug-info-dwarf": lambda path: self._record_maze(path, "dwarf,4096"),
             "threads": self._simulate_threads,
@@ -66,8 +68,7 @@ class Recordings:
         return max(1, round(count * self._scale))
 
     def _maze(self) -> Path:
-        self.get("build")
-        return self._folder / "maze" / "maze"
+        return self.get("sparse-build").with_suffix("") / "maze"
 
     def _busy(self, seconds: float) -> list[str | Path]:
         """A large program, on one thread because a `:S` group may follow no other."""
@@ -97,16 +98,16 @@ class Recordings:
     def _record_thousand(self, path: Path) -> None:
         _record(path, 1000, ["-e", _GROUP, "-g"], self._busy(1))
 
-    def _record_dwarf(self, path: Path) -> None:
+    def _record_dwarf(self, path: Path, samples: int) -> None:
         options = ["-e", _GROUP, "--call-graph", "dwarf"]
-        _record(path, 2000, options, self._busy(self._scaled(18_000) / 2000))
+        _record(path, 2000, options, self._busy(self._scaled(samples) / 2000))
 
-    def _record_build(self, path: Path) -> None:
-        sources = self._folder / "maze"
+    def _record_build(self, path: Path, rate: int, *options: str) -> None:
+        sources = path.with_suffix("")
         shutil.rmtree(sources, ignore_errors=True)
         maze.write_sources(sources, self._scaled(300))
         jobs = f"-j{os.cpu_count()}"
-        _record(path, 2000, ["-e", "cpu-clock", "-g"], ["make", "-s", jobs, "-C", sources])
+        _record(path, rate, [*options, "-g"], ["make", "-s", jobs, "-C", sources])
 
     def _record_maze(self, path: Path, call_graph: str) -> None:
         command: list[str | Path] = [self._maze(), str(self._scaled(20_000) / 4000)]
