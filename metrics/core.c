@@ -82,13 +82,14 @@ TdVolume td_core_measure(const TdCoreState *state, TdTally *tally, const uint32_
 }
 
 /* A binding gives a count, such as FLOPs, for all the cycles that the groups counted. Where the
- * weight is more or less than those, or unknown, so is the count. */
+ * weight is more or less than those, so is the count. Where it is unknown or has gaps, there is
+ * none. */
 static void scale_counts(const TdCoreState *state, const TdRow *row, TdInterval *intervals) {
     const TdBindingInfo *info = td_binding_info(state->binding);
     uint64_t counted = 0;
     for (size_t event = 0; event < state->profile->n_events; event++)
         counted += info->weighs[event] ? row->counts[event] : 0;
-    double scale = !state->weight_known ? NAN : counted ? (double)row->weight / (double)counted : 1;
+    double scale = !state->counts_known ? NAN : counted ? (double)row->weight / (double)counted : 1;
     for (size_t i = info->n_nodes; i < info->n_quantities; i++) {
         TdInterval own = intervals[i];
         if (info->quantities[i].unit == TD_UNIT_COUNT)
@@ -236,6 +237,13 @@ static TdQuality find_fault(const TdProfile *profile, const TdBindingInfo *info)
     return td_paused_share(profile) > most_paused ? TD_QUALITY_THROTTLED : TD_QUALITY_OK;
 }
 
+static bool misses_samples(const TdProfile *profile, const TdBindingInfo *info) {
+    for (size_t event = 0; event < profile->n_events; event++)
+        if (info->weighs[event] && td_misses_samples(profile, event))
+            return true;
+    return false;
+}
+
 void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNames *names,
                   const TdParallel *parallel, bool raw) {
     core->info = td_binding_info(binding);
@@ -249,7 +257,7 @@ void td_core_init(TdCore *core, TdProfile *profile, TdBinding *binding, TdRowNam
         .raw = raw,
         .fault = find_fault(profile, core->info),
         .weights = td_event_weights(profile, core->info, NULL),
-        .weight_known = core->weight_known,
+        .counts_known = core->weight_known && !misses_samples(profile, core->info),
         .allocated = g_ptr_array_new_with_free_func(g_free),
     };
     core->state->scratch =

@@ -28,7 +28,7 @@ struct TdCoreState {
     bool is_busiest;      /* of the report's cores: it gets the findings about all of them */
     TdQuality fault;      /* a bias in all rows that no interval covers; else ok */
     double *weights;      /* see td_event_weights() */
-    bool weight_known;    /* as in TdCore */
+    bool counts_known;    /* of the whole run, such as its FLOPs */
     uint64_t weight;      /* of the whole */
     GPtrArray *allocated; /* blocks to free */
     uint64_t *scratch;    /* room for each event and each series */

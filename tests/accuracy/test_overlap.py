@@ -97,6 +97,19 @@ def test_each_recording_of_a_merge_has_its_own_overlap(tmp_path: Path) -> None:
         assert weights == pytest.approx([RUN, RUN], rel=0.01)
 
 
+@pytest.mark.parametrize("paused", [0, 3 * MS])
+def test_a_throttled_run_has_ratios_and_no_total(tmp_path: Path, paused: int) -> None:
+    script = Script(tmp_path, [Group([CYCLES, Event("rf03", RAW, 0xF03)])], ZEN_5)
+    for _ in range(200):
+        script.spend("f", 6, [CYCLES.period, 4 * CYCLES.period])
+        if paused:
+            script.throttle()
+            script.unthrottle(time=script.now + paused)
+    parsed = report(script.done())
+    assert rows(parsed)["f"]["metrics"]["flops_per_cycle"] == pytest.approx(4)
+    assert flops(parsed) == (None if paused else pytest.approx(4 * 1200 * CYCLES.period))
+
+
 def test_long_windows_that_interleave_give_no_amounts(tmp_path: Path) -> None:
     unknown = recorded(tmp_path / "long", AT_ONCE, [LONG, LONG], True)
     known = recorded(tmp_path / "short", AT_ONCE, [SHORT, SHORT], True)
