@@ -20,6 +20,14 @@ bool td_passes_option(const TdCommandOptions *options, const char *pattern) {
     return false;
 }
 
+const char *td_passed_call_graph(const TdCommandOptions *options) {
+    const char *value = NULL;
+    for (char *const *word = options->extra; word && *word; word++)
+        if (g_str_has_prefix(*word, "--call-graph"))
+            value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
+    return value;
+}
+
 uint64_t td_stack_copy_size(const TdCommandOptions *options) {
     if (!wants_call_graph(options, "dwarf"))
         return 0;

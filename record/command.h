@@ -34,6 +34,9 @@ static inline const char *td_perf_program(const TdCommandOptions *options) {
 /* Whether one of the extra words for perf matches the regular expression. */
 bool td_passes_option(const TdCommandOptions *options, const char *pattern);
 
+/* The value of the last --call-graph among the extra words, which perf would obey; else NULL. */
+const char *td_passed_call_graph(const TdCommandOptions *options);
+
 /* The bytes of stack that each sample copies; 0 unless the call graph is DWARF's. */
 uint64_t td_stack_copy_size(const TdCommandOptions *options);
 

@@ -34,7 +34,10 @@ static TdHost *describe_host(const TdRecordOptions *options) {
 /* Settles what the user has left open. */
 static void complete_options(TdRecordOptions *options, const TdHost *host, GPtrArray *notices) {
     TdCommandOptions *command = &options->command;
-    if (!command->call_graph && !td_passes_option(command, "^(-g$|--call-graph)")) {
+    const char *passed = td_passed_call_graph(command);
+    if (passed) {
+        command->call_graph = passed;
+    } else if (!command->call_graph && !td_passes_option(command, "^-g$")) {
         command->call_graph = td_choose_call_graph(command, notices);
         g_ptr_array_add(options->strings, (char *)command->call_graph);
     }

@@ -128,6 +128,14 @@ def test_all_cpus_are_recorded_with_a_mark_at_each_task_switch(stacks: str) -> N
     assert ("--switch-events" in command) == (stacks == "LBR")
 
 
+@pytest.mark.parametrize("words", [["--call-graph=dwarf"], ["--call-graph", "dwarf"]])
+def test_stack_copies_lengthen_periods_also_when_passed_to_perf(words: list[str]) -> None:
+    passed = [word for each in words for word in ("-X", each)]
+    expected = specs(dry_run("--model", "zen4", *words))
+    assert specs(dry_run("--model", "zen4", *passed)) == expected
+    assert specs(dry_run("--model", "zen4")) != expected
+
+
 def test_a_process_and_all_cpus_exclude_each_other() -> None:
     assert "not both" in tdreport("record", "--dry-run", "-a", "-p", 1, status=2).stderr
 
