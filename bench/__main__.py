@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 
 from bench.cases import BESIDE_PERF, FULL_SVG, INTERFACES, SCALING, SIZES, VENDOR_MODEL, Case
-from bench.measure import Cost, measure, warm
+from bench.measure import Cost, measure, run_once, warm
 from bench.recordings import Recordings
 from bench.table import print_table
 
@@ -28,15 +28,16 @@ class Runner:
         paths = {"TDREPORT": options.tdreport, "MODEL": options.vendor_model, "BENCH": _BENCH}
         self._words = {name: shlex.quote(str(p.resolve())) for name, p in paths.items() if p}
 
-    def cost(self, case: Case, command: str) -> Cost:
+    def costs(self, case: Case) -> list[Cost]:
+        """Ours, and then the peer's if the case has one."""
         recording = self.recordings.get(case.recording)
         words = {**self._words, "DATA": shlex.quote(str(recording))}
-        command = Template(command).substitute(words)
-        print(f"{case.name}: {command}", file=sys.stderr)
+        commands = [Template(each).substitute(words) for each in (case.ours, case.peer) if each]
+        print(f"{case.name}:", *commands, sep="\n  ", file=sys.stderr)
         warm(recording)
         if case.before:
-            measure(Template(case.before).substitute(words), self._scratch, 1)
-        return measure(command, self._scratch, self._repeats)
+            run_once(Template(case.before).substitute(words), self._scratch)
+        return measure(commands, self._scratch, self._repeats)
 
 
 def _seconds(cost: Cost) -> str:
@@ -54,7 +55,7 @@ def _command(case: Case) -> str:
 
 
 def _beside_perf(runner: Runner, case: Case) -> list[str]:
-    ours, peer = runner.cost(case, case.ours), runner.cost(case, case.peer)
+    ours, peer = runner.costs(case)
     size = runner.recordings.get(case.recording).stat().st_size / 1e6
     return [
         case.name,
@@ -69,14 +70,14 @@ def _beside_perf(runner: Runner, case: Case) -> list[str]:
 
 
 def _interface(runner: Runner, case: Case, full_svg: Cost) -> list[str]:
-    cost = full_svg if case == FULL_SVG else runner.cost(case, case.ours)
+    cost = full_svg if case == FULL_SVG else runner.costs(case)[0]
     ratio = f"{cost.seconds / full_svg.seconds:.2f}"
     return [case.name, _command(case), _seconds(cost), _megabytes(cost), ratio]
 
 
 def _scaling(runner: Runner, case: Case) -> list[str]:
     sized = [replace(case, recording=case.recording.format(size)) for size in SIZES]
-    costs = [runner.cost(each, each.ours) for each in sized]
+    costs = [runner.costs(each)[0] for each in sized]
     return [case.name, _command(case), *(f"{_seconds(cost)}, {_megabytes(cost)}" for cost in costs)]
 
 
@@ -123,7 +124,7 @@ def main() -> None:
         if cases := chosen(SCALING):
             print_table(["Case", "Command", *SIZES], (_scaling(runner, case) for case in cases))
         if cases := chosen(INTERFACES + [VENDOR_MODEL] * bool(options.vendor_model)):
-            full_svg = runner.cost(FULL_SVG, FULL_SVG.ours)
+            full_svg = runner.costs(FULL_SVG)[0]
             titles = ["Case", "Command", "Time", "Memory", "Times the full SVG"]
             print_table(titles, (_interface(runner, case, full_svg) for case in cases))
 

@@ -1,8 +1,7 @@
-"""Times one command."""
+"""Times commands."""
 
 import os
 import signal
-import statistics
 import subprocess
 import tempfile
 import time
@@ -20,7 +19,8 @@ class Cost:
     megabytes: float | None  # peak resident memory; None if it was stopped at the time limit
 
 
-def _run_once(command: str, folder: Path) -> Cost:
+def run_once(command: str, folder: Path) -> Cost:
+    """`command` is for sh, and runs in `folder`."""
     # GNU time is between us and the command because a child's peak starts at its parent's.
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
@@ -46,13 +46,14 @@ def _run_once(command: str, folder: Path) -> Cost:
         return Cost(seconds, int(peak.read()) * 1024 / 1e6)
 
 
-def measure(command: str, folder: Path, repeats: int) -> Cost:
-    """The run of median wall time. `command` is for sh, and runs in `folder`."""
-    costs = [_run_once(command, folder)]
-    while len(costs) < repeats and costs[0].seconds < _LONG:
-        costs.append(_run_once(command, folder))
-    median = statistics.median_high(cost.seconds for cost in costs)
-    return next(cost for cost in costs if cost.seconds == median)
+def measure(commands: list[str], folder: Path, repeats: int) -> list[Cost]:
+    """Each command's run of median wall time. They take turns, as a machine's speed drifts."""
+    runs: list[list[Cost]] = [[] for _ in commands]
+    for _ in range(repeats):
+        for command, costs in zip(commands, runs):
+            if not costs or costs[0].seconds < _LONG:
+                costs.append(run_once(command, folder))
+    return [sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2] for costs in runs]
 
 
 def warm(path: Path) -> None:

@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench.measure import measure
+from bench.measure import run_once
 from bench.table import print_table
 from fixtures.elf import Binary, write_binary
 from fixtures.perfdata import HARDWARE, Event, Group, Machine, Recording
@@ -70,7 +70,7 @@ def _children_seconds() -> float:
 def _row(tdreport: Path, folder: Path, ranks: int, output: str) -> list[str]:
     files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
     before = _children_seconds()
-    cost = measure(f"{shlex.quote(str(tdreport))} {files} {_OUTPUTS[output]}", folder, 1)
+    cost = run_once(f"{shlex.quote(str(tdreport))} {files} {_OUTPUTS[output]}", folder)
     seconds = _children_seconds() - before
     return [f"{ranks:,}", output, f"{seconds:.1f} s", f"{cost.megabytes:.0f} MB"]
 
