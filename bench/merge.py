@@ -1,4 +1,4 @@
-"""Times the merge of many saved profiles, and prints the table of docs/clusters.md.
+"""Times merging and comparing many saved profiles, and prints the table of docs/clusters.md.
 
 Each rank is a simulated recording of its own: 10,000 samples of a seven-event group in the same
 5,000 call stacks, with other counts, another order and another process number.
@@ -12,6 +12,7 @@ import random
 import shlex
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from bench.measure import run_once
@@ -31,7 +32,12 @@ _EVENTS = [
     Event("topdown-fe-bound", config=0x8200),
     Event("topdown-be-bound", config=0x8300),
 ]
-_OUTPUTS = {"table": "", "SVG": "-o merged.svg", "saved profile": "-o merged.tdp"}
+_MERGED = {
+    "table": "{files}",
+    "SVG": "{files} -o merged.svg",
+    "saved profile": "{files} -o merged.tdp",
+}
+_COMPARED = {"SVG of `compare`": "compare {files} --labels {labels} -o compared.svg"}
 
 
 @functools.cache
@@ -69,8 +75,10 @@ def _children_seconds() -> float:
 
 def _row(tdreport: Path, folder: Path, ranks: int, output: str) -> list[str]:
     files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
+    labels = ",".join(f"run{rank}" for rank in range(ranks))
+    arguments = (_MERGED | _COMPARED)[output].format(files=files, labels=labels)
     before = _children_seconds()
-    cost = run_once(f"{shlex.quote(str(tdreport))} {files} {_OUTPUTS[output]}", folder)
+    cost = run_once(f"{shlex.quote(str(tdreport))} {arguments}", folder)
     seconds = _children_seconds() - before
     return [f"{ranks:,}", output, f"{seconds:.1f} s", f"{cost.megabytes:.0f} MB"]
 
@@ -86,8 +94,9 @@ def main() -> None:
         binary = write_binary(folder / "solver", [f"kernel_{i}" for i in range(_FUNCTIONS)])
         pool.map(functools.partial(_save_rank, tdreport, binary), range(options.ranks))
         print(f"One rank's profile: {(folder / 'rank-0.tdp').stat().st_size / 1e3:.0f} kB")
-        sizes = (options.ranks // 10, options.ranks)
-        rows = (_row(tdreport, folder, ranks, output) for ranks in sizes for output in _OUTPUTS)
+        cases = [*product((options.ranks // 10, options.ranks), _MERGED)]
+        cases += product([options.ranks // 5], _COMPARED)
+        rows = (_row(tdreport, folder, ranks, output) for ranks, output in cases)
         print_table(["Profiles", "Output", "CPU time", "Memory"], rows)
 
 
