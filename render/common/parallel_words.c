@@ -41,8 +41,7 @@ const char *td_wait_advice(TdActivity activity) {
         [TD_IN_MPI] =
             "Ranks wait for the busiest one, or for messages, so tuning this function gains "
             "nothing. If some ranks have more work than others, balance their load. Otherwise "
-            "send "
-            "fewer and larger messages, or overlap them with work.",
+            "send fewer and larger messages, or overlap them with work.",
         [TD_IN_LOCKS] =
             "Threads take locks, or wait for each other, so tuning this function gains nothing. "
             "Balance their work, take locks less often, or give each thread data of its own.",

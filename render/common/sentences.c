@@ -154,8 +154,7 @@ const char *td_finding_advice(const TdCore *core, const TdFinding *finding) {
         return td_wait_advice(finding->activity);
     if (finding->kind == TD_FINDING_PAGES)
         return "The usual cause is the first touch of newly allocated memory. Allocate less, and "
-               "reuse "
-               "large buffers instead of freeing them.";
+               "reuse large buffers instead of freeing them.";
     if (finding->use || finding->line)
         return td_memory_finding_advice(finding);
     return finding->kind == TD_FINDING_BOTTLENECK ? core->info->quantities[finding->node].advice
