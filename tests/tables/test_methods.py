@@ -74,9 +74,9 @@ def test_it_has_the_facts_of_the_report(recording: Path) -> None:
         assert ("our own proposal" in claims) <= ("proposed by tdreport" in text)
     assert "our own" not in text.lower()
     private = {socket.gethostname(), getpass.getuser(), recording.parent.name}
-    # An account may be called "user", which is also a word of the paragraph.
-    prose = "".join(path.read_text() for path in (SOURCE / "render" / "methods").glob("*.c"))
-    assert not private & (set(re.findall(r"[\w-]+", text)) - set(re.findall(r"\w+", prose)))
+    # An account may be called "user", as the privilege level is.
+    rest = re.sub(r"\buser (and kernel )?code\b", "", text)
+    assert not private & set(re.findall(r"[\w-]+", rest))
 
 
 def test_a_real_recording(tmp_path: Path) -> None:
