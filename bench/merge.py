@@ -12,7 +12,6 @@ import random
 import shlex
 import subprocess
 import tempfile
-from itertools import product
 from pathlib import Path
 
 from bench.measure import run_once
@@ -32,12 +31,12 @@ _EVENTS = [
     Event("topdown-fe-bound", config=0x8200),
     Event("topdown-be-bound", config=0x8300),
 ]
-_MERGED = {
-    "table": "{files}",
-    "SVG": "{files} -o merged.svg",
-    "saved profile": "{files} -o merged.tdp",
-}
-_COMPARED = {"SVG of `compare`": "compare {files} --labels {labels} -o compared.svg"}
+_MERGES = [
+    ("table", "{files}"),
+    ("SVG", "{files} -o merged.svg"),
+    ("saved profile", "{files} -o merged.tdp"),
+]
+_COMPARISON = ("SVG of `compare`", "compare {files} --labels {labels} -o compared.svg")
 
 
 @functools.cache
@@ -73,10 +72,10 @@ def _children_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def _row(tdreport: Path, folder: Path, ranks: int, output: str) -> list[str]:
+def _row(tdreport: Path, folder: Path, ranks: int, output: str, template: str) -> list[str]:
     files = " ".join(f"rank-{rank}.tdp" for rank in range(ranks))
     labels = ",".join(f"run{rank}" for rank in range(ranks))
-    arguments = (_MERGED | _COMPARED)[output].format(files=files, labels=labels)
+    arguments = template.format(files=files, labels=labels)
     before = _children_seconds()
     cost = run_once(f"{shlex.quote(str(tdreport))} {arguments}", folder)
     seconds = _children_seconds() - before
@@ -94,9 +93,10 @@ def main() -> None:
         binary = write_binary(folder / "solver", [f"kernel_{i}" for i in range(_FUNCTIONS)])
         pool.map(functools.partial(_save_rank, tdreport, binary), range(options.ranks))
         print(f"One rank's profile: {(folder / 'rank-0.tdp').stat().st_size / 1e3:.0f} kB")
-        cases = [*product((options.ranks // 10, options.ranks), _MERGED)]
-        cases += product([options.ranks // 5], _COMPARED)
-        rows = (_row(tdreport, folder, ranks, output) for ranks, output in cases)
+        sizes = (options.ranks // 10, options.ranks)
+        cases = [(ranks, *merge) for ranks in sizes for merge in _MERGES]
+        cases.append((options.ranks // 5, *_COMPARISON))
+        rows = (_row(tdreport, folder, *case) for case in cases)
         print_table(["Profiles", "Output", "CPU time", "Memory"], rows)
 
 
